@@ -1,0 +1,246 @@
+package io.dueloop;
+
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Require;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The readers and writers of a loop, at most one of each for a channel. The poller only puts them
+ * in the ready queue, so no callback ever runs inside a selection. Only the owner may change it.
+ */
+final class Channels {
+  private static final int READ = SelectionKey.OP_READ | SelectionKey.OP_ACCEPT;
+  private static final int WRITE = SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT;
+
+  private final Engine engine;
+  private final Poller poller;
+  private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
+
+  Channels(Engine engine, Poller poller) {
+    this.engine = engine;
+    this.poller = poller;
+  }
+
+  Handle addReader(SelectableChannel channel, Runnable callback) {
+    int ops = supported(channel, READ, "read from or accept on. Use addWriter.");
+    Watch watch = watch(channel, ops);
+    watch.reader = watch.replace(watch.reader, new Listener(watch, ops, callback));
+    return watch.reader;
+  }
+
+  Handle addWriter(SelectableChannel channel, Runnable callback) {
+    int ops = supported(channel, WRITE, "write to or connect. Use addReader.");
+    Watch watch = watch(channel, ops);
+    watch.writer = watch.replace(watch.writer, new Listener(watch, ops, callback));
+    return watch.writer;
+  }
+
+  private static int supported(SelectableChannel channel, int wanted, String otherwise) {
+    if (!Require.given(channel, "channel").isOpen()) {
+      throw new IllegalArgumentException(channel + " is closed. Pass an open channel.");
+    }
+    if (channel.isBlocking()) {
+      throw new IllegalArgumentException(
+          channel + " is in blocking mode. Call configureBlocking(false) on it first.");
+    }
+    int ops = channel.validOps() & wanted;
+    if (ops == 0) {
+      throw new IllegalArgumentException(channel + " is not a channel to " + otherwise);
+    }
+    return ops;
+  }
+
+  private Watch watch(SelectableChannel channel, int ops) {
+    Watch watch = watches.get(channel);
+    if (watch == null) {
+      watch = new Watch(channel, ops);
+      watches.put(channel, watch);
+    }
+    return watch;
+  }
+
+  /** Another thread may ask, and gets a recent answer. */
+  int count() {
+    return watches.size();
+  }
+
+  boolean needPolling() {
+    return poller.channels() > 0;
+  }
+
+  /** Whether a channel may yet become ready. A closed one is only noticed by a poll. */
+  boolean anyOpen() {
+    pollNow();
+    return needPolling();
+  }
+
+  boolean pollNow() {
+    return needPolling() && poll(0);
+  }
+
+  boolean poll(long timeoutNanos) {
+    try {
+      boolean anyReady = poller.poll(timeoutNanos);
+      if (poller.channels() < watches.size()) {
+        forgetClosed();
+      }
+      return anyReady;
+    } catch (IOException e) {
+      throw new UncheckedIOException("The poller of " + engine + " failed", e);
+    }
+  }
+
+  void wakeUp() {
+    poller.wakeUp();
+  }
+
+  /** For channels that were closed with a reader or a writer still on them. */
+  private void forgetClosed() {
+    watches.values().stream()
+        .filter(watch -> !watch.channel.isOpen())
+        .toList()
+        .forEach(Watch::cancelBoth);
+  }
+
+  /** The first step of closing, for channels that only the poller knows. */
+  void closeForeign() {
+    closeAndReport(poller::closeChannels);
+  }
+
+  void close() {
+    for (Watch watch : List.copyOf(watches.values())) {
+      watch.cancelBoth();
+      closeAndReport(watch.channel);
+    }
+    closeAndReport(poller::close);
+  }
+
+  private void closeAndReport(AutoCloseable resource) {
+    try {
+      resource.close();
+    } catch (Exception e) {
+      engine.failures.report("Could not close a channel", e, List.of());
+    }
+  }
+
+  /** One channel's registration, which lasts while it has a reader or a writer. */
+  private final class Watch implements IntConsumer {
+    final SelectableChannel channel;
+    final Poller.Registration registration;
+    @Nullable Listener reader;
+    @Nullable Listener writer;
+    int interest;
+
+    Watch(SelectableChannel channel, int ops) {
+      this.channel = channel;
+      try {
+        registration = poller.register(channel, ops, this);
+      } catch (IOException e) {
+        throw new UncheckedIOException("Could not watch " + channel, e);
+      }
+    }
+
+    @Override
+    public void accept(int readyOps) {
+      if (reader != null) {
+        reader.offer(readyOps);
+      }
+      if (writer != null) {
+        writer.offer(readyOps);
+      }
+    }
+
+    Listener replace(@Nullable Listener old, Listener listener) {
+      if (old != null) {
+        old.callback = null;
+      }
+      interest |= listener.ops;
+      registration.interest(interest);
+      return listener;
+    }
+
+    void remove(@Nullable Listener listener) {
+      if (listener == null) {
+        return;
+      }
+      listener.callback = null;
+      reader = reader == listener ? null : reader;
+      writer = writer == listener ? null : writer;
+      interest &= ~listener.ops;
+      if (interest != 0) {
+        registration.interest(interest);
+      } else {
+        registration.cancel();
+        watches.remove(channel);
+      }
+    }
+
+    void cancelBoth() {
+      remove(reader);
+      remove(writer);
+    }
+  }
+
+  /** A reader or a writer. */
+  private final class Listener extends Job implements Handle {
+    final Watch watch;
+    final int ops;
+
+    /** Null once cancelled. */
+    @Nullable Runnable callback;
+
+    boolean queued;
+
+    Listener(Watch watch, int ops, Runnable callback) {
+      this.watch = watch;
+      this.ops = ops;
+      this.callback = callback;
+    }
+
+    void offer(int readyOps) {
+      if ((readyOps & ops) != 0 && !queued) {
+        queued = true;
+        engine.ready.add(this);
+      }
+    }
+
+    @Override
+    public void run() {
+      queued = false;
+      if (callback != null && watch.channel.isOpen()) {
+        callback.run();
+      }
+    }
+
+    @Override
+    public boolean cancel() {
+      engine.ownership.check("cancel");
+      if (callback == null) {
+        return false;
+      }
+      watch.remove(this);
+      return true;
+    }
+
+    @Override
+    public boolean isCancelled() {
+      return callback == null;
+    }
+
+    @Override
+    public void atClose() {}
+
+    @Override
+    public @Nullable Runnable inner() {
+      return callback;
+    }
+  }
+}

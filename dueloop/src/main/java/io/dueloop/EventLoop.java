@@ -1,0 +1,374 @@
+package io.dueloop;
+
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import java.nio.channels.SelectableChannel;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event loop in the manner of Python's asyncio. One thread runs callbacks, timers and socket I/O
+ * in a defined order, so the code on it needs no locks.
+ *
+ * <pre>{@code
+ * try (EventLoop loop = EventLoop.create()) {
+ *   loop.callLater(Duration.ofSeconds(1), () -> System.out.println("second"));
+ *   loop.callSoon(() -> System.out.println("first"));
+ *   loop.runUntilIdle();
+ * }
+ * }</pre>
+ *
+ * <p><b>Order.</b> Each iteration polls I/O, takes the hand-offs from other threads, takes the due
+ * timers, and then runs all that is ready, first in first out. What those callbacks schedule waits
+ * for the next iteration. A timer never runs early; it runs late if a callback hogs the loop.
+ *
+ * <p><b>Threads.</b> A loop belongs to the thread that built it, and then to the last that ran it.
+ * A method marked <i>owner only</i> may be called by that thread and by code on the loop, and
+ * throws {@link IllegalStateException} elsewhere. Any thread may call the other methods.
+ *
+ * <p><b>Failures.</b> What a callback throws goes to the {@linkplain Builder#exceptionHandler
+ * exception handler}, and the loop goes on. Only a {@link VirtualMachineError} other than a stack
+ * overflow ends the run. Scheduling on a closed loop throws {@link RejectedExecutionException}.
+ */
+public final class EventLoop implements Executor, AutoCloseable {
+  private static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
+
+  private final Engine engine;
+
+  private EventLoop(Settings settings) {
+    engine = new Engine(this, settings);
+  }
+
+  /** A loop with the default settings, owned by the calling thread. */
+  public static EventLoop create() {
+    return builder().build();
+  }
+
+  /** A builder with the default settings. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * The loop that runs the calling code.
+   *
+   * @throws IllegalStateException if no loop does
+   */
+  public static EventLoop current() {
+    EventLoop loop = Lifecycle.current();
+    if (loop == null) {
+      throw new IllegalStateException(
+          "No event loop runs this code on thread "
+              + Log.quote(Thread.currentThread().getName())
+              + ". Call this from a callback or a task, or pass the loop along.");
+    }
+    return loop;
+  }
+
+  /** Runs a callback in the next iteration, after those scheduled before it. Owner only. */
+  public Handle callSoon(Runnable callback) {
+    SoonHandle handle = new SoonHandle(engine.ownership, engine.admit("callSoon", callback));
+    engine.ready.add(handle);
+    return handle;
+  }
+
+  /** {@link #callAt} the present time plus {@code delay}, saturating. Owner only. */
+  public TimerHandle callLater(Duration delay, Runnable callback) {
+    return schedule("callLater", engine.time.after(delay), callback);
+  }
+
+  /**
+   * Runs a callback once {@link #time} has reached {@code when}. Timers run by deadline, even a
+   * past one, and equal deadlines in the order of scheduling. {@link Long#MAX_VALUE} never comes.
+   * Owner only.
+   */
+  public TimerHandle callAt(long when, Runnable callback) {
+    return schedule("callAt", when, callback);
+  }
+
+  private Timer schedule(String method, long when, Runnable callback) {
+    Timer timer = new Timer(engine, engine.admit(method, callback));
+    engine.timers.add(timer, when);
+    return timer;
+  }
+
+  /**
+   * Runs a callback after each {@code period} from now, until cancelled. It keeps its beat, skips
+   * missed ticks and goes on after a throw. Owner only.
+   */
+  public TimerHandle callEvery(Duration period, Runnable callback) {
+    return callEvery(Require.given(period, "period"), period, MissedTicks.SKIP, callback);
+  }
+
+  /**
+   * Runs a callback after {@code first} and then after each {@code period}, until cancelled. It
+   * goes on after a throw. Owner only.
+   *
+   * @throws IllegalArgumentException if the period is zero or less
+   */
+  public TimerHandle callEvery(
+      Duration first, Duration period, MissedTicks missed, Runnable callback) {
+    Ticker ticker =
+        new Ticker(
+            engine,
+            Nanos.positive(period, "period"),
+            Require.given(missed, "missed"),
+            engine.admit("callEvery", callback));
+    ticker.rescheduleAfter(Require.given(first, "first"));
+    return ticker;
+  }
+
+  /**
+   * Runs a callback once the wall clock shows {@code when}, and follows a step of that clock within
+   * a second. For that, each such timer wakes the loop twice a second. Owner only.
+   */
+  public Handle callAtWallClock(Instant when, Runnable callback) {
+    WallTimer timer =
+        new WallTimer(
+            engine, Require.given(when, "when"), engine.admit("callAtWallClock", callback));
+    timer.arm();
+    return timer;
+  }
+
+  /**
+   * Runs a callback in each iteration in which the channel can be read or has a connection to
+   * accept, until the handle is cancelled or the channel closed. It cancels the channel's previous
+   * reader. Owner only.
+   *
+   * @throws IllegalArgumentException if the channel is blocking, closed or only for writing
+   */
+  public Handle addReader(SelectableChannel channel, Runnable callback) {
+    return engine.channels.addReader(channel, engine.admit("addReader", callback));
+  }
+
+  /**
+   * Runs a callback in each iteration in which the channel can be written or can finish connecting,
+   * until the handle is cancelled or the channel closed. It cancels the channel's previous writer.
+   * Owner only.
+   *
+   * @throws IllegalArgumentException if the channel is blocking, closed or only for reading
+   */
+  public Handle addWriter(SelectableChannel channel, Runnable callback) {
+    return engine.channels.addWriter(channel, engine.admit("addWriter", callback));
+  }
+
+  /** As {@link #callSoon}, from any thread. The handle, too, works from any thread. */
+  public Handle callSoonThreadsafe(Runnable callback) {
+    ThreadsafeHandle handle = new ThreadsafeHandle(engine.prepare(callback));
+    engine.submit("callSoonThreadsafe", handle);
+    return handle;
+  }
+
+  /**
+   * As {@link #callSoonThreadsafe} without a handle, and so the cheapest way to schedule. Either
+   * this throws or the callback runs, during {@link #close} at the latest. There is no limit on how
+   * many callbacks may wait.
+   */
+  @Override
+  public void execute(Runnable callback) {
+    engine.submit("execute", engine.prepare(callback));
+  }
+
+  /**
+   * Runs the loop on the calling thread, which becomes its owner, until {@link #stop}. Interrupting
+   * the thread acts as a stop, and leaves the flag set. The loop may be run again afterwards.
+   *
+   * @throws IllegalStateException if the loop is running or closed, or the caller is on a loop
+   */
+  public void runForever() {
+    engine.lifecycle.run("runForever", RunMode.FOREVER);
+  }
+
+  /**
+   * As {@link #runForever}, but also returns when no callback, timer, channel or outside work is
+   * left. A timer whose deadline never comes does not count.
+   */
+  public void runUntilIdle() {
+    engine.lifecycle.run("runUntilIdle", RunMode.UNTIL_IDLE);
+  }
+
+  /**
+   * As {@link #runForever}, but also returns once {@code duration} has passed on the loop's clock,
+   * and all that was due by then has run, with its follow-ups. An endless chain of follow-ups is
+   * left queued after 100 iterations and 100 ms, or after a million iterations.
+   */
+  public void runFor(Duration duration) {
+    long end = Nanos.plus(time(), Nanos.notNegative(duration, "duration"));
+    engine.lifecycle.run("runFor", new RunMode.Until(end));
+  }
+
+  /** As {@link #runForever}, for one iteration that never waits: for a host's frame loop. */
+  public void runOnce() {
+    engine.lifecycle.run("runOnce", RunMode.ONCE);
+  }
+
+  /**
+   * Calls {@link #runForever} on a new non-daemon thread with the loop's name. That thread owns the
+   * loop by the time this returns.
+   *
+   * @return this loop
+   */
+  public EventLoop start() {
+    engine.lifecycle.start();
+    return this;
+  }
+
+  /**
+   * Ends the run once its present iteration has finished. If the loop is not running, the next run
+   * makes one iteration that does not wait.
+   */
+  public void stop() {
+    engine.lifecycle.stop();
+  }
+
+  /** {@link #close(Duration)} with a grace period of 5 seconds. */
+  @Override
+  public void close() {
+    close(DEFAULT_GRACE);
+  }
+
+  /**
+   * Closes the loop for good, and waits for that. It refuses new work from other threads, runs the
+   * hand-offs that it has accepted, cancels the tasks and iterates until they have ended. Then it
+   * cancels all other callbacks and closes the channels that it watches. A running loop does this
+   * on its own thread, after its present iteration. Closing again does no harm.
+   *
+   * @param grace how long tasks may take to end; after it, every await throws
+   * @return true if every task ended in time; false also if a callback kept the loop from closing
+   *     for a second longer than that, in which case it closes when the callback returns
+   * @throws IllegalStateException if called from code on this loop
+   */
+  public boolean close(Duration grace) {
+    return engine.lifecycle.close(Nanos.notNegative(grace, "grace"));
+  }
+
+  /** Nanoseconds on the loop's clock since the loop was built. It never decreases. */
+  public long time() {
+    return engine.time.now();
+  }
+
+  /** Whether the calling code is a callback or a task that this loop is running. */
+  public boolean inLoop() {
+    return engine.ownership.inLoop();
+  }
+
+  /** Whether a thread is running the loop. */
+  public boolean isRunning() {
+    return engine.lifecycle.isRunning();
+  }
+
+  /** Whether the loop is closed, and refuses all scheduling. */
+  public boolean isClosed() {
+    return engine.closed;
+  }
+
+  /** Switches {@linkplain Builder#debug debug mode} for what is scheduled and run from now on. */
+  public void setDebug(boolean on) {
+    engine.debug = on;
+  }
+
+  /** Whether the loop is in debug mode. */
+  public boolean isDebug() {
+    return engine.debug;
+  }
+
+  /** The loop's counters. This returns at once, even while the loop is blocked. */
+  public LoopStats stats() {
+    return Snapshot.of(engine);
+  }
+
+  /** The name that reports, and the thread of {@link #start}, go by. */
+  public String name() {
+    return engine.name;
+  }
+
+  @Override
+  public String toString() {
+    return engine.toString();
+  }
+
+  /** The settings of a loop. Use a builder from one thread at a time; it can build many loops. */
+  public static final class Builder {
+    private static final AtomicLong UNNAMED = new AtomicLong();
+
+    private @Nullable String name;
+    private LoopClock clock = LoopClock.system();
+    private boolean debug = Boolean.getBoolean("dueloop.debug");
+    private Consumer<LoopFailure> exceptionHandler = Failures::log;
+    private long stallThresholdNanos = 100 * Nanos.MILLI;
+    private long spinNanos;
+    private Function<? super EventLoop, ? extends Poller> poller = loop -> new SelectorPoller();
+
+    private Builder() {}
+
+    /** Names the loop in reports. The default is "dueloop-" and a number. */
+    public Builder name(String name) {
+      this.name = Require.given(name, "name");
+      return this;
+    }
+
+    /** Sets the clock. The default is {@link LoopClock#system}; tests use {@link VirtualClock}. */
+    public Builder clock(LoopClock clock) {
+      this.clock = Require.given(clock, "clock");
+      return this;
+    }
+
+    /**
+     * In debug mode, the loop records where each callback was scheduled, for its reports, and warns
+     * of slow callbacks. That costs microseconds for each. The default is the system property
+     * {@code dueloop.debug}.
+     */
+    public Builder debug(boolean on) {
+      debug = on;
+      return this;
+    }
+
+    /**
+     * Sets who hears, on the loop, of exceptions that nobody caught. The default logs them to the
+     * {@link System.Logger} named "io.dueloop", as also happens when the handler itself throws.
+     */
+    public Builder exceptionHandler(Consumer<LoopFailure> handler) {
+      exceptionHandler = Require.given(handler, "handler");
+      return this;
+    }
+
+    /** Sets the real time beyond which debug mode calls a callback slow. The default is 100 ms. */
+    public Builder stallThreshold(Duration threshold) {
+      stallThresholdNanos = Nanos.positive(threshold, "threshold");
+      return this;
+    }
+
+    /**
+     * Makes the loop spin, not sleep, for this long before each deadline, which trades CPU time for
+     * punctuality. About 200 microseconds cover a wake-up on Linux. The default is zero.
+     */
+    public Builder spinBeforeDeadline(Duration spin) {
+      spinNanos = Nanos.notNegative(spin, "spin");
+      return this;
+    }
+
+    /**
+     * Replaces the default poller. The factory is called once for each loop, while that is being
+     * built: it may keep the loop, but must not call it yet. The loop closes its poller.
+     */
+    public Builder poller(Function<? super EventLoop, ? extends Poller> factory) {
+      poller = Require.given(factory, "factory");
+      return this;
+    }
+
+    /** A new loop, owned by the calling thread. Close it when done: it holds a selector. */
+    public EventLoop build() {
+      String chosen = name != null ? name : "dueloop-" + UNNAMED.incrementAndGet();
+      return new EventLoop(
+          new Settings(
+              chosen, clock, debug, exceptionHandler, stallThresholdNanos, spinNanos, poller));
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.dueloop;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hand-offs from other threads: a lock-free stack that the loop takes whole.
+ *
+ * <p>When it is empty, its top may be a marker instead: that the loop is asleep, or that the inbox
+ * is sealed. So a single compare-and-set adds a callback, learns whether the loop needs waking, and
+ * decides the race against closing.
+ */
+final class Inbox {
+  private static final class Node {
+    final Runnable callback;
+    @Nullable Node below;
+
+    /** How many callbacks the stack holds with this node on top; 0 for a marker. */
+    int depth;
+
+    Node(Runnable callback) {
+      this.callback = callback;
+    }
+  }
+
+  private static final Node AWAKE = new Node(() -> {});
+  private static final Node ASLEEP = new Node(() -> {});
+  private static final Node SEALED = new Node(() -> {});
+
+  private final AtomicReference<Node> top = new AtomicReference<>(AWAKE);
+  private final Runnable alarm;
+
+  /** {@code alarm} ends the loop's sleep, or else prevents the next one. */
+  Inbox(Runnable alarm) {
+    this.alarm = alarm;
+  }
+
+  /** From any thread. Returns false if the inbox is sealed. */
+  boolean offer(Runnable callback) {
+    Node node = new Node(callback);
+    Node below;
+    do {
+      below = top.get();
+      if (below == SEALED) {
+        return false;
+      }
+      node.below = below;
+      node.depth = below.depth + 1;
+    } while (!top.compareAndSet(below, node));
+    if (below == ASLEEP) {
+      alarm.run();
+    }
+    return true;
+  }
+
+  /** From any thread. Wakes the loop if it has announced a sleep. */
+  void wake() {
+    if (top.compareAndSet(ASLEEP, AWAKE)) {
+      alarm.run();
+    }
+  }
+
+  /** From any thread. */
+  int size() {
+    return top.get().depth;
+  }
+
+  /** Returns false if there are hand-offs, in which case the loop must not sleep. */
+  boolean announceSleep() {
+    return top.compareAndSet(AWAKE, ASLEEP);
+  }
+
+  void endSleep() {
+    top.compareAndSet(ASLEEP, AWAKE);
+  }
+
+  void drainTo(ReadyQueue ready) {
+    if (size() > 0) {
+      move(top.getAndSet(AWAKE), ready);
+    }
+  }
+
+  /** Drains the inbox for the last time. */
+  void seal(ReadyQueue ready) {
+    move(top.getAndSet(SEALED), ready);
+  }
+
+  private static void move(Node newest, ReadyQueue ready) {
+    int first = ready.reserve(newest.depth);
+    for (Node node = newest; node.depth > 0; node = requireNonNull(node.below)) {
+      ready.set(first + node.depth - 1, node.callback);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.dueloop;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The callbacks that are ready, first in first out, in a ring. An entry stays at the head while it
+ * runs, which lets another thread see what the loop is doing at no cost to the loop.
+ *
+ * <p>Only the loop's owner may change it. Positions count every entry ever added, and may wrap.
+ */
+final class ReadyQueue {
+  private static final int SMALLEST = 256;
+
+  /** A ring larger than this is given back once it is idle, so that a burst costs no memory. */
+  private static final int LARGEST_KEPT = 1 << 16;
+
+  private @Nullable Runnable[] ring = new Runnable[SMALLEST];
+  private int head;
+  private int tail;
+
+  void add(Runnable entry) {
+    if (size() == ring.length) {
+      resize(ring.length * 2);
+    }
+    ring[tail++ & (ring.length - 1)] = entry;
+  }
+
+  /** Adds {@code count} places, and returns the first. Each must then be {@link #set}. */
+  int reserve(int count) {
+    int needed = size() + count;
+    if (needed > ring.length) {
+      resize(Integer.highestOneBit(needed - 1) * 2);
+    }
+    tail += count;
+    return tail - count;
+  }
+
+  void set(int position, Runnable entry) {
+    ring[position & (ring.length - 1)] = entry;
+  }
+
+  Runnable get(int position) {
+    return requireNonNull(ring[position & (ring.length - 1)]);
+  }
+
+  Runnable first() {
+    return get(head);
+  }
+
+  void removeFirst() {
+    ring[head++ & (ring.length - 1)] = null;
+  }
+
+  int head() {
+    return head;
+  }
+
+  int tail() {
+    return tail;
+  }
+
+  int size() {
+    return tail - head;
+  }
+
+  boolean isEmpty() {
+    return head == tail;
+  }
+
+  void trimIfEmpty() {
+    if (isEmpty() && ring.length > LARGEST_KEPT) {
+      resize(LARGEST_KEPT);
+    }
+  }
+
+  private void resize(int capacity) {
+    @Nullable Runnable[] resized = new Runnable[capacity];
+    for (int position = head; position != tail; position++) {
+      resized[position & (capacity - 1)] = get(position);
+    }
+    ring = resized;
+  }
+}

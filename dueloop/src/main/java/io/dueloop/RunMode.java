@@ -1,0 +1,67 @@
+package io.dueloop;
+
+import io.dueloop.internal.Nanos;
+
+/** What, besides a stop, ends a run. */
+interface RunMode {
+  /** Runs an iteration if one is called for, and returns whether the run goes on. */
+  boolean iterate(Engine engine);
+
+  RunMode NOT_AT_ALL = engine -> false;
+
+  RunMode ONCE =
+      engine -> {
+        engine.iteration.run(false, Nanos.NEVER);
+        return false;
+      };
+
+  RunMode FOREVER =
+      engine -> {
+        engine.iteration.run(true, Nanos.NEVER);
+        return true;
+      };
+
+  RunMode UNTIL_IDLE = engine -> hasWork(engine) && FOREVER.iterate(engine);
+
+  private static boolean hasWork(Engine engine) {
+    engine.timers.dropCancelled();
+    return !engine.ready.isEmpty()
+        || engine.timers.firstDeadline() != Nanos.NEVER
+        || engine.channels.anyOpen()
+        || engine.inbox.size() > 0;
+  }
+
+  /**
+   * Until a point in loop time, and then until what was due by then has no follow-ups left. A chain
+   * of follow-ups may be endless, so there are bounds on it.
+   */
+  final class Until implements RunMode {
+    private static final int FOLLOW_UPS_ALWAYS_RUN = 100;
+    private static final int FOLLOW_UPS_AT_MOST = 1_000_000;
+    private static final long OVERRUN_NANOS = 100 * Nanos.MILLI;
+
+    private final long end;
+    private int followUps;
+    private long reachedAt;
+
+    Until(long end) {
+      this.end = end;
+    }
+
+    @Override
+    public boolean iterate(Engine engine) {
+      engine.iteration.run(true, end);
+      long now = engine.time.now();
+      if (now < end) {
+        return true;
+      }
+      if (followUps++ == 0) {
+        reachedAt = now;
+      }
+      boolean endless =
+          followUps > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
+      engine.timers.dropCancelled();
+      return !endless && (!engine.ready.isEmpty() || engine.timers.firstDeadline() <= end);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.dueloop;
+
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What a builder has collected. */
+record Settings(
+    String name,
+    LoopClock clock,
+    boolean debug,
+    Consumer<LoopFailure> exceptionHandler,
+    long stallThresholdNanos,
+    long spinNanos,
+    Function<? super EventLoop, ? extends Poller> poller) {}

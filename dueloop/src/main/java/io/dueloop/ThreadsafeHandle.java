@@ -1,0 +1,51 @@
+package io.dueloop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Job;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A callback from {@code callSoonThreadsafe}. Running and cancelling race for one flag. */
+final class ThreadsafeHandle extends Job implements Handle {
+  private enum Fate {
+    PENDING,
+    STARTED,
+    CANCELLED
+  }
+
+  private final AtomicReference<Fate> fate = new AtomicReference<>(Fate.PENDING);
+
+  /** Written only by the winner of the race. */
+  private @Nullable Runnable callback;
+
+  ThreadsafeHandle(Runnable callback) {
+    this.callback = callback;
+  }
+
+  @Override
+  public void run() {
+    if (fate.compareAndSet(Fate.PENDING, Fate.STARTED)) {
+      requireNonNull(callback).run();
+    }
+  }
+
+  @Override
+  public boolean cancel() {
+    if (!fate.compareAndSet(Fate.PENDING, Fate.CANCELLED)) {
+      return false;
+    }
+    callback = null;
+    return true;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return fate.get() == Fate.CANCELLED;
+  }
+
+  @Override
+  public @Nullable Runnable inner() {
+    return callback;
+  }
+}

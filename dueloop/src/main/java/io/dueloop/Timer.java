@@ -1,0 +1,173 @@
+package io.dueloop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Origin;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A one-shot timer: the user's handle, the timer queue's entry and the ready queue's entry in one
+ * object of 40 bytes.
+ *
+ * <p>Its deadline and order never change while a queue holds it. So a timer that is rescheduled
+ * before it ran dies where it stands, and from then on forwards to a stand-in.
+ */
+final class Timer extends Job implements TimerHandle {
+  /** In no queue: it is new, or has run. */
+  private static final byte IDLE = 0;
+
+  private static final byte QUEUED = 1;
+
+  /** In the ready queue. */
+  private static final byte DUE = 2;
+
+  private static final byte CANCELLED = 3;
+
+  /** Forwards to the stand-in that {@link #callback} holds. */
+  private static final byte MOVED = 4;
+
+  private final Engine engine;
+  private @Nullable Runnable callback;
+  private long deadline;
+  private long order;
+  private byte state;
+
+  Timer(Engine engine, Runnable callback) {
+    this.engine = engine;
+    this.callback = callback;
+  }
+
+  @Override
+  public boolean cancel() {
+    engine.ownership.check("cancel");
+    Timer timer = current();
+    if (!timer.isPending()) {
+      return false;
+    }
+    timer.kill();
+    return true;
+  }
+
+  /** Cancels it even if it has run, which is how a periodic timer ends from within. */
+  boolean cancelForGood() {
+    engine.ownership.check("cancel");
+    boolean wasAlive = !isCancelled();
+    current().kill();
+    return wasAlive;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return current().state == CANCELLED;
+  }
+
+  @Override
+  public long when() {
+    return current().deadline;
+  }
+
+  @Override
+  public boolean rescheduleAt(long when) {
+    engine.ownership.check("reschedule");
+    Timer timer = current();
+    if (timer.state == CANCELLED) {
+      return false;
+    }
+    engine.admit("reschedule");
+    if (timer.isPending()) {
+      Timer standIn = new Timer(engine, requireNonNull(timer.callback));
+      timer.kill();
+      state = MOVED;
+      callback = standIn;
+      timer = standIn;
+    }
+    engine.timers.add(timer, when);
+    return true;
+  }
+
+  @Override
+  public boolean rescheduleAfter(Duration delay) {
+    return rescheduleAt(engine.time.after(delay));
+  }
+
+  @Override
+  public int compareTo(TimerHandle other) {
+    Timer mine = current();
+    Timer theirs = (other instanceof Ticker ticker ? ticker.timer() : (Timer) other).current();
+    int byDeadline = Long.compare(mine.deadline, theirs.deadline);
+    return byDeadline != 0 ? byDeadline : Long.compare(mine.order, theirs.order);
+  }
+
+  @Override
+  public void run() {
+    if (state == DUE) {
+      state = IDLE;
+      requireNonNull(callback).run();
+    }
+  }
+
+  @Override
+  public void atClose() {
+    if (isPending()) {
+      state = CANCELLED;
+      callback = null;
+    }
+  }
+
+  @Override
+  public @Nullable Runnable inner() {
+    return callback;
+  }
+
+  @Override
+  public String toString() {
+    return "TimerHandle[" + Origin.of(this).name() + " at " + Nanos.text(when()) + "]";
+  }
+
+  void queued(long deadline, long order) {
+    this.deadline = deadline;
+    this.order = order;
+    state = QUEUED;
+  }
+
+  void fellDue() {
+    state = DUE;
+  }
+
+  long order() {
+    return order;
+  }
+
+  boolean isQueued() {
+    return state == QUEUED;
+  }
+
+  boolean isDue() {
+    return state == DUE;
+  }
+
+  /** Whether it has run, and has been neither rescheduled nor cancelled since. */
+  boolean isIdle() {
+    return current().state == IDLE;
+  }
+
+  private boolean isPending() {
+    return state == QUEUED || state == DUE;
+  }
+
+  private Timer current() {
+    return state == MOVED ? (Timer) requireNonNull(callback) : this;
+  }
+
+  private void kill() {
+    boolean wasQueued = isQueued();
+    state = CANCELLED;
+    callback = null;
+    if (wasQueued) {
+      engine.timers.oneDied();
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.dueloop;
+
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A clock for tests and simulations. It starts at 0, and jumps to the next deadline whenever its
+ * loop would wait, so that an hour of timers takes no time. It never jumps in {@link
+ * EventLoop#runOnce}, nor while a task waits for {@code Async.toThread}.
+ *
+ * <p>Any thread may call it. Give each loop a clock of its own, or one loop's jumps make the
+ * other's timers late.
+ */
+public final class VirtualClock implements LoopClock {
+  private final Instant start;
+  private final AtomicLong nanos = new AtomicLong();
+  private volatile long realWaitNanos;
+
+  /** A clock whose wall-clock time starts at {@link Instant#EPOCH}. */
+  public VirtualClock() {
+    this(Instant.EPOCH);
+  }
+
+  /** A clock whose wall-clock time starts at {@code start}. */
+  public VirtualClock(Instant start) {
+    this.start = Require.given(start, "start");
+  }
+
+  /**
+   * Moves the clock forward and runs nothing. Inside a callback, this stands for work that blocks
+   * the loop for that long.
+   *
+   * @throws IllegalArgumentException if {@code by} is negative
+   */
+  public void advance(Duration by) {
+    nanos.accumulateAndGet(Nanos.notNegative(by, "by"), Nanos::plus);
+  }
+
+  /**
+   * While the loop watches a socket or awaits a foreign future, gives those this much real time to
+   * answer before each jump. The default is zero, with which a time-out beats any real peer.
+   *
+   * @return this clock
+   */
+  public VirtualClock waitBeforeJump(Duration realTime) {
+    realWaitNanos = Nanos.notNegative(realTime, "realTime");
+    return this;
+  }
+
+  @Override
+  public long nanos() {
+    return nanos.get();
+  }
+
+  @Override
+  public Instant instant() {
+    return start.plusNanos(nanos.get());
+  }
+
+  long realWaitNanos() {
+    return realWaitNanos;
+  }
+
+  void jumpTo(long target) {
+    nanos.accumulateAndGet(target, Math::max);
+  }
+}

@@ -1,0 +1,104 @@
+package io.dueloop;
+
+import io.dueloop.internal.Nanos;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits for the first of a deadline, a ready channel, a hand-off and a stop.
+ *
+ * <p>A poller waits in whole milliseconds, and Linux lets such a wait overrun by 0.1%. So the
+ * poller gets only the part of the time that it cannot overshoot. For the rest, the thread parks in
+ * short slices and polls between them.
+ */
+final class Waiter {
+  private static final long POLLER_MARGIN_NANOS = 200 * Nanos.MICRO;
+  private static final long SLICE_NANOS = 100 * Nanos.MICRO;
+
+  private final Engine engine;
+  private final long spinNanos;
+
+  /** The thread to unpark, or null if the sleep is in the poller. */
+  private volatile @Nullable Thread parked;
+
+  Waiter(Engine engine, long spinNanos) {
+    this.engine = engine;
+    this.spinNanos = spinNanos;
+  }
+
+  /** Polls I/O at least once. It may return before the deadline with nothing to show. */
+  void pollUntil(long deadline) {
+    engine.ready.trimIfEmpty();
+    VirtualClock virtual = engine.time.virtual();
+    if (virtual == null || deadline == Nanos.NEVER) {
+      pollFor(deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now()));
+    } else if (deadline <= engine.time.now()) {
+      engine.channels.pollNow();
+    } else if (!pollFor(engine.channels.needPolling() ? virtual.realWaitNanos() : 0)) {
+      engine.time.jumpTo(deadline);
+    }
+  }
+
+  /** Returns true if something happened, and false if the time, which is real, ran out. */
+  private boolean pollFor(long nanos) {
+    long started = System.nanoTime();
+    for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {
+      if (isWanted() || pause(left - spinNanos)) {
+        return true;
+      }
+    }
+    return engine.channels.pollNow() || isWanted();
+  }
+
+  /** Sleeps for {@code nanos} or some of it, and returns whether a channel is ready. */
+  private boolean pause(long nanos) {
+    if (nanos <= 0) {
+      Thread.onSpinWait();
+      return engine.channels.pollNow();
+    }
+    if (!engine.channels.needPolling()) {
+      return sleep(Thread.currentThread(), nanos);
+    }
+    long coarse = nanos - nanos / 128 - POLLER_MARGIN_NANOS;
+    return coarse >= Nanos.MILLI
+        ? sleep(null, coarse)
+        : engine.channels.pollNow() || sleep(Thread.currentThread(), Math.min(nanos, SLICE_NANOS));
+  }
+
+  private boolean sleep(@Nullable Thread parking, long nanos) {
+    parked = parking;
+    if (!engine.inbox.announceSleep()) {
+      return false;
+    }
+    try {
+      // A stop that came before the announcement rang no alarm.
+      if (engine.lifecycle.stopPending()) {
+        return false;
+      }
+      if (parking == null) {
+        return engine.channels.poll(nanos);
+      }
+      LockSupport.parkNanos(this, nanos);
+      return false;
+    } finally {
+      engine.inbox.endSleep();
+    }
+  }
+
+  private boolean isWanted() {
+    return !engine.ready.isEmpty() || engine.inbox.size() > 0 || engine.lifecycle.stopPending();
+  }
+
+  /**
+   * From any thread, after the loop announced a sleep. If that sleep is over already, the loop has
+   * seen the reason for the alarm, and the worst that follows is one short sleep.
+   */
+  void alarm() {
+    Thread thread = parked;
+    if (thread != null) {
+      LockSupport.unpark(thread);
+    } else {
+      engine.channels.wakeUp();
+    }
+  }
+}

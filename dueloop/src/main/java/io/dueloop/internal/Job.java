@@ -1,0 +1,29 @@
+package io.dueloop.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of Dueloop's own entries in the ready queue, or a wrapper around a user's callback. Anything
+ * else in that queue is a callback given to {@code execute}.
+ */
+public abstract class Job implements Runnable {
+  /** The callback that this job runs for a user, if any. Reports look through wrappers with it. */
+  public @Nullable Runnable inner() {
+    return null;
+  }
+
+  /** What reports call this job when it wraps nothing. */
+  public String label() {
+    return "a callback";
+  }
+
+  /** Where the user asked for this job; recorded in debug mode only. */
+  public @Nullable CallSite site() {
+    return null;
+  }
+
+  /** Takes the place of {@link #run} for a job that is still queued when the loop closes. */
+  public void atClose() {
+    run();
+  }
+}

@@ -1,0 +1,26 @@
+package io.dueloop.internal;
+
+/** A callback that remembers where it was scheduled. Being a wrapper, it is free when not used. */
+public final class Traced extends Job {
+  private final Runnable callback;
+  private final CallSite site = new CallSite();
+
+  public Traced(Runnable callback) {
+    this.callback = callback;
+  }
+
+  @Override
+  public void run() {
+    callback.run();
+  }
+
+  @Override
+  public Runnable inner() {
+    return callback;
+  }
+
+  @Override
+  public CallSite site() {
+    return site;
+  }
+}
