@@ -78,7 +78,10 @@ final class Engine {
 
   private RejectedExecutionException rejected(String method) {
     return new RejectedExecutionException(
-        method + " was refused: " + this + " is closed. Schedule before close(), or on a new loop.");
+        method
+            + " was refused: "
+            + this
+            + " is closed. Schedule before close(), or on a new loop.");
   }
 
   @Override

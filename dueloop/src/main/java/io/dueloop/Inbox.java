@@ -2,7 +2,7 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,10 @@ final class Inbox {
   private static final Node ASLEEP = new Node(() -> {});
   private static final Node SEALED = new Node(() -> {});
 
-  private final AtomicReference<Node> top = new AtomicReference<>(AWAKE);
+  private static final AtomicReferenceFieldUpdater<Inbox, Node> TOP =
+      AtomicReferenceFieldUpdater.newUpdater(Inbox.class, Node.class, "top");
+
+  private volatile Node top = AWAKE;
   private final Runnable alarm;
 
   /** {@code alarm} ends the loop's sleep, or else prevents the next one. */
@@ -42,13 +45,13 @@ final class Inbox {
     Node node = new Node(callback);
     Node below;
     do {
-      below = top.get();
+      below = top;
       if (below == SEALED) {
         return false;
       }
       node.below = below;
       node.depth = below.depth + 1;
-    } while (!top.compareAndSet(below, node));
+    } while (!TOP.compareAndSet(this, below, node));
     if (below == ASLEEP) {
       alarm.run();
     }
@@ -57,34 +60,34 @@ final class Inbox {
 
   /** From any thread. Wakes the loop if it has announced a sleep. */
   void wake() {
-    if (top.compareAndSet(ASLEEP, AWAKE)) {
+    if (TOP.compareAndSet(this, ASLEEP, AWAKE)) {
       alarm.run();
     }
   }
 
   /** From any thread. */
   int size() {
-    return top.get().depth;
+    return top.depth;
   }
 
   /** Returns false if there are hand-offs, in which case the loop must not sleep. */
   boolean announceSleep() {
-    return top.compareAndSet(AWAKE, ASLEEP);
+    return TOP.compareAndSet(this, AWAKE, ASLEEP);
   }
 
   void endSleep() {
-    top.compareAndSet(ASLEEP, AWAKE);
+    TOP.compareAndSet(this, ASLEEP, AWAKE);
   }
 
   void drainTo(ReadyQueue ready) {
     if (size() > 0) {
-      move(top.getAndSet(AWAKE), ready);
+      move(TOP.getAndSet(this, AWAKE), ready);
     }
   }
 
   /** Drains the inbox for the last time. */
   void seal(ReadyQueue ready) {
-    move(top.getAndSet(SEALED), ready);
+    move(TOP.getAndSet(this, SEALED), ready);
   }
 
   private static void move(Node newest, ReadyQueue ready) {

@@ -59,7 +59,8 @@ interface RunMode {
         reachedAt = now;
       }
       boolean endless =
-          followUps > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
+          followUps
+              > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
       engine.timers.dropCancelled();
       return !endless && (!engine.ready.isEmpty() || engine.timers.firstDeadline() <= end);
     }

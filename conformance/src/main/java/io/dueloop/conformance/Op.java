@@ -1,0 +1,40 @@
+package io.dueloop.conformance;
+
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import java.time.Duration;
+import java.util.List;
+
+/** One op of a program: its name, and then its operands, which are numbered from 1. */
+record Op(JsonArray json) {
+  static List<Op> listOf(JsonElement body) {
+    return body.getAsJsonArray().asList().stream().map(op -> new Op(op.getAsJsonArray())).toList();
+  }
+
+  String name() {
+    return text(0);
+  }
+
+  String text(int index) {
+    return json.get(index).getAsString();
+  }
+
+  long number(int index) {
+    return json.get(index).getAsLong();
+  }
+
+  /** Null stands for no limit. */
+  Duration millis(int index) {
+    return json.get(index).isJsonNull()
+        ? Duration.ofNanos(Long.MAX_VALUE)
+        : Duration.ofMillis(number(index));
+  }
+
+  List<Op> body(int index) {
+    return listOf(json.get(index));
+  }
+
+  IllegalArgumentException misplaced() {
+    return new IllegalArgumentException("unknown or misplaced op " + json);
+  }
+}

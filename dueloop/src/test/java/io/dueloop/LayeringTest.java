@@ -1,0 +1,36 @@
+package io.dueloop;
+
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class LayeringTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.dueloop");
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void theLoopKnowsNothingOfWhatStandsOnIt() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInAnyPackage("io.dueloop..")
+        .layer("internal")
+        .definedBy("io.dueloop.internal")
+        .layer("loop")
+        .definedBy("io.dueloop")
+        .whereLayer("internal")
+        .mayNotAccessAnyLayer()
+        .whereLayer("loop")
+        .mayOnlyAccessLayers("internal")
+        .check(CLASSES);
+  }
+}

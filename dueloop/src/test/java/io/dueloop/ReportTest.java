@@ -1,0 +1,76 @@
+package io.dueloop;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.testing.LogCapture;
+import io.dueloop.testing.LoopFixture;
+import io.dueloop.testing.Threads;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ReportTest extends LoopFixture {
+  private record Thrower(Error error) implements Runnable {
+    @Override
+    public void run() {
+      throw error;
+    }
+  }
+
+  @Test
+  void aFailureNamesTheCallbackAndInDebugModeWhereItWasScheduled() {
+    loop.callSoon(new Thrower(new StackOverflowError()));
+    loop.setDebug(true);
+    loop.execute(new Thrower(new AssertionError()));
+    loop.runUntilIdle();
+    List<LoopFailure> failures = takeFailures();
+    assertThat(failures).hasSize(2).allMatch(f -> f.message().contains("ReportTest$Thrower"));
+    assertThat(failures.get(0).scheduledAt()).isEmpty();
+    assertThat(failures.get(1).scheduledAt().get(0).getMethodName()).startsWith("aFailureNames");
+  }
+
+  @Test
+  void aFatalErrorEndsTheRunAndLosesNothing() {
+    loop.callSoon(new Thrower(new InternalError()));
+    loop.callSoon(noting("next"));
+    assertThatThrownBy(loop::runUntilIdle).isInstanceOf(InternalError.class);
+    assertThat(log).isEmpty();
+    loop.runUntilIdle();
+    assertThat(log).containsExactly("next@0");
+  }
+
+  @Test
+  void aHandlerThatThrowsIsLoggedAndANameStaysOnItsLine() {
+    Runnable thrower = new Thrower(new AssertionError());
+    try (LogCapture logged = new LogCapture();
+        EventLoop own =
+            EventLoop.builder().name("a\nb").exceptionHandler(failure -> thrower.run()).build()) {
+      own.callSoon(thrower);
+      own.callSoon(noting("next"));
+      own.runUntilIdle();
+      assertThat(logged.messages).hasSize(2).noneMatch(message -> message.contains("\n"));
+      assertThat(log).containsExactly("next@0");
+    }
+  }
+
+  @Test
+  void debugModeWarnsOfASlowCallbackAndSaysHowLateTheTimersRun() {
+    try (LogCapture logged = new LogCapture()) {
+      loop.setDebug(true);
+      loop.callSoon(
+          () -> {
+            Threads.block(120);
+            clock.advance(ofSeconds(3));
+          });
+      loop.callLater(ofSeconds(2), () -> {});
+      loop.callLater(ofSeconds(3), () -> {});
+      loop.callLater(ofSeconds(4), () -> {});
+      loop.runUntilIdle();
+      assertThat(logged.messages.get(0))
+          .startsWith("a lambda in io.dueloop.ReportTest blocked loop")
+          .contains("2 timers behind it run up to 1000.0 ms late", "ReportTest.java:")
+          .doesNotContain("EventLoop.java");
+    }
+  }
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.dueloop</groupId>
+    <artifactId>dueloop-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>examples</artifactId>
+  <name>Dueloop examples</name>
+  <description>Programs to read and run</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
