@@ -109,6 +109,16 @@
   </build>
 
   <profiles>
+    <!-- Where the JDK can carry tasks, the tests cover that too. -->
+    <profile>
+      <id>carried</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
+      </properties>
+    </profile>
     <!-- With -Dquick there are no linters, and the output is kept apart from the checked build's. -->
     <profile>
       <id>quick</id>

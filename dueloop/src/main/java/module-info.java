@@ -3,4 +3,6 @@ module io.dueloop {
   requires static org.jspecify;
 
   exports io.dueloop;
+  exports io.dueloop.sync;
+  exports io.dueloop.task;
 }

@@ -82,6 +82,11 @@ final class Channels {
     return needPolling();
   }
 
+  /** Another poller may run its own handlers, which must not happen on a task's thread. */
+  boolean pollRunsNoCallbacks() {
+    return poller instanceof SelectorPoller;
+  }
+
   boolean pollNow() {
     return needPolling() && poll(0);
   }

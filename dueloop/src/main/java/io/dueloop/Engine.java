@@ -20,6 +20,7 @@ final class Engine {
   final Iteration iteration;
   final Lifecycle lifecycle;
   final Channels channels;
+  final EngineHost host;
 
   volatile boolean debug;
 
@@ -38,7 +39,8 @@ final class Engine {
     waiter = new Waiter(this, settings.spinNanos());
     inbox = new Inbox(waiter::alarm);
     iteration = new Iteration(this, new SlowCallbacks(this, settings.stallThresholdNanos()));
-    lifecycle = new Lifecycle(this, front);
+    host = new EngineHost(this, front);
+    lifecycle = new Lifecycle(this);
     channels =
         new Channels(this, requireNonNull(settings.poller().apply(front), "The poller is null."));
   }

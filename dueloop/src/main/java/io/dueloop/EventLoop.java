@@ -1,5 +1,7 @@
 package io.dueloop;
 
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Log;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
@@ -40,9 +42,15 @@ import org.jspecify.annotations.Nullable;
 public final class EventLoop implements Executor, AutoCloseable {
   private static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
 
+  static {
+    Host.setLookup(loop -> ((EventLoop) loop).engine.host);
+  }
+
   private final Engine engine;
+  private final @Nullable TaskThreads taskThreads;
 
   private EventLoop(Settings settings) {
+    taskThreads = settings.taskThreads();
     engine = new Engine(this, settings);
   }
 
@@ -62,14 +70,14 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if no loop does
    */
   public static EventLoop current() {
-    EventLoop loop = Lifecycle.current();
-    if (loop == null) {
+    Host host = Host.current();
+    if (host == null) {
       throw new IllegalStateException(
           "No event loop runs this code on thread "
               + Log.quote(Thread.currentThread().getName())
               + ". Call this from a callback or a task, or pass the loop along.");
     }
-    return loop;
+    return (EventLoop) host.loop();
   }
 
   /** Runs a callback in the next iteration, after those scheduled before it. Owner only. */
@@ -284,6 +292,11 @@ public final class EventLoop implements Executor, AutoCloseable {
     return Snapshot.of(engine);
   }
 
+  /** The kind of thread that this loop's tasks run on. */
+  public TaskThreads taskThreads() {
+    return taskThreads != null ? taskThreads : TaskThreads.fastest();
+  }
+
   /** The name that reports, and the thread of {@link #start}, go by. */
   public String name() {
     return engine.name;
@@ -304,6 +317,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private Consumer<LoopFailure> exceptionHandler = Failures::log;
     private long stallThresholdNanos = 100 * Nanos.MILLI;
     private long spinNanos;
+    private @Nullable TaskThreads taskThreads;
     private Function<? super EventLoop, ? extends Poller> poller = loop -> new SelectorPoller();
 
     private Builder() {}
@@ -363,12 +377,36 @@ public final class EventLoop implements Executor, AutoCloseable {
       return this;
     }
 
+    /**
+     * Sets the kind of thread that tasks run on. The default is the fastest that is available.
+     *
+     * @throws IllegalArgumentException if this JVM does not offer that kind
+     */
+    public Builder taskThreads(TaskThreads kind) {
+      if (!Require.given(kind, "kind").isAvailable()) {
+        throw new IllegalArgumentException(
+            kind
+                + " task threads need Java 21 or later"
+                + (kind == TaskThreads.CARRIED ? " with " + Jdk.carryingFlag() : "")
+                + ". Leave the kind unset to get the fastest that this JVM offers.");
+      }
+      taskThreads = kind;
+      return this;
+    }
+
     /** A new loop, owned by the calling thread. Close it when done: it holds a selector. */
     public EventLoop build() {
       String chosen = name != null ? name : "dueloop-" + UNNAMED.incrementAndGet();
       return new EventLoop(
           new Settings(
-              chosen, clock, debug, exceptionHandler, stallThresholdNanos, spinNanos, poller));
+              chosen,
+              clock,
+              debug,
+              exceptionHandler,
+              stallThresholdNanos,
+              spinNanos,
+              poller,
+              taskThreads));
     }
   }
 }

@@ -1,6 +1,9 @@
 package io.dueloop;
 
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Job;
 import io.dueloop.internal.Origin;
+import org.jspecify.annotations.Nullable;
 
 /** One turn of the loop. This is the only place that runs callbacks. */
 final class Iteration {
@@ -12,6 +15,7 @@ final class Iteration {
   /** The position in the ready queue at which the present batch ends. */
   private int batchEnd;
 
+  private long horizon;
   private boolean inBatch;
   private long count;
 
@@ -28,11 +32,12 @@ final class Iteration {
    * @param horizon the loop time past which it neither waits nor takes timers
    */
   void run(boolean mayWait, long horizon) {
-    collect(mayWait, horizon);
+    this.horizon = horizon;
+    collect(mayWait);
     runBatch();
   }
 
-  private void collect(boolean mayWait, long horizon) {
+  private void collect(boolean mayWait) {
     count++;
     timers.dropCancelled();
     if (mayWait && ready.isEmpty()) {
@@ -72,6 +77,24 @@ final class Iteration {
     } finally {
       ready.removeFirst();
     }
+  }
+
+  /**
+   * See {@link Host#relay}. The entry that it returns takes the running one's place at the head.
+   */
+  <T extends Job> @Nullable T relay(Class<T> type) {
+    int next = ready.head() + 1;
+    if (!inBatch || engine.debug || next == ready.tail() || !type.isInstance(ready.get(next))) {
+      return null;
+    }
+    if (next == batchEnd) {
+      if (!engine.lifecycle.goesOn() || !engine.channels.pollRunsNoCallbacks()) {
+        return null;
+      }
+      collect(false);
+    }
+    ready.removeFirst();
+    return type.cast(ready.first());
   }
 
   /** Another thread may ask, and gets a recent answer. */

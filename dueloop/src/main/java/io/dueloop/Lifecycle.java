@@ -1,6 +1,10 @@
 package io.dueloop;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Host;
 import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Tenant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -10,50 +14,55 @@ import org.jspecify.annotations.Nullable;
  * guards those decisions only, and is never held while a callback runs.
  */
 final class Lifecycle {
-  private static final ThreadLocal<@Nullable EventLoop> CURRENT = new ThreadLocal<>();
 
   /** What a closing loop may take beyond its grace before the caller of close gives up on it. */
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
 
   private final Engine engine;
-  private final EventLoop front;
+
   private final CompletableFuture<Boolean> closedInTime = new CompletableFuture<>();
   private volatile boolean running;
   private volatile boolean stopRequested;
   private long graceNanos;
 
-  Lifecycle(Engine engine, EventLoop front) {
-    this.engine = engine;
-    this.front = front;
-  }
+  /** The thread of the present run, which a task may stand in for. */
+  private @Nullable Thread runner;
 
-  static @Nullable EventLoop current() {
-    return CURRENT.get();
+  private RunMode mode = RunMode.NOT_AT_ALL;
+  private boolean shuttingDown;
+
+  Lifecycle(Engine engine) {
+    this.engine = engine;
   }
 
   void run(String method, RunMode mode) {
-    EventLoop outer = CURRENT.get();
-    if (outer != null && outer != front) {
+    run(method, () -> {}, mode);
+  }
+
+  /** {@code first} runs on the loop, before its first iteration. */
+  void run(String method, Runnable first, RunMode mode) {
+    Host outer = Host.current();
+    if (outer != null && outer != engine.host) {
       throw new IllegalStateException(
           method
               + " was called from code on "
-              + outer
+              + outer.loop()
               + ", which it would block. Give the other loop its own thread with start().");
     }
     claim(method, Thread.currentThread());
-    occupy(mode);
+    occupy(first, mode);
   }
 
   void start() {
     Thread previous = engine.ownership.owner();
-    Thread thread = new Thread(() -> occupy(RunMode.FOREVER), engine.name);
+    Thread thread = new Thread(() -> occupy(() -> {}, RunMode.FOREVER), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
       thread.start();
     } catch (OutOfMemoryError noThread) {
       engine.ownership.setOwner(previous);
-      occupy(RunMode.NOT_AT_ALL);
+      occupy(() -> {}, RunMode.NOT_AT_ALL);
       throw noThread;
     }
   }
@@ -75,19 +84,23 @@ final class Lifecycle {
   }
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
-  private void occupy(RunMode mode) {
-    EventLoop outer = CURRENT.get();
-    CURRENT.set(front);
-    engine.ownership.passBaton(Thread.currentThread());
+  private void occupy(Runnable first, RunMode mode) {
+    Host outer = Host.current();
+    Host.setCurrent(engine.host);
+    this.mode = mode;
+    runner = Thread.currentThread();
+    engine.ownership.passBaton(runner);
     try {
+      first.run();
       while (mode.iterate(engine) && !stopPending()) {}
     } finally {
       try {
+        engine.host.withTenant(Tenant::runEnded);
         if (!release()) {
           shutDown();
         }
       } finally {
-        CURRENT.set(outer);
+        Host.setCurrent(outer);
       }
     }
   }
@@ -104,10 +117,13 @@ final class Lifecycle {
   }
 
   private void shutDown() {
+    shuttingDown = true;
     boolean inTime = false;
     try {
       inTime = new Shutdown(engine, graceNanos).run();
     } finally {
+      engine.host.withTenant(Tenant::runEnded);
+      runner = null;
       engine.ownership.passBaton(null);
       engine.ownership.setOwner(null);
       running = false;
@@ -123,7 +139,7 @@ final class Lifecycle {
               + " itself. Call stop() here, and close() once the run has returned.");
     }
     if (beginClose(graceNanos)) {
-      occupy(RunMode.NOT_AT_ALL);
+      occupy(() -> {}, RunMode.NOT_AT_ALL);
     }
     if (closedInTime.isDone()) {
       return closedInTime.join();
@@ -153,9 +169,18 @@ final class Lifecycle {
     engine.inbox.wake();
   }
 
-  /** For the thread that runs the loop. */
+  /** For the holder of the baton. Closing is not cut short by a stop. */
   boolean stopPending() {
-    return stopRequested || Thread.currentThread().isInterrupted();
+    return (stopRequested && !shuttingDown) || requireNonNull(runner).isInterrupted();
+  }
+
+  /** Whether, with callbacks ready, the run is sure to make another iteration. */
+  boolean goesOn() {
+    return !shuttingDown && !stopPending() && mode.goesOnWhileBusy(engine);
+  }
+
+  boolean isShuttingDown() {
+    return shuttingDown;
   }
 
   boolean isRunning() {

@@ -7,6 +7,11 @@ interface RunMode {
   /** Runs an iteration if one is called for, and returns whether the run goes on. */
   boolean iterate(Engine engine);
 
+  /** Whether ready callbacks are sure to get another iteration, with nothing to do before it. */
+  default boolean goesOnWhileBusy(Engine engine) {
+    return false;
+  }
+
   RunMode NOT_AT_ALL = engine -> false;
 
   RunMode ONCE =
@@ -15,18 +20,32 @@ interface RunMode {
         return false;
       };
 
-  RunMode FOREVER =
-      engine -> {
+  RunMode FOREVER = endless(false);
+  RunMode UNTIL_IDLE = endless(true);
+
+  private static RunMode endless(boolean unlessIdle) {
+    return new RunMode() {
+      @Override
+      public boolean iterate(Engine engine) {
+        if (unlessIdle && !hasWork(engine)) {
+          return false;
+        }
         engine.iteration.run(true, Nanos.NEVER);
         return true;
-      };
+      }
 
-  RunMode UNTIL_IDLE = engine -> hasWork(engine) && FOREVER.iterate(engine);
+      @Override
+      public boolean goesOnWhileBusy(Engine engine) {
+        return true;
+      }
+    };
+  }
 
   private static boolean hasWork(Engine engine) {
     engine.timers.dropCancelled();
     return !engine.ready.isEmpty()
         || engine.timers.firstDeadline() != Nanos.NEVER
+        || engine.host.hasOutsideWork()
         || engine.channels.anyOpen()
         || engine.inbox.size() > 0;
   }
@@ -46,6 +65,11 @@ interface RunMode {
 
     Until(long end) {
       this.end = end;
+    }
+
+    @Override
+    public boolean goesOnWhileBusy(Engine engine) {
+      return engine.time.now() < end;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.dueloop;
 
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What a builder has collected. */
 record Settings(
@@ -11,4 +12,5 @@ record Settings(
     Consumer<LoopFailure> exceptionHandler,
     long stallThresholdNanos,
     long spinNanos,
-    Function<? super EventLoop, ? extends Poller> poller) {}
+    Function<? super EventLoop, ? extends Poller> poller,
+    @Nullable TaskThreads taskThreads) {}

@@ -1,33 +1,79 @@
 package io.dueloop;
 
 import io.dueloop.internal.Job;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Tenant;
 import io.dueloop.internal.Traced;
+import java.util.List;
 
 /** The steps of closing a loop, run once by the thread that holds it. */
 final class Shutdown {
+  /** What tasks get for unwinding once every await throws. One that loops on that is abandoned. */
+  private static final int UNWIND_ITERATIONS = 1_000;
+
+  private static final long UNWIND_NANOS = 500 * Nanos.MILLI;
+
   private final Engine engine;
+  private final EngineHost host;
   private final ReadyQueue ready;
   private final long graceNanos;
+  private boolean interrupted;
 
   Shutdown(Engine engine, long graceNanos) {
     this.engine = engine;
+    this.host = engine.host;
     this.ready = engine.ready;
     this.graceNanos = graceNanos;
   }
 
   /** Returns whether everything ended within the grace period. */
   boolean run() {
-    boolean interrupted = Thread.interrupted();
+    interrupted = Thread.interrupted();
     try {
       runHandOffs();
+      boolean inTime = windDown();
+      if (!inTime) {
+        unwind();
+      }
       engine.channels.closeForeign();
-      return graceNanos >= 0;
+      return inTime;
     } finally {
       discardTheRest();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
+  private boolean windDown() {
+    long end = Nanos.plus(engine.time.now(), graceNanos);
+    long started = System.nanoTime();
+    while (host.liveTasks() > 0) {
+      host.withTenant(Tenant::windDown);
+      iterate(true, end);
+      if (engine.time.now() >= end || System.nanoTime() - started >= graceNanos) {
+        break;
+      }
+    }
+    return host.liveTasks() == 0;
+  }
+
+  private void unwind() {
+    host.endGrace();
+    host.withTenant(Tenant::evict);
+    iterate(false, Nanos.NEVER);
+    long started = System.nanoTime();
+    for (int left = UNWIND_ITERATIONS;
+        left > 0 && host.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
+        left--) {
+      iterate(false, Nanos.NEVER);
+    }
+  }
+
+  private void iterate(boolean mayWait, long horizon) {
+    interrupted |= Thread.interrupted();
+    engine.iteration.run(mayWait, horizon);
   }
 
   /** Runs the callbacks that were promised a run. The other entries keep their order. */
@@ -52,16 +98,27 @@ final class Shutdown {
     engine.closed = true;
     engine.inbox.seal(ready);
     try {
-      while (!ready.isEmpty()) {
-        Runnable entry = ready.first();
-        if (entry instanceof Job job && !isHandOff(job)) {
-          ready.set(ready.head(), job::atClose);
-        }
-        engine.iteration.runFirst();
+      drain();
+      for (List<Runnable> hooks = host.takeCloseHooks();
+          !hooks.isEmpty();
+          hooks = host.takeCloseHooks()) {
+        hooks.forEach(ready::add);
+        drain();
       }
+      host.withTenant(Tenant::loopClosed);
     } finally {
+      host.finish();
       engine.timers.cancelAll();
       engine.channels.close();
+    }
+  }
+
+  private void drain() {
+    while (!ready.isEmpty()) {
+      if (ready.first() instanceof Job job && !isHandOff(job)) {
+        ready.set(ready.head(), job::atClose);
+      }
+      engine.iteration.runFirst();
     }
   }
 }

@@ -17,7 +17,9 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class VirtualClock implements LoopClock {
   private final Instant start;
   private final AtomicLong nanos = new AtomicLong();
+  private final AtomicLong jumps = new AtomicLong();
   private volatile long realWaitNanos;
+  private volatile long jumpLimit = Long.MAX_VALUE;
 
   /** A clock whose wall-clock time starts at {@link Instant#EPOCH}. */
   public VirtualClock() {
@@ -50,6 +52,21 @@ public final class VirtualClock implements LoopClock {
     return this;
   }
 
+  /**
+   * Guards against timers that repeat for ever. After this many jumps in all, a run that needs
+   * another throws an {@link IllegalStateException} that names the next timer. By default there is
+   * no limit.
+   *
+   * @return this clock
+   */
+  public VirtualClock limitJumps(long limit) {
+    if (limit < 0) {
+      throw new IllegalArgumentException("limit is " + limit + ". Pass zero or more.");
+    }
+    jumpLimit = limit;
+    return this;
+  }
+
   @Override
   public long nanos() {
     return nanos.get();
@@ -64,7 +81,16 @@ public final class VirtualClock implements LoopClock {
     return realWaitNanos;
   }
 
+  long jumpLimit() {
+    return jumpLimit;
+  }
+
+  boolean mayJump() {
+    return jumps.get() < jumpLimit;
+  }
+
   void jumpTo(long target) {
+    jumps.incrementAndGet();
     nanos.accumulateAndGet(target, Math::max);
   }
 }

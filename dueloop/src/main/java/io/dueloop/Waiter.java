@@ -1,6 +1,11 @@
 package io.dueloop;
 
+import io.dueloop.internal.Frames;
 import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Origin;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Waiter {
   private static final long POLLER_MARGIN_NANOS = 200 * Nanos.MICRO;
   private static final long SLICE_NANOS = 100 * Nanos.MICRO;
+
+  /** While virtual time stands still, a closing loop must still notice that real time passes. */
+  private static final long HELD_CLOCK_NANOS = 100 * Nanos.MILLI;
 
   private final Engine engine;
   private final long spinNanos;
@@ -34,8 +42,35 @@ final class Waiter {
       pollFor(deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now()));
     } else if (deadline <= engine.time.now()) {
       engine.channels.pollNow();
-    } else if (!pollFor(engine.channels.needPolling() ? virtual.realWaitNanos() : 0)) {
+    } else if (engine.host.holdsVirtualTime()) {
+      pollFor(HELD_CLOCK_NANOS);
+    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0)) {
+      checkJump(virtual, deadline);
       engine.time.jumpTo(deadline);
+    }
+  }
+
+  private boolean awaitsTheOutside() {
+    return engine.channels.needPolling() || engine.host.hasOutsideWork();
+  }
+
+  private void checkJump(VirtualClock virtual, long deadline) {
+    if (virtual.mayJump() || engine.lifecycle.isShuttingDown()) {
+      return;
+    }
+    List<Timer> next = new ArrayList<>();
+    engine.timers.forEachDue(deadline, next::add);
+    if (!next.isEmpty()) {
+      Origin origin = Origin.of(Collections.min(next));
+      throw new IllegalStateException(
+          "The virtual clock of "
+              + engine
+              + " has reached its limit of "
+              + virtual.jumpLimit()
+              + " jumps, and the next timer is "
+              + origin.name()
+              + ". Cancel a timer that repeats for ever, or raise the limit."
+              + Frames.section("scheduled:", origin.scheduledAt()));
     }
   }
 

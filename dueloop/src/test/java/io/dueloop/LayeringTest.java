@@ -27,10 +27,18 @@ class LayeringTest {
         .definedBy("io.dueloop.internal")
         .layer("loop")
         .definedBy("io.dueloop")
+        .layer("task")
+        .definedBy("io.dueloop.task")
+        .layer("sync")
+        .definedBy("io.dueloop.sync")
         .whereLayer("internal")
         .mayNotAccessAnyLayer()
         .whereLayer("loop")
         .mayOnlyAccessLayers("internal")
+        .whereLayer("task")
+        .mayOnlyAccessLayers("internal", "loop")
+        .whereLayer("sync")
+        .mayOnlyAccessLayers("internal", "loop", "task")
         .check(CLASSES);
   }
 }

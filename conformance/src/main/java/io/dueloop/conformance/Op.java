@@ -30,6 +30,22 @@ record Op(JsonArray json) {
         : Duration.ofMillis(number(index));
   }
 
+  boolean flag(int index) {
+    return json.get(index).getAsBoolean();
+  }
+
+  List<String> names(int index) {
+    return json.get(index).getAsJsonArray().asList().stream()
+        .map(JsonElement::getAsString)
+        .toList();
+  }
+
+  boolean startsWithName() {
+    return json.size() > 1
+        && json.get(1).isJsonPrimitive()
+        && json.get(1).getAsJsonPrimitive().isString();
+  }
+
   List<Op> body(int index) {
     return listOf(json.get(index));
   }

@@ -2,6 +2,8 @@ package io.dueloop.conformance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.EventLoop;
+import io.dueloop.TaskThreads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,29 +12,43 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 
 /** The program behind {@code bin/conformance}. */
 final class Replay {
   private final PrintStream out;
+  private final TaskThreads threads;
   private int passed;
   private int failed;
 
-  private Replay(PrintStream out) {
+  private Replay(PrintStream out, TaskThreads threads) {
+    this.threads = threads;
     this.out = out;
   }
 
   public static void main(String[] files) {
-    System.exit(run(List.of(files), System.out));
+    String asked = System.getenv("TASK_THREADS");
+    try (EventLoop probe =
+        asked == null
+            ? EventLoop.create()
+            : EventLoop.builder()
+                .taskThreads(TaskThreads.valueOf(asked.toUpperCase(Locale.ROOT)))
+                .build()) {
+      System.exit(run(List.of(files), probe.taskThreads(), System.out));
+    } catch (IllegalArgumentException e) {
+      System.err.println("TASK_THREADS must be carried, virtual or platform. " + e.getMessage());
+      System.exit(2);
+    }
   }
 
   /** Returns the exit status. */
-  static int run(List<String> files, PrintStream out) {
+  static int run(List<String> files, TaskThreads threads, PrintStream out) {
     if (files.isEmpty()) {
       out.println("Usage: bin/conformance FILE...   (JSON Lines, plain or .gz)");
       return 2;
     }
-    Replay replay = new Replay(out);
+    Replay replay = new Replay(out, threads);
     files.forEach(replay::replayFile);
     out.println(replay.passed + " passed, " + replay.failed + " failed");
     return replay.failed == 0 ? 0 : 1;
@@ -63,7 +79,7 @@ final class Replay {
     try {
       Scenario scenario = Scenario.parse(line);
       scenario
-          .replay()
+          .replay(threads)
           .ifPresentOrElse(
               difference -> fail(place, scenario.name() + ": " + difference), () -> passed++);
     } catch (RuntimeException e) {

@@ -4,6 +4,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.dueloop.TaskThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +27,8 @@ record Scenario(String name, List<Op> program, List<Entry> trace) {
   }
 
   /** Runs the program, and describes the first entry that differs, if one does. */
-  Optional<String> replay() {
-    List<Entry> ours = Interpreter.run(program);
+  Optional<String> replay(TaskThreads threads) {
+    List<Entry> ours = Interpreter.run(program, threads);
     for (int index = 0; index < Math.max(ours.size(), trace.size()); index++) {
       if (!at(ours, index).equals(at(trace, index))) {
         return Optional.of(

@@ -3,6 +3,7 @@ package io.dueloop.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.TaskThreads;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -24,11 +25,16 @@ class ReplayTest {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
   @ParameterizedTest
-  @CsvSource({"loop.jsonl, 333"})
-  void everyRecordedScenarioGivesAsynciosTrace(String file, int count) {
-    int status = replay(file);
-    assertThat(lines()).containsExactly(count + " passed, 0 failed");
-    assertThat(status).isZero();
+  @CsvSource({"loop.jsonl, 333", "tasks.jsonl, 464", "sync.jsonl, 341"})
+  void everyRecordedScenarioGivesAsynciosTraceOnEachKindOfThread(String file, int count) {
+    for (TaskThreads threads : TaskThreads.values()) {
+      if (threads.isAvailable()) {
+        out.reset();
+        int status = Replay.run(List.of(file), threads, new PrintStream(out, true, UTF_8));
+        assertThat(lines()).as(threads.name()).containsExactly(count + " passed, 0 failed");
+        assertThat(status).isZero();
+      }
+    }
   }
 
   @Test
@@ -61,7 +67,7 @@ class ReplayTest {
   }
 
   private int replay(String... files) {
-    return Replay.run(List.of(files), new PrintStream(out, true, UTF_8));
+    return Replay.run(List.of(files), TaskThreads.PLATFORM, new PrintStream(out, true, UTF_8));
   }
 
   private List<String> lines() {

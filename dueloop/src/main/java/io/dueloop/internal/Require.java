@@ -12,4 +12,11 @@ public final class Require {
     }
     return value;
   }
+
+  public static int atLeast(int least, int value, String name) {
+    if (value < least) {
+      throw new IllegalArgumentException(name + " is " + value + ". Pass " + least + " or more.");
+    }
+    return value;
+  }
 }

@@ -1,0 +1,98 @@
+package io.dueloop.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a loop lends to the packages above it. Unless a method says otherwise, only the loop's owner
+ * may call it, and it does not check that.
+ */
+public abstract class Host {
+  private static final ThreadLocal<@Nullable Host> CURRENT = new ThreadLocal<>();
+  private static volatile @Nullable Function<Executor, Host> lookup;
+
+  private volatile @Nullable Tenant tenant;
+
+  /** Called once, as {@code EventLoop} is initialized. */
+  public static void setLookup(Function<Executor, Host> fromLoop) {
+    lookup = fromLoop;
+  }
+
+  /** From any thread: the host of an {@code EventLoop}. */
+  public static Host of(Executor loop) {
+    Require.given(loop, "loop");
+    return requireNonNull(lookup).apply(loop);
+  }
+
+  /** The host of the loop that this thread runs, or is a task of. */
+  public static @Nullable Host current() {
+    return CURRENT.get();
+  }
+
+  public static void setCurrent(@Nullable Host host) {
+    CURRENT.set(host);
+  }
+
+  /** From any thread: the loop's tasks, if it ever had any. */
+  public final @Nullable Tenant tenant() {
+    return tenant;
+  }
+
+  /** From any thread: the loop's tasks, set up at the first call. */
+  public final synchronized Tenant tenant(Function<Host, Tenant> factory) {
+    Tenant present = tenant;
+    if (present == null) {
+      present = factory.apply(this);
+      tenant = present;
+    }
+    return present;
+  }
+
+  /** From any thread: the {@code EventLoop}. */
+  public abstract Executor loop();
+
+  /** From any thread: throws unless the caller is the owner, or the loop is closed. */
+  public abstract void check(String method);
+
+  /** From any thread: throws unless the caller may schedule. */
+  public abstract void admit(String method);
+
+  /** Adds to the ready queue. Once the loop has finished closing, the entry is dropped. */
+  public abstract void enqueue(Runnable entry);
+
+  /**
+   * From any thread: hands in the result of outside work, which is welcome while the loop closes.
+   * Once it is closed, the entry is dropped.
+   */
+  public abstract void handIn(Runnable entry);
+
+  /** Counts work that will end with {@link #handIn}, and so keeps the loop from being idle. */
+  public abstract void addOutsideWork(int delta, boolean holdsVirtualTime);
+
+  /** Has {@code hook} run once as the loop closes, after its tasks have ended. */
+  public abstract void addCloseHook(Runnable hook);
+
+  public abstract void removeCloseHook(Runnable hook);
+
+  /** Whether the loop is closing and its tasks have used up their grace, so every await throws. */
+  public abstract boolean isGraceOver();
+
+  /** Tells the exception handler. */
+  public abstract void report(String what, Throwable error, @Nullable CallSite site);
+
+  /** From any thread: takes the loop as {@code runForever} does, and runs {@code first} on it. */
+  public abstract void runForever(String method, Runnable first);
+
+  /** Makes a thread the one that is in the loop. Only the present one may call this. */
+  public abstract void passBaton(Thread thread);
+
+  /**
+   * For a task that has ended its step on a thread of its own. If the next thing that the loop
+   * would do is to run an entry of the given type, moves on to that entry and returns it, for the
+   * caller to run. Otherwise the caller must give the baton back.
+   */
+  public abstract <T extends Job> @Nullable T relay(Class<T> type);
+}

@@ -1,0 +1,107 @@
+package io.dueloop.sync;
+
+import io.dueloop.internal.Require;
+import io.dueloop.task.CancelledError;
+import java.util.concurrent.BrokenBarrierException;
+
+/** Holds tasks until a set number have arrived, lets them all go, and can then be used again. */
+public final class AsyncBarrier {
+  private enum State {
+    FILLING,
+    DRAINING,
+    RESETTING,
+    BROKEN
+  }
+
+  /** The parties inside, and the newcomers who wait for those to leave. */
+  private final Line line = new Line();
+
+  private final int parties;
+  private State state = State.FILLING;
+  private int inside;
+  private int passed;
+
+  /** A barrier for this many tasks, at least one. */
+  public AsyncBarrier(int parties) {
+    this.parties = Require.atLeast(1, parties, "parties");
+  }
+
+  /**
+   * Suspends until all parties have arrived. A cancelled task gives up its place, and breaks
+   * nothing.
+   *
+   * @return a different number for each task of a round; the last to arrive gets 0
+   * @throws BrokenBarrierException if the barrier is broken, or is reset meanwhile
+   */
+  public int await() throws BrokenBarrierException {
+    line.checkTask("await");
+    while (isEmptying()) {
+      sleep();
+    }
+    checkIntact();
+    try {
+      if (++inside == parties) {
+        passed = 0;
+        change(State.DRAINING);
+      }
+      while (state == State.FILLING) {
+        sleep();
+      }
+      checkIntact();
+      return passed++;
+    } finally {
+      if (--inside == 0) {
+        change(isEmptying() ? State.FILLING : state);
+      }
+    }
+  }
+
+  private void sleep() {
+    try {
+      line.join().sleep();
+    } catch (CancelledError cancelled) {
+      line.wakeOne();
+      throw cancelled;
+    }
+  }
+
+  private boolean isEmptying() {
+    return state == State.DRAINING || state == State.RESETTING;
+  }
+
+  private void checkIntact() throws BrokenBarrierException {
+    if (state == State.BROKEN || state == State.RESETTING) {
+      throw new BrokenBarrierException(
+          isBroken()
+              ? "The barrier was aborted. Call reset() to use it again."
+              : "The barrier was reset during the wait.");
+    }
+  }
+
+  private void change(State next) {
+    state = next;
+    line.wakeAll();
+  }
+
+  /** Fails the tasks that wait, and makes the barrier as new. It does not suspend. */
+  public void reset() {
+    line.check("reset");
+    change(inside > 0 ? State.RESETTING : State.FILLING);
+  }
+
+  /** Fails the tasks that wait and all that come, until {@link #reset}. It does not suspend. */
+  public void abort() {
+    line.check("abort");
+    change(State.BROKEN);
+  }
+
+  /** Whether it has been aborted and not reset. */
+  public boolean isBroken() {
+    return state == State.BROKEN;
+  }
+
+  /** How many tasks wait for the rest to arrive. */
+  public int waiting() {
+    return state == State.FILLING ? inside : 0;
+  }
+}

@@ -1,0 +1,79 @@
+package io.dueloop.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Require;
+import io.dueloop.task.CancelledError;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Lets tasks that hold a lock wait for a change to what it guards. Every method throws {@link
+ * IllegalStateException} unless the lock is held.
+ */
+public final class AsyncCondition {
+  private final Line line = new Line();
+  private final AsyncLock lock;
+
+  /** A condition on the given lock, which several conditions may share. */
+  public AsyncCondition(AsyncLock lock) {
+    this.lock = Require.given(lock, "lock");
+  }
+
+  /**
+   * Releases the lock, suspends until signalled, and acquires the lock again, even if cancelled. A
+   * cancelled waiter passes a signal on, so a wake-up may be spurious: see {@link #awaitUntil}.
+   */
+  public void await() {
+    line.checkTask("await");
+    lock.checkHeld("await");
+    lock.release();
+    try {
+      try {
+        line.join().sleep();
+      } finally {
+        reacquire();
+      }
+    } catch (CancelledError cancelled) {
+      line.wakeOne();
+      throw cancelled;
+    }
+  }
+
+  private void reacquire() {
+    CancelledError cancelled = null;
+    do {
+      try {
+        lock.acquire();
+        break;
+      } catch (CancelledError meanwhile) {
+        cancelled = meanwhile;
+      }
+    } while (!requireNonNull(Host.current()).isGraceOver());
+    if (cancelled != null) {
+      throw cancelled;
+    }
+  }
+
+  /** Calls {@link #await} for as long as {@code holds} is false. */
+  public void awaitUntil(BooleanSupplier holds) {
+    Require.given(holds, "holds");
+    line.checkTask("awaitUntil");
+    lock.checkHeld("awaitUntil");
+    while (!holds.getAsBoolean()) {
+      await();
+    }
+  }
+
+  /** Wakes the first waiter, if any. It does not suspend. */
+  public void signal() {
+    lock.checkHeld("signal");
+    line.wakeOne();
+  }
+
+  /** Wakes every waiter. It does not suspend. */
+  public void signalAll() {
+    lock.checkHeld("signalAll");
+    line.wakeAll();
+  }
+}

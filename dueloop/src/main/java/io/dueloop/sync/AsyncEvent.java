@@ -1,0 +1,36 @@
+package io.dueloop.sync;
+
+/** A flag for which tasks can wait. */
+public final class AsyncEvent {
+  private final Line line = new Line();
+  private boolean set;
+
+  /** An event that is not set. */
+  public AsyncEvent() {}
+
+  /** Suspends until the event is set, unless it is. It returns even if it was cleared since. */
+  public void await() {
+    line.checkTask("await");
+    if (!set) {
+      line.join().sleep();
+    }
+  }
+
+  /** Sets the flag, and wakes every waiter. It does not suspend. */
+  public void set() {
+    line.check("set");
+    set = true;
+    line.wakeAll();
+  }
+
+  /** Clears the flag, so that tasks wait again. */
+  public void clear() {
+    line.check("clear");
+    set = false;
+  }
+
+  /** Whether the flag is set. */
+  public boolean isSet() {
+    return set;
+  }
+}

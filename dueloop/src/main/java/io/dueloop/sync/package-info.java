@@ -1,0 +1,13 @@
+/**
+ * Locks and queues for the tasks of one loop, which suspend a task where the JDK's would block a
+ * thread. Waiters are served first come, first served.
+ *
+ * <p>Any thread may construct one. It belongs to the loop of the first task that calls one of its
+ * suspending methods, and from then on only that loop's owner may use it. A suspending method
+ * throws {@link java.lang.IllegalStateException} outside a task, and a cancelled one has consumed
+ * nothing.
+ */
+@NullMarked
+package io.dueloop.sync;
+
+import org.jspecify.annotations.NullMarked;

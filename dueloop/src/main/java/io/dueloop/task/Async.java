@@ -1,0 +1,338 @@
+package io.dueloop.task;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import io.dueloop.internal.Workers;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts tasks, and suspends them: the functions of Python's {@code asyncio} module.
+ *
+ * <pre>{@code
+ * Async.run(() -> {
+ *   Task<String> page = Async.spawn(() -> Async.toThread(() -> download(url)));
+ *   System.out.println(Async.waitFor(page, Duration.ofSeconds(5)));
+ * });
+ * }</pre>
+ *
+ * <p>The methods from {@link #sleep} on are for tasks only, and throw {@link IllegalStateException}
+ * anywhere else. Where one suspends, it throws {@link CancelledError} if the task is cancelled.
+ * Each method that takes a {@link Body} has a twin for an {@link Action}, which has no result.
+ */
+public final class Async {
+  private Async() {}
+
+  /**
+   * Runs {@code main} as a task on a new loop, closes the loop, and returns main's result or throws
+   * its exception. Call it from any thread that is not on a loop.
+   *
+   * <p>Ctrl-C, SIGTERM or an interrupt cancels main, and gives it 5 seconds to clean up. This then
+   * throws main's {@link CancelledError}; after an interrupt, the flag stays set.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T run(Body<T, E> main) throws E {
+    Require.given(main, "main");
+    EventLoop loop = EventLoop.create();
+    return new MainRun<>(loop, main).run(loop::close);
+  }
+
+  /** As {@link #run(Body)}, with no result. */
+  public static <E extends Exception> void run(Action<E> main) throws E {
+    run(valueless(main));
+  }
+
+  /**
+   * As {@link #run(Body)}, on a loop that is not running. It leaves the loop open, with any other
+   * tasks suspended.
+   *
+   * @throws IllegalStateException if the loop is stopped before main has ended
+   */
+  public static <T extends @Nullable Object, E extends Exception> T run(
+      EventLoop loop, Body<T, E> main) throws E {
+    return new MainRun<>(loop, main).run(() -> {});
+  }
+
+  /** As {@link #run(EventLoop, Body)}, with no result. */
+  public static <E extends Exception> void run(EventLoop loop, Action<E> main) throws E {
+    run(loop, valueless(main));
+  }
+
+  /**
+   * Starts a task on the loop that runs this code. Its first step is in the next iteration; this
+   * does not suspend, so a callback may call it too.
+   */
+  public static <T extends @Nullable Object> Task<T> spawn(Body<T, ?> body) {
+    return spawn(EventLoop.current(), body);
+  }
+
+  /** As {@link #spawn(Body)}, with a name for reports. */
+  public static <T extends @Nullable Object> Task<T> spawn(String name, Body<T, ?> body) {
+    return spawn(EventLoop.current(), name, body);
+  }
+
+  /** As {@link #spawn(Body)}, for the loop's owner, even between runs. */
+  public static <T extends @Nullable Object> Task<T> spawn(EventLoop loop, Body<T, ?> body) {
+    return Tasks.of(loop).spawn(null, body);
+  }
+
+  /** As {@link #spawn(EventLoop, Body)}, with a name for reports. */
+  public static <T extends @Nullable Object> Task<T> spawn(
+      EventLoop loop, String name, Body<T, ?> body) {
+    return Tasks.of(loop).spawn(Require.given(name, "name"), body);
+  }
+
+  /** As {@link #spawn(Body)}, with no result. */
+  public static Task<@Nullable Void> spawn(Action<?> body) {
+    return spawn(valueless(body));
+  }
+
+  /** As {@link #spawn(String, Body)}, with no result. */
+  public static Task<@Nullable Void> spawn(String name, Action<?> body) {
+    return spawn(name, valueless(body));
+  }
+
+  /** As {@link #spawn(EventLoop, Body)}, with no result. */
+  public static Task<@Nullable Void> spawn(EventLoop loop, Action<?> body) {
+    return spawn(loop, valueless(body));
+  }
+
+  /** As {@link #spawn(EventLoop, String, Body)}, with no result. */
+  public static Task<@Nullable Void> spawn(EventLoop loop, String name, Action<?> body) {
+    return spawn(loop, name, valueless(body));
+  }
+
+  /**
+   * Starts a task from any thread. Cancelling the future cancels the task, and the future is
+   * cancelled if the task is, as when the loop closes.
+   *
+   * @throws RejectedExecutionException if the loop is closing or closed
+   */
+  public static <T extends @Nullable Object> CompletableFuture<T> submit(
+      EventLoop loop, Body<T, ?> body) {
+    Fiber<T> fiber = new Fiber<>(Tasks.of(loop), null, body);
+    Exported<T> future = new Exported<>(fiber);
+    loop.execute(
+        () -> {
+          if (!loop.isClosed() && !future.isDone()) {
+            fiber.start();
+          }
+          if (!future.isDone()) {
+            future.follow();
+          }
+        });
+    return future;
+  }
+
+  /** As {@link #submit(EventLoop, Body)}, with no result. */
+  public static CompletableFuture<@Nullable Void> submit(EventLoop loop, Action<?> body) {
+    return submit(loop, valueless(body));
+  }
+
+  /** Suspends for at least this long on the loop's clock. Zero or less is {@link #yieldNow}. */
+  public static void sleep(Duration duration) {
+    Fiber<?> fiber = Fiber.current();
+    long nanos = Nanos.of(Require.given(duration, "duration"));
+    if (nanos <= 0) {
+      fiber.suspend(null);
+    } else {
+      Sleep.until(fiber, Nanos.plus(fiber.tasks().loop.time(), nanos));
+    }
+  }
+
+  /** Suspends until {@link EventLoop#time} reaches {@code when}; a past one is a mere yield. */
+  public static void sleepUntil(long when) {
+    Fiber<?> fiber = Fiber.current();
+    if (when <= fiber.tasks().loop.time()) {
+      fiber.suspend(null);
+    } else {
+      Sleep.until(fiber, when);
+    }
+  }
+
+  /** Suspends until the next iteration, which lets everything else that is ready run. */
+  public static void yieldNow() {
+    Fiber.current().suspend(null);
+  }
+
+  /**
+   * Runs {@code body} in the calling task, and cancels it at its await once the limit has passed.
+   * See {@link Timeout}.
+   *
+   * @throws TimeoutException after the body's clean-up, if this limit cut it short
+   */
+  public static <T extends @Nullable Object, E extends Exception> T timeout(
+      Duration limit, Body<T, E> body) throws E, TimeoutException {
+    Require.given(body, "body");
+    return Timeout.<T, E>call(limit, timeout -> body.call());
+  }
+
+  /** As {@link #timeout(Duration, Body)}, with no result. */
+  public static <E extends Exception> void timeout(Duration limit, Action<E> body)
+      throws E, TimeoutException {
+    timeout(limit, valueless(body));
+  }
+
+  /**
+   * As {@link #timeout(Duration, Body)}, but returns what {@code late} gives if this limit cut the
+   * body short. The exception of another time-out, inside the body, still passes.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T timeoutOrElse(
+      Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
+    Require.given(body, "body");
+    Require.given(late, "late");
+    return Timeout.<T, E>callOrElse(limit, timeout -> body.call(), cancelled -> late.get());
+  }
+
+  /** As {@link #timeoutOrElse(Duration, Body, Supplier)}, with no result. */
+  public static <E extends Exception> void timeoutOrElse(
+      Duration limit, Action<E> body, Runnable late) throws E {
+    Require.given(late, "late");
+    Async.<@Nullable Void, E>timeoutOrElse(
+        limit,
+        valueless(body),
+        () -> {
+          late.run();
+          return null;
+        });
+  }
+
+  /**
+   * Awaits under a {@link #timeout}. When that fires, the awaitable is cancelled, and this waits
+   * for it to end. With a limit of zero or less, a task that has not begun never does.
+   *
+   * @throws TimeoutException if the limit cut it short
+   */
+  public static <T extends @Nullable Object> T waitFor(Awaitable<T> awaitable, Duration limit)
+      throws Exception {
+    Fiber<?> fiber = Fiber.current();
+    Cell<T> cell = Cell.of(awaitable);
+    if (cell.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
+      return Timeout.<T, Exception>call(limit, timeout -> cell.await());
+    }
+    Wait ending = new Wait(fiber.tasks(), ReturnWhen.ALL_COMPLETED, List.of(cell));
+    cell.cancel();
+    ending.suspend(fiber, Timeout.NEVER);
+    try {
+      return cell.valueOrThrow();
+    } catch (CancelledError cancelled) {
+      throw Timeout.expired(limit, cancelled);
+    }
+  }
+
+  /** Awaits {@link Awaitable#all}. To have a failure cancel the rest, use a {@link TaskGroup}. */
+  public static <T extends @Nullable Object> List<T> gather(
+      Collection<? extends Awaitable<? extends T>> parts) throws Exception {
+    Fiber.current();
+    return Awaitable.<T>all(parts).await();
+  }
+
+  /** As {@link #waitUntil(ReturnWhen, Collection, Duration)}, with no limit. */
+  public static <A extends Awaitable<?>> List<A> waitUntil(
+      ReturnWhen condition, Collection<? extends A> parts) {
+    return waitUntil(condition, parts, Timeout.NEVER);
+  }
+
+  /**
+   * Suspends until the condition holds or the limit has passed, which is no error: asyncio's {@code
+   * wait}. It never cancels a part, and throws none of their failures.
+   *
+   * @return the parts that are done, in their given order
+   * @throws IllegalArgumentException if there are no parts
+   */
+  public static <A extends Awaitable<?>> List<A> waitUntil(
+      ReturnWhen condition, Collection<? extends A> parts, Duration limit) {
+    Fiber<?> fiber = Fiber.current();
+    List<A> watched = Parts.copy(parts);
+    if (watched.isEmpty()) {
+      throw new IllegalArgumentException("parts is empty. Pass at least one awaitable.");
+    }
+    Require.given(limit, "limit");
+    new Wait(fiber.tasks(), Require.given(condition, "condition"), watched).suspend(fiber, limit);
+    return watched.stream().filter(Awaitable::isDone).toList();
+  }
+
+  /**
+   * The parts in the order in which they end, each once. The iterator's {@code next} suspends until
+   * there is another. It never cancels a part; for a limit, put the loop in a {@link #timeout}.
+   */
+  public static <A extends Awaitable<?>> Iterable<A> asCompleted(Collection<? extends A> parts) {
+    return new Completions<>(Fiber.current().tasks(), Parts.<A>copy(parts));
+  }
+
+  /** Awaits {@link Awaitable#from} the stage, and throws its original exception, unwrapped. */
+  public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
+    return awaitOwn(Imported.from(Fiber.current().tasks(), Require.given(stage, "stage")));
+  }
+
+  /**
+   * Runs a blocking call on another thread, and suspends until it ends. Cancelling the task
+   * interrupts the call, and does not wait for it. Virtual time stands still meanwhile.
+   *
+   * <p>Each call in progress takes a daemon platform thread from a shared pool that has no limit.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T toThread(Body<T, E> blocking)
+      throws E {
+    return toThread(Workers.POOL, blocking);
+  }
+
+  /** As {@link #toThread(Body)}, with no result. */
+  public static <E extends Exception> void toThread(Action<E> blocking) throws E {
+    toThread(valueless(blocking));
+  }
+
+  /** As {@link #toThread(Body)}, on a thread of the given executor. */
+  public static <T extends @Nullable Object, E extends Exception> T toThread(
+      Executor executor, Body<T, E> blocking) throws E {
+    Tasks tasks = Fiber.current().tasks();
+    Require.given(executor, "executor");
+    return awaitOwn(Imported.call(tasks, executor, Require.given(blocking, "blocking")));
+  }
+
+  /** As {@link #toThread(Executor, Body)}, with no result. */
+  public static <E extends Exception> void toThread(Executor executor, Action<E> blocking)
+      throws E {
+    toThread(executor, valueless(blocking));
+  }
+
+  /**
+   * Runs clean-up that awaits, and holds back the task's cancellation meanwhile: that arrives at
+   * the first await after it, or when the task returns. A time-out or a group inside still works.
+   * Only the end of a closing loop's grace period breaks in.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T uncancellable(
+      Body<T, E> cleanUp) throws E {
+    return Fiber.current().uncancellable(Require.given(cleanUp, "cleanUp"));
+  }
+
+  /** As {@link #uncancellable(Body)}, with no result. */
+  public static <E extends Exception> void uncancellable(Action<E> cleanUp) throws E {
+    uncancellable(valueless(cleanUp));
+  }
+
+  /** Awaits a cell that nobody else knows, and which therefore must not outlive the wait. */
+  private static <T extends @Nullable Object> T awaitOwn(Cell<T> cell) {
+    try {
+      Fiber.current().waitUntilDone(cell);
+      return cell.valueOrThrow();
+    } finally {
+      cell.cancel();
+    }
+  }
+
+  static <E extends Exception> Body<@Nullable Void, E> valueless(Action<E> action) {
+    Require.given(action, "body");
+    return () -> {
+      action.run();
+      return null;
+    };
+  }
+}

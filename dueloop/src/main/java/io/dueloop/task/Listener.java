@@ -1,0 +1,39 @@
+package io.dueloop.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Job;
+import org.jspecify.annotations.Nullable;
+
+/** A job that waits in one {@link Cell}'s line. The line is a ring, so leaving it is O(1). */
+abstract class Listener extends Job {
+  /** Both are null while it is in no line. */
+  @Nullable Listener previous;
+
+  @Nullable Listener next;
+
+  /** A listener of Dueloop's own. */
+  static Listener of(Runnable action) {
+    return new Listener() {
+      @Override
+      public void run() {
+        action.run();
+      }
+    };
+  }
+
+  final Listener link(Listener before, Listener after) {
+    previous = before;
+    next = after;
+    before.next = this;
+    after.previous = this;
+    return this;
+  }
+
+  final void unlink() {
+    requireNonNull(previous).next = next;
+    requireNonNull(next).previous = previous;
+    previous = null;
+    next = null;
+  }
+}

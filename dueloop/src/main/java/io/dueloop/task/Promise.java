@@ -1,0 +1,37 @@
+package io.dueloop.task;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Require;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link Awaitable} that you settle yourself: the link from callbacks to tasks. Only its loop's
+ * owner may use it; from another thread, go through {@code loop.execute}.
+ *
+ * @param <T> the value
+ */
+public final class Promise<T extends @Nullable Object> implements Awaitable<T> {
+  final Cell<T> cell;
+
+  /** A pending promise on the given loop. Any thread may create one. */
+  public Promise(EventLoop loop) {
+    cell = new Cell<>(Tasks.of(loop));
+  }
+
+  /** Sets the value. Returns false, having changed nothing, if this is done. */
+  public boolean complete(T value) {
+    cell.check("complete");
+    return cell.complete(value);
+  }
+
+  /** Sets the exception. Returns false, having changed nothing, if this is done. */
+  public boolean fail(Throwable error) {
+    cell.check("fail");
+    return cell.fail(Require.given(error, "error"));
+  }
+
+  @Override
+  public String toString() {
+    return cell.toString();
+  }
+}

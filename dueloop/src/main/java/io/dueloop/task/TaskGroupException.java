@@ -1,0 +1,26 @@
+package io.dueloop.task;
+
+import java.util.List;
+
+/** The failures of a {@link TaskGroup}. The first is also its cause, and the rest suppressed. */
+public final class TaskGroupException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final Throwable[] failures;
+
+  TaskGroupException(List<Throwable> failures) {
+    super(
+        (failures.size() == 1 ? "1 failure" : failures.size() + " failures") + " in a task group",
+        failures.get(0));
+    this.failures = failures.toArray(Throwable[]::new);
+    failures.stream().skip(1).forEach(this::addSuppressed);
+  }
+
+  /**
+   * The children's failures in the order of their ending, and then that of the group's own block. A
+   * nested group's arrive as one exception of this class.
+   */
+  public List<Throwable> failures() {
+    return List.of(failures);
+  }
+}

@@ -1,0 +1,189 @@
+package io.dueloop.task;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import io.dueloop.internal.Sneaky;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A time limit on a block of a task, which can be moved or asked whether it fired. For a fixed
+ * limit, {@link Async#timeout} is shorter.
+ *
+ * <pre>{@code
+ * Timeout.run(idle, timeout -> {
+ *   while (true) {
+ *     handle(queue.take());
+ *     timeout.rescheduleAfter(idle);
+ *   }
+ * });
+ * }</pre>
+ *
+ * <p>Firing cancels the task. The {@link CancelledError} unwinds the block, with its clean-up, and
+ * leaves it as a {@link TimeoutException}. A cancellation from elsewhere passes unchanged. Only the
+ * loop's owner may use a time-out.
+ */
+public final class Timeout {
+  /** No limit, wherever a limit or a delay is asked for. */
+  public static final Duration NEVER = Duration.ofNanos(Nanos.NEVER);
+
+  /**
+   * A block with no result.
+   *
+   * @param <E> what it throws
+   */
+  @FunctionalInterface
+  public interface Scope<E extends Exception> {
+    /** Runs the block under the given time-out. */
+    void run(Timeout timeout) throws E;
+  }
+
+  /**
+   * A block with a result.
+   *
+   * @param <T> the result
+   * @param <E> what it throws
+   */
+  @FunctionalInterface
+  public interface ValueScope<T extends @Nullable Object, E extends Exception> {
+    /** Runs the block under the given time-out. */
+    T call(Timeout timeout) throws E;
+  }
+
+  private final Fiber<?> fiber = Fiber.current();
+  private final CancelRequests requests = fiber.requests;
+
+  /** A request that is undelivered on entry is somebody else's, and must not be taken for ours. */
+  private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
+
+  private @Nullable Handle trigger;
+  private long when;
+  private boolean fired;
+  private boolean ended;
+
+  private Timeout() {}
+
+  /** Runs a block of the calling task under a limit. Only the block itself suspends. */
+  public static <E extends Exception> void run(Duration limit, Scope<E> scope)
+      throws E, TimeoutException {
+    Require.given(scope, "scope");
+    Timeout.<Boolean, E>call(
+        limit,
+        timeout -> {
+          scope.run(timeout);
+          return true;
+        });
+  }
+
+  /** As {@link #run}, for a block with a result. */
+  public static <T extends @Nullable Object, E extends Exception> T call(
+      Duration limit, ValueScope<T, E> scope) throws E, TimeoutException {
+    return callOrElse(
+        limit,
+        scope,
+        cause -> {
+          throw Sneaky.<RuntimeException>rethrow(expired(limit, cause));
+        });
+  }
+
+  static <T extends @Nullable Object, E extends Exception> T callOrElse(
+      Duration limit, ValueScope<T, E> scope, Function<CancelledError, ? extends T> late) throws E {
+    Require.given(scope, "scope");
+    Timeout timeout = new Timeout();
+    timeout.rescheduleAfter(Require.given(limit, "limit"));
+    try {
+      return scope.call(timeout);
+    } catch (CancelledError cancelled) {
+      if (!timeout.leave()) {
+        throw cancelled;
+      }
+      return late.apply(cancelled);
+    } finally {
+      timeout.leave();
+    }
+  }
+
+  /** The cause shows where the task was waiting. */
+  static TimeoutException expired(Duration limit, CancelledError cause) {
+    TimeoutException expired = new TimeoutException("The time-out, set to " + limit + ", fired");
+    expired.initCause(cause);
+    return expired;
+  }
+
+  /** Returns whether this time-out alone has cancelled the task. Only the first call counts. */
+  private boolean leave() {
+    if (ended) {
+      return false;
+    }
+    ended = true;
+    disarm();
+    return fired && requests.withdraw() <= requestsOnEntry;
+  }
+
+  /**
+   * Moves the deadline, on the scale of {@link EventLoop#time}.
+   *
+   * @return false, having changed nothing, if it has fired or its block has ended
+   */
+  public boolean rescheduleAt(long when) {
+    fiber.check("reschedule");
+    return arm(when, fiber.tasks().loop.time());
+  }
+
+  /** {@link #rescheduleAt} the loop's time plus {@code limit}; {@link #NEVER} lifts the limit. */
+  public boolean rescheduleAfter(Duration limit) {
+    fiber.check("reschedule");
+    long now = fiber.tasks().loop.time();
+    return arm(Nanos.plus(now, Nanos.of(Require.given(limit, "limit"))), now);
+  }
+
+  private boolean arm(long deadline, long now) {
+    if (fired || ended) {
+      return false;
+    }
+    disarm();
+    when = deadline;
+    EventLoop loop = fiber.tasks().loop;
+    if (deadline <= now) {
+      trigger = loop.callSoon(new Trigger());
+    } else if (deadline != Nanos.NEVER) {
+      trigger = loop.callAt(deadline, new Trigger());
+    }
+    return true;
+  }
+
+  private void disarm() {
+    if (trigger != null) {
+      trigger.cancel();
+      trigger = null;
+    }
+  }
+
+  /** The deadline, on the scale of {@link EventLoop#time}; {@link Long#MAX_VALUE} for none. */
+  public long when() {
+    return when;
+  }
+
+  /** Whether the deadline came before the block ended. */
+  public boolean hasFired() {
+    return fired;
+  }
+
+  private final class Trigger extends Job {
+    @Override
+    public void run() {
+      fired = true;
+      Cancellation.request(fiber, requests);
+    }
+
+    @Override
+    public String label() {
+      return "a time-out of " + fiber.describe();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.dueloop.task;
+
+import io.dueloop.internal.Jdk;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A signal for which one thread waits. An interrupt neither ends the wait nor makes it spin, and
+ * the flag is set again afterwards.
+ */
+final class Turn {
+  /** About 20 microseconds, which a short step does not outlast and a kernel wake-up does. */
+  private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 500 : 0;
+
+  private volatile boolean given;
+  private volatile @Nullable Thread waiter;
+
+  private final Runnable onInterrupt;
+
+  Turn() {
+    this(() -> {});
+  }
+
+  /** {@code onInterrupt} lets others know of an interrupt while the wait hides the flag. */
+  Turn(Runnable onInterrupt) {
+    this.onInterrupt = onInterrupt;
+  }
+
+  void give() {
+    given = true;
+    Thread thread = waiter;
+    if (thread != null) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** For a turn that is likely to come soon. A virtual thread would spin on a shared carrier. */
+  void takeEagerly() {
+    if (!given && !Jdk.isVirtual(Thread.currentThread())) {
+      for (int spins = SPINS; spins > 0 && !given; spins--) {
+        Thread.onSpinWait();
+      }
+    }
+    take();
+  }
+
+  void take() {
+    if (!given) {
+      park();
+    }
+    given = false;
+  }
+
+  private void park() {
+    boolean interrupted = false;
+    waiter = Thread.currentThread();
+    while (!given) {
+      LockSupport.park(this);
+      if (Thread.interrupted()) {
+        interrupted = true;
+        onInterrupt.run();
+      }
+    }
+    waiter = null;
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
