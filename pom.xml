@@ -18,6 +18,7 @@
 
   <modules>
     <module>dueloop</module>
+    <module>dueloop-junit</module>
     <module>conformance</module>
     <module>examples</module>
   </modules>

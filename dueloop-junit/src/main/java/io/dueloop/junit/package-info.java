@@ -1,0 +1,5 @@
+/** JUnit tests on an event loop in virtual time. */
+@NullMarked
+package io.dueloop.junit;
+
+import org.jspecify.annotations.NullMarked;
