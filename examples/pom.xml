@@ -23,5 +23,11 @@
       <artifactId>dueloop</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

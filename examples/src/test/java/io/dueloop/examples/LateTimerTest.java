@@ -1,15 +1,13 @@
 package io.dueloop.examples;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class LateTimerTest {
   @Test
   void theWarningNamesTheBlockerAndTheLineThatScheduledIt() throws Exception {
-    assertThat(outputOf(LateTimer.class))
+    assertThat(Launch.of(LateTimer.class).successfulOutput())
         .containsSubsequence(
             "The request timed out",
             "LateTimer$BlockingRequest blocked loop",
@@ -19,14 +17,9 @@ class LateTimerTest {
             "The timer was due at");
   }
 
-  private static String outputOf(Class<?> example) throws Exception {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    Process process =
-        new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), example.getName())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
+  @Test
+  void withTheRequestOnAnotherThreadTheTimerDoesNotWaitForIt() throws Exception {
+    assertThat(Launch.of(LateTimerFixed.class).successfulOutput())
+        .containsSubsequence("Hello World", "The timer was due at", "The request timed out");
   }
 }

@@ -1,0 +1,26 @@
+package io.dueloop.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** How an example ended, and what it printed, in a JVM of its own. */
+record Launch(int status, String output) {
+  static Launch of(Class<?> example, String... arguments) throws IOException, InterruptedException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    ProcessBuilder builder =
+        new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), example.getName());
+    builder.command().addAll(List.of(arguments));
+    Process process = builder.redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    return new Launch(process.waitFor(), output);
+  }
+
+  String successfulOutput() {
+    assertThat(status).as(output).isZero();
+    return output;
+  }
+}
