@@ -43,7 +43,8 @@ choose_jdk() {
   export JAVA_HOME
 }
 
-# Compiles module $1 and what it needs, if a source is newer than the last build.
+# Builds module $1 and what it needs, if a source is newer than the last build. Programs run from
+# jars, because a JVM that is out of descriptors cannot load a class from a folder.
 build() {
   local stamp="$root/$1/target/quick/classpath" log
   if [ -f "$stamp" ] &&
@@ -53,7 +54,7 @@ build() {
   command -v mvn >/dev/null ||
     die "Maven was not found. Install Maven 3.8 or later (Debian: apt install maven; macOS: brew install maven)."
   echo "Building $1..." >&2
-  if ! log=$(cd "$root" && mvn -B -q -Dquick -pl "$1" -am compile dependency:build-classpath \
+  if ! log=$(cd "$root" && mvn -B -q -Dquick -pl "$1" -am package -Dmaven.test.skip dependency:build-classpath \
     -Dmdep.outputFile=target/quick/classpath -DincludeScope=runtime 2>&1); then
     rm -f "$stamp"
     die "$log"
@@ -71,6 +72,6 @@ run_main() {
   if [ "$java_version" -ge 21 ]; then
     flags+=(--add-opens java.base/java.lang=ALL-UNNAMED)
   fi
-  flags+=(-cp "$out/classes:$(cat "$out/classpath")")
+  flags+=(-cp "$out/*:$(cat "$out/classpath")")
   exec "$JAVA_HOME/bin/java" "${flags[@]}" "$@"
 }

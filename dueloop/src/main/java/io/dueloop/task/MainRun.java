@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
+
+
 /** One call of {@link Async#run}: it runs a loop until the main task has ended, or must. */
 final class MainRun<T extends @Nullable Object> {
   /** How long the main task may take over its clean-up after an interrupt or a signal. */
@@ -17,7 +19,7 @@ final class MainRun<T extends @Nullable Object> {
   private static final Duration HEARING = Duration.ofSeconds(1);
 
   private final EventLoop loop;
-  private final Fiber<T> main;
+  private final Fiber<T> main; private final Thread caller = Thread.currentThread();
   private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
   private final CompletableFuture<Boolean> returned = new CompletableFuture<>();
   private boolean over;
@@ -79,7 +81,15 @@ final class MainRun<T extends @Nullable Object> {
     }
   }
 
-  private void onSignal() {
+  /** After a signal, main's cancellation is the expected end, and not worth a stack trace. */
+private void silenceCaller() {
+  Thread.UncaughtExceptionHandler usual = caller.getUncaughtExceptionHandler();
+  caller.setUncaughtExceptionHandler((thread, error) -> {
+    if (!(error instanceof CancelledError)) { usual.uncaughtException(thread, error); }
+  });
+}
+
+private void onSignal() { silenceCaller();
     main.tasks().host.handIn(this::cancelMain);
     if (within(HEARING, heard)) {
       within(CLEAN_UP.multipliedBy(2), returned); // Once for main, and once for closing the loop.

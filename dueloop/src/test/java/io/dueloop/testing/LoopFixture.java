@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
+import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
+import io.dueloop.task.Action;
+import io.dueloop.task.Async;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** A loop in virtual time, with a log of events. A failure that no test took fails the test. */
@@ -17,10 +21,31 @@ public abstract class LoopFixture {
   protected final List<String> log = Collections.synchronizedList(new ArrayList<>());
   private final List<LoopFailure> failures = new CopyOnWriteArrayList<>();
   private final List<EventLoop> loops = new ArrayList<>();
-  protected final EventLoop loop = build(EventLoop.builder().clock(clock));
+  protected final TaskThreads threads;
+  protected final EventLoop loop;
+
+  protected LoopFixture() {
+    this(kinds().get(0));
+  }
+
+  @SuppressWarnings("this-escape")
+  protected LoopFixture(TaskThreads threads) {
+    this.threads = threads;
+    loop = build(EventLoop.builder().clock(clock));
+  }
+
+  /** The kinds of task thread that this JVM offers, fastest first. */
+  public static List<TaskThreads> kinds() {
+    return Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList();
+  }
+
+  /** Runs the body as the main task of the loop in virtual time. */
+  protected final void inTask(Action<Exception> body) throws Exception {
+    Async.run(loop, body);
+  }
 
   protected final EventLoop build(EventLoop.Builder builder) {
-    EventLoop built = builder.exceptionHandler(failures::add).build();
+    EventLoop built = builder.taskThreads(threads).exceptionHandler(failures::add).build();
     loops.add(built);
     return built;
   }

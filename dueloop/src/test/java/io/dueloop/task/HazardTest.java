@@ -1,0 +1,116 @@
+package io.dueloop.task;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dueloop.TaskThreads;
+import io.dueloop.testing.ChildJvm;
+import io.dueloop.testing.LoopFixture;
+import io.dueloop.testing.OnEachKind;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+@OnEachKind
+class HazardTest extends LoopFixture {
+  HazardTest(TaskThreads threads) {
+    super(threads);
+  }
+
+  private List<String> linesOf(String hazard) throws Exception {
+    return ChildJvm.run(Hazards.class, hazard, threads).lines().toList();
+  }
+
+  @Test
+  void theLoopMayBeRunInsideAMonitor() throws Exception {
+    assertThat(linesOf("monitor")).containsExactly("5000");
+  }
+
+  @Test
+  void aPinnedAwaitWorksOrIsRefusedAndTheTaskGoesOn() throws Exception {
+    assertThat(linesOf("pinned"))
+        .hasSize(3)
+        .endsWith("slept")
+        .isSubsetOf("slept", threads == TaskThreads.PLATFORM ? "slept" : "refused");
+  }
+
+  @Test
+  void threadsStartedInATaskOutliveTheLoop() throws Exception {
+    assumeTrue(TaskThreads.VIRTUAL.isAvailable());
+    assertThat(linesOf("inherited")).containsExactly("42", "42");
+  }
+
+  @Test
+  void anInterruptedTaskResumesWithItsFlagAndTheLoopGoesOn() {
+    Promise<String> promise = new Promise<>(loop);
+    AtomicReference<Thread> thread = new AtomicReference<>();
+    Async.spawn(
+        loop,
+        () -> {
+          thread.set(Thread.currentThread());
+          note(promise.await());
+          Async.sleep(ofSeconds(1));
+          note(Thread.currentThread().isInterrupted());
+        });
+    loop.callLater(ofSeconds(1), () -> thread.get().interrupt());
+    loop.callLater(ofSeconds(2), () -> promise.complete("value"));
+    loop.callLater(ofSeconds(4), noting("later"));
+    loop.runUntilIdle();
+    assertThat(log).containsExactly("value@2000", "true@3000", "later@4000");
+    assertThat(Thread.interrupted()).isFalse();
+    assertThat(loop.close(Duration.ZERO)).isTrue();
+  }
+
+  @Test
+  void interruptingTheLoopThreadStopsItEvenWhileTasksAreBusy() {
+    Thread runner = Thread.currentThread();
+    Async.spawn(
+        loop,
+        () -> {
+          while (!loop.isClosed()) {
+            Async.yieldNow();
+          }
+        });
+    Async.spawn(loop, runner::interrupt);
+    loop.runForever();
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aThreadThatCannotBeStartedFailsOnlyItsTask() throws Exception {
+    assumeTrue(threads == TaskThreads.PLATFORM);
+    try (ChildJvm child =
+        new ChildJvm("-v 20000000", List.of("-Xss512m"), Hazards.class, "no-thread", threads)) {
+      assertThat(child.finish(0)).contains("[no thread, slept]");
+    }
+  }
+
+  @Test
+  void theLoopMayMoveToAVirtualThreadAndBack() throws Exception {
+    assumeTrue(TaskThreads.VIRTUAL.isAvailable());
+    assertThat(linesOf("virtual")).containsExactly("1000");
+  }
+
+  @Test
+  void aTaskInheritsThreadLocalsAsTheyWereAtItsSpawning() throws Exception {
+    inTask(
+        () -> {
+          List<Task<String>> tasks = new ArrayList<>();
+          for (String value : List.of("a", "b")) {
+            INHERITED.set(value);
+            tasks.add(Async.spawn(INHERITED::get));
+          }
+          INHERITED.set("c");
+          assertThat(Async.gather(tasks)).containsExactly("a", "b");
+        });
+    assertThat(INHERITED.get()).isNull();
+  }
+
+  private static final ThreadLocal<String> INHERITED = new InheritableThreadLocal<>();
+}
