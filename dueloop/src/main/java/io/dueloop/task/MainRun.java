@@ -8,8 +8,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-
-
 /** One call of {@link Async#run}: it runs a loop until the main task has ended, or must. */
 final class MainRun<T extends @Nullable Object> {
   /** How long the main task may take over its clean-up after an interrupt or a signal. */
@@ -19,7 +17,8 @@ final class MainRun<T extends @Nullable Object> {
   private static final Duration HEARING = Duration.ofSeconds(1);
 
   private final EventLoop loop;
-  private final Fiber<T> main; private final Thread caller = Thread.currentThread();
+  private final Fiber<T> main;
+  private final Thread caller = Thread.currentThread();
   private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
   private final CompletableFuture<Boolean> returned = new CompletableFuture<>();
   private boolean over;
@@ -82,14 +81,18 @@ final class MainRun<T extends @Nullable Object> {
   }
 
   /** After a signal, main's cancellation is the expected end, and not worth a stack trace. */
-private void silenceCaller() {
-  Thread.UncaughtExceptionHandler usual = caller.getUncaughtExceptionHandler();
-  caller.setUncaughtExceptionHandler((thread, error) -> {
-    if (!(error instanceof CancelledError)) { usual.uncaughtException(thread, error); }
-  });
-}
+  private void silenceCaller() {
+    Thread.UncaughtExceptionHandler usual = caller.getUncaughtExceptionHandler();
+    caller.setUncaughtExceptionHandler(
+        (thread, error) -> {
+          if (!(error instanceof CancelledError)) {
+            usual.uncaughtException(thread, error);
+          }
+        });
+  }
 
-private void onSignal() { silenceCaller();
+  private void onSignal() {
+    silenceCaller();
     main.tasks().host.handIn(this::cancelMain);
     if (within(HEARING, heard)) {
       within(CLEAN_UP.multipliedBy(2), returned); // Once for main, and once for closing the loop.
