@@ -3,6 +3,7 @@ module io.dueloop {
   requires static org.jspecify;
 
   exports io.dueloop;
+  exports io.dueloop.net;
   exports io.dueloop.sync;
   exports io.dueloop.task;
 }

@@ -17,6 +17,7 @@ final class EngineHost extends Host {
   private final Set<Runnable> closeHooks = new LinkedHashSet<>();
   private int outsideWork;
   private int timeHolds;
+  private int lingering;
   private boolean graceOver;
   private boolean finished;
 
@@ -67,6 +68,23 @@ final class EngineHost extends Host {
   }
 
   @Override
+  public void addLingering(int delta) {
+    lingering += delta;
+  }
+
+  @Override
+  public boolean isClosing() {
+    return engine.closing;
+  }
+
+  @Override
+  public void releaseClosedChannels() {
+    if (!finished && engine.channels.pollRunsNoCallbacks()) {
+      engine.channels.pollNow();
+    }
+  }
+
+  @Override
   public void addCloseHook(Runnable hook) {
     closeHooks.add(hook);
   }
@@ -103,6 +121,10 @@ final class EngineHost extends Host {
 
   boolean hasOutsideWork() {
     return outsideWork > 0;
+  }
+
+  boolean hasLingering() {
+    return lingering > 0;
   }
 
   boolean holdsVirtualTime() {

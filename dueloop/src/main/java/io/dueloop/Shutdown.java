@@ -49,7 +49,7 @@ final class Shutdown {
   private boolean windDown() {
     long end = Nanos.plus(engine.time.now(), graceNanos);
     long started = System.nanoTime();
-    while (host.liveTasks() > 0) {
+    while (host.liveTasks() > 0 || host.hasLingering()) {
       host.withTenant(Tenant::windDown);
       iterate(true, end);
       if (engine.time.now() >= end || System.nanoTime() - started >= graceNanos) {

@@ -2,8 +2,11 @@ package io.dueloop.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,7 @@ public abstract class Host {
   private static final ThreadLocal<@Nullable Host> CURRENT = new ThreadLocal<>();
   private static volatile @Nullable Function<Executor, Host> lookup;
 
+  private final Map<Class<?>, Object> shared = new HashMap<>();
   private volatile @Nullable Tenant tenant;
 
   /** Called once, as {@code EventLoop} is initialized. */
@@ -71,6 +75,20 @@ public abstract class Host {
 
   /** Counts work that will end with {@link #handIn}, and so keeps the loop from being idle. */
   public abstract void addOutsideWork(int delta, boolean holdsVirtualTime);
+
+  /** Counts work that a closing loop goes on iterating for, within its grace period. */
+  public abstract void addLingering(int delta);
+
+  /** Whether the loop has begun to close. */
+  public abstract boolean isClosing();
+
+  /** The kernel gets a closed channel back at the next poll. This brings that poll forward. */
+  public abstract void releaseClosedChannels();
+
+  /** The loop's one object of a class, made at the first call. */
+  public final <T> T shared(Class<T> type, Supplier<T> factory) {
+    return type.cast(shared.computeIfAbsent(type, absent -> factory.get()));
+  }
 
   /** Has {@code hook} run once as the loop closes, after its tasks have ended. */
   public abstract void addCloseHook(Runnable hook);

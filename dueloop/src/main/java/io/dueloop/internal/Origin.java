@@ -21,10 +21,11 @@ public record Origin(Runnable subject, @Nullable CallSite site) {
 
   /** Never calls the callback's {@code toString}, which may be slow, racy or broken. */
   public String name() {
-    if (subject instanceof Job job) {
-      return job.label();
-    }
-    String className = subject.getClass().getName();
+    return subject instanceof Job job ? job.label() : nameOf(subject);
+  }
+
+  public static String nameOf(Object callback) {
+    String className = callback.getClass().getName();
     String host = Frames.withoutLambdaSuffix(className);
     return host.equals(className) ? className : "a lambda in " + host;
   }

@@ -1,7 +1,11 @@
 package io.dueloop.internal;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Daemon platform threads for work that must not run on a loop. They end after a minute idle. */
@@ -12,6 +16,15 @@ public final class Workers {
   public static final Executor POOL = Executors.newCachedThreadPool(Workers::newThread);
 
   private Workers() {}
+
+  /** A pool in which jobs queue once this many threads are busy. */
+  public static Executor limitedTo(int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads, threads, 1, MINUTES, new LinkedBlockingQueue<>(), Workers::newThread);
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
 
   private static Thread newThread(Runnable body) {
     Thread thread = new Thread(null, body, "dueloop-worker-" + STARTED.incrementAndGet(), 0, false);

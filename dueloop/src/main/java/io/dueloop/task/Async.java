@@ -305,8 +305,8 @@ public final class Async {
 
   /**
    * Runs clean-up that awaits, and holds back the task's cancellation meanwhile: that arrives at
-   * the first await after it, or when the task returns. A time-out or a group inside still works.
-   * Only the end of a closing loop's grace period breaks in.
+   * the first await after it that suspends, or when the task returns. A time-out or a group inside
+   * still works. Only the end of a closing loop's grace period breaks in.
    */
   public static <T extends @Nullable Object, E extends Exception> T uncancellable(
       Body<T, E> cleanUp) throws E {

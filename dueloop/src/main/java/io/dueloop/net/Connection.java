@@ -1,0 +1,111 @@
+package io.dueloop.net;
+
+import io.dueloop.task.Awaitable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A byte stream for tasks, over TCP, TLS or a Unix-domain socket. Only its loop's owner may use it.
+ *
+ * <p><b>Reads</b> suspend until they have what they need. One task may read at a time. A read that
+ * is cancelled or throws has consumed nothing. Bytes that arrived before a failure can still be
+ * read.
+ *
+ * <p><b>Writes</b> suspend while the peer is slow, and are done with the caller's buffer when they
+ * return. Small ones coalesce until the task next suspends. Those of several tasks go out whole and
+ * in order, and a cancelled one is queued whole or not at all.
+ */
+public sealed interface Connection extends AutoCloseable permits StreamConnection {
+  /**
+   * Reads at least one byte if there is room, and returns how many, or -1 at the end of the stream.
+   */
+  int read(ByteBuffer into) throws IOException;
+
+  /**
+   * Reads exactly {@code count} bytes. Memory is taken as they arrive, not in advance.
+   *
+   * @throws EOFException if the stream ends first
+   */
+  byte[] readExactly(int count) throws IOException;
+
+  /**
+   * Reads a line of UTF-8 that ends in LF, CRLF or the end of the stream, and returns it without
+   * that. Malformed bytes become U+FFFD. Returns null at the end of the stream.
+   *
+   * @throws IOException if the line is longer than {@link NetOptions#withLineLimit}
+   */
+  @Nullable String readLine() throws IOException;
+
+  /**
+   * Reads through the delimiter, and returns what came before it, or null at the end of the stream.
+   *
+   * @throws EOFException if the stream ends after some bytes and before the delimiter
+   * @throws IOException if there are more of them than {@link NetOptions#withLineLimit}
+   */
+  byte @Nullable [] readUntil(byte[] delimiter) throws IOException;
+
+  /** Writes all the remaining bytes. */
+  void write(ByteBuffer data) throws IOException;
+
+  /** Writes all the bytes. */
+  void write(byte[] data) throws IOException;
+
+  /** Writes the text as UTF-8. */
+  void write(String text) throws IOException;
+
+  /**
+   * Sends the end of the stream after what was written, and may suspend like a write. Reading goes
+   * on.
+   */
+  void shutdownOutput() throws IOException;
+
+  /**
+   * Switches to TLS, as client or server, and suspends for the handshake. Bytes that were received
+   * and not read become part of it. Its failure or cancellation closes the connection.
+   */
+  void startTls(Tls tls) throws IOException;
+
+  /**
+   * Sends what was written and then closes, within {@link NetOptions#withCloseTimeout}. It does not
+   * suspend; reads and writes that wait throw. A closing loop waits for it, within its grace
+   * period.
+   */
+  @Override
+  void close();
+
+  /** Closes now. Unsent bytes are dropped, and the peer sees a reset. It does not suspend. */
+  void abort();
+
+  /**
+   * Done once the socket is closed. It never fails: see {@link #failure}. Cancelling it closes
+   * nothing.
+   */
+  Awaitable<@Nullable Void> closed();
+
+  /**
+   * Done once no more input will arrive, though some may be unread: the way to notice, while
+   * waiting for something else, that the peer has left. It cannot see past 128 KiB of unread input.
+   */
+  Awaitable<@Nullable Void> inputEnded();
+
+  /** What ended the connection. Null while it is open, and if this side closed it with all sent. */
+  @Nullable IOException failure();
+
+  /** The peer's address, even after closing. */
+  SocketAddress remoteAddress();
+
+  /** This side's address, even after closing. */
+  SocketAddress localAddress();
+
+  /**
+   * The TLS session, with the peer's certificates and the requested names; null if there is none.
+   */
+  @Nullable SSLSession tlsSession();
+
+  /** The protocol that ALPN chose, or null. */
+  @Nullable String applicationProtocol();
+}

@@ -1,0 +1,209 @@
+package io.dueloop.net;
+
+import static java.time.Duration.ofNanos;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of connect. It resolves the name off the loop, and then races the addresses as RFC 8305
+ * says: families take turns, and each attempt gets a head start, which its failure cuts short.
+ */
+final class Connector {
+  private final EventLoop loop;
+  private final SocketAddress target;
+  private final NetOptions options;
+  private final Protocol protocol;
+  private final Promise<Transport> result;
+  private final Deque<SocketAddress> untried = new ArrayDeque<>();
+  private final Map<SocketChannel, Handle> attempts = new LinkedHashMap<>();
+  private final List<IOException> failures = new ArrayList<>();
+  private @Nullable Handle limit;
+  private @Nullable Handle headStart;
+  private @Nullable Offload<List<InetAddress>> resolving;
+  private @Nullable Link link;
+
+  Connector(EventLoop loop, SocketAddress target, NetOptions options, Protocol protocol) {
+    Host.of(loop).admit("connect");
+    this.loop = loop;
+    this.target = Require.given(target, "address");
+    this.options = Require.given(options, "options");
+    this.protocol = Require.given(protocol, "protocol");
+    this.result = new Promise<>(loop);
+    if (options.values.tls != null) {
+      options.values.tls.checkSide(true);
+    }
+  }
+
+  Awaitable<Transport> start() {
+    long nanos = options.values.connectNanos;
+    limit =
+        loop.callLater(
+            ofNanos(nanos),
+            () ->
+                fail(
+                    new SocketTimeoutException(
+                        "Connecting to "
+                            + target
+                            + " took "
+                            + Nanos.text(nanos)
+                            + ", which is the limit of NetOptions.withConnectTimeout.")));
+    result.onDone(
+        () -> {
+          if (result.isCancelled()) {
+            abandon();
+          }
+        });
+    if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
+      resolving =
+          new Offload<>(
+              Host.of(loop),
+              Offload.RESOLVING,
+              () -> List.copyOf(options.values.resolver.resolve(inet.getHostString())),
+              addresses -> race(addresses, inet.getPort()),
+              this::fail);
+    } else {
+      untried.add(target);
+      tryNext();
+    }
+    return result;
+  }
+
+  private void race(List<InetAddress> addresses, int port) {
+    if (addresses.isEmpty()) {
+      fail(new UnknownHostException("The resolver has no address for " + target + "."));
+      return;
+    }
+    interleave(addresses).forEach(address -> untried.add(new InetSocketAddress(address, port)));
+    tryNext();
+  }
+
+  static List<InetAddress> interleave(List<InetAddress> addresses) {
+    Deque<InetAddress> preferred = new ArrayDeque<>();
+    Deque<InetAddress> other = new ArrayDeque<>();
+    addresses.forEach(
+        address ->
+            (address.getClass() == addresses.get(0).getClass() ? preferred : other).add(address));
+    List<InetAddress> order = new ArrayList<>();
+    while (order.size() < addresses.size()) {
+      Stream.of(preferred, other)
+          .filter(family -> !family.isEmpty())
+          .forEach(family -> order.add(family.remove()));
+    }
+    return order;
+  }
+
+  private void tryNext() {
+    Sockets.cancel(headStart);
+    while (!result.isDone() && !loop.isClosed() && !untried.isEmpty()) {
+      SocketAddress address = untried.remove();
+      try {
+        attempt(address);
+        return;
+      } catch (IOException e) {
+        failures.add(e);
+      } catch (RuntimeException e) {
+        failures.add(new IOException(e.toString(), e)); // Such as IPv6 on a JVM that has none.
+      }
+    }
+    if (attempts.isEmpty() && !failures.isEmpty()) {
+      IOException error =
+          new ConnectException("Cannot connect to " + target + ": " + failures.get(0).getMessage());
+      failures.forEach(error::addSuppressed);
+      fail(error);
+    }
+  }
+
+  private void attempt(SocketAddress address) throws IOException {
+    SocketChannel channel =
+        address instanceof UnixDomainSocketAddress
+            ? SocketChannel.open(StandardProtocolFamily.UNIX)
+            : SocketChannel.open();
+    Sockets.prepare(
+        channel,
+        options,
+        () -> {
+          Runnable finish = () -> finish(channel);
+          attempts.put(
+              channel,
+              channel.connect(address) ? loop.callSoon(finish) : loop.addWriter(channel, finish));
+        });
+    if (!untried.isEmpty()) {
+      headStart = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
+    }
+  }
+
+  private void finish(SocketChannel channel) {
+    try {
+      if (!result.isDone() && channel.finishConnect()) {
+        link = new Link(loop, channel, target, options, protocol);
+        Sockets.cancel(attempts.remove(channel));
+        open(link);
+      }
+    } catch (IOException e) {
+      Sockets.cancel(attempts.remove(channel));
+      Sockets.close(channel);
+      failures.add(e);
+      tryNext();
+    }
+  }
+
+  private void open(Link winner) {
+    stopTrying();
+    try {
+      winner.open(() -> result.complete(winner), failure -> result.fail(winner.failureOrClosed()));
+    } catch (RuntimeException badTlsSettings) {
+      fail(badTlsSettings);
+    }
+  }
+
+  private void fail(Throwable error) {
+    result.fail(error);
+    abandon();
+  }
+
+  /** Leaves nothing open, even if the connection has been made. */
+  void abandon() {
+    result.cancel();
+    stopTrying();
+    if (link != null) {
+      link.abort();
+    }
+  }
+
+  private void stopTrying() {
+    Sockets.cancel(limit, headStart);
+    if (resolving != null) {
+      resolving.abandon();
+    }
+    attempts.forEach(
+        (channel, handle) -> {
+          handle.cancel();
+          Sockets.close(channel);
+        });
+    attempts.clear();
+  }
+}

@@ -1,0 +1,94 @@
+package io.dueloop.net;
+
+import static java.time.Duration.ofNanos;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Nanos;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.CancelledError;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A server whose connections stay on the loop that accepts them. */
+final class LoopServer implements Server {
+  private final EventLoop loop;
+  private final Host host;
+  private final Sessions sessions;
+  private final Acceptor acceptor;
+  private final Runnable closeHook = this::stopAccepting;
+
+  LoopServer(
+      EventLoop loop,
+      SocketAddress at,
+      NetOptions options,
+      Function<Sessions.Session, Protocol> protocols)
+      throws IOException {
+    this.loop = loop;
+    host = Host.of(loop);
+    sessions = new Sessions(loop, options, protocols);
+    acceptor = new Acceptor(loop, at, options, sessions::add);
+    host.addCloseHook(closeHook);
+  }
+
+  @Override
+  public SocketAddress address() {
+    return acceptor.address();
+  }
+
+  @Override
+  public int port() {
+    if (address() instanceof InetSocketAddress inet) {
+      return inet.getPort();
+    }
+    throw new IllegalStateException(
+        "The Unix-domain socket " + address() + " has no port. Use address().");
+  }
+
+  @Override
+  public void serveForever() {
+    Awaits.checkTask(host, "serveForever");
+    try {
+      Awaits.quietly(closed());
+    } catch (CancelledError cancelled) {
+      close();
+      if (!host.isGraceOver()) {
+        Awaits.quietly(closed());
+      }
+      throw cancelled;
+    }
+  }
+
+  @Override
+  public void stopAccepting() {
+    host.check("close");
+    host.removeCloseHook(closeHook);
+    acceptor.close();
+    sessions.complete();
+  }
+
+  @Override
+  public void shutdown(Duration grace) {
+    Awaits.checkTask(host, "shutdown");
+    Handle limit = loop.callLater(ofNanos(Nanos.notNegative(grace, "grace")), this::close);
+    stopAccepting();
+    closed().onDone(limit::cancel);
+    serveForever();
+  }
+
+  @Override
+  public void close() {
+    stopAccepting();
+    sessions.cancel();
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> closed() {
+    return sessions.emptied();
+  }
+}

@@ -1,0 +1,85 @@
+package io.dueloop.net;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Require;
+import io.dueloop.task.CancelledError;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import javax.net.ssl.SSLContext;
+
+/**
+ * Connections and servers for tasks: asyncio's streams.
+ *
+ * <pre>{@code
+ * Async.run(() -> {
+ *   Net.listen(new InetSocketAddress("127.0.0.1", 8888), connection -> {
+ *     for (String line; (line = connection.readLine()) != null; ) {
+ *       connection.write(line + "\n");
+ *     }
+ *   }).serveForever();
+ * });
+ * }</pre>
+ *
+ * <p>An address is an {@link InetSocketAddress} or a {@link UnixDomainSocketAddress}. Connecting
+ * suspends the calling task; if that is cancelled, nothing stays open.
+ */
+public final class Net {
+  private Net() {}
+
+  /** Connects over TCP. The name is resolved off the loop, and its addresses race (RFC 8305). */
+  public static Connection connect(String host, int port) throws IOException {
+    return connect(host, port, NetOptions.defaults());
+  }
+
+  /** As {@link #connect(String, int)}, with options. */
+  public static Connection connect(String host, int port, NetOptions options) throws IOException {
+    return connect(InetSocketAddress.createUnresolved(Require.given(host, "host"), port), options);
+  }
+
+  /** Connects to an address. An unresolved one is treated as in {@link #connect(String, int)}. */
+  public static Connection connect(SocketAddress address) throws IOException {
+    return connect(address, NetOptions.defaults());
+  }
+
+  /** As {@link #connect(SocketAddress)}, with options. */
+  public static Connection connect(SocketAddress address, NetOptions options) throws IOException {
+    Task.current();
+    StreamConnection.Feeder feeder = new StreamConnection.Feeder(connection -> {});
+    Connector connector = new Connector(EventLoop.current(), address, options, feeder);
+    try {
+      Awaits.quietly(connector.start());
+    } catch (CancelledError | RuntimeException e) {
+      connector.abandon();
+      throw e;
+    }
+    return feeder.connection();
+  }
+
+  /** Connects with TLS, and checks that the server's certificate is for {@code host}. */
+  public static Connection connectTls(String host, int port, SSLContext tls) throws IOException {
+    return connect(host, port, NetOptions.defaults().withTls(Tls.client(tls)));
+  }
+
+  /**
+   * Listens on the loop that runs this code, and runs the handler in a new task for each
+   * connection. It does not suspend. A Unix-domain socket's file is deleted when the server closes,
+   * and replaced if a dead process left it.
+   */
+  public static Server listen(SocketAddress at, ConnectionHandler handler) throws IOException {
+    return listen(at, NetOptions.defaults(), handler);
+  }
+
+  /** As {@link #listen(SocketAddress, ConnectionHandler)}, with options. */
+  public static Server listen(SocketAddress at, NetOptions options, ConnectionHandler handler)
+      throws IOException {
+    Require.given(handler, "handler");
+    return new LoopServer(
+        EventLoop.current(),
+        at,
+        options,
+        session -> new StreamConnection.Feeder(connection -> session.serve(connection, handler)));
+  }
+}

@@ -1,0 +1,145 @@
+package io.dueloop.net;
+
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of connections, servers and UDP sockets. It is immutable, so any thread may use it:
+ * each {@code with} method returns a changed copy. Time limits read the loop's clock, and {@link
+ * Timeout#NEVER} lifts one.
+ */
+public final class NetOptions {
+  private static final NetOptions DEFAULTS = new NetOptions(new Values());
+
+  /** Behind a final field, so that a copy is published safely. */
+  final Values values;
+
+  private NetOptions(Values values) {
+    this.values = values;
+  }
+
+  /** The defaults, which each {@code with} method states. */
+  public static NetOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Uses TLS from the first byte. The default is plain text. */
+  public NetOptions withTls(Tls tls) {
+    return with(copy -> copy.tls = Require.given(tls, "tls"));
+  }
+
+  /**
+   * Sets one of the {@link StandardSocketOptions}, such as {@code SO_KEEPALIVE} or {@code
+   * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on.
+   */
+  public <T> NetOptions withSocketOption(SocketOption<T> option, T value) {
+    return with(
+        copy ->
+            copy.socketOptions.put(Require.given(option, "option"), Require.given(value, "value")));
+  }
+
+  /** How many connections may wait to be accepted, if the kernel allows. The default is 4,096. */
+  public NetOptions withBacklog(int connections) {
+    return with(copy -> copy.backlog = Require.atLeast(1, connections, "connections"));
+  }
+
+  /** The limit on resolving a name and connecting. The default is 30 seconds. */
+  public NetOptions withConnectTimeout(Duration limit) {
+    return with(copy -> copy.connectNanos = Nanos.positive(limit, "limit"));
+  }
+
+  /** The limit on a TLS handshake. The default is 30 seconds. */
+  public NetOptions withHandshakeTimeout(Duration limit) {
+    return with(copy -> copy.handshakeNanos = Nanos.positive(limit, "limit"));
+  }
+
+  /** How long closing may take to send what was written. The default is 30 seconds. */
+  public NetOptions withCloseTimeout(Duration limit) {
+    return with(copy -> copy.closeNanos = Nanos.positive(limit, "limit"));
+  }
+
+  /** Fails a connection on which no byte has moved for this long. The default is no limit. */
+  public NetOptions withIdleTimeout(Duration limit) {
+    return with(copy -> copy.idleNanos = Nanos.positive(limit, "limit"));
+  }
+
+  /** The most bytes that {@code readLine} and {@code readUntil} return. The default is 64 KiB. */
+  public NetOptions withLineLimit(int bytes) {
+    return with(copy -> copy.lineLimit = Require.atLeast(1, bytes, "bytes"));
+  }
+
+  /** The unsent bytes above which writing pauses. The default is 64 KiB. */
+  public NetOptions withHighWaterMark(int bytes) {
+    return with(copy -> copy.highWaterMark = Require.atLeast(0, bytes, "bytes"));
+  }
+
+  /**
+   * How far past the high-water mark a {@link Protocol} may be that ignores the pause. A write that
+   * finds more unsent bytes fails the connection. The default is 64 MiB.
+   */
+  public NetOptions withUnsentLimit(int bytes) {
+    return with(copy -> copy.unsentLimit = Require.atLeast(0, bytes, "bytes"));
+  }
+
+  /** Sets who resolves host names. The default is {@link InetAddress#getAllByName}. */
+  public NetOptions withResolver(Resolver resolver) {
+    return with(copy -> copy.resolver = Require.given(resolver, "resolver"));
+  }
+
+  /** The head start of each of a host's addresses over the next. The default is 250 ms. */
+  public NetOptions withAttemptDelay(Duration delay) {
+    return with(copy -> copy.attemptDelayNanos = Nanos.notNegative(delay, "delay"));
+  }
+
+  private NetOptions with(Consumer<Values> change) {
+    Values copy = values.copy();
+    change.accept(copy);
+    return new NetOptions(copy);
+  }
+
+  /** Sets the options that the channel has. */
+  @SuppressWarnings("unchecked")
+  void applyTo(NetworkChannel channel) throws IOException {
+    for (Map.Entry<SocketOption<?>, Object> option : values.socketOptions.entrySet()) {
+      if (channel.supportedOptions().contains(option.getKey())) {
+        channel.setOption((SocketOption<Object>) option.getKey(), option.getValue());
+      }
+    }
+  }
+
+  static final class Values implements Cloneable {
+    @Nullable Tls tls;
+    Map<SocketOption<?>, Object> socketOptions = Map.of(StandardSocketOptions.TCP_NODELAY, true);
+    int backlog = 4096;
+    long connectNanos = 30 * Nanos.SECOND;
+    long handshakeNanos = 30 * Nanos.SECOND;
+    long closeNanos = 30 * Nanos.SECOND;
+    long idleNanos = Nanos.NEVER;
+    long attemptDelayNanos = 250 * Nanos.MILLI;
+    int lineLimit = 64 << 10;
+    int highWaterMark = 64 << 10;
+    int unsentLimit = 64 << 20;
+    Resolver resolver = host -> List.of(InetAddress.getAllByName(host));
+
+    Values copy() {
+      try {
+        Values copy = (Values) clone();
+        copy.socketOptions = new LinkedHashMap<>(socketOptions);
+        return copy;
+      } catch (CloneNotSupportedException impossible) {
+        throw new AssertionError(impossible);
+      }
+    }
+  }
+}

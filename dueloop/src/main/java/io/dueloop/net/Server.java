@@ -1,0 +1,49 @@
+package io.dueloop.net;
+
+import io.dueloop.task.Awaitable;
+import java.net.SocketAddress;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A listening socket and the connections that it has accepted. Only its loop's owner may use it.
+ */
+public sealed interface Server extends AutoCloseable permits LoopServer {
+  /** The address that it is bound to. Any thread may ask. */
+  SocketAddress address();
+
+  /**
+   * The port that it is bound to, which matters if you asked for port 0. Any thread may ask.
+   *
+   * @throws IllegalStateException for a Unix-domain socket
+   */
+  int port();
+
+  /**
+   * Suspends until the server has {@link #closed}. Cancelling the caller closes the server, and
+   * waits for the handlers' clean-up.
+   */
+  void serveForever();
+
+  /** Closes the listening socket, and leaves the connections alone. It does not suspend. */
+  void stopAccepting();
+
+  /**
+   * Stops accepting, gives the connections this long to end, and then closes. It suspends until the
+   * server has {@link #closed}. Cancelling the caller cuts the grace short.
+   */
+  void shutdown(Duration grace);
+
+  /**
+   * Stops accepting, cancels the handlers now and closes their connections, without waiting for any
+   * peer. It does not suspend.
+   */
+  @Override
+  void close();
+
+  /**
+   * Done once it accepts no more and its last connection and handler have ended. Cancelling this
+   * closes nothing.
+   */
+  Awaitable<@Nullable Void> closed();
+}

@@ -1,0 +1,156 @@
+package io.dueloop.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Async;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.CancelledError;
+import io.dueloop.task.Promise;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The connections that one server has on one loop. */
+final class Sessions {
+  private final EventLoop loop;
+  private final NetOptions options;
+  private final Function<Session, Protocol> protocols;
+  private final Set<Session> open = new LinkedHashSet<>();
+  private final Promise<@Nullable Void> emptied;
+  private boolean complete;
+  private boolean cancelled;
+
+  /** Any thread may create it. */
+  Sessions(EventLoop loop, NetOptions options, Function<Session, Protocol> protocols) {
+    this.loop = loop;
+    this.options = Require.given(options, "options");
+    this.protocols = protocols;
+    this.emptied = new Promise<>(loop);
+    if (options.values.tls != null) {
+      options.values.tls.checkSide(false);
+    }
+  }
+
+  /** Takes over a socket that has just been accepted. */
+  void add(SocketChannel channel) {
+    if (complete || loop.isClosed()) {
+      Sockets.close(channel);
+      return;
+    }
+    Session session = new Session();
+    try {
+      Sockets.prepare(channel, options, () -> session.open(channel));
+    } catch (IOException goneAlready) {
+      session.linkGone(goneAlready);
+    } catch (RuntimeException e) {
+      session.linkGone(null);
+      Host.of(loop).report("Could not set up an accepted connection", e, null);
+    }
+  }
+
+  /** There will be no more. */
+  void complete() {
+    complete = true;
+    if (open.isEmpty()) {
+      emptied.complete(null);
+    }
+  }
+
+  void cancel() {
+    if (!cancelled) {
+      cancelled = true;
+      List.copyOf(open).forEach(Session::cancel);
+    }
+  }
+
+  Awaitable<@Nullable Void> emptied() {
+    return emptied.shield();
+  }
+
+  /** A connection, and its task if it has one. It lasts until both have ended. */
+  final class Session {
+    private @Nullable Link link;
+    private @Nullable Task<?> task;
+    private boolean taskGone = true;
+
+    private void open(SocketChannel channel) throws IOException {
+      link = new Link(loop, channel, null, options, protocols.apply(this));
+      open.add(this);
+      link.open(() -> true, this::linkGone);
+    }
+
+    void serve(StreamConnection connection, ConnectionHandler handler) {
+      taskGone = false;
+      task =
+          Async.spawn(
+              loop, "connection " + connection.remoteAddress(), () -> handle(connection, handler));
+      task.onDone(
+          () -> {
+            taskGone = true;
+            closeLink();
+            leaveIfOver();
+          });
+    }
+
+    private void handle(StreamConnection connection, ConnectionHandler handler) {
+      try (connection) {
+        handler.handle(connection);
+      } catch (CancelledError | OutOfMemoryError passes) {
+        throw passes;
+      } catch (Throwable error) {
+        if (connection.caused(error)) {
+          noteTrouble(error);
+        } else {
+          Host.of(loop).report("Uncaught exception in the handler of " + connection, error, null);
+        }
+      }
+    }
+
+    /** Any peer can bring this about at will, so it is no failure of the server. */
+    private void noteTrouble(Throwable error) {
+      if (loop.isDebug()) {
+        Log.info("An accepted connection ended with " + Log.quote(error.toString()));
+      }
+    }
+
+    private void cancel() {
+      if (taskGone) {
+        closeLink();
+      } else {
+        requireNonNull(task).cancel();
+      }
+    }
+
+    private void closeLink() {
+      if (link != null) {
+        link.close();
+        if (cancelled) {
+          link.end(null);
+        }
+      }
+    }
+
+    private void linkGone(@Nullable IOException failure) {
+      if (failure != null && task == null) {
+        noteTrouble(failure);
+      }
+      link = null;
+      leaveIfOver();
+    }
+
+    private void leaveIfOver() {
+      if (link == null && taskGone && open.remove(this) && complete) {
+        complete();
+      }
+    }
+  }
+}

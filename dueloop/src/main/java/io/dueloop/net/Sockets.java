@@ -1,0 +1,82 @@
+package io.dueloop.net;
+
+import io.dueloop.Handle;
+import io.dueloop.internal.Require;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Opening and closing the JDK's channels. */
+final class Sockets {
+  private Sockets() {}
+
+  interface Setup {
+    void run() throws IOException;
+  }
+
+  /** Makes a new channel non-blocking, sets its options, and closes it if anything fails. */
+  static <C extends SelectableChannel & NetworkChannel> void prepare(
+      C channel, NetOptions options, Setup then) throws IOException {
+    try {
+      channel.configureBlocking(false);
+      options.applyTo(channel);
+      then.run();
+    } catch (IOException | RuntimeException e) {
+      close(channel);
+      throw e;
+    }
+  }
+
+  /** The JDK's own exception does not say which address. */
+  static BindException cannotBind(SocketAddress at, BindException cause) {
+    BindException named =
+        new BindException(
+            "Cannot bind to "
+                + at
+                + ": "
+                + cause.getMessage()
+                + ". Choose another address, or stop what is using it.");
+    named.initCause(cause);
+    return named;
+  }
+
+  static SocketAddress resolved(SocketAddress address) {
+    if (Require.given(address, "address") instanceof InetSocketAddress inet
+        && inet.isUnresolved()) {
+      throw new IllegalArgumentException(
+          address + " is not resolved. Pass an IP address, or resolve the name in Async.toThread.");
+    }
+    return address;
+  }
+
+  static void cancel(@Nullable Handle... handles) {
+    for (Handle handle : handles) {
+      if (handle != null) {
+        handle.cancel();
+      }
+    }
+  }
+
+  static void reset(SocketChannel channel) {
+    try {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException gone) {
+      // There is no connection left to reset.
+    }
+    close(channel);
+  }
+
+  static void close(SelectableChannel channel) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      // The descriptor is released all the same, and no data depends on the outcome.
+    }
+  }
+}

@@ -1,0 +1,227 @@
+package io.dueloop.net;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Require;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.CancelledError;
+import io.dueloop.task.Promise;
+import io.dueloop.task.TaskGroupException;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Connection}: its two halves, and the protocol that feeds them. */
+final class StreamConnection implements Connection {
+  private final Link link;
+  private final StreamInput input;
+  private final StreamOutput output;
+  private final Promise<@Nullable Void> closed;
+  private final Promise<@Nullable Void> inputEnded;
+
+  /** The last exception that a read threw. */
+  private @Nullable IOException thrown;
+
+  private StreamConnection(Link link) {
+    this.link = link;
+    input = new StreamInput(link);
+    output = new StreamOutput(link);
+    closed = new Promise<>(link.loop);
+    inputEnded = new Promise<>(link.loop);
+  }
+
+  /** Whether an exception came from this connection, and so from its peer. */
+  boolean caused(Throwable error) {
+    return error == thrown
+        || error == link.failure()
+        || (error instanceof TaskGroupException group
+            && group.failures().stream().allMatch(this::caused));
+  }
+
+  private IOException noted(IOException error) {
+    thrown = error;
+    return error;
+  }
+
+  @Override
+  public int read(ByteBuffer into) throws IOException {
+    input.checkCaller("read");
+    return input.read(Require.given(into, "buffer"));
+  }
+
+  @Override
+  public byte[] readExactly(int count) throws IOException {
+    input.checkCaller("readExactly");
+    try {
+      return input.readExactly(Require.atLeast(0, count, "count"));
+    } catch (IOException e) {
+      throw noted(e);
+    }
+  }
+
+  @Override
+  public @Nullable String readLine() throws IOException {
+    input.checkCaller("readLine");
+    try {
+      return input.readLine();
+    } catch (IOException e) {
+      throw noted(e);
+    }
+  }
+
+  @Override
+  public byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
+    input.checkCaller("readUntil");
+    Require.atLeast(1, Require.given(delimiter, "delimiter").length, "The delimiter's length");
+    try {
+      return input.readUntil(delimiter);
+    } catch (IOException e) {
+      throw noted(e);
+    }
+  }
+
+  @Override
+  public void write(ByteBuffer data) throws IOException {
+    Awaits.checkTask(link.host, "write");
+    output.write(Require.given(data, "data"));
+  }
+
+  @Override
+  public void write(byte[] data) throws IOException {
+    write(ByteBuffer.wrap(Require.given(data, "data")));
+  }
+
+  @Override
+  public void write(String text) throws IOException {
+    write(Require.given(text, "text").getBytes(UTF_8));
+  }
+
+  @Override
+  public void shutdownOutput() throws IOException {
+    Awaits.checkTask(link.host, "shutdownOutput");
+    output.shutdown();
+  }
+
+  @Override
+  public void startTls(Tls tls) throws IOException {
+    input.checkCaller("startTls");
+    output.awaitTurn();
+    output.flush();
+    Awaitable<SSLSession> handshake = input.startTls(tls);
+    try {
+      Awaits.quietly(handshake);
+    } catch (CancelledError cancelled) {
+      abort();
+      throw cancelled;
+    }
+  }
+
+  @Override
+  public void close() {
+    link.host.check("close");
+    output.flush();
+    link.close();
+    input.close();
+    output.wake();
+    inputEnded.complete(null);
+  }
+
+  @Override
+  public void abort() {
+    link.abort();
+    close();
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> closed() {
+    return closed.shield();
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> inputEnded() {
+    return inputEnded.shield();
+  }
+
+  @Override
+  public @Nullable IOException failure() {
+    return link.failure();
+  }
+
+  @Override
+  public SocketAddress remoteAddress() {
+    return link.remoteAddress();
+  }
+
+  @Override
+  public SocketAddress localAddress() {
+    return link.localAddress();
+  }
+
+  @Override
+  public @Nullable SSLSession tlsSession() {
+    return link.tlsSession();
+  }
+
+  @Override
+  public @Nullable String applicationProtocol() {
+    return link.applicationProtocol();
+  }
+
+  @Override
+  public String toString() {
+    return link.toString();
+  }
+
+  /** Makes the connection once the link is open, and passes the link's events on to it. */
+  static final class Feeder implements Protocol {
+    private final Consumer<StreamConnection> whenConnected;
+    private @Nullable StreamConnection connection;
+
+    Feeder(Consumer<StreamConnection> whenConnected) {
+      this.whenConnected = whenConnected;
+    }
+
+    StreamConnection connection() {
+      return requireNonNull(connection);
+    }
+
+    @Override
+    public void connected(Transport transport) {
+      connection = new StreamConnection((Link) transport);
+      whenConnected.accept(connection);
+    }
+
+    @Override
+    public void received(Transport transport, ByteBuffer data) {
+      connection().input.received(data);
+    }
+
+    @Override
+    public void endOfStream(Transport transport) {
+      connection().input.endOfStream();
+      connection().inputEnded.complete(null);
+    }
+
+    @Override
+    public void pauseWriting(Transport transport) {
+      connection().output.setPaused(true);
+    }
+
+    @Override
+    public void resumeWriting(Transport transport) {
+      connection().output.setPaused(false);
+    }
+
+    @Override
+    public void closed(Transport transport, @Nullable IOException failure) {
+      connection().input.wake();
+      connection().output.wake();
+      connection().inputEnded.complete(null);
+      connection().closed.complete(null);
+    }
+  }
+}

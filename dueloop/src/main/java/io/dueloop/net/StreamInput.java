@@ -1,0 +1,191 @@
+package io.dueloop.net;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** The reading half of a {@link Connection}. Bytes leave its buffer only when a read succeeds. */
+final class StreamInput {
+  /** Unread bytes above which the socket is left alone, unless a read needs more. */
+  private static final int READ_AHEAD = 128 << 10;
+
+  private static final byte[] LINE_FEED = {'\n'};
+
+  private final Link link;
+  private final ByteQueue buffer = new ByteQueue();
+  private @Nullable Promise<Boolean> reader;
+  private int needed;
+  private boolean paused;
+  private boolean ended;
+  private boolean closed;
+
+  StreamInput(Link link) {
+    this.link = link;
+  }
+
+  void received(ByteBuffer data) {
+    buffer.add(data);
+    if (buffer.size() >= needed) {
+      wake();
+      if (buffer.size() >= READ_AHEAD) {
+        setPaused(true);
+      }
+    }
+  }
+
+  void endOfStream() {
+    ended = true;
+    wake();
+  }
+
+  /** By this side, so that what is unread is not wanted. */
+  void close() {
+    closed = true;
+    buffer.clear();
+    wake();
+  }
+
+  void wake() {
+    if (reader != null) {
+      reader.complete(true);
+    }
+  }
+
+  private void setPaused(boolean pause) {
+    if (paused != pause) {
+      paused = pause;
+      if (pause) {
+        link.pauseReading();
+      } else {
+        link.resumeReading();
+      }
+    }
+  }
+
+  void checkCaller(String method) {
+    Awaits.checkTask(link.host, method);
+    if (reader != null) {
+      throw new IllegalStateException(
+          method
+              + " was called while another task is reading from "
+              + link
+              + ". Let one task read, or guard reads with an AsyncLock.");
+    }
+  }
+
+  /** Suspends until the buffer holds this many bytes. Returns false if the stream ends first. */
+  private boolean fill(int count) throws IOException {
+    while (buffer.size() < count) {
+      if (ended && !closed) {
+        return false;
+      }
+      if (link.isClosing()) {
+        throw link.failureOrClosed();
+      }
+      setPaused(false);
+      needed = count;
+      reader = new Promise<>(link.loop);
+      try {
+        Awaits.quietly(reader);
+      } finally {
+        reader = null;
+        needed = 0;
+      }
+    }
+    return true;
+  }
+
+  /** Reading on before the buffer is empty lets the end of the stream be noticed. */
+  private void consumed() {
+    if (buffer.size() < READ_AHEAD / 2) {
+      setPaused(false);
+    }
+  }
+
+  int read(ByteBuffer into) throws IOException {
+    int count = !into.hasRemaining() ? 0 : fill(1) ? buffer.moveTo(into) : -1;
+    consumed();
+    return count;
+  }
+
+  byte[] readExactly(int count) throws IOException {
+    if (!fill(count)) {
+      throw new EOFException(
+          "The stream ended after "
+              + buffer.size()
+              + " of the "
+              + count
+              + " bytes that readExactly needs.");
+    }
+    return take(count, 0);
+  }
+
+  @Nullable String readLine() throws IOException {
+    int at = find(LINE_FEED, 1);
+    if (at < 0 && buffer.isEmpty()) {
+      return null;
+    }
+    int length = at < 0 ? buffer.size() : at > 0 && buffer.get(at - 1) == '\r' ? at - 1 : at;
+    checkLength(length);
+    return new String(take(length, at < 0 ? 0 : at + 1 - length), UTF_8);
+  }
+
+  byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
+    int at = find(delimiter, 0);
+    if (at < 0 && buffer.isEmpty()) {
+      return null;
+    }
+    if (at < 0) {
+      throw new EOFException(
+          "The stream ended after "
+              + buffer.size()
+              + " bytes with no delimiter. Use read to get them.");
+    }
+    checkLength(at);
+    return take(at, delimiter.length);
+  }
+
+  /** Returns -1 if the stream ends first. {@code slack} is what may precede it and not count. */
+  private int find(byte[] delimiter, int slack) throws IOException {
+    int from = 0;
+    int at;
+    while ((at = buffer.indexOf(delimiter, from)) < 0) {
+      from = Math.max(0, buffer.size() - delimiter.length + 1);
+      checkLength(from - slack);
+      if (!fill(buffer.size() + 1)) {
+        break;
+      }
+    }
+    return at;
+  }
+
+  private void checkLength(int length) throws IOException {
+    int limit = link.options.values.lineLimit;
+    if (length > limit) {
+      throw new IOException(
+          "The line is longer than the limit of "
+              + limit
+              + " bytes. Close the connection, or raise it with NetOptions.withLineLimit.");
+    }
+  }
+
+  private byte[] take(int count, int skipped) {
+    byte[] taken = buffer.take(count);
+    buffer.drop(skipped);
+    consumed();
+    return taken;
+  }
+
+  Awaitable<SSLSession> startTls(Tls tls) {
+    Awaitable<SSLSession> handshake = link.startTls(tls, buffer.view());
+    buffer.clear();
+    consumed();
+    return handshake;
+  }
+}

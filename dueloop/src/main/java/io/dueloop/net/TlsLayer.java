@@ -1,0 +1,291 @@
+package io.dueloop.net;
+
+import io.dueloop.Handle;
+import io.dueloop.task.Action;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
+import java.nio.ByteBuffer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLEngineResult;
+import javax.net.ssl.SSLEngineResult.HandshakeStatus;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * TLS between a {@link Link} and its {@link Wire}. Every loop over the engine ends as soon as a
+ * call makes no progress. While a delegated task runs it holds the engine's lock, so nothing else
+ * calls.
+ */
+final class TlsLayer implements Layer, Layer.Above {
+  /** A peer can ask for new keys again and again, and never read our answers. */
+  private static final int MOST_UNREAD_ANSWERS = 1 << 20;
+
+  private final Link link;
+  private final Above above;
+  private final Wire wire;
+  private final SSLEngine engine;
+  private final Scratch scratch;
+  private final ByteQueue incoming = new ByteQueue();
+  private final ByteQueue outgoing = new ByteQueue();
+  private final Promise<SSLSession> handshake;
+  private final Handle handshakeLimit;
+  private @Nullable Offload<Boolean> delegated;
+  private @Nullable SSLSession session;
+  private @Nullable String applicationProtocol;
+  private int unreadAnswers;
+  private boolean reading;
+  private boolean inputEnded;
+  private boolean endingOutput;
+  private boolean closing;
+
+  /**
+   * {@code early} is what was read before the switch. The handshake begins in the next iteration.
+   */
+  TlsLayer(Link link, Above above, Wire wire, SSLEngine engine, ByteBuffer early) {
+    this.link = link;
+    this.above = above;
+    this.wire = wire;
+    this.engine = engine;
+    scratch = Scratch.of(link.host);
+    handshake = new Promise<>(link.loop);
+    handshakeLimit =
+        link.failAfter(
+            link.options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
+    incoming.add(early);
+    wire.setAbove(this);
+    delegate(engine::beginHandshake);
+  }
+
+  /** Never fails: the link says why it ended. */
+  Awaitable<SSLSession> handshake() {
+    return handshake;
+  }
+
+  @Nullable SSLSession session() {
+    return session;
+  }
+
+  @Nullable String applicationProtocol() {
+    return applicationProtocol;
+  }
+
+  @Override
+  public void onData(ByteBuffer data) {
+    incoming.add(data);
+    advance(true);
+  }
+
+  @Override
+  public void onEndOfStream() {
+    advance(true);
+  }
+
+  @Override
+  public void onSent() {
+    above.onSent();
+  }
+
+  @Override
+  public void write(ByteBuffer data) {
+    outgoing.add(data);
+    advance(false);
+  }
+
+  @Override
+  public int unsentBytes() {
+    return outgoing.size() + wire.unsentBytes();
+  }
+
+  @Override
+  public void setReading(boolean on) {
+    if (on && !reading) {
+      link.host.enqueue(link.job(() -> advance(true)));
+    }
+    reading = on;
+  }
+
+  @Override
+  public void shutdownOutput() {
+    endingOutput = true;
+    advance(false);
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    shutdownOutput();
+  }
+
+  /** Input uses a shared buffer and calls the protocol, so only a call from the loop may read. */
+  private void advance(boolean mayRead) {
+    try {
+      while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
+      if (isFree() && endingOutput && engine.isOutboundDone()) {
+        if (closing) {
+          wire.closeAfterPeer();
+        } else {
+          wire.shutdownOutput();
+        }
+      }
+      if (!closing || !isFree() || !engine.isOutboundDone()) {
+        wire.setReading(isFree() && wantsInput());
+      }
+    } catch (SSLException | RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private boolean isFree() {
+    return delegated == null && !link.hasEnded();
+  }
+
+  private boolean wantsInput() {
+    return !inputEnded
+        && ((reading && !closing) || engine.getHandshakeStatus() == HandshakeStatus.NEED_UNWRAP);
+  }
+
+  /** Returns whether it made progress. */
+  private boolean send() throws SSLException {
+    HandshakeStatus status = engine.getHandshakeStatus();
+    if (status == HandshakeStatus.NEED_TASK) {
+      delegate(
+          () -> {
+            for (Runnable task; (task = engine.getDelegatedTask()) != null; ) {
+              task.run();
+            }
+          });
+      return false;
+    }
+    if (status == HandshakeStatus.NEED_WRAP) {
+      return wrap(ByteBuffer.allocate(0));
+    }
+    if (session == null) {
+      return status == HandshakeStatus.NOT_HANDSHAKING && establish();
+    }
+    if (!outgoing.isEmpty()) {
+      return wrap(outgoing.view());
+    }
+    if (endingOutput && !engine.isOutboundDone()) {
+      engine.closeOutbound();
+      return wrap(ByteBuffer.allocate(0));
+    }
+    return false;
+  }
+
+  private boolean establish() throws SSLException {
+    if (engine.isInboundDone() || engine.isOutboundDone()) {
+      throw new SSLHandshakeException("The peer ended the TLS handshake.");
+    }
+    session = engine.getSession();
+    String chosen = engine.getApplicationProtocol();
+    applicationProtocol = chosen == null || chosen.isEmpty() ? null : chosen;
+    handshakeLimit.cancel();
+    handshake.complete(session);
+    link.host.enqueue(link.job(above::onSent));
+    return true;
+  }
+
+  private boolean wrap(ByteBuffer plain) throws SSLException {
+    SSLEngineResult result = engine.wrap(plain, scratch.encrypted.clear());
+    if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
+      scratch.encrypted = grown(scratch.encrypted);
+      return true;
+    }
+    if (result.getStatus() == SSLEngineResult.Status.CLOSED && plain.hasRemaining()) {
+      throw new SSLException(
+          "The peer closed the TLS connection, so nothing more can be written. Only TLS 1.3 has a half-close.");
+    }
+    outgoing.drop(result.bytesConsumed());
+    unreadAnswers =
+        wire.unsentBytes() == 0
+            ? 0
+            : unreadAnswers + (result.bytesConsumed() == 0 ? result.bytesProduced() : 0);
+    if (unreadAnswers > MOST_UNREAD_ANSWERS) {
+      throw new SSLException("The peer sends TLS requests, and does not read the answers.");
+    }
+    wire.write(scratch.encrypted.flip());
+    return result.bytesProduced() > 0;
+  }
+
+  /** Returns whether it made progress. */
+  private boolean receive() throws SSLException {
+    if (!wantsInput()) {
+      return false;
+    }
+    if (!incoming.isEmpty() && !engine.isInboundDone() && unwrap()) {
+      return true;
+    }
+    if (!engine.isInboundDone() && !wire.hasInputEnded()) {
+      return false;
+    }
+    if (session == null) {
+      throw new SSLHandshakeException("The peer closed the connection during the TLS handshake.");
+    }
+    if (!engine.isInboundDone() && !incoming.isEmpty()) {
+      throw new SSLException("The peer closed the connection in the middle of a TLS record.");
+    }
+    inputEnded = true;
+    incoming.clear();
+    above.onEndOfStream();
+    return true;
+  }
+
+  private boolean unwrap() throws SSLException {
+    SSLEngineResult result = engine.unwrap(incoming.view(), scratch.decrypted.clear());
+    if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
+      scratch.decrypted = grown(scratch.decrypted);
+      return true;
+    }
+    incoming.drop(result.bytesConsumed());
+    if (result.bytesProduced() > 0) {
+      above.onData(scratch.decrypted.flip());
+    }
+    return result.bytesConsumed() > 0;
+  }
+
+  private ByteBuffer grown(ByteBuffer small) throws SSLException {
+    if (small.capacity() > 4 * engine.getSession().getPacketBufferSize()) {
+      throw new SSLException("The TLS engine overflows a buffer that is larger than any record.");
+    }
+    return ByteBuffer.allocate(2 * small.capacity());
+  }
+
+  private void delegate(Action<SSLException> work) {
+    wire.setReading(false);
+    delegated =
+        new Offload<>(
+            link.host,
+            Offload.HANDSHAKING,
+            () -> {
+              work.run();
+              return true;
+            },
+            done -> {
+              delegated = null;
+              advance(true);
+            },
+            this::fail);
+  }
+
+  private void fail(Throwable error) {
+    try {
+      engine.closeOutbound();
+      while (!link.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
+    } catch (SSLException | RuntimeException again) {
+      // The alert is a courtesy. The first failure is the one to report.
+    }
+    link.end(
+        error instanceof SSLException ssl ? ssl : new SSLException("TLS failed: " + error, error));
+  }
+
+  void release() {
+    handshakeLimit.cancel();
+    if (delegated != null) {
+      delegated.abandon();
+    }
+    incoming.clear();
+    outgoing.clear();
+  }
+}

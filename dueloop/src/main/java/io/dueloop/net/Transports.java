@@ -1,0 +1,35 @@
+package io.dueloop.net;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Awaitable;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.util.function.Supplier;
+
+/**
+ * Connections and servers for callbacks: asyncio's transports and protocols. They need no tasks,
+ * and a plain one allocates nothing for a read. Only the loop's owner may call these methods, even
+ * between runs, and none suspends. Addresses are treated as in {@link Net}.
+ */
+public final class Transports {
+  private Transports() {}
+
+  /**
+   * Connects, and gives the connection to the protocol.
+   *
+   * @return the transport, or an {@link IOException}; cancelling it leaves nothing open
+   */
+  public static Awaitable<Transport> connect(
+      EventLoop loop, SocketAddress address, NetOptions options, Protocol protocol) {
+    return new Connector(loop, address, options, protocol).start();
+  }
+
+  /** Listens, and asks {@code protocols} for a protocol for each connection. */
+  public static Server listen(
+      EventLoop loop, SocketAddress at, NetOptions options, Supplier<? extends Protocol> protocols)
+      throws IOException {
+    Require.given(protocols, "protocols");
+    return new LoopServer(loop, at, options, session -> protocols.get());
+  }
+}

@@ -1,0 +1,226 @@
+package io.dueloop.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Origin;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A UDP socket on a loop. Tasks use {@link #receive} and {@link #send}; callbacks use {@link
+ * #onReceive} and {@link #trySend}. Datagrams wait in the kernel, which drops them when its buffer
+ * is full. Addresses must be resolved. Only the loop's owner may use it.
+ */
+public final class UdpSocket implements AutoCloseable {
+  /** Datagrams that a task or a receiver handles before the rest of the loop gets a turn. */
+  private static final int FAIR_SHARE = 64;
+
+  /** Takes datagrams, on the loop. */
+  @FunctionalInterface
+  public interface Receiver {
+    /** The buffer is shared, so copy what you need before returning. */
+    void received(ByteBuffer data, InetSocketAddress sender);
+  }
+
+  private final EventLoop loop;
+  private final Host host;
+  private final DatagramChannel channel;
+  private final InetSocketAddress address;
+  private final Runnable closeHook = this::close;
+  private final Readiness readable;
+  private final Readiness writable;
+  private @Nullable Handle receiver;
+  private int calls;
+
+  private UdpSocket(EventLoop loop, DatagramChannel channel) throws IOException {
+    this.loop = loop;
+    this.host = Host.of(loop);
+    this.channel = channel;
+    address = (InetSocketAddress) channel.getLocalAddress();
+    readable = new Readiness(wake -> loop.addReader(channel, wake));
+    writable = new Readiness(wake -> loop.addWriter(channel, wake));
+    host.addCloseHook(closeHook);
+  }
+
+  /**
+   * Binds a socket on the loop that runs this code. Port 0 picks a free one. It does not suspend.
+   */
+  public static UdpSocket bind(InetSocketAddress at) throws IOException {
+    return bind(EventLoop.current(), at, NetOptions.defaults());
+  }
+
+  /**
+   * As {@link #bind(InetSocketAddress)}, for the loop's owner. Of the options, the socket options
+   * apply.
+   */
+  public static UdpSocket bind(EventLoop loop, InetSocketAddress at, NetOptions options)
+      throws IOException {
+    Host.of(loop).admit("bind");
+    Sockets.resolved(at);
+    if (Require.given(options, "options").values.tls != null) {
+      throw new IllegalArgumentException("UDP has no TLS. Pass options without it.");
+    }
+    DatagramChannel channel = DatagramChannel.open();
+    try {
+      Sockets.prepare(channel, options, () -> channel.bind(at));
+    } catch (BindException e) {
+      throw Sockets.cannotBind(at, e);
+    }
+    return new UdpSocket(loop, channel);
+  }
+
+  /** The address that it is bound to. Any thread may ask. */
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  /**
+   * Suspends until there is a datagram, puts it in the buffer, and returns its sender. What does
+   * not fit is lost; 65,535 bytes hold any datagram. If cancelled, it has consumed nothing.
+   *
+   * @throws IllegalStateException while there is a receiver from {@link #onReceive}
+   */
+  public InetSocketAddress receive(ByteBuffer into) throws IOException {
+    beginCall("receive");
+    while (true) {
+      checkOneStyle(receiver != null && !receiver.isCancelled());
+      SocketAddress sender = channel.receive(Require.given(into, "buffer"));
+      if (sender != null) {
+        return (InetSocketAddress) sender;
+      }
+      readable.await();
+    }
+  }
+
+  /** Sends the remaining bytes as one datagram, and suspends first while the kernel has no room. */
+  public void send(ByteBuffer data, InetSocketAddress to) throws IOException {
+    beginCall("send");
+    while (!trySend(data, to)) {
+      writable.await();
+    }
+  }
+
+  private void beginCall(String method) {
+    Awaits.checkTask(host, method);
+    if (++calls % FAIR_SHARE == 0) {
+      Async.yieldNow();
+    }
+  }
+
+  /**
+   * Sends the remaining bytes as one datagram if the kernel has room, and returns whether it did.
+   */
+  public boolean trySend(ByteBuffer data, InetSocketAddress to) throws IOException {
+    host.check("trySend");
+    channel.send(Require.given(data, "data"), Sockets.resolved(to));
+    return !data.hasRemaining();
+  }
+
+  /**
+   * Gives each datagram to the receiver, until the handle is cancelled. It replaces an earlier one.
+   *
+   * @throws IllegalStateException while a task waits in {@link #receive}
+   */
+  public Handle onReceive(Receiver taker) {
+    Require.given(taker, "receiver");
+    host.check("onReceive");
+    checkOneStyle(!readable.waiters.isEmpty());
+    receiver =
+        loop.addReader(
+            channel,
+            new Job() {
+              @Override
+              public void run() {
+                deliver(taker);
+              }
+
+              @Override
+              public String label() {
+                return Origin.nameOf(taker);
+              }
+            });
+    return receiver;
+  }
+
+  private static void checkOneStyle(boolean otherInUse) {
+    if (otherInUse) {
+      throw new IllegalStateException(
+          "This socket is read through receive and onReceive at once. Use one of them.");
+    }
+  }
+
+  private void deliver(Receiver taker) {
+    Handle own = requireNonNull(receiver);
+    ByteBuffer buffer = Scratch.of(host).input;
+    try {
+      for (int left = FAIR_SHARE; left > 0 && !own.isCancelled(); left--) {
+        SocketAddress sender = channel.receive(buffer.clear());
+        if (sender == null) {
+          return;
+        }
+        taker.received(buffer.flip(), (InetSocketAddress) sender);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Could not receive on " + address, e);
+    }
+  }
+
+  /** Closes it now. Tasks that wait get an {@link IOException}. It does not suspend. */
+  @Override
+  public void close() {
+    host.check("close");
+    host.removeCloseHook(closeHook);
+    Sockets.cancel(receiver);
+    readable.wakeAll();
+    writable.wakeAll();
+    Sockets.close(channel);
+    host.releaseClosedChannels();
+  }
+
+  /** The tasks that wait for one direction. The socket is watched only while there are any. */
+  private final class Readiness {
+    final Set<Promise<Boolean>> waiters = new LinkedHashSet<>();
+    private final Function<Runnable, Handle> watch;
+    private @Nullable Handle watching;
+
+    Readiness(Function<Runnable, Handle> watch) {
+      this.watch = watch;
+    }
+
+    void await() {
+      Promise<Boolean> ready = new Promise<>(loop);
+      if (waiters.isEmpty()) {
+        watching = watch.apply(this::wakeAll);
+      }
+      waiters.add(ready);
+      try {
+        Awaits.quietly(ready);
+      } finally {
+        waiters.remove(ready);
+        if (waiters.isEmpty()) {
+          Sockets.cancel(watching);
+        }
+      }
+    }
+
+    void wakeAll() {
+      waiters.forEach(waiter -> waiter.complete(true));
+    }
+  }
+}
