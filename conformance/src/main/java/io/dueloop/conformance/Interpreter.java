@@ -15,6 +15,7 @@ import io.dueloop.task.Promise;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
+
 /** Runs one program on Dueloop's public API. It knows the silent ops itself. */
 final class Interpreter {
   private static final String MAIN = "main";
@@ -123,7 +124,7 @@ final class Interpreter {
       nothing.complete(List.of());
       return nothing;
     }
-    return collect ? Awaitable.allSettled(parts) : Awaitable.<@Nullable Object>all(parts);
+    return collect ? Awaitable.allSettled(parts) : Awaitable.<Object>all(parts);
   }
 
   private static Stage.Condition condition(AsyncLock lock) {
