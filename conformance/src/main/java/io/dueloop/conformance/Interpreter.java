@@ -15,7 +15,6 @@ import io.dueloop.task.Promise;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /** Runs one program on Dueloop's public API. It knows the silent ops itself. */
 final class Interpreter {
   private static final String MAIN = "main";
