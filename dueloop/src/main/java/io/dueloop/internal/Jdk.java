@@ -32,7 +32,8 @@ public final class Jdk {
   }
 
   public static boolean isVirtual(Thread thread) {
-    return Virtual.BASE_CLASS != null && Virtual.BASE_CLASS.isInstance(thread);
+    // By name, since initializing that class starts a thread, and there may be none to be had.
+    return thread.getClass().getName().equals("java.lang.VirtualThread");
   }
 
   /** An unstarted virtual thread. */
@@ -61,8 +62,6 @@ public final class Jdk {
 
   private static final class Virtual {
     static final @Nullable ThreadFactory FACTORY = factory();
-    static final @Nullable Class<?> BASE_CLASS =
-        FACTORY == null ? null : FACTORY.newThread(() -> {}).getClass();
 
     private static @Nullable ThreadFactory factory() {
       try {
