@@ -10,11 +10,18 @@ import java.util.List;
 /** How an example ended, and what it printed, in a JVM of its own. */
 record Launch(int status, String output) {
   static Launch of(Class<?> example, String... arguments) throws IOException, InterruptedException {
+    return of(start(example, arguments));
+  }
+
+  static Process start(Class<?> example, String... arguments) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     ProcessBuilder builder =
         new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), example.getName());
     builder.command().addAll(List.of(arguments));
-    Process process = builder.redirectErrorStream(true).start();
+    return builder.redirectErrorStream(true).start();
+  }
+
+  static Launch of(Process process) throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     return new Launch(process.waitFor(), output);
   }
