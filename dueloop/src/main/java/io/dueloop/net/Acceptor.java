@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A listening socket on a loop. If accepting fails, as when descriptors run out, it pauses. */
 final class Acceptor {
@@ -32,6 +33,9 @@ final class Acceptor {
   /** The reader, or the timer of a pause. */
   private Handle waiting;
 
+  /** A descriptor to give up in a pause, since a logger's first report has files to open. */
+  private @Nullable SocketChannel spare;
+
   Acceptor(EventLoop loop, SocketAddress at, NetOptions options, Consumer<SocketChannel> taker)
       throws IOException {
     this.loop = loop;
@@ -45,7 +49,23 @@ final class Acceptor {
     Sockets.prepare(opened, options, () -> bind(opened, at, options.values.backlog));
     channel = opened;
     address = channel.getLocalAddress();
-    waiting = loop.addReader(channel, this::accept);
+    waiting = watch();
+  }
+
+  private Handle watch() {
+    try {
+      spare = SocketChannel.open();
+    } catch (IOException noneLeft) {
+      spare = null;
+    }
+    return loop.addReader(channel, this::accept);
+  }
+
+  private void stopWaiting() {
+    if (spare != null) {
+      Sockets.close(spare);
+    }
+    waiting.cancel();
   }
 
   private static void bind(ServerSocketChannel channel, SocketAddress at, int backlog)
@@ -96,8 +116,8 @@ final class Acceptor {
         taker.accept(accepted);
       }
     } catch (IOException e) {
-      waiting.cancel();
-      waiting = loop.callLater(PAUSE, () -> waiting = loop.addReader(channel, this::accept));
+      stopWaiting();
+      waiting = loop.callLater(PAUSE, () -> waiting = watch());
       host.report(
           "Accepting on "
               + address
@@ -111,7 +131,7 @@ final class Acceptor {
     if (!channel.isOpen()) {
       return;
     }
-    waiting.cancel();
+    stopWaiting();
     Sockets.close(channel);
     host.releaseClosedChannels();
     try {

@@ -77,7 +77,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
   @Override
   void close();
 
-  /** Closes now. Unsent bytes are dropped, and the peer sees a reset. It does not suspend. */
+  /** Closes now. Unsent bytes are dropped, and a TCP peer sees a reset. It does not suspend. */
   void abort();
 
   /**
@@ -89,10 +89,14 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
   /**
    * Done once no more input will arrive, though some may be unread: the way to notice, while
    * waiting for something else, that the peer has left. It cannot see past 128 KiB of unread input.
+   * Each call keeps a listener until then, so cancel one that you no longer need.
    */
   Awaitable<@Nullable Void> inputEnded();
 
-  /** What ended the connection. Null while it is open, and if this side closed it with all sent. */
+  /**
+   * What ended the connection. Null while it is open, and if this side aborted it, or closed it
+   * with all sent.
+   */
   @Nullable IOException failure();
 
   /** The peer's address, even after closing. */

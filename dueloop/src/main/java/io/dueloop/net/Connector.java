@@ -45,6 +45,7 @@ final class Connector {
   private @Nullable Handle headStart;
   private @Nullable Offload<List<InetAddress>> resolving;
   private @Nullable Link link;
+  private boolean failed;
 
   Connector(EventLoop loop, SocketAddress target, NetOptions options, Protocol protocol) {
     Host.of(loop).admit("connect");
@@ -71,10 +72,13 @@ final class Connector {
                             + " took "
                             + Nanos.text(nanos)
                             + ", which is the limit of NetOptions.withConnectTimeout.")));
+    Runnable closeHook = this::loopClosed;
+    Host.of(loop).addCloseHook(closeHook);
     result.onDone(
         () -> {
+          Host.of(loop).removeCloseHook(closeHook);
           if (result.isCancelled()) {
-            abandon();
+            release();
           }
         });
     if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
@@ -122,7 +126,10 @@ final class Connector {
       SocketAddress address = untried.remove();
       try {
         attempt(address);
-        return;
+        if (options.values.attemptDelayNanos > 0 && !untried.isEmpty()) {
+          headStart = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
+          return;
+        }
       } catch (IOException e) {
         failures.add(e);
       } catch (RuntimeException e) {
@@ -151,9 +158,6 @@ final class Connector {
               channel,
               channel.connect(address) ? loop.callSoon(finish) : loop.addWriter(channel, finish));
         });
-    if (!untried.isEmpty()) {
-      headStart = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
-    }
   }
 
   private void finish(SocketChannel channel) {
@@ -174,20 +178,33 @@ final class Connector {
   private void open(Link winner) {
     stopTrying();
     try {
-      winner.open(() -> result.complete(winner), failure -> result.fail(winner.failureOrClosed()));
+      winner.open(() -> result.complete(winner), failure -> fail(winner.failureOrClosed()));
     } catch (RuntimeException badTlsSettings) {
       fail(badTlsSettings);
     }
   }
 
   private void fail(Throwable error) {
-    result.fail(error);
-    abandon();
+    failed = result.fail(error) || failed;
+    release();
   }
 
-  /** Leaves nothing open, even if the connection has been made. */
+  /** Leaves nothing open, even if the connection has been made, and no failure to report. */
   void abandon() {
     result.cancel();
+    if (failed) {
+      result.exceptionNow();
+    }
+    release();
+  }
+
+  private void loopClosed() {
+    if (result.cancel() || result.isCancelled()) {
+      release();
+    }
+  }
+
+  private void release() {
     stopTrying();
     if (link != null) {
       link.abort();

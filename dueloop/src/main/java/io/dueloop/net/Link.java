@@ -125,7 +125,7 @@ final class Link implements Transport {
       throw new IllegalStateException(
           "write was called after shutdownOutput. Write everything first.");
     }
-    if (unsentBytes() - options.values.highWaterMark > options.values.unsentLimit) {
+    if (!closing && unsentBytes() - options.values.highWaterMark > options.values.unsentLimit) {
       end(
           new SocketException(
               remote
@@ -133,6 +133,11 @@ final class Link implements Transport {
                   + unsentBytes()
                   + " bytes are unsent. Heed Protocol.pauseWriting, or see NetOptions.withUnsentLimit."));
     }
+    send(data);
+  }
+
+  /** As {@link #write}, for a caller that heeds the pause and so needs no limit. */
+  void send(ByteBuffer data) {
     if (closing) {
       data.position(data.limit());
       return;
@@ -276,8 +281,8 @@ final class Link implements Transport {
   }
 
   private void sayGoodbye() {
-    if (upgrade != null) {
-      upgrade.fail(failureOrClosed());
+    if (upgrade != null && upgrade.fail(failureOrClosed())) {
+      upgrade.exceptionNow(); // The protocol is told, so nobody has to look at this too.
     }
     if (announced) {
       tell((listener, transport) -> listener.closed(transport, failure));

@@ -97,7 +97,10 @@ public final class NetOptions {
     return with(copy -> copy.resolver = Require.given(resolver, "resolver"));
   }
 
-  /** The head start of each of a host's addresses over the next. The default is 250 ms. */
+  /**
+   * The head start of each of a host's addresses over the next; zero tries all at once. The default
+   * is 250 ms.
+   */
   public NetOptions withAttemptDelay(Duration delay) {
     return with(copy -> copy.attemptDelayNanos = Nanos.notNegative(delay, "delay"));
   }

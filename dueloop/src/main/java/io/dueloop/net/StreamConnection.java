@@ -23,7 +23,7 @@ final class StreamConnection implements Connection {
   private final Promise<@Nullable Void> closed;
   private final Promise<@Nullable Void> inputEnded;
 
-  /** The last exception that a read threw. */
+  /** The last exception that a read threw, or a write because the connection had ended. */
   private @Nullable IOException thrown;
 
   private StreamConnection(Link link) {
@@ -50,7 +50,11 @@ final class StreamConnection implements Connection {
   @Override
   public int read(ByteBuffer into) throws IOException {
     input.checkCaller("read");
-    return input.read(Require.given(into, "buffer"));
+    try {
+      return input.read(Require.given(into, "buffer"));
+    } catch (IOException e) {
+      throw noted(e);
+    }
   }
 
   @Override
@@ -87,7 +91,11 @@ final class StreamConnection implements Connection {
   @Override
   public void write(ByteBuffer data) throws IOException {
     Awaits.checkTask(link.host, "write");
-    output.write(Require.given(data, "data"));
+    try {
+      output.write(Require.given(data, "data"));
+    } catch (IOException e) {
+      throw link.isClosing() ? noted(e) : e;
+    }
   }
 
   @Override

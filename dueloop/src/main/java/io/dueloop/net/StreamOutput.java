@@ -54,7 +54,7 @@ final class StreamOutput {
       flush();
     }
     if (data.remaining() > COALESCE) {
-      link.write(data);
+      link.send(data);
     } else {
       gathered.add(data);
     }
@@ -124,7 +124,7 @@ final class StreamOutput {
     if (!gathered.isEmpty()) {
       ByteBuffer data = gathered.view();
       gathered.clear();
-      link.write(data);
+      link.send(data);
     }
   }
 

@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One side's TLS settings, for {@link NetOptions#withTls} and {@code startTls}. It is immutable, so
  * any thread may use it. Keys and trust come from the {@link SSLContext}.
+ *
+ * <p>A peer that closes between records without {@code close_notify} gives an ordinary end of
+ * stream, as with the JDK's sockets, so a protocol that must notice truncation has to mark its own
+ * end.
  */
 public final class Tls {
   private final SSLContext context;

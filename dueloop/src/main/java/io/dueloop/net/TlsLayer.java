@@ -132,6 +132,9 @@ final class TlsLayer implements Layer, Layer.Above {
       if (!closing || !isFree() || !engine.isOutboundDone()) {
         wire.setReading(isFree() && wantsInput());
       }
+      if (mayRead) {
+        above.onSent(); // What a handshake held back may have gone straight to the socket.
+      }
     } catch (SSLException | RuntimeException e) {
       fail(e);
     }
@@ -142,8 +145,10 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private boolean wantsInput() {
-    return !inputEnded
-        && ((reading && !closing) || engine.getHandshakeStatus() == HandshakeStatus.NEED_UNWRAP);
+    // A later handshake must wait for the reader, since data may come in the middle of it.
+    return session == null
+        ? engine.getHandshakeStatus() == HandshakeStatus.NEED_UNWRAP
+        : reading && !closing && !inputEnded;
   }
 
   /** Returns whether it made progress. */
@@ -159,7 +164,7 @@ final class TlsLayer implements Layer, Layer.Above {
       return false;
     }
     if (status == HandshakeStatus.NEED_WRAP) {
-      return wrap(ByteBuffer.allocate(0));
+      return wrap(ByteBuffer.allocate(0)) || engine.getHandshakeStatus() != status;
     }
     if (session == null) {
       return status == HandshakeStatus.NOT_HANDSHAKING && establish();
@@ -183,7 +188,7 @@ final class TlsLayer implements Layer, Layer.Above {
     applicationProtocol = chosen == null || chosen.isEmpty() ? null : chosen;
     handshakeLimit.cancel();
     handshake.complete(session);
-    link.host.enqueue(link.job(above::onSent));
+
     return true;
   }
 
@@ -214,7 +219,11 @@ final class TlsLayer implements Layer, Layer.Above {
     if (!wantsInput()) {
       return false;
     }
-    if (!incoming.isEmpty() && !engine.isInboundDone() && unwrap()) {
+    // The end is told before we answer it, because that fails if the peer has left.
+    if (!incoming.isEmpty()
+        && !engine.isInboundDone()
+        && unwrap()
+        && (!isFree() || !engine.isInboundDone())) {
       return true;
     }
     if (!engine.isInboundDone() && !wire.hasInputEnded()) {

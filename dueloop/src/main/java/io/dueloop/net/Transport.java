@@ -47,7 +47,7 @@ public sealed interface Transport extends AutoCloseable permits Link {
   @Override
   void close();
 
-  /** Closes now. Unsent bytes are dropped, and the peer sees a reset. */
+  /** Closes now. Unsent bytes are dropped, and a TCP peer sees a reset. */
   void abort();
 
   /** Whether it was closed or aborted, or has failed. */

@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.LinkedHashSet;
@@ -99,6 +100,7 @@ public final class UdpSocket implements AutoCloseable {
   public InetSocketAddress receive(ByteBuffer into) throws IOException {
     beginCall("receive");
     while (true) {
+      checkOpen();
       checkOneStyle(receiver != null && !receiver.isCancelled());
       SocketAddress sender = channel.receive(Require.given(into, "buffer"));
       if (sender != null) {
@@ -128,6 +130,7 @@ public final class UdpSocket implements AutoCloseable {
    */
   public boolean trySend(ByteBuffer data, InetSocketAddress to) throws IOException {
     host.check("trySend");
+    checkOpen();
     channel.send(Require.given(data, "data"), Sockets.resolved(to));
     return !data.hasRemaining();
   }
@@ -156,6 +159,12 @@ public final class UdpSocket implements AutoCloseable {
               }
             });
     return receiver;
+  }
+
+  private void checkOpen() throws SocketException {
+    if (!channel.isOpen()) {
+      throw new SocketException("The UDP socket on " + address + " is closed.");
+    }
   }
 
   private static void checkOneStyle(boolean otherInUse) {

@@ -17,11 +17,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Sockets on loopback. {@link #run} is in real time, with a limit that only a hang reaches; {@code
@@ -108,10 +111,29 @@ abstract class NetFixture extends LoopFixture {
   }
 
   static void echo(Connection connection) throws IOException {
+    copy(connection, connection);
+  }
+
+  static void copy(Connection from, Connection to) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate(20_000);
-    while (connection.read(buffer.clear()) >= 0) {
-      connection.write(buffer.flip());
+    while (from.read(buffer.clear()) >= 0) {
+      to.write(buffer.flip());
     }
+  }
+
+  /** Writes until that fails, or far more than any buffer holds has gone. */
+  static void flood(Connection connection, AtomicLong written) throws IOException {
+    while (written.get() < 100 << 20) {
+      connection.write(new byte[1000]);
+      written.addAndGet(1000);
+    }
+  }
+
+  /** With kernel buffers that a test fills quickly. */
+  static NetOptions small(NetOptions options) {
+    return options
+        .withSocketOption(StandardSocketOptions.SO_SNDBUF, 16 << 10)
+        .withSocketOption(StandardSocketOptions.SO_RCVBUF, 64 << 10);
   }
 
   static byte[] readAll(Connection connection) throws IOException {
@@ -144,5 +166,25 @@ abstract class NetFixture extends LoopFixture {
     while (!condition.getAsBoolean()) {
       Async.sleep(ofMillis(1));
     }
+  }
+
+  static void untilSteady(LongSupplier count) {
+    long before;
+    do {
+      before = count.getAsLong();
+      Async.sleep(ofMillis(20));
+      yieldTimes(5);
+    } while (count.getAsLong() != before);
+  }
+
+  static void yieldTimes(int iterations) {
+    for (int i = 0; i < iterations; i++) {
+      Async.yieldNow();
+    }
+  }
+
+  static void assertNothingLeft(EventLoop loop) {
+    assertThat(loop.stats().channels()).as("channels").isZero();
+    assertThat(loop.stats().pendingTimers()).as("timers").isZero();
   }
 }

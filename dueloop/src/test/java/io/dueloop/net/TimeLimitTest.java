@@ -1,0 +1,148 @@
+package io.dueloop.net;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.task.Async;
+import io.dueloop.testing.Threads;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Every built-in limit, on a virtual clock. */
+class TimeLimitTest extends NetFixture {
+  private static final long LIMIT = ofSeconds(30).toNanos();
+
+  @Test
+  void connectingEndsAtItsLimit() throws Exception {
+    try (FullListener full = new FullListener()) {
+      inTask(
+          () ->
+              assertThatThrownBy(() -> Net.connect(full.address()))
+                  .isInstanceOf(SocketTimeoutException.class)
+                  .hasMessageContaining("withConnectTimeout"));
+    }
+    assertThat(loop.time()).isEqualTo(LIMIT);
+    assertNothingLeft(loop);
+  }
+
+  @Test
+  void aHandshakeWithASilentServerEndsAtItsLimit() throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    try (ServerSocket silent = Security.NONE.jdkServer()) {
+      inTask(
+          () ->
+              assertThatThrownBy(
+                      () -> Net.connect(silent.getLocalSocketAddress(), Security.TLS_13.client()))
+                  .isInstanceOf(SocketTimeoutException.class)
+                  .hasMessageContaining("withHandshakeTimeout"));
+    }
+    assertThat(loop.time()).isEqualTo(LIMIT);
+    assertNothingLeft(loop);
+  }
+
+  @Test
+  void aServerDropsAClientThatNeverShakesHands() throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    Server server = Transports.listen(loop, ANY_PORT, Security.TLS_13.server(), Recorder::new);
+    try (Socket silent = new Socket(LOOPBACK, server.port())) {
+      loop.runFor(ofSeconds(30));
+      silent.setSoTimeout(10_000);
+      assertThat(silent.getInputStream().read()).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void theIdleLimitCountsFromTheLastByte() throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    inTask(
+        () -> {
+          Pair pair = pair(PLAIN, PLAIN.withIdleTimeout(ofSeconds(30)));
+          Async.sleep(ofSeconds(20));
+          pair.client().write("line\n");
+          assertThat(pair.server().readLine()).isEqualTo("line");
+          assertThatThrownBy(pair.server()::readLine)
+              .isInstanceOf(SocketTimeoutException.class)
+              .hasMessageContaining("withIdleTimeout");
+          assertThat(loop.time()).isEqualTo(ofSeconds(50).toNanos());
+        });
+  }
+
+  @Test
+  void closingOnAPeerThatNeverReadsEndsAtItsLimit() throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    try (ServerSocket deaf = Security.NONE.jdkServer()) {
+      inTask(
+          () -> {
+            Connection connection =
+                Net.connect(deaf.getLocalSocketAddress(), small(PLAIN).withHighWaterMark(16 << 20));
+            connection.write(new byte[8 << 20]);
+            connection.close();
+            connection.closed().await();
+            assertThat(connection.failure())
+                .isInstanceOf(SocketTimeoutException.class)
+                .hasMessageContaining("withCloseTimeout");
+          });
+    }
+    assertThat(loop.time()).isEqualTo(LIMIT);
+    assertNothingLeft(loop);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TLS_12", "TLS_13"})
+  void closingEndsThoughThePeerNeverAnswersCloseNotify(Security security) throws Exception {
+    clock.waitBeforeJump(ofSeconds(30));
+    try (ServerSocket listener = security.jdkServer()) {
+      Future<Socket> peer =
+          Threads.inBackground(
+              () -> {
+                SSLSocket socket = (SSLSocket) listener.accept();
+                socket.startHandshake();
+                return socket;
+              });
+      Connection connection =
+          Async.run(loop, () -> Net.connect(listener.getLocalSocketAddress(), security.client()));
+      try (Socket mute = peer.get()) {
+        clock.waitBeforeJump(Duration.ZERO);
+        connection.close();
+        inTask(() -> connection.closed().await());
+        assertThat(loop.time()).isBetween(1L, LIMIT);
+        assertThat(connection.failure()).isNull();
+        assertNothingLeft(loop);
+        assertThat(mute.getInputStream().read()).isEqualTo(-1);
+      }
+    }
+  }
+
+  @Test
+  void aClockThatWaitsForSocketsLetsARealAnswerBeatATimeout() throws Exception {
+    clock.waitBeforeJump(ofSeconds(30));
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      Future<?> peer =
+          Threads.inBackground(
+              () -> {
+                try (Socket socket = listener.accept()) {
+                  Threads.block(20);
+                  socket.getOutputStream().write(bytes("late\n"));
+                }
+                return true;
+              });
+      inTask(
+          () ->
+              note(
+                  String.valueOf(
+                      Async.timeout(
+                          ofSeconds(5), Net.connect(listener.getLocalSocketAddress())::readLine))));
+      peer.get();
+    }
+    assertThat(log).containsExactly("late@0");
+  }
+}
