@@ -42,6 +42,8 @@ final class Acceptor {
     this.host = Host.of(loop);
     this.taker = taker;
     host.admit("listen");
+    // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
+    SocketChannel.open().close();
     ServerSocketChannel opened =
         Sockets.resolved(at) instanceof UnixDomainSocketAddress
             ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
