@@ -36,7 +36,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * Reads a line of UTF-8 that ends in LF, CRLF or the end of the stream, and returns it without
    * that. Malformed bytes become U+FFFD. Returns null at the end of the stream.
    *
-   * @throws IOException if the line is longer than {@link NetOptions#withLineLimit}
+   * @throws LineTooLongException if the line is longer than {@link NetOptions#withLineLimit}
    */
   @Nullable String readLine() throws IOException;
 
@@ -44,7 +44,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * Reads through the delimiter, and returns what came before it, or null at the end of the stream.
    *
    * @throws EOFException if the stream ends after some bytes and before the delimiter
-   * @throws IOException if there are more of them than {@link NetOptions#withLineLimit}
+   * @throws LineTooLongException if there are more of them than {@link NetOptions#withLineLimit}
    */
   byte @Nullable [] readUntil(byte[] delimiter) throws IOException;
 
@@ -73,6 +73,9 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * Sends what was written and then closes, within {@link NetOptions#withCloseTimeout}. It does not
    * suspend; reads and writes that wait throw. A closing loop waits for it, within its grace
    * period.
+   *
+   * <p>If input is unread, the socket lingers within the same limit, and discards input until the
+   * peer ends its stream or is silent for a second. So no reset destroys a last reply.
    */
   @Override
   void close();
@@ -92,6 +95,9 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * Each call keeps a listener until then, so cancel one that you no longer need.
    */
   Awaitable<@Nullable Void> inputEnded();
+
+  /** Whether no more input will arrive, as for {@link #inputEnded}. It does not suspend. */
+  boolean isInputEnded();
 
   /**
    * What ended the connection. Null while it is open, and if this side aborted it, or closed it

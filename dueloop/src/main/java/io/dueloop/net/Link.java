@@ -218,6 +218,11 @@ final class Link implements Transport {
     return done;
   }
 
+  /** The peer may be in the middle of sending, so closing must linger. */
+  void expectInput() {
+    wire.expectInput();
+  }
+
   @Override
   public void close() {
     host.check("close");

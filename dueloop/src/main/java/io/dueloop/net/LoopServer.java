@@ -8,6 +8,7 @@ import io.dueloop.internal.Host;
 import io.dueloop.internal.Nanos;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
+import io.dueloop.task.Promise;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -21,6 +22,7 @@ final class LoopServer implements Server {
   private final Host host;
   private final Sessions sessions;
   private final Acceptor acceptor;
+  private final Promise<@Nullable Void> stopping;
   private final Runnable closeHook = this::stopAccepting;
 
   LoopServer(
@@ -31,6 +33,7 @@ final class LoopServer implements Server {
       throws IOException {
     this.loop = loop;
     host = Host.of(loop);
+    stopping = new Promise<>(loop);
     sessions = new Sessions(loop, options, protocols);
     acceptor = new Acceptor(loop, at, options, sessions::add);
     host.addCloseHook(closeHook);
@@ -65,10 +68,27 @@ final class LoopServer implements Server {
   }
 
   @Override
+  public void serveForever(Duration grace) {
+    Awaits.checkTask(host, "serveForever");
+    Nanos.notNegative(grace, "grace");
+    try {
+      Awaits.quietly(closed());
+    } catch (CancelledError cancelled) {
+      if (host.isGraceOver()) {
+        close();
+      } else {
+        shutdown(grace);
+      }
+      throw cancelled;
+    }
+  }
+
+  @Override
   public void stopAccepting() {
     host.check("close");
     host.removeCloseHook(closeHook);
     acceptor.close();
+    stopping.complete(null);
     sessions.complete();
   }
 
@@ -85,6 +105,11 @@ final class LoopServer implements Server {
   public void close() {
     stopAccepting();
     sessions.cancel();
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> stopping() {
+    return stopping.shield();
   }
 
   @Override

@@ -25,6 +25,13 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
    */
   void serveForever();
 
+  /**
+   * Suspends until the server has {@link #closed}. Cancelling the caller, as Ctrl-C does to the
+   * main task, runs {@link #shutdown} with this grace before the cancellation passes on. Cancelling
+   * it again cuts the grace short.
+   */
+  void serveForever(Duration grace);
+
   /** Closes the listening socket, and leaves the connections alone. It does not suspend. */
   void stopAccepting();
 
@@ -40,6 +47,12 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
    */
   @Override
   void close();
+
+  /**
+   * Done once it accepts no more: the way for a handler to learn that a shutdown has begun. Each
+   * call keeps a listener until then, so cancel one that you no longer need, which stops nothing.
+   */
+  Awaitable<@Nullable Void> stopping();
 
   /**
    * Done once it accepts no more and its last connection and handler have ended. Cancelling this

@@ -132,6 +132,9 @@ final class StreamConnection implements Connection {
   public void close() {
     link.host.check("close");
     output.flush();
+    if (input.hasUnread()) {
+      link.expectInput();
+    }
     link.close();
     input.close();
     output.wake();
@@ -152,6 +155,12 @@ final class StreamConnection implements Connection {
   @Override
   public Awaitable<@Nullable Void> inputEnded() {
     return inputEnded.shield();
+  }
+
+  @Override
+  public boolean isInputEnded() {
+    link.host.check("isInputEnded");
+    return inputEnded.isDone() || link.isClosing();
   }
 
   @Override

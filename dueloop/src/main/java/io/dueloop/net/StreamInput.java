@@ -44,6 +44,10 @@ final class StreamInput {
     wake();
   }
 
+  boolean hasUnread() {
+    return !buffer.isEmpty();
+  }
+
   /** By this side, so that what is unread is not wanted. */
   void close() {
     closed = true;
@@ -168,10 +172,7 @@ final class StreamInput {
   private void checkLength(int length) throws IOException {
     int limit = link.options.values.lineLimit;
     if (length > limit) {
-      throw new IOException(
-          "The line is longer than the limit of "
-              + limit
-              + " bytes. Close the connection, or raise it with NetOptions.withLineLimit.");
+      throw new LineTooLongException(limit);
     }
   }
 

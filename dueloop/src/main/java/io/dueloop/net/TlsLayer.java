@@ -124,7 +124,8 @@ final class TlsLayer implements Layer, Layer.Above {
       while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
       if (isFree() && endingOutput && engine.isOutboundDone()) {
         if (closing) {
-          wire.closeAfterPeer();
+          wire.expectInput(); // The peer answers our close_notify.
+          wire.close();
         } else {
           wire.shutdownOutput();
         }

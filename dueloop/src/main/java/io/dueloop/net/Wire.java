@@ -153,10 +153,9 @@ final class Wire implements Layer {
     shutdownOutput();
   }
 
-  /** For a peer that is known to answer our close. */
-  void closeAfterPeer() {
+  /** Makes closing linger, even if the socket has no input at that moment. */
+  void expectInput() {
     peerMaySend = true;
-    close();
   }
 
   /**

@@ -48,9 +48,10 @@ class ReadTest extends NetFixture {
           Connection connection = receiving("1234\r\n12345\n", PLAIN.withLineLimit(4));
           assertThat(connection.readLine()).isEqualTo("1234");
           assertThatThrownBy(connection::readLine)
-              .isInstanceOf(IOException.class)
+              .isInstanceOf(LineTooLongException.class)
               .hasMessageContainingAll("4 bytes", "withLineLimit");
           assertThatThrownBy(() -> connection.readUntil(bytes("\n")))
+              .isInstanceOf(LineTooLongException.class)
               .hasMessageContaining("4 bytes");
           assertThat(readAll(connection)).asString().isEqualTo("12345\n");
         });
@@ -63,7 +64,7 @@ class ReadTest extends NetFixture {
           Pair pair = pair(Security.NONE);
           Task<?> flood = Async.spawn(() -> flood(pair.client(), new AtomicLong()));
           assertThatThrownBy(pair.server()::readLine)
-              .isInstanceOf(IOException.class)
+              .isInstanceOf(LineTooLongException.class)
               .hasMessageContaining("65536 bytes");
           flood.cancel();
         });
@@ -135,6 +136,27 @@ class ReadTest extends NetFixture {
           assertThatThrownBy(pair.server()::readLine)
               .isInstanceOf(SocketException.class)
               .isSameAs(pair.server().failure());
+        });
+  }
+
+  @Test
+  void inputHasEndedOnceThePeerEndsOrResetsOrWeClose() throws Exception {
+    run(
+        () -> {
+          Pair ended = pair(Security.NONE);
+          ended.client().write("one\ntwo\n");
+          ended.server().readLine();
+          assertThat(ended.server().isInputEnded()).isFalse();
+          ended.client().shutdownOutput();
+          until(ended.server()::isInputEnded);
+          assertThat(ended.server().readLine()).isEqualTo("two");
+          assertThat(ended.client().isInputEnded()).isFalse();
+
+          Pair reset = pair(Security.NONE);
+          reset.client().abort();
+          assertThat(reset.client().isInputEnded()).isTrue();
+          until(reset.server()::isInputEnded);
+          assertThat(reset.server().failure()).isNotNull();
         });
   }
 

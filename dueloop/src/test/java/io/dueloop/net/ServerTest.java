@@ -36,6 +36,7 @@ import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ServerTest extends NetFixture {
@@ -64,7 +65,7 @@ class ServerTest extends NetFixture {
     run(
         () -> {
           Server server = Net.listen(ANY_PORT, security.server(), this::echoUntilCancelled);
-          Task<?> serving = Async.spawn(server::serveForever);
+          Task<?> serving = Async.spawn(() -> server.serveForever());
           Connection idle = served(server, security.client());
           serving.cancel();
           assertThatThrownBy(serving::await).isInstanceOf(CancelledError.class);
@@ -103,6 +104,46 @@ class ServerTest extends NetFixture {
           note("shut");
         });
     assertThat(log).containsExactly("cleaned up", "shut@7000");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 7000", "true, 3000"})
+  void cancellingAGracefulServeGivesTheGraceUnlessItIsCancelledAgain(boolean again, int end)
+      throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    inTask(
+        () -> {
+          Server server = Net.listen(ANY_PORT, this::echoUntilCancelled);
+          assertThatThrownBy(() -> server.serveForever(ofSeconds(-1)))
+              .hasMessageContaining("grace");
+          Task<?> serving = Async.spawn(() -> server.serveForever(ofSeconds(7)));
+          Connection client = served(server, PLAIN);
+          server.stopping().cancel();
+          assertThat(server.stopping().isDone()).isFalse();
+          serving.cancel();
+          server.stopping().await();
+          note("stopping");
+          Async.sleep(ofSeconds(3));
+          client.write("still here\n");
+          assertThat(client.readLine()).isEqualTo("still here");
+          if (again) {
+            serving.cancel();
+          }
+          assertThatThrownBy(serving::await).isInstanceOf(CancelledError.class);
+          note("shut");
+        });
+    assertThat(log).containsExactly("stopping@0", "cleaned up", "shut@" + end);
+  }
+
+  @Test
+  void closingTheLoopEndsAGracefulServeWhoseGraceIsLonger() throws Exception {
+    clock.waitBeforeJump(ofMillis(100));
+    Server server = Async.run(loop, () -> Net.listen(ANY_PORT, NetFixture::echo));
+    Task<?> serving = Async.spawn(loop, "serving", () -> server.serveForever(ofHours(1)));
+    inTask(() -> served(server, PLAIN));
+    loop.close();
+    assertThat(serving.isCancelled()).isTrue();
+    assertThat(server.closed().isDone()).isTrue();
   }
 
   @Test

@@ -113,7 +113,8 @@ final class CacheCommands {
     // Three things race: an item, the limit, and the client's leaving. An item leaves its list only
     // if it settles the reply, so one that comes too late stays for the next client.
     Promise<String> reply = new Promise<>(EventLoop.current());
-    CacheStore.Waiter waiter = (key, item) -> !hasLeft() && reply.complete(Resp.pair(key, item));
+    CacheStore.Waiter waiter =
+        (key, item) -> !client.isInputEnded() && reply.complete(Resp.pair(key, item));
     Handle timer = EventLoop.current().callLater(limit, () -> reply.complete(Resp.NO_ARRAY));
     Awaitable<?> left = client.inputEnded();
     beforeWaiting.run();
@@ -126,13 +127,6 @@ final class CacheCommands {
       timer.cancel();
       left.cancel();
     }
-  }
-
-  /**
-   * Only an awaitable that is asked for now is up to date, and only a pending one can be cancelled.
-   */
-  private boolean hasLeft() {
-    return !client.inputEnded().cancel();
   }
 
   /** Seconds with a fraction, where 0 is no limit. */

@@ -4,18 +4,16 @@ import io.dueloop.EventLoop;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
-import io.dueloop.task.Async;
+import io.dueloop.task.Awaitable;
 import io.dueloop.task.Timeout;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.SocketAddress;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 
 /**
  * A cache that speaks the Redis protocol. Each connection is a task, and all share one {@link
@@ -28,11 +26,14 @@ final class CacheServer {
   private static final Duration QUIET = Duration.ofMillis(200);
 
   /** How long busy clients may hold up the shutdown. */
-  private static final Duration GRACE = Duration.ofSeconds(2);
+  static final Duration GRACE = Duration.ofSeconds(2);
 
   private final CacheStore store = new CacheStore(EventLoop.current());
-  private final Set<Timeout> idleLimits = new LinkedHashSet<>();
-  private boolean stopping;
+  final Server server;
+
+  CacheServer(SocketAddress at) throws IOException {
+    server = Net.listen(at, this::serve);
+  }
 
   public static void main(String[] args) {
     String usage = "cache-server PORT";
@@ -40,28 +41,14 @@ final class CacheServer {
     InetSocketAddress at = new InetSocketAddress("127.0.0.1", CommandLine.port(args[0], usage));
     CommandLine.run(
         () -> {
-          CacheServer cache = new CacheServer();
-          Server server = cache.listen(at);
+          Server server = new CacheServer(at).server;
           System.out.println("Listening on 127.0.0.1:" + server.port());
           try {
-            server.closed().await(); // Ctrl-C cancels this wait, and leaves the server alone.
+            server.serveForever(GRACE); // Ctrl-C cancels this task.
           } finally {
-            System.out.println("Stopping");
-            cache.stop(server);
             System.out.println("Stopped");
           }
         });
-  }
-
-  Server listen(SocketAddress at) throws IOException {
-    return Net.listen(at, this::serve);
-  }
-
-  /** Accepts no more, lets each client go as soon as it is quiet, and cuts off the rest. */
-  void stop(Server server) {
-    stopping = true;
-    idleLimits.forEach(idle -> idle.rescheduleAfter(QUIET));
-    server.shutdown(GRACE);
   }
 
   private void serve(Connection client) throws IOException {
@@ -69,39 +56,27 @@ final class CacheServer {
       Timeout.run(IDLE, idle -> answerAll(client, idle));
     } catch (TimeoutException silent) {
       // Returning closes the connection.
-    } catch (ProtocolException malformed) {
-      Async.timeoutOrElse(GRACE, () -> refuse(client, malformed), () -> {});
     }
   }
 
   private void answerAll(Connection client, Timeout idle) throws IOException {
-    CacheCommands commands = new CacheCommands(store, client, () -> allow(idle, Timeout.NEVER));
-    idleLimits.add(idle);
+    Awaitable<?> stopping = server.stopping();
+    Consumer<Duration> allow = silence -> idle.rescheduleAfter(stopping.isDone() ? QUIET : silence);
+    stopping.onDone(() -> allow.accept(QUIET));
+    CacheCommands commands = new CacheCommands(store, client, () -> allow.accept(Timeout.NEVER));
     try {
       for (List<String> request; (request = Resp.read(client)) != null; ) {
         String reply = commands.execute(request);
         if (reply == null) {
           return;
         }
-        allow(idle, IDLE);
+        allow.accept(IDLE);
         Resp.write(client, reply); // The replies to a pipeline leave together.
       }
+    } catch (ProtocolException malformed) {
+      Resp.write(client, Resp.error("ERR Protocol error: " + malformed.getMessage()));
     } finally {
-      idleLimits.remove(idle);
-    }
-  }
-
-  private void allow(Timeout idle, Duration silence) {
-    idle.rescheduleAfter(stopping ? QUIET : silence);
-  }
-
-  /** Closing with input unread would reset the connection, and could destroy the reply. */
-  private static void refuse(Connection client, ProtocolException why) throws IOException {
-    Resp.write(client, Resp.error("ERR Protocol error: " + why.getMessage()));
-    client.shutdownOutput();
-    ByteBuffer dropped = ByteBuffer.allocate(4096);
-    while (client.read(dropped) >= 0) {
-      dropped.clear();
+      stopping.cancel();
     }
   }
 }

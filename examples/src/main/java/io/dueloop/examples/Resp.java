@@ -3,7 +3,7 @@ package io.dueloop.examples;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dueloop.net.Connection;
-import java.io.EOFException;
+import io.dueloop.net.LineTooLongException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -67,9 +67,8 @@ final class Resp {
     try {
       byte[] line = from.readUntil(LINE_FEED);
       return line == null ? null : new String(line, ISO_8859_1).stripTrailing();
-    } catch (IOException e) {
-      boolean tooLong = from.failure() == null && !(e instanceof EOFException);
-      throw tooLong ? new ProtocolException("a line has at most 65536 bytes") : e;
+    } catch (LineTooLongException e) {
+      throw new ProtocolException("a line has at most 65536 bytes");
     }
   }
 

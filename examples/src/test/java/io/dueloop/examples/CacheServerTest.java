@@ -33,7 +33,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @LoopTest
 class CacheServerTest {
-  private CacheServer cache;
   private Server server;
   private Connection client;
 
@@ -43,8 +42,7 @@ class CacheServerTest {
     Async.run(
         loop,
         () -> {
-          cache = new CacheServer();
-          server = cache.listen(UnixDomainSocketAddress.of(folder.resolve("s")));
+          server = new CacheServer(UnixDomainSocketAddress.of(folder.resolve("s"))).server;
           client = connect();
         });
   }
@@ -237,7 +235,7 @@ class CacheServerTest {
   void stoppingFinishesARequestInFlightAndDoesNotWaitOutTheGraceForQuietClients() throws Exception {
     Connection blocked = waiting("BLPOP q 0");
     client.write("ECHO in");
-    Task<?> stop = Async.spawn(() -> cache.stop(server));
+    Task<?> stop = Async.spawn(() -> server.shutdown(CacheServer.GRACE));
     settle();
     assertThatThrownBy(this::connect).isInstanceOf(IOException.class);
     client.write("flight\n");
@@ -249,7 +247,7 @@ class CacheServerTest {
 
   @Test
   void stoppingCutsOffABusyClientAfterTwoSeconds() throws Exception {
-    Task<?> stop = Async.spawn(() -> cache.stop(server));
+    Task<?> stop = Async.spawn(() -> server.shutdown(CacheServer.GRACE));
     for (int i = 0; i < 13; i++) {
       Async.sleep(Duration.ofMillis(150));
       assertThat(ask("PING")).isEqualTo("+PONG");

@@ -40,7 +40,7 @@ class NetworkProgramsTest {
       server.toHandle().destroy();
       assertThat(socket.getInputStream().read()).isEqualTo(-1);
     }
-    assertThat(server.inputReader(UTF_8).lines()).containsExactly("Stopping", "Stopped");
+    assertThat(server.inputReader(UTF_8).lines()).containsExactly("Stopped");
   }
 
   @Test
