@@ -1,5 +1,6 @@
 /** Python asyncio's event loop for the JVM. Start at {@link io.dueloop.EventLoop}. */
 module io.dueloop {
+  requires jdk.jfr;
   requires static org.jspecify;
 
   exports io.dueloop;

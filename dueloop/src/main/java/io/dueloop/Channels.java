@@ -27,6 +27,7 @@ final class Channels {
   Channels(Engine engine, Poller poller) {
     this.engine = engine;
     this.poller = poller;
+    poller.attach(engine.iteration::runInPoll);
   }
 
   Handle addReader(SelectableChannel channel, Runnable callback) {

@@ -17,6 +17,10 @@ final class Engine {
   final TimerQueue timers = new TimerQueue();
   final Inbox inbox;
   final Waiter waiter;
+  final Sampler sampler;
+  final Activity activity;
+  final HoldUps holdUps;
+  final Lateness lateness = new Lateness(this);
   final Iteration iteration;
   final Lifecycle lifecycle;
   final Channels channels;
@@ -38,7 +42,10 @@ final class Engine {
     failures = new Failures(name, settings.exceptionHandler());
     waiter = new Waiter(this, settings.spinNanos());
     inbox = new Inbox(waiter::alarm);
-    iteration = new Iteration(this, new SlowCallbacks(this, settings.stallThresholdNanos()));
+    sampler = new Sampler(this, settings.stallThresholdNanos());
+    activity = new Activity(sampler);
+    holdUps = new HoldUps(this, settings.observer());
+    iteration = new Iteration(this);
     host = new EngineHost(this, front);
     lifecycle = new Lifecycle(this);
     channels =

@@ -3,6 +3,7 @@ package io.dueloop;
 import io.dueloop.internal.CallSite;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Job;
+import io.dueloop.internal.Probe;
 import io.dueloop.internal.Tenant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -107,6 +108,11 @@ final class EngineHost extends Host {
   @Override
   public void runForever(String method, Runnable first) {
     engine.lifecycle.run(method, first, RunMode.FOREVER);
+  }
+
+  @Override
+  public boolean replaceProbe(@Nullable Probe expected, @Nullable Probe next) {
+    return engine.iteration.replaceProbe(expected, next);
   }
 
   @Override

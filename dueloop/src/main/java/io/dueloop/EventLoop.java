@@ -315,7 +315,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     private LoopClock clock = LoopClock.system();
     private boolean debug = Boolean.getBoolean("dueloop.debug");
     private Consumer<LoopFailure> exceptionHandler = Failures::log;
-    private long stallThresholdNanos = 100 * Nanos.MILLI;
+    private long stallThresholdNanos;
+    private @Nullable LoopObserver observer;
     private long spinNanos;
     private @Nullable TaskThreads taskThreads;
     private Function<? super EventLoop, ? extends Poller> poller = loop -> new SelectorPoller();
@@ -335,9 +336,9 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * In debug mode, the loop records where each callback was scheduled, for its reports, and warns
-     * of slow callbacks. That costs microseconds for each. The default is the system property
-     * {@code dueloop.debug}.
+     * In debug mode, the loop records where each callback was scheduled, for its reports, which
+     * costs microseconds for each, and its default stall threshold is lower. The default is the
+     * system property {@code dueloop.debug}.
      */
     public Builder debug(boolean on) {
       debug = on;
@@ -353,7 +354,16 @@ public final class EventLoop implements Executor, AutoCloseable {
       return this;
     }
 
-    /** Sets the real time beyond which debug mode calls a callback slow. The default is 100 ms. */
+    /** Sets who hears of stalls and lag. The default logs them, at a limited rate. */
+    public Builder observer(LoopObserver observer) {
+      this.observer = Require.given(observer, "observer");
+      return this;
+    }
+
+    /**
+     * Sets for how much real time one callback, or one iteration, may keep the loop before that is
+     * reported. The default is 100 ms in debug mode, and 1 second otherwise.
+     */
     public Builder stallThreshold(Duration threshold) {
       stallThresholdNanos = Nanos.positive(threshold, "threshold");
       return this;
@@ -404,6 +414,7 @@ public final class EventLoop implements Executor, AutoCloseable {
               debug,
               exceptionHandler,
               stallThresholdNanos,
+              observer,
               spinNanos,
               poller,
               taskThreads));

@@ -36,18 +36,18 @@ final class Failures {
       handler.accept(failure);
     } catch (Throwable handlerError) {
       rethrowIfFatal(handlerError);
-      logBoth(failure, handlerError);
+      logSafely(failure.message(), error);
+      logSafely("The exception handler of loop " + Log.quote(loopName) + " threw", handlerError);
     }
   }
 
-  private void logBoth(Failure failure, Throwable handlerError) {
+  /** A logger can fail too, for one when it runs out of descriptors. The caller must go on. */
+  static void logSafely(String message, Throwable error) {
     try {
-      log(failure);
-      Log.error("The exception handler of loop " + Log.quote(loopName) + " threw", handlerError);
+      Log.error(message, error);
     } catch (Throwable loggerError) {
-      // A logger can fail too, for one when it runs out of descriptors. The loop must go on.
       rethrowIfFatal(loggerError);
-      System.err.println(failure.message() + ": " + failure.error().getClass().getName());
+      System.err.println(message + ": " + error.getClass().getName());
     }
   }
 

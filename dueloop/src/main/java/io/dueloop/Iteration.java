@@ -3,6 +3,7 @@ package io.dueloop;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Origin;
+import io.dueloop.internal.Probe;
 import org.jspecify.annotations.Nullable;
 
 /** One turn of the loop. This is the only place that runs callbacks. */
@@ -10,20 +11,28 @@ final class Iteration {
   private final Engine engine;
   private final ReadyQueue ready;
   private final TimerQueue timers;
-  private final SlowCallbacks slowCallbacks;
-
-  /** The position in the ready queue at which the present batch ends. */
-  private int batchEnd;
-
-  private long horizon;
-  private boolean inBatch;
+  private final HoldUps holdUps;
   private long count;
+  private long horizon;
 
-  Iteration(Engine engine, SlowCallbacks slowCallbacks) {
+  /** The positions in the ready queue between which the present batch lies. */
+  private int batchStart;
+
+  private int batchEnd;
+  private boolean collecting;
+  private boolean inBatch;
+
+  /** A poller's own handler, while it runs, and how many of those have ended. */
+  private @Nullable Runnable inPoll;
+
+  private int ranInPoll;
+  private volatile @Nullable Probing probing;
+
+  Iteration(Engine engine) {
     this.engine = engine;
     this.ready = engine.ready;
     this.timers = engine.timers;
-    this.slowCallbacks = slowCallbacks;
+    this.holdUps = engine.holdUps;
   }
 
   /**
@@ -35,21 +44,39 @@ final class Iteration {
     this.horizon = horizon;
     collect(mayWait);
     runBatch();
+    holdUps.endIteration(position() - batchStart);
   }
 
   private void collect(boolean mayWait) {
     count++;
+    collecting = true;
+    int ranBefore = ranInPoll;
     timers.dropCancelled();
-    if (mayWait && ready.isEmpty()) {
-      engine.waiter.pollUntil(Math.min(timers.firstDeadline(), horizon));
+    boolean waits = mayWait && ready.isEmpty();
+    if (waits) {
+      pollUntil(Math.min(timers.firstDeadline(), horizon));
     } else {
       engine.channels.pollNow();
     }
     engine.inbox.drainTo(ready);
-    if (timers.pending() > 0) {
-      timers.moveDue(Math.min(engine.time.now(), horizon), ready);
+    if (waits || timers.pending() > 0) {
+      long now = engine.time.now();
+      engine.lateness.takeDue(now, Math.min(now, horizon));
     }
+    batchStart = ready.head() + ranBefore;
     batchEnd = ready.tail();
+    collecting = false;
+  }
+
+  private void pollUntil(long deadline) {
+    Probing probe = probing;
+    if (probe != null) {
+      probe.beginWait();
+    }
+    engine.waiter.pollUntil(deadline);
+    if (probe != null) {
+      probe.endWait();
+    }
   }
 
   private void runBatch() {
@@ -65,17 +92,43 @@ final class Iteration {
 
   /** Runs the entry at the head of the ready queue, and then removes it. */
   void runFirst() {
-    Runnable entry = ready.first();
     try {
-      if (engine.debug) {
-        slowCallbacks.runTimed(entry);
-      } else {
-        entry.run();
-      }
-    } catch (Throwable error) {
-      engine.failures.callbackThrew(Origin.of(entry), error);
+      dispatch(ready.first());
     } finally {
       ready.removeFirst();
+    }
+  }
+
+  /** See {@link Poller#attach}. */
+  void runInPoll(Runnable handler) {
+    engine.ownership.check("The poller's dispatcher");
+    if (!collecting || inPoll != null) {
+      handler.run(); // It is part of the callback that is running.
+      return;
+    }
+    engine.activity.busy();
+    inPoll = handler;
+    try {
+      dispatch(handler);
+    } finally {
+      inPoll = null;
+      ranInPoll++;
+    }
+  }
+
+  private void dispatch(Runnable entry) {
+    Probing probe = probing;
+    if (probe != null) {
+      probe.begin(entry);
+    }
+    try {
+      entry.run();
+    } catch (Throwable error) {
+      engine.failures.callbackThrew(Origin.of(entry), error);
+    }
+    Stall stall = holdUps.isStalled() ? holdUps.endStall() : null;
+    if (probe != null) {
+      probe.end(stall);
     }
   }
 
@@ -84,25 +137,52 @@ final class Iteration {
    */
   <T extends Job> @Nullable T relay(Class<T> type) {
     int next = ready.head() + 1;
-    if (!inBatch || engine.debug || next == ready.tail() || !type.isInstance(ready.get(next))) {
+    if (!inBatch
+        || probing != null
+        || holdUps.isStalled()
+        || next == ready.tail()
+        || !type.isInstance(ready.get(next))) {
       return null;
     }
     if (next == batchEnd) {
-      if (!engine.lifecycle.goesOn() || !engine.channels.pollRunsNoCallbacks()) {
+      if (!engine.lifecycle.goesOn()
+          || !engine.channels.pollRunsNoCallbacks()
+          || holdUps.suspectsLag()) {
         return null;
       }
       collect(false);
+      batchStart++;
     }
     ready.removeFirst();
     return type.cast(ready.first());
   }
 
-  /** Another thread may ask, and gets a recent answer. */
+  /** From any thread. See {@link Host#replaceProbe}. */
+  synchronized boolean replaceProbe(@Nullable Probe expected, @Nullable Probe next) {
+    Probing present = probing;
+    if ((present == null ? null : present.probe) != expected) {
+      return false;
+    }
+    probing = next == null ? null : new Probing(engine.time, next);
+    return true;
+  }
+
+  // Another thread may ask the rest, and gets recent answers.
+
   long count() {
     return count;
   }
 
-  /** The ready entries besides the running one. Another thread may ask. */
+  /** Changes whenever a callback ends. */
+  int position() {
+    return ready.head() + ranInPoll;
+  }
+
+  @Nullable Runnable running() {
+    return collecting ? inPoll : ready.peek();
+  }
+
+  /** The ready entries besides the running one. */
   int waitingCallbacks() {
     return Math.max(0, ready.size() - (inBatch ? 1 : 0));
   }

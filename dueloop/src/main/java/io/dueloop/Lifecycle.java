@@ -91,6 +91,7 @@ final class Lifecycle {
     runner = Thread.currentThread();
     engine.ownership.passBaton(runner);
     try {
+      engine.activity.runBegins();
       first.run();
       while (mode.iterate(engine) && !stopPending()) {}
     } finally {
@@ -111,6 +112,7 @@ final class Lifecycle {
     if (engine.closing) {
       return false;
     }
+    engine.activity.runEnds();
     engine.ownership.passBaton(null);
     running = false;
     return true;
@@ -123,6 +125,7 @@ final class Lifecycle {
       inTime = new Shutdown(engine, graceNanos).run();
     } finally {
       engine.host.withTenant(Tenant::runEnded);
+      engine.activity.runEnds();
       runner = null;
       engine.ownership.passBaton(null);
       engine.ownership.setOwner(null);

@@ -53,6 +53,11 @@ final class Ownership {
     return owner;
   }
 
+  /** For the watchdog, which gets a recent answer. */
+  @Nullable Thread holder() {
+    return holder;
+  }
+
   void setOwner(@Nullable Thread thread) {
     owner = thread;
   }

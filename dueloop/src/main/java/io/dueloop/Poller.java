@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.concurrent.Executor;
 import java.util.function.IntConsumer;
 
 /**
@@ -37,6 +38,13 @@ public interface Poller {
    * @return whether any channel was ready
    */
   boolean poll(long timeoutNanos) throws IOException;
+
+  /**
+   * Called once, before any other method. A poller that runs handlers of its own inside {@link
+   * #poll} passes each to {@code dispatcher}, which runs it at once as a callback of the loop: the
+   * watchdog sees it, and its exception is reported.
+   */
+  default void attach(Executor dispatcher) {}
 
   /** Ends the wait of the poll under way. If there is none, the next poll must not wait. */
   void wakeUp();

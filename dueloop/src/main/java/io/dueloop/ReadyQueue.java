@@ -49,6 +49,12 @@ final class ReadyQueue {
     return get(head);
   }
 
+  /** For the watchdog, which gets a recent answer. */
+  @Nullable Runnable peek() {
+    @Nullable Runnable[] seen = ring;
+    return seen[head & (seen.length - 1)];
+  }
+
   void removeFirst() {
     ring[head++ & (ring.length - 1)] = null;
   }

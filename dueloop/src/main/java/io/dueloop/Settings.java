@@ -11,6 +11,7 @@ record Settings(
     boolean debug,
     Consumer<LoopFailure> exceptionHandler,
     long stallThresholdNanos,
+    @Nullable LoopObserver observer,
     long spinNanos,
     Function<? super EventLoop, ? extends Poller> poller,
     @Nullable TaskThreads taskThreads) {}

@@ -64,15 +64,19 @@ final class TimerQueue {
     return size == 0 ? Nanos.NEVER : deadlines[0];
   }
 
-  void moveDue(long now, ReadyQueue ready) {
+  /** Returns the sum of how late they are, each counted from {@code floor} at the earliest. */
+  long moveDue(long now, long floor, ReadyQueue ready) {
+    long lateness = 0;
     while (size > 0 && deadlines[0] <= now) {
       Timer timer = removeFirst();
       if (timer.isQueued()) {
         live--;
         timer.fellDue();
         ready.add(timer);
+        lateness += now - Math.max(timer.when(), floor);
       }
     }
+    return lateness;
   }
 
   /** Shows each live timer that is due by {@code time}, in no order. */

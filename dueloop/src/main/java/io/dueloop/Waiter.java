@@ -77,16 +77,21 @@ final class Waiter {
   /** Returns true if something happened, and false if the time, which is real, ran out. */
   private boolean pollFor(long nanos) {
     long started = System.nanoTime();
-    for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {
-      if (isWanted() || pause(left - spinNanos)) {
-        return true;
+    try {
+      for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {
+        if (isWanted() || pause(left - spinNanos)) {
+          return true;
+        }
       }
+    } finally {
+      engine.activity.busy();
     }
     return engine.channels.pollNow() || isWanted();
   }
 
   /** Sleeps for {@code nanos} or some of it, and returns whether a channel is ready. */
   private boolean pause(long nanos) {
+    engine.activity.waiting();
     if (nanos <= 0) {
       Thread.onSpinWait();
       return engine.channels.pollNow();

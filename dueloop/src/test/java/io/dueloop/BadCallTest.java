@@ -35,7 +35,13 @@ class BadCallTest extends LoopFixture {
           IllegalArgumentException.class,
           "configureBlocking(false)");
     }
-    assertThat(loop.stats()).isEqualTo(new Snapshot(0, 0, 0, 0));
+    assertThat(loop.stats())
+        .extracting(
+            LoopStats::pendingTimers,
+            LoopStats::backlog,
+            LoopStats::channels,
+            LoopStats::iterations)
+        .containsExactly(0, 0, 0, 0L);
   }
 
   @Test

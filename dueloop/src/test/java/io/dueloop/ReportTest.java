@@ -1,12 +1,10 @@
 package io.dueloop;
 
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.testing.LogCapture;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.Threads;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -51,26 +49,6 @@ class ReportTest extends LoopFixture {
       own.runUntilIdle();
       assertThat(logged.messages).hasSize(2).noneMatch(message -> message.contains("\n"));
       assertThat(log).containsExactly("next@0");
-    }
-  }
-
-  @Test
-  void debugModeWarnsOfASlowCallbackAndSaysHowLateTheTimersRun() {
-    try (LogCapture logged = new LogCapture()) {
-      loop.setDebug(true);
-      loop.callSoon(
-          () -> {
-            Threads.block(120);
-            clock.advance(ofSeconds(3));
-          });
-      loop.callLater(ofSeconds(2), () -> {});
-      loop.callLater(ofSeconds(3), () -> {});
-      loop.callLater(ofSeconds(4), () -> {});
-      loop.runUntilIdle();
-      assertThat(logged.messages.get(0))
-          .startsWith("a lambda in io.dueloop.ReportTest blocked loop")
-          .contains("2 timers behind it run up to 1000.0 ms late", "ReportTest.java:")
-          .doesNotContain("EventLoop.java");
     }
   }
 }

@@ -98,6 +98,11 @@ public abstract class Host {
   /** Whether the loop is closing and its tasks have used up their grace, so every await throws. */
   public abstract boolean isGraceOver();
 
+  /**
+   * From any thread: sets or removes the loop's one probe, if {@code expected} is the present one.
+   */
+  public abstract boolean replaceProbe(@Nullable Probe expected, @Nullable Probe next);
+
   /** Tells the exception handler. */
   public abstract void report(String what, Throwable error, @Nullable CallSite site);
 

@@ -21,7 +21,10 @@ public record Origin(Runnable subject, @Nullable CallSite site) {
 
   /** Never calls the callback's {@code toString}, which may be slow, racy or broken. */
   public String name() {
-    return subject instanceof Job job ? job.label() : nameOf(subject);
+    if (subject instanceof Job job) {
+      return job.label();
+    }
+    return Frames.isOurs(subject.getClass().getName()) ? "a callback" : nameOf(subject);
   }
 
   public static String nameOf(Object callback) {

@@ -1,0 +1,77 @@
+package io.dueloop;
+
+import io.dueloop.internal.CallSite;
+import io.dueloop.internal.Frames;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Origin;
+import io.dueloop.internal.TaskStep;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Who has the loop, worked out from the running entry and the live stack. */
+record Culprit(
+    String name, boolean isTask, List<StackTraceElement> stack, @Nullable CallSite site) {
+  static Culprit of(Runnable entry, StackTraceElement[] frames) {
+    Origin origin = Origin.of(entry);
+    int dispatch = 0;
+    while (dispatch < frames.length
+        && !frames[dispatch].getClassName().equals(Iteration.class.getName())) {
+      dispatch++;
+    }
+    StackTraceElement[] inside = Arrays.copyOf(frames, dispatch);
+    List<StackTraceElement> stack = Frames.withoutOurs(inside);
+    if (origin.subject() instanceof TaskStep step) {
+      return new Culprit(step.taskName(), true, stack, origin.site());
+    }
+    String type = origin.subject().getClass().getName();
+    boolean ownClass =
+        !isFramework(type) && !isJdk(type) && Frames.withoutLambdaSuffix(type).equals(type);
+    StackTraceElement entered = ownClass ? null : enteredUsersCode(inside);
+    return new Culprit(
+        entered == null ? origin.name() : describe(entered), false, stack, origin.site());
+  }
+
+  /**
+   * The last method of users' code that a framework called, as a pipeline calls one handler after
+   * another.
+   */
+  private static @Nullable StackTraceElement enteredUsersCode(StackTraceElement[] frames) {
+    StackTraceElement entered = null;
+    for (StackTraceElement frame : frames) {
+      boolean framework = isFramework(frame.getClassName());
+      if (framework && entered != null) {
+        break;
+      }
+      if (!framework && !isJdk(frame.getClassName())) {
+        entered = frame;
+      }
+    }
+    return entered;
+  }
+
+  private static boolean isFramework(String type) {
+    return Frames.isOurs(type)
+        || type.startsWith("io.netty.")
+        || type.startsWith("io.dueloop.netty.Loop");
+  }
+
+  private static boolean isJdk(String type) {
+    return Stream.of("java.", "javax.", "jdk.", "sun.", "com.sun.").anyMatch(type::startsWith);
+  }
+
+  /** The compiler calls a lambda in main "lambda$main$0". */
+  private static String describe(StackTraceElement frame) {
+    String[] parts = frame.getMethodName().split("\\$", -1);
+    return parts.length > 2 && parts[0].equals("lambda")
+        ? "a lambda in " + frame.getClassName() + "." + parts[1]
+        : frame.getClassName() + "." + frame.getMethodName();
+  }
+
+  /** For the log. */
+  @Override
+  public String toString() {
+    return isTask ? "task " + Log.quote(name) : name;
+  }
+}

@@ -1,0 +1,8 @@
+package io.dueloop;
+
+import java.time.Duration;
+
+/** The timers whose deadlines have passed and that have not run. */
+record Overdue(int timers, Duration worst) {
+  static final Overdue NONE = new Overdue(0, Duration.ZERO);
+}
