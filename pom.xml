@@ -19,6 +19,7 @@
   <modules>
     <module>dueloop</module>
     <module>dueloop-junit</module>
+    <module>dueloop-micrometer</module>
     <module>conformance</module>
     <module>examples</module>
   </modules>
@@ -27,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.4</junit.version>
+    <micrometer.version>1.18.0</micrometer.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one

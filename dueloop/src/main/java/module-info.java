@@ -7,4 +7,5 @@ module io.dueloop {
   exports io.dueloop.net;
   exports io.dueloop.sync;
   exports io.dueloop.task;
+  exports io.dueloop.trace;
 }

@@ -36,7 +36,7 @@ final class Probing {
   void endWait() {
     long end = time.now();
     if (waiting && end > start) {
-      probe.waited(start, end);
+      probe.note(new Probe.Wait(start, end));
     }
     waiting = false;
   }
@@ -59,7 +59,7 @@ final class Probing {
     TaskStep step = origin.subject() instanceof TaskStep task ? task : null;
     String name = step != null ? step.taskName() : stall != null ? stall.culprit() : origin.name();
     origin = null;
-    probe.ran(
+    probe.note(
         new Probe.Run(
             name,
             step == null ? 0 : step.taskId(),

@@ -5,6 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Hears of everything that a loop does, on the loop's thread. Times are on the loop's clock. */
 public interface Probe {
+  void note(Event event);
+
+  /** A stretch of the loop's time. */
+  sealed interface Event {
+    long start();
+
+    long end();
+  }
+
+  /** The loop had nothing to run. */
+  record Wait(long start, long end) implements Event {}
+
   /**
    * One callback or one step of a task.
    *
@@ -23,10 +35,10 @@ public interface Probe {
       long end,
       long deadline,
       long stallNanos,
-      List<StackTraceElement> stack) {}
-
-  void ran(Run run);
-
-  /** The loop had nothing to run, and waited. */
-  void waited(long start, long end);
+      List<StackTraceElement> stack)
+      implements Event {
+    public boolean isTimer() {
+      return deadline != Nanos.NEVER;
+    }
+  }
 }

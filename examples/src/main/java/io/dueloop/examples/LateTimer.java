@@ -1,7 +1,10 @@
 package io.dueloop.examples;
 
 import io.dueloop.EventLoop;
+import io.dueloop.trace.Timeline;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -19,10 +22,15 @@ final class LateTimer {
 
   public static void main(String[] args) throws IOException {
     try (SilentServer server = new SilentServer();
-        EventLoop loop = EventLoop.builder().debug(true).build()) {
+        EventLoop loop = EventLoop.builder().debug(true).build();
+        Timeline timeline = Timeline.record(loop)) {
       loop.callSoon(new BlockingRequest(server));
       greetInTwoSeconds(loop, loop::stop);
       loop.runForever();
+
+      Path page = args.length > 0 ? Path.of(args[0]) : Files.createTempFile("late-timer-", ".html");
+      timeline.writeHtml(page);
+      System.out.println("The timeline is in " + page.toAbsolutePath());
     }
   }
 

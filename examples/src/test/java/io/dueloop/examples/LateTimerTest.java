@@ -2,19 +2,26 @@ package io.dueloop.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LateTimerTest {
   @Test
-  void theWarningNamesTheBlockerAndTheLineThatScheduledIt() throws Exception {
-    assertThat(Launch.of(LateTimer.class).successfulOutput())
+  void theWarningsAndThePageNameTheBlockerAndItsLine(@TempDir Path folder) throws Exception {
+    Path page = folder.resolve("page.html");
+    assertThat(Launch.of(LateTimer.class, page.toString()).successfulOutput())
         .containsSubsequence(
+            "LateTimer$BlockingRequest has been blocking loop",
+            "SilentServer.request(SilentServer.java:",
             "The request timed out",
             "LateTimer$BlockingRequest blocked loop",
             "1 timer behind it runs",
             "LateTimer.main(LateTimer.java:",
             "Hello World",
-            "The timer was due at");
+            "The timer was due at",
+            "The timeline is in " + page);
+    assertThat(page).content().contains("LateTimer$BlockingRequest", "SilentServer.request(");
   }
 
   @Test

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.dueloop</groupId>
+    <artifactId>dueloop-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>dueloop-micrometer</artifactId>
+  <name>Dueloop for Micrometer</name>
+  <description>Meters for an event loop</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,11 @@
+package io.dueloop.trace;
+
+import io.dueloop.internal.Probe;
+import java.util.List;
+
+/**
+ * The events of a timeline at one moment, oldest first.
+ *
+ * @param since the loop time from which on it is complete
+ */
+record Recording(String loop, long since, long dropped, List<Probe.Event> events) {}
