@@ -158,20 +158,21 @@ class Chart {
       this.mark(1 + index, timer, left, right);
     }
     if (this.timerRows > 0) {
-      this.label(1, "Timers, due to run");
+      this.label(1, "Timers");
     }
   }
 
-  // Tasks with a step in view come first, then those that only wait.
+  // Tasks with a stall in view come first, then those with a step, then those that only wait.
   drawTasks(firstRow) {
-    const [active, waiting] = [[], []];
+    const ranks = [[], [], []];
     for (const steps of this.model.tasks) {
       const last = steps.at(-1);
       if (steps[0].start <= this.until && (last.awaits || last.end >= this.from)) {
-        (overlapping(steps, this.from, this.until).length > 0 ? active : waiting).push(steps);
+        const inView = overlapping(steps, this.from, this.until);
+        ranks[inView.some((step) => step.stall) ? 0 : inView.length > 0 ? 1 : 2].push(steps);
       }
     }
-    const alive = active.concat(waiting);
+    const alive = ranks.flat();
     alive.slice(0, TASK_ROWS).forEach((steps, index) => {
       const row = firstRow + index;
       const last = steps.at(-1);
