@@ -20,7 +20,11 @@ record Culprit(
         && !frames[dispatch].getClassName().equals(Iteration.class.getName())) {
       dispatch++;
     }
-    StackTraceElement[] inside = Arrays.copyOf(frames, dispatch);
+    // JDK 17 shows the classes that it generates for lambdas. Only such names have a slash.
+    StackTraceElement[] inside =
+        Arrays.stream(frames, 0, dispatch)
+            .filter(frame -> !frame.getClassName().contains("/"))
+            .toArray(StackTraceElement[]::new);
     List<StackTraceElement> stack = Frames.withoutOurs(inside);
     if (origin.subject() instanceof TaskStep step) {
       return new Culprit(step.taskName(), true, stack, origin.site());

@@ -70,10 +70,7 @@ final class Watchdog {
    * Sleeps one period even if all are idle, so that a lightly loaded loop seldom has to wake it.
    */
   private static void nap() {
-    long period = Sampler.LONGEST_PERIOD_NANOS;
-    for (Sampler sampler : RUNNING) {
-      period = Math.min(period, sampler.periodNanos());
-    }
+    long period = shortestPeriod();
     napNanos = period;
     Thread.interrupted();
     LockSupport.parkNanos(period);
@@ -82,5 +79,13 @@ final class Watchdog {
       LockSupport.park();
     }
     napNanos = 0;
+  }
+
+  /** A method of its own, so that no local variable holds a loop during the sleep. */
+  private static long shortestPeriod() {
+    return RUNNING.stream()
+        .mapToLong(Sampler::periodNanos)
+        .min()
+        .orElse(Sampler.LONGEST_PERIOD_NANOS);
   }
 }
