@@ -54,7 +54,10 @@ final class Iteration {
     timers.dropCancelled();
     boolean waits = mayWait && ready.isEmpty();
     if (waits) {
-      pollUntil(Math.min(timers.firstDeadline(), horizon));
+      pollUntil(
+          Math.min(
+              engine.time.virtual() == null ? timers.nextAttention() : timers.firstDeadline(),
+              horizon));
     } else {
       engine.channels.pollNow();
     }

@@ -44,7 +44,7 @@ interface RunMode {
   private static boolean hasWork(Engine engine) {
     engine.timers.dropCancelled();
     return !engine.ready.isEmpty()
-        || engine.timers.firstDeadline() != Nanos.NEVER
+        || engine.timers.nextAttention() != Nanos.NEVER
         || engine.host.hasOutsideWork()
         || engine.channels.anyOpen()
         || engine.inbox.size() > 0;
@@ -86,7 +86,7 @@ interface RunMode {
           followUps
               > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
       engine.timers.dropCancelled();
-      return !endless && (!engine.ready.isEmpty() || engine.timers.firstDeadline() <= end);
+      return !endless && (!engine.ready.isEmpty() || engine.timers.nextAttention() <= end);
     }
   }
 }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * A one-shot timer: the user's handle, the timer queue's entry and the ready queue's entry in one
  * object of 40 bytes.
  *
- * <p>Its deadline and order never change while a queue holds it. So a timer that is rescheduled
- * before it ran dies where it stands, and from then on forwards to a stand-in.
+ * <p>Its deadline and order never change while the heap or the ready queue holds it. So a timer
+ * that is rescheduled there dies where it stands, and from then on forwards to a stand-in.
  */
 final class Timer extends Job implements TimerHandle {
   /** In no queue: it is new, or has run. */
@@ -29,20 +29,21 @@ final class Timer extends Job implements TimerHandle {
   /** Forwards to the stand-in that {@link #callback} holds. */
   private static final byte MOVED = 4;
 
-  private final Engine engine;
+  private TimerHome home;
   private @Nullable Runnable callback;
   private long deadline;
   private long order;
+  private short slot;
   private byte state;
 
   Timer(Engine engine, Runnable callback) {
-    this.engine = engine;
+    this.home = engine.timers.heap;
     this.callback = callback;
   }
 
   @Override
   public boolean cancel() {
-    engine.ownership.check("cancel");
+    home.engine.ownership.check("cancel");
     Timer timer = current();
     if (!timer.isPending()) {
       return false;
@@ -53,7 +54,7 @@ final class Timer extends Job implements TimerHandle {
 
   /** Cancels it even if it has run, which is how a periodic timer ends from within. */
   boolean cancelForGood() {
-    engine.ownership.check("cancel");
+    home.engine.ownership.check("cancel");
     boolean wasAlive = !isCancelled();
     current().kill();
     return wasAlive;
@@ -71,13 +72,16 @@ final class Timer extends Job implements TimerHandle {
 
   @Override
   public boolean rescheduleAt(long when) {
+    Engine engine = home.engine;
     engine.ownership.check("reschedule");
     Timer timer = current();
     if (timer.state == CANCELLED) {
       return false;
     }
     engine.admit("reschedule");
-    if (timer.isPending()) {
+    if (timer.isQueued() && timer.home instanceof TimerChunk) {
+      engine.timers.remove(timer.home, timer.slot);
+    } else if (timer.isPending()) {
       Timer standIn = new Timer(engine, requireNonNull(timer.callback));
       timer.kill();
       state = MOVED;
@@ -90,7 +94,7 @@ final class Timer extends Job implements TimerHandle {
 
   @Override
   public boolean rescheduleAfter(Duration delay) {
-    return rescheduleAt(engine.time.after(delay));
+    return rescheduleAt(home.engine.time.after(delay));
   }
 
   @Override
@@ -133,6 +137,15 @@ final class Timer extends Job implements TimerHandle {
     state = QUEUED;
   }
 
+  void keptIn(TimerHome home, int slot) {
+    this.home = home;
+    this.slot = (short) slot;
+  }
+
+  long deadline() {
+    return deadline;
+  }
+
   void fellDue() {
     state = DUE;
   }
@@ -167,7 +180,7 @@ final class Timer extends Job implements TimerHandle {
     state = CANCELLED;
     callback = null;
     if (wasQueued) {
-      engine.timers.oneDied();
+      home.engine.timers.remove(home, slot);
     }
   }
 }

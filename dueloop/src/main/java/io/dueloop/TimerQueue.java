@@ -2,49 +2,121 @@ package io.dueloop;
 
 import io.dueloop.internal.Nanos;
 import java.util.Arrays;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Pending timers, earliest first; equal deadlines fire in the order they were set. A timer that is
- * cancelled or moved stays, dead, until it reaches the head or a purge removes it.
+ * Pending timers, earliest first; equal deadlines fire in the order they were set. Only the loop's
+ * owner may change it.
  *
- * <p>It is a 4-ary heap. The deadlines stand in an array of their own, so that sifting follows no
- * pointer except to break a tie. Only the loop's owner may change it.
+ * <p>Timers fire from a {@link TimerHeap}, which keeps the order exact. While that is small, it is
+ * all there is. Beyond that, a timer that is not yet near goes unsorted into a {@link TimerChunk},
+ * whose window is a 16th to a 32nd of the time that is left. Shortly before the window begins, the
+ * chunk's timers are placed again: in narrower windows, and at last in the heap. Most timers are
+ * cancelled before that, and are never sorted at all. All upkeep is by the chunk, so none of it is
+ * a long pause.
  */
 final class TimerQueue {
-  private static final int SMALLEST = 128;
+  private static final int HEAP_ALONE = 128;
 
-  /** A purge needs more timers than this in the queue, and more than half of them dead. */
-  private static final int PURGE_ABOVE = 100;
+  /** A timer with less time left than this, about half a millisecond, goes in the heap. */
+  private static final int NEAR_BITS = 19;
 
-  private long[] deadlines = new long[SMALLEST];
-  private Timer[] timers = new Timer[SMALLEST];
-  private int size;
-  private int live;
+  /** Each doubling of the time left is cut into 16 windows. */
+  private static final int WINDOW_BITS = 4;
+
+  /** Narrower windows than this, about 0.13 ms, would only wake the loop more often. */
+  private static final int FINEST_LEVEL = 17;
+
+  private static final int WINDOWS_PER_LEVEL = 2 << WINDOW_BITS;
+
+  final TimerHeap heap;
+  private final Engine engine;
+  private final TreeSet<TimerChunk> chunks = new TreeSet<>();
+
+  /**
+   * The chunk that is filling, by level and window. It is only a cache: a miss starts a new one.
+   */
+  private @Nullable TimerChunk[] filling = {};
+
+  private long nextSortAt = Nanos.NEVER;
+  private long chunksMade;
   private long nextOrder;
+  private int live;
 
-  void add(Timer timer, long deadline) {
-    if (size == timers.length) {
-      resize(size + size / 2);
-    }
-    timer.queued(deadline, nextOrder++);
-    live++;
-    int hole = size++;
-    while (hole > 0) {
-      int parent = (hole - 1) >> 2;
-      if (deadlines[parent] <= deadline) {
-        break; // The newest timer loses every tie.
-      }
-      put(hole, deadlines[parent], timers[parent]);
-      hole = parent;
-    }
-    put(hole, deadline, timer);
+  /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
+  private long present;
+
+  TimerQueue(Engine engine) {
+    this.engine = engine;
+    this.heap = new TimerHeap(engine);
   }
 
-  /** Notes that a timer in this queue has just died. */
-  void oneDied() {
+  void add(Timer timer, long deadline) {
+    timer.queued(deadline, nextOrder++);
+    place(timer, present);
+    live++;
+  }
+
+  private void place(Timer timer, long from) {
+    long deadline = timer.deadline();
+    long left = deadline - from;
+    if (live < HEAP_ALONE
+        || deadline <= from
+        || left >> NEAR_BITS == 0
+        || deadline == Nanos.NEVER) {
+      heap.add(timer);
+      return;
+    }
+    int level =
+        Math.max(FINEST_LEVEL, Long.SIZE - 1 - Long.numberOfLeadingZeros(left) - WINDOW_BITS);
+    long window = deadline >> level;
+    int index =
+        (level - FINEST_LEVEL) * WINDOWS_PER_LEVEL + (int) (window & (WINDOWS_PER_LEVEL - 1));
+    TimerChunk chunk = index < filling.length ? filling[index] : null;
+    if (chunk == null || chunk.window != window || !chunk.hasRoom()) {
+      chunk = newChunk(index, level, window);
+    }
+    chunk.add(timer);
+  }
+
+  /** The chunks of one window are spread over the window before it, and so is the work on them. */
+  private TimerChunk newChunk(int index, int level, long window) {
+    long scrambled = ++chunksMade * 0x9E3779B97F4A7C15L;
+    TimerChunk chunk =
+        new TimerChunk(
+            engine, window, (window << level) - (scrambled >>> (Long.SIZE - level)), chunksMade);
+    if (index >= filling.length) {
+      filling = Arrays.copyOf(filling, index + WINDOWS_PER_LEVEL);
+    }
+    chunks.add(chunk);
+    nextSortAt = Math.min(nextSortAt, chunk.sortAt);
+    filling[index] = chunk;
+    return chunk;
+  }
+
+  /** Takes out a timer that has just been cancelled, or is about to move. */
+  void remove(TimerHome home, int slot) {
     live--;
-    purgeIfMostlyDead();
+    if (!(home instanceof TimerChunk chunk)) {
+      heap.oneDied();
+      return;
+    }
+    chunk.remove(slot);
+    if (chunk.isWasteful()) {
+      dissolve(chunk, present);
+    }
+  }
+
+  private void dissolve(TimerChunk chunk, long from) {
+    chunks.remove(chunk);
+    nextSortAt = chunks.isEmpty() ? Nanos.NEVER : chunks.first().sortAt;
+    chunk.drain(timer -> place(timer, from));
+  }
+
+  private void sortFirstChunk() {
+    dissolve(chunks.first(), nextSortAt);
   }
 
   /** How many timers are alive. Another thread may ask, and gets a recent answer. */
@@ -53,27 +125,38 @@ final class TimerQueue {
   }
 
   void dropCancelled() {
-    purgeIfMostlyDead();
-    while (size > live && !timers[0].isQueued()) {
-      removeFirst();
-    }
+    heap.dropCancelled();
   }
 
-  /** No live timer is due before this; after {@link #dropCancelled}, one is due exactly then. */
+  /** When the queue next needs the loop. No live timer is due before this. */
+  long nextAttention() {
+    return Math.min(heap.firstDeadline(), nextSortAt);
+  }
+
+  /** The first live timer's deadline. Finding it may sort timers ahead of their time. */
   long firstDeadline() {
-    return size == 0 ? Nanos.NEVER : deadlines[0];
+    heap.dropCancelled();
+    while (nextSortAt < heap.firstDeadline()) {
+      sortFirstChunk();
+    }
+    return heap.firstDeadline();
   }
 
   /** Returns the sum of how late they are, each counted from {@code floor} at the earliest. */
   long moveDue(long now, long floor, ReadyQueue ready) {
+    present = now;
     long lateness = 0;
-    while (size > 0 && deadlines[0] <= now) {
-      Timer timer = removeFirst();
+    while (nextAttention() <= now) {
+      if (nextSortAt <= heap.firstDeadline()) {
+        sortFirstChunk();
+        continue;
+      }
+      Timer timer = heap.removeFirst();
       if (timer.isQueued()) {
         live--;
         timer.fellDue();
         ready.add(timer);
-        lateness += now - Math.max(timer.when(), floor);
+        lateness += now - Math.max(timer.deadline(), floor);
       }
     }
     return lateness;
@@ -81,100 +164,25 @@ final class TimerQueue {
 
   /** Shows each live timer that is due by {@code time}, in no order. */
   void forEachDue(long time, Consumer<Timer> visitor) {
-    visit(0, time, visitor);
-  }
-
-  private void visit(long index, long time, Consumer<Timer> visitor) {
-    if (index < size && deadlines[(int) index] <= time) {
-      if (timers[(int) index].isQueued()) {
-        visitor.accept(timers[(int) index]);
-      }
-      for (int child = 1; child <= 4; child++) {
-        visit(4 * index + child, time, visitor);
-      }
-    }
+    heap.forEachDue(time, visitor);
+    chunks.stream()
+        .takeWhile(chunk -> chunk.sortAt <= time)
+        .forEach(
+            chunk ->
+                chunk.forEach(
+                    timer -> {
+                      if (timer.deadline() <= time) {
+                        visitor.accept(timer);
+                      }
+                    }));
   }
 
   void cancelAll() {
     forEachDue(Nanos.NEVER, Timer::atClose);
-    size = 0;
+    heap.clear();
+    chunks.clear();
+    filling = new TimerChunk[0];
+    nextSortAt = Nanos.NEVER;
     live = 0;
-    deadlines = new long[SMALLEST];
-    timers = new Timer[SMALLEST];
-  }
-
-  private void purgeIfMostlyDead() {
-    if (size > PURGE_ABOVE && size - live > live) {
-      purge();
-    }
-  }
-
-  private void purge() {
-    int kept = 0;
-    for (int i = 0; i < size; i++) {
-      if (timers[i].isQueued()) {
-        put(kept++, deadlines[i], timers[i]);
-      }
-    }
-    Arrays.fill(timers, kept, size, null);
-    size = kept;
-    for (int i = (size - 2) >> 2; i >= 0; i--) {
-      siftDown(i, deadlines[i], timers[i]);
-    }
-    shrinkIfSparse();
-  }
-
-  @SuppressWarnings("NullAway") // Places beyond size are never read.
-  private Timer removeFirst() {
-    Timer first = timers[0];
-    Timer last = timers[--size];
-    timers[size] = null;
-    if (size > 0) {
-      siftDown(0, deadlines[size], last);
-    }
-    shrinkIfSparse();
-    return first;
-  }
-
-  private void siftDown(int start, long deadline, Timer timer) {
-    int hole = start;
-    int lastParent = (size - 2) >> 2;
-    while (hole <= lastParent) {
-      int best = 4 * hole + 1;
-      int end = Math.min(best + 4, size);
-      for (int child = best + 1; child < end; child++) {
-        if (precedes(child, deadlines[best], timers[best])) {
-          best = child;
-        }
-      }
-      if (!precedes(best, deadline, timer)) {
-        break;
-      }
-      put(hole, deadlines[best], timers[best]);
-      hole = best;
-    }
-    put(hole, deadline, timer);
-  }
-
-  private boolean precedes(int index, long deadline, Timer timer) {
-    long own = deadlines[index];
-    return own < deadline || (own == deadline && timers[index].order() < timer.order());
-  }
-
-  private void put(int index, long deadline, Timer timer) {
-    deadlines[index] = deadline;
-    timers[index] = timer;
-  }
-
-  private void shrinkIfSparse() {
-    if (size < timers.length / 8 && timers.length > SMALLEST) {
-      resize(Math.max(SMALLEST, size * 2));
-    }
-  }
-
-  private void resize(int capacity) {
-    long[] resized = Arrays.copyOf(deadlines, capacity);
-    timers = Arrays.copyOf(timers, capacity);
-    deadlines = resized;
   }
 }

@@ -19,15 +19,17 @@ class TimerQueuePropertyTest {
   @Property(tries = 150, seed = "20261225")
   void timersFireAsASortedListWould(@ForAll long seed) {
     Random random = new Random(seed);
-    int spread = 1 << random.nextInt(20);
+    long spread = 1L << random.nextInt(50);
+    int pauses = random.nextBoolean() ? 1 : 10;
+    int grain = random.nextInt(Long.numberOfTrailingZeros(spread) + 1);
     int cancelShare = random.nextInt(60);
     List<Pending> model = new ArrayList<>();
     Set<Integer> cancelled = new HashSet<>();
     List<TimerHandle> handles = new ArrayList<>();
     List<Integer> fired = new ArrayList<>();
     try (EventLoop loop = EventLoop.builder().clock(new VirtualClock()).build()) {
-      for (int step = 0; step < 2_000; step++) {
-        long when = loop.time() + random.nextInt(spread + 2) - 2;
+      for (int step = 0; step < 4_000; step++) {
+        long when = loop.time() + (random.nextLong(spread + 2) >> grain << grain) - 2;
         int dice = random.nextInt(100);
         if (handles.size() < 150 || dice >= cancelShare + 15) {
           int id = handles.size();
@@ -48,10 +50,10 @@ class TimerQueuePropertyTest {
             model.removeIf(timer -> timer.id == id);
             model.add(new Pending(id, when));
           }
-        } else {
+        } else if (random.nextInt(pauses) == 0) {
           model.sort(Comparator.comparingLong(Pending::when));
           assertThat(model.stream().map(timer -> handles.get(timer.id)).toList()).isSorted();
-          loop.runFor(Duration.ofNanos(random.nextInt(spread)));
+          loop.runFor(Duration.ofNanos(random.nextLong(spread) >> random.nextInt(6)));
           List<Pending> due = model.stream().filter(timer -> timer.when <= loop.time()).toList();
           assertThat(fired).isEqualTo(due.stream().map(Pending::id).toList());
           model.subList(0, due.size()).clear();

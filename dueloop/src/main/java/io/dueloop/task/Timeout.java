@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
+import io.dueloop.TimerHandle;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
@@ -146,8 +147,11 @@ public final class Timeout {
     if (fired || ended) {
       return false;
     }
-    disarm();
     when = deadline;
+    if (deadline > now && deadline != Nanos.NEVER && trigger instanceof TimerHandle timer) {
+      return timer.rescheduleAt(deadline);
+    }
+    disarm();
     EventLoop loop = fiber.tasks().loop;
     if (deadline <= now) {
       trigger = loop.callSoon(new Trigger());
