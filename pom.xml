@@ -29,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.4</junit.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <netty.version>4.2.21.Final</netty.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
@@ -120,12 +121,15 @@
   </build>
 
   <profiles>
-    <!-- Where the JDK can carry tasks, the tests cover that too. -->
+    <!-- Where the JDK has virtual threads, the tests cover carried tasks, and the benchmarks build. -->
     <profile>
       <id>carried</id>
       <activation>
         <jdk>[21,)</jdk>
       </activation>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
       <properties>
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
       </properties>

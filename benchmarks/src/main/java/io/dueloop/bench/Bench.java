@@ -1,0 +1,60 @@
+package io.dueloop.bench;
+
+import io.dueloop.bench.Workload.Contender;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the contenders of each workload in turns, and prints the medians. */
+final class Bench {
+  private static final int RUNS = Integer.getInteger("runs", 3);
+  private static final String ONLY = System.getProperty("only", "");
+
+  private Bench() {}
+
+  public static void main(String[] names) throws Exception {
+    List<Workload> all = Workloads.all();
+    List<Workload> chosen = new ArrayList<>(names.length == 0 ? all : List.of());
+    for (String name : names) {
+      if (!chosen.addAll(
+          all.stream().filter(each -> (each.name() + "-").startsWith(name + "-")).toList())) {
+        usage(all, name);
+      }
+    }
+    if (Python.loops().isEmpty()) {
+      System.err.println(
+          "To add asyncio and uvloop, set PYTHON to an interpreter that has uvloop.");
+    }
+    Results results = new Results();
+    for (Workload workload : chosen) {
+      for (int run = 1; run <= RUNS; run++) {
+        for (Contender contender : workload.contenders()) {
+          if (contender.name().contains(ONLY)) {
+            System.err.printf(
+                "%s, run %d of %d, %s: ", workload.name(), run, RUNS, contender.name());
+            double[] figures = Trial.fork(workload, contender);
+            System.err.println(Table.figures(workload, figures));
+            results.add(workload, contender, figures);
+          }
+        }
+      }
+    }
+    System.out.print(Table.of(chosen, results));
+    String chart = System.getProperty("chart");
+    if (chart != null) {
+      Files.writeString(Path.of(chart), Chart.of(all, results));
+    }
+  }
+
+  private static void usage(List<Workload> all, String asked) {
+    boolean help = asked.equals("-h") || asked.equals("--help");
+    System.err.println(
+        help
+            ? "Usage: bin/bench [WORKLOAD...]"
+            : "There is no workload '" + asked + "'. Choose from:");
+    all.forEach(each -> System.err.printf("  %-11s %s%n", each.name(), each.title()));
+    System.err.println("In JAVA_OPTS: -Druns=COUNT, -Donly=CONTENDER, -Dchart=FILE.svg");
+    System.exit(help ? 0 : 2);
+  }
+}

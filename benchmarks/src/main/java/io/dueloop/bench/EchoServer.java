@@ -1,0 +1,162 @@
+package io.dueloop.bench;
+
+import io.dueloop.EventLoop;
+import io.dueloop.net.Connection;
+import io.dueloop.net.Net;
+import io.dueloop.net.NetOptions;
+import io.dueloop.net.Transport;
+import io.dueloop.net.Transports;
+import io.dueloop.task.Async;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.FutureTask;
+
+/** The contenders' echo servers, each on one thread where that can be chosen. */
+enum EchoServer {
+  CALLBACKS,
+  STREAMS,
+  NETTY_EPOLL,
+  NETTY_NIO,
+  VERTX,
+  VIRTUAL_THREADS,
+  SELECTOR;
+
+  static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+
+  public static void main(String[] arguments) throws Exception {
+    switch (valueOf(arguments[0])) {
+      case CALLBACKS -> {
+        EventLoop loop = EventLoop.create();
+        System.out.println(
+            Transports.listen(loop, ANY_PORT, NetOptions.defaults(), () -> Transport::write)
+                .port());
+        loop.start();
+      }
+      case STREAMS -> {
+        EventLoop loop = EventLoop.create();
+        loop.execute(
+            () ->
+                Async.spawn(
+                    () -> System.out.println(Net.listen(ANY_PORT, EchoServer::stream).port())));
+        loop.start();
+      }
+      case NETTY_EPOLL -> netty(EpollIoHandler.newFactory(), EpollServerSocketChannel.class);
+      case NETTY_NIO -> netty(NioIoHandler.newFactory(), NioServerSocketChannel.class);
+      case VERTX ->
+          System.out.println(
+              VertxScheduler.newVertx()
+                  .createNetServer()
+                  .connectHandler(socket -> socket.handler(socket::write))
+                  .listen(0, "127.0.0.1")
+                  .await()
+                  .actualPort());
+      case VIRTUAL_THREADS ->
+          Thread.startVirtualThread(new FutureTask<>(EchoServer::threadPerConnection));
+      case SELECTOR -> Thread.ofPlatform().start(new FutureTask<>(EchoServer::selector));
+    }
+    System.in.readAllBytes(); // Until the client has gone.
+    System.exit(0);
+  }
+
+  private static void stream(Connection connection) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocate(4096);
+    while (connection.read(buffer.clear()) >= 0) {
+      connection.write(buffer.flip());
+    }
+  }
+
+  private static void netty(IoHandlerFactory io, Class<? extends ServerChannel> channel)
+      throws InterruptedException {
+    SocketAddress bound =
+        new ServerBootstrap()
+            .group(new MultiThreadIoEventLoopGroup(1, io))
+            .channel(channel)
+            .childHandler(new NettyEcho())
+            .bind(ANY_PORT)
+            .sync()
+            .channel()
+            .localAddress();
+    System.out.println(((InetSocketAddress) bound).getPort());
+  }
+
+  @ChannelHandler.Sharable
+  private static final class NettyEcho extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object data) {
+      context.write(data, context.voidPromise());
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+      context.flush();
+    }
+  }
+
+  private static ServerSocketChannel listen() throws IOException {
+    ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT, 128);
+    System.out.println(listener.socket().getLocalPort());
+    return listener;
+  }
+
+  private static boolean threadPerConnection() throws IOException {
+    ServerSocketChannel listener = listen();
+    while (true) {
+      SocketChannel channel = listener.accept().setOption(StandardSocketOptions.TCP_NODELAY, true);
+      Thread.startVirtualThread(
+          new FutureTask<>(
+              () -> {
+                ByteBuffer buffer = ByteBuffer.allocateDirect(4096);
+                while (channel.read(buffer.clear()) >= 0) {
+                  channel.write(buffer.flip());
+                }
+                return true;
+              }));
+    }
+  }
+
+  /** It relies on each write going out whole. */
+  private static boolean selector() throws IOException {
+    Selector selector = Selector.open();
+    ServerSocketChannel listener = listen();
+    listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+    ByteBuffer buffer = ByteBuffer.allocateDirect(4096);
+    while (true) {
+      selector.select(
+          key -> {
+            try {
+              if (key.channel() instanceof SocketChannel channel) {
+                channel.read(buffer.clear());
+                channel.write(buffer.flip());
+              } else {
+                listener
+                    .accept()
+                    .setOption(StandardSocketOptions.TCP_NODELAY, true)
+                    .configureBlocking(false)
+                    .register(selector, SelectionKey.OP_READ);
+              }
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.dueloop.bench;
+
+import static java.time.Duration.ofNanos;
+
+import io.dueloop.EventLoop;
+import io.dueloop.TimerHandle;
+import io.dueloop.net.NetOptions;
+import io.dueloop.net.Transport;
+import io.dueloop.net.Transports;
+import java.io.IOException;
+
+/** Dueloop. */
+final class LoopScheduler extends Scheduler.WithHandles<TimerHandle> {
+  private final EventLoop loop;
+
+  LoopScheduler() {
+    this(EventLoop.builder());
+  }
+
+  LoopScheduler(EventLoop.Builder builder) {
+    loop = builder.build().start();
+  }
+
+  @Override
+  public void execute(Runnable callback) {
+    loop.execute(callback);
+  }
+
+  @Override
+  TimerHandle schedule(long delayNanos, Runnable callback) {
+    return loop.callLater(ofNanos(delayNanos), callback);
+  }
+
+  @Override
+  boolean cancelHandle(TimerHandle handle) {
+    return handle.cancel();
+  }
+
+  @Override
+  public void listen() throws IOException {
+    Transports.listen(loop, EchoServer.ANY_PORT, NetOptions.defaults(), () -> Transport::write);
+  }
+}

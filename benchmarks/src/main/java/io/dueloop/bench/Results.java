@@ -1,0 +1,39 @@
+package io.dueloop.bench;
+
+import io.dueloop.bench.Workload.Contender;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The figures of all trials so far. */
+final class Results {
+  private final Map<List<String>, List<double[]>> trials = new HashMap<>();
+
+  void add(Workload workload, Contender contender, double[] figures) {
+    trials
+        .computeIfAbsent(List.of(workload.name(), contender.name()), key -> new ArrayList<>())
+        .add(figures);
+  }
+
+  /** The medians of each contender that has run, in the workload's order. */
+  Map<Contender, double[]> medians(Workload workload) {
+    Map<Contender, double[]> medians = new LinkedHashMap<>();
+    for (Contender contender : workload.contenders()) {
+      List<double[]> runs = trials.get(List.of(workload.name(), contender.name()));
+      if (runs != null) {
+        medians.put(
+            contender,
+            IntStream.range(0, runs.get(0).length)
+                .mapToDouble(
+                    column ->
+                        Meter.quantile(
+                            runs.stream().mapToDouble(run -> run[column]).toArray(), 0.5))
+                .toArray());
+      }
+    }
+    return medians;
+  }
+}

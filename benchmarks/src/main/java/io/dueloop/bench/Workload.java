@@ -1,0 +1,56 @@
+package io.dueloop.bench;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job that every contender does.
+ *
+ * @param units what each of a trial's figures is; less is better in all
+ * @param compared how many of those, from the first, get a ratio
+ */
+record Workload(
+    String name, String title, List<String> units, int compared, List<Contender> contenders) {
+  /** Does the work once, in a JVM of its own, checks that it was done, and returns the figures. */
+  interface Measure {
+    double[] run() throws Exception;
+  }
+
+  enum Role {
+    OURS,
+    PEER,
+    /** Shown for scale: it does not do the whole job. */
+    FLOOR
+  }
+
+  /**
+   * One way to do the job.
+   *
+   * @param rival the peer to compare one of ours with, or null for the best
+   */
+  record Contender(
+      String name, Role role, List<String> jvmFlags, @Nullable String rival, Measure measure) {
+    private static final List<String> CARRY =
+        List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
+
+    static Contender ours(String name, Measure measure) {
+      return new Contender(name, Role.OURS, CARRY, null, measure);
+    }
+
+    static Contender peer(String name, Measure measure) {
+      return new Contender(name, Role.PEER, List.of(), null, measure);
+    }
+
+    static Contender floor(String name, Measure measure) {
+      return new Contender(name, Role.FLOOR, List.of(), null, measure);
+    }
+
+    Contender withFlags(String... flags) {
+      return new Contender(name, role, List.of(flags), rival, measure);
+    }
+
+    Contender against(String peer) {
+      return new Contender(name, role, jvmFlags, peer, measure);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The benchmarks of {@code bin/bench}. docs/performance.md has the method. */
+@NullMarked
+package io.dueloop.bench;
+
+import org.jspecify.annotations.NullMarked;
