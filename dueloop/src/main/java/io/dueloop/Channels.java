@@ -23,6 +23,7 @@ final class Channels {
   private final Engine engine;
   private final Poller poller;
   private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
+  private int quietPolls;
 
   Channels(Engine engine, Poller poller) {
     this.engine = engine;
@@ -95,6 +96,7 @@ final class Channels {
   boolean poll(long timeoutNanos) {
     try {
       boolean anyReady = poller.poll(timeoutNanos);
+      quietPolls = anyReady ? 0 : Math.min(quietPolls + 1, 32);
       if (poller.channels() < watches.size()) {
         forgetClosed();
       }
@@ -102,6 +104,11 @@ final class Channels {
     } catch (IOException e) {
       throw new UncheckedIOException("The poller of " + engine + " failed", e);
     }
+  }
+
+  /** How many polls in a row have found nothing, up to 32. */
+  int quietPolls() {
+    return quietPolls;
   }
 
   void wakeUp() {
@@ -196,7 +203,7 @@ final class Channels {
   }
 
   /** A reader or a writer. */
-  private final class Listener extends Job implements Handle {
+  private final class Listener implements Job, Handle {
     final Watch watch;
     final int ops;
 

@@ -14,7 +14,7 @@ final class Engine {
   final Ownership ownership;
   final Failures failures;
   final ReadyQueue ready = new ReadyQueue();
-  final TimerQueue timers = new TimerQueue(this);
+  final TimerQueue timers = new TimerQueue();
   final Inbox inbox;
   final Waiter waiter;
   final Sampler sampler;

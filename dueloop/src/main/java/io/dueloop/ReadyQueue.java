@@ -16,7 +16,9 @@ final class ReadyQueue {
   /** A ring larger than this is given back once it is idle, so that a burst costs no memory. */
   private static final int LARGEST_KEPT = 1 << 16;
 
-  private @Nullable Runnable[] ring = new Runnable[SMALLEST];
+  /** Not {@code Runnable[]}, which would check the type of each entry against the interface. */
+  private @Nullable Object[] ring = new Object[SMALLEST];
+
   private int head;
   private int tail;
 
@@ -42,7 +44,7 @@ final class ReadyQueue {
   }
 
   Runnable get(int position) {
-    return requireNonNull(ring[position & (ring.length - 1)]);
+    return (Runnable) requireNonNull(ring[position & (ring.length - 1)]);
   }
 
   Runnable first() {
@@ -51,8 +53,8 @@ final class ReadyQueue {
 
   /** For the watchdog, which gets a recent answer. */
   @Nullable Runnable peek() {
-    @Nullable Runnable[] seen = ring;
-    return seen[head & (seen.length - 1)];
+    @Nullable Object[] seen = ring;
+    return (Runnable) seen[head & (seen.length - 1)];
   }
 
   void removeFirst() {
@@ -82,7 +84,7 @@ final class ReadyQueue {
   }
 
   private void resize(int capacity) {
-    @Nullable Runnable[] resized = new Runnable[capacity];
+    @Nullable Object[] resized = new Object[capacity];
     for (int position = head; position != tail; position++) {
       resized[position & (capacity - 1)] = get(position);
     }

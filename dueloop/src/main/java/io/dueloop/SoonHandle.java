@@ -4,7 +4,7 @@ import io.dueloop.internal.Job;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@code callSoon}. When cancelled, it stays in the queue and does nothing. */
-final class SoonHandle extends Job implements Handle {
+final class SoonHandle implements Job, Handle {
   private final Ownership ownership;
 
   /** Null once cancelled. */

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@code callSoonThreadsafe}. Running and cancelling race for one flag. */
-final class ThreadsafeHandle extends Job implements Handle {
+final class ThreadsafeHandle implements Job, Handle {
   private enum Fate {
     PENDING,
     STARTED,

@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A periodic timer: a one-shot timer that is set again after each run, however that ended. */
-final class Ticker extends Job implements TimerHandle {
+final class Ticker implements Job, TimerHandle {
   private final LoopTime time;
   private final long periodNanos;
   private final MissedTicks missed;

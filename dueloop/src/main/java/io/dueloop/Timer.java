@@ -15,35 +15,36 @@ import org.jspecify.annotations.Nullable;
  * <p>Its deadline and order never change while the heap or the ready queue holds it. So a timer
  * that is rescheduled there dies where it stands, and from then on forwards to a stand-in.
  */
-final class Timer extends Job implements TimerHandle {
-  /** In no queue: it is new, or has run. */
-  private static final byte IDLE = 0;
-
-  private static final byte QUEUED = 1;
+final class Timer implements Job, TimerHandle {
+  static final int IN_HEAP = -1;
 
   /** In the ready queue. */
-  private static final byte DUE = 2;
+  private static final int DUE = -2;
 
-  private static final byte CANCELLED = 3;
+  /** In no queue: it is new, or has run. */
+  private static final int IDLE = -3;
+
+  private static final int CANCELLED = -4;
 
   /** Forwards to the stand-in that {@link #callback} holds. */
-  private static final byte MOVED = 4;
+  private static final int MOVED = -5;
 
-  private TimerHome home;
+  private final Engine engine;
   private @Nullable Runnable callback;
   private long deadline;
   private long order;
-  private short slot;
-  private byte state;
+
+  /** One of the constants above, or else its place in the {@link ChunkTable}. */
+  private int state = IDLE;
 
   Timer(Engine engine, Runnable callback) {
-    this.home = engine.timers.heap;
+    this.engine = engine;
     this.callback = callback;
   }
 
   @Override
   public boolean cancel() {
-    home.engine.ownership.check("cancel");
+    engine.ownership.check("cancel");
     Timer timer = current();
     if (!timer.isPending()) {
       return false;
@@ -54,7 +55,7 @@ final class Timer extends Job implements TimerHandle {
 
   /** Cancels it even if it has run, which is how a periodic timer ends from within. */
   boolean cancelForGood() {
-    home.engine.ownership.check("cancel");
+    engine.ownership.check("cancel");
     boolean wasAlive = !isCancelled();
     current().kill();
     return wasAlive;
@@ -72,15 +73,15 @@ final class Timer extends Job implements TimerHandle {
 
   @Override
   public boolean rescheduleAt(long when) {
-    Engine engine = home.engine;
+
     engine.ownership.check("reschedule");
     Timer timer = current();
     if (timer.state == CANCELLED) {
       return false;
     }
     engine.admit("reschedule");
-    if (timer.isQueued() && timer.home instanceof TimerChunk) {
-      engine.timers.remove(timer.home, timer.slot);
+    if (timer.state > IN_HEAP) {
+      engine.timers.remove(timer.state);
     } else if (timer.isPending()) {
       Timer standIn = new Timer(engine, requireNonNull(timer.callback));
       timer.kill();
@@ -94,7 +95,7 @@ final class Timer extends Job implements TimerHandle {
 
   @Override
   public boolean rescheduleAfter(Duration delay) {
-    return rescheduleAt(home.engine.time.after(delay));
+    return rescheduleAt(engine.time.after(delay));
   }
 
   @Override
@@ -134,12 +135,10 @@ final class Timer extends Job implements TimerHandle {
   void queued(long deadline, long order) {
     this.deadline = deadline;
     this.order = order;
-    state = QUEUED;
   }
 
-  void keptIn(TimerHome home, int slot) {
-    this.home = home;
-    this.slot = (short) slot;
+  void keptAt(int place) {
+    state = place;
   }
 
   long deadline() {
@@ -155,7 +154,7 @@ final class Timer extends Job implements TimerHandle {
   }
 
   boolean isQueued() {
-    return state == QUEUED;
+    return state >= IN_HEAP;
   }
 
   boolean isDue() {
@@ -168,7 +167,7 @@ final class Timer extends Job implements TimerHandle {
   }
 
   private boolean isPending() {
-    return state == QUEUED || state == DUE;
+    return state >= DUE;
   }
 
   private Timer current() {
@@ -176,11 +175,11 @@ final class Timer extends Job implements TimerHandle {
   }
 
   private void kill() {
-    boolean wasQueued = isQueued();
+    int place = state;
     state = CANCELLED;
     callback = null;
-    if (wasQueued) {
-      home.engine.timers.remove(home, slot);
+    if (place >= IN_HEAP) {
+      engine.timers.remove(place);
     }
   }
 }

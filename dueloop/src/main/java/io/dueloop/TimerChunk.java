@@ -1,14 +1,17 @@
 package io.dueloop;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Up to 256 timers whose deadlines lie in one window of time, in no order. A timer knows its slot,
  * so adding and removing take constant time, and a removed timer is not held.
  */
-final class TimerChunk extends TimerHome implements Comparable<TimerChunk> {
+final class TimerChunk implements Comparable<TimerChunk> {
   static final int CAPACITY = 256;
 
   /** Its deadlines, shifted right by its level. */
@@ -17,16 +20,17 @@ final class TimerChunk extends TimerHome implements Comparable<TimerChunk> {
   /** When its timers are to be sorted more finely. No deadline in it is earlier. */
   final long sortAt;
 
-  private final long serial;
+  /** Its index in the {@link ChunkTable}. */
+  final int number;
+
   private final @Nullable Timer[] slots = new Timer[CAPACITY];
   private int used;
   private int live;
 
-  TimerChunk(Engine engine, long window, long sortAt, long serial) {
-    super(engine);
+  TimerChunk(int number, long window, long sortAt) {
     this.window = window;
     this.sortAt = sortAt;
-    this.serial = serial;
+    this.number = number;
   }
 
   boolean hasRoom() {
@@ -34,7 +38,7 @@ final class TimerChunk extends TimerHome implements Comparable<TimerChunk> {
   }
 
   void add(Timer timer) {
-    timer.keptIn(this, used);
+    timer.keptAt(number * CAPACITY + used);
     slots[used++] = timer;
     live++;
   }
@@ -58,11 +62,22 @@ final class TimerChunk extends TimerHome implements Comparable<TimerChunk> {
     }
   }
 
-  /** Closes it, and hands over its timers. */
-  void drain(Consumer<Timer> taker) {
+  /**
+   * Closes it, and hands over its timers. Their deadlines are read into {@code scratch} first, in a
+   * loop so tight that the cache misses overlap.
+   */
+  void drain(long[] scratch, ObjLongConsumer<Timer> taker) {
+    int count = 0;
+    for (int slot = 0; count < live; slot++) {
+      Timer timer = slots[slot];
+      if (timer != null) {
+        slots[count] = timer;
+        scratch[count++] = timer.deadline();
+      }
+    }
     used = CAPACITY;
-    if (live > 0) {
-      forEach(taker);
+    for (int i = 0; i < count; i++) {
+      taker.accept(requireNonNull(slots[i]), scratch[i]);
     }
     Arrays.fill(slots, null);
   }
@@ -71,6 +86,6 @@ final class TimerChunk extends TimerHome implements Comparable<TimerChunk> {
   public int compareTo(TimerChunk other) {
     return sortAt != other.sortAt
         ? Long.compare(sortAt, other.sortAt)
-        : Long.compare(serial, other.serial);
+        : Integer.compare(number, other.number);
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  * <p>It is a 4-ary heap. The deadlines stand in an array of their own, so that sifting follows no
  * pointer except to break a tie.
  */
-final class TimerHeap extends TimerHome {
+final class TimerHeap {
   private static final int SMALLEST = 128;
 
   /** A purge needs more timers than this in the heap, and more than half of them dead. */
@@ -22,15 +22,11 @@ final class TimerHeap extends TimerHome {
   private int size;
   private int dead;
 
-  TimerHeap(Engine engine) {
-    super(engine);
-  }
-
   void add(Timer timer) {
     if (size == timers.length) {
       resize(size + size / 2);
     }
-    timer.keptIn(this, 0);
+    timer.keptAt(Timer.IN_HEAP);
     long deadline = timer.deadline();
     int hole = size++;
     while (hole > 0) {

@@ -31,9 +31,10 @@ final class TimerQueue {
 
   private static final int WINDOWS_PER_LEVEL = 2 << WINDOW_BITS;
 
-  final TimerHeap heap;
-  private final Engine engine;
+  private final TimerHeap heap = new TimerHeap();
+  private final ChunkTable table = new ChunkTable(chunk -> dissolve(chunk, this.present));
   private final TreeSet<TimerChunk> chunks = new TreeSet<>();
+  private final long[] scratch = new long[TimerChunk.CAPACITY];
 
   /**
    * The chunk that is filling, by level and window. It is only a cache: a miss starts a new one.
@@ -48,19 +49,13 @@ final class TimerQueue {
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
 
-  TimerQueue(Engine engine) {
-    this.engine = engine;
-    this.heap = new TimerHeap(engine);
-  }
-
   void add(Timer timer, long deadline) {
     timer.queued(deadline, nextOrder++);
-    place(timer, present);
+    place(timer, deadline, present);
     live++;
   }
 
-  private void place(Timer timer, long from) {
-    long deadline = timer.deadline();
+  private void place(Timer timer, long deadline, long from) {
     long left = deadline - from;
     if (live < HEAP_ALONE
         || deadline <= from
@@ -84,9 +79,7 @@ final class TimerQueue {
   /** The chunks of one window are spread over the window before it, and so is the work on them. */
   private TimerChunk newChunk(int index, int level, long window) {
     long scrambled = ++chunksMade * 0x9E3779B97F4A7C15L;
-    TimerChunk chunk =
-        new TimerChunk(
-            engine, window, (window << level) - (scrambled >>> (Long.SIZE - level)), chunksMade);
+    TimerChunk chunk = table.open(window, (window << level) - (scrambled >>> (Long.SIZE - level)));
     if (index >= filling.length) {
       filling = Arrays.copyOf(filling, index + WINDOWS_PER_LEVEL);
     }
@@ -97,22 +90,20 @@ final class TimerQueue {
   }
 
   /** Takes out a timer that has just been cancelled, or is about to move. */
-  void remove(TimerHome home, int slot) {
+  void remove(int place) {
     live--;
-    if (!(home instanceof TimerChunk chunk)) {
+    if (place == Timer.IN_HEAP) {
       heap.oneDied();
-      return;
-    }
-    chunk.remove(slot);
-    if (chunk.isWasteful()) {
-      dissolve(chunk, present);
+    } else {
+      table.remove(place);
     }
   }
 
   private void dissolve(TimerChunk chunk, long from) {
     chunks.remove(chunk);
     nextSortAt = chunks.isEmpty() ? Nanos.NEVER : chunks.first().sortAt;
-    chunk.drain(timer -> place(timer, from));
+    table.close(chunk);
+    chunk.drain(scratch, (timer, deadline) -> place(timer, deadline, from));
   }
 
   private void sortFirstChunk() {
@@ -125,6 +116,7 @@ final class TimerQueue {
   }
 
   void dropCancelled() {
+    table.settle();
     heap.dropCancelled();
   }
 
@@ -135,7 +127,7 @@ final class TimerQueue {
 
   /** The first live timer's deadline. Finding it may sort timers ahead of their time. */
   long firstDeadline() {
-    heap.dropCancelled();
+    dropCancelled();
     while (nextSortAt < heap.firstDeadline()) {
       sortFirstChunk();
     }
@@ -145,6 +137,7 @@ final class TimerQueue {
   /** Returns the sum of how late they are, each counted from {@code floor} at the earliest. */
   long moveDue(long now, long floor, ReadyQueue ready) {
     present = now;
+    table.settle();
     long lateness = 0;
     while (nextAttention() <= now) {
       if (nextSortAt <= heap.firstDeadline()) {
@@ -164,6 +157,7 @@ final class TimerQueue {
 
   /** Shows each live timer that is due by {@code time}, in no order. */
   void forEachDue(long time, Consumer<Timer> visitor) {
+    table.settle();
     heap.forEachDue(time, visitor);
     chunks.stream()
         .takeWhile(chunk -> chunk.sortAt <= time)
@@ -181,6 +175,7 @@ final class TimerQueue {
     forEachDue(Nanos.NEVER, Timer::atClose);
     heap.clear();
     chunks.clear();
+    table.clear();
     filling = new TimerChunk[0];
     nextSortAt = Nanos.NEVER;
     live = 0;

@@ -19,12 +19,15 @@ import org.jspecify.annotations.Nullable;
 final class Waiter {
   private static final long POLLER_MARGIN_NANOS = 200 * Nanos.MICRO;
   private static final long SLICE_NANOS = 100 * Nanos.MICRO;
+  private static final int CROWD = 32;
+  private static final long CROWD_WAIT_NANOS = 400 * Nanos.MICRO;
 
   /** While virtual time stands still, a closing loop must still notice that real time passes. */
   private static final long HELD_CLOCK_NANOS = 100 * Nanos.MILLI;
 
   private final Engine engine;
   private final long spinNanos;
+  private long timersAtLastWait;
 
   /** The thread to unpark, or null if the sleep is in the poller. */
   private volatile @Nullable Thread parked;
@@ -39,7 +42,7 @@ final class Waiter {
     engine.ready.trimIfEmpty();
     VirtualClock virtual = engine.time.virtual();
     if (virtual == null || deadline == Nanos.NEVER) {
-      pollFor(deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now()));
+      pollFor(deadline == Nanos.NEVER ? deadline : waitUntil(deadline));
     } else if (deadline <= engine.time.now()) {
       engine.channels.pollNow();
     } else if (engine.host.holdsVirtualTime()) {
@@ -48,6 +51,20 @@ final class Waiter {
       checkJump(virtual, deadline);
       engine.time.jumpTo(deadline);
     }
+  }
+
+  /**
+   * A wake-up costs as much as a hundred timers. So while timers come in crowds, the loop wakes for
+   * them less often, unless it is set to spend CPU time on punctuality.
+   */
+  private long waitUntil(long deadline) {
+    long nanos = -Nanos.since(deadline, engine.time.now());
+    if (nanos <= 0 || spinNanos > 0) {
+      return nanos;
+    }
+    long sinceLastWait = engine.lateness.timers() - timersAtLastWait;
+    timersAtLastWait += sinceLastWait;
+    return sinceLastWait < CROWD ? nanos : Math.max(nanos, CROWD_WAIT_NANOS);
   }
 
   private boolean awaitsTheOutside() {
@@ -102,7 +119,17 @@ final class Waiter {
     long coarse = nanos - nanos / 128 - POLLER_MARGIN_NANOS;
     return coarse >= Nanos.MILLI
         ? sleep(null, coarse)
-        : engine.channels.pollNow() || sleep(Thread.currentThread(), Math.min(nanos, SLICE_NANOS));
+        : engine.channels.pollNow() || sleep(Thread.currentThread(), nextSlice(nanos));
+  }
+
+  /**
+   * Slices grow while the channels are quiet, since each costs a wake-up. The last is short, since
+   * a core wakes sooner from a short sleep.
+   */
+  private long nextSlice(long nanos) {
+    long slice =
+        Math.min(SLICE_NANOS * (1 + engine.channels.quietPolls() / 4), nanos - 2 * SLICE_NANOS);
+    return Math.min(nanos, Math.max(SLICE_NANOS, slice));
   }
 
   private boolean sleep(@Nullable Thread parking, long nanos) {

@@ -9,7 +9,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A timer for an instant on the wall clock. That clock can step, so it keeps looking at it. */
-final class WallTimer extends Job implements Handle {
+final class WallTimer implements Job, Handle {
   /** Half of the second within which a step is promised to be noticed. */
   private static final long LOOK_EVERY_NANOS = 500 * Nanos.MILLI;
 

@@ -1,7 +1,6 @@
 package io.dueloop.bench;
 
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
@@ -24,8 +23,12 @@ final class Meter {
    * @return CPU time and elapsed time for each operation, in nanoseconds
    */
   static double[] steady(Round round) throws Exception {
-    repeat(round, ofSeconds(1));
-    return repeat(round, ofMillis(1500));
+    return steady(round, ofMillis(1500));
+  }
+
+  static double[] steady(Round round, Duration each) throws Exception {
+    repeat(round, each);
+    return repeat(round, each);
   }
 
   static double[] cpuOnly(double[] figures) {

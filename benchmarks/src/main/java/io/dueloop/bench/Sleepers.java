@@ -67,12 +67,17 @@ final class Sleepers {
           done.await();
           return COUNT;
         };
-    Meter.repeat(round, ofSeconds(3));
+    Meter.repeat(round, ofSeconds(7));
     double cpu = Meter.repeat(round, ofSeconds(4))[0];
+    weigh(starter); // A stack is larger while its methods are not compiled.
+    return new double[] {weigh(starter), cpu};
+  }
+
+  private static double weigh(Starter starter) throws InterruptedException {
     long before = Meter.liveBytes();
     CountDownLatch asleep = new CountDownLatch(COUNT);
     starter.start(ofHours(1), asleep, new CountDownLatch(COUNT));
     asleep.await();
-    return new double[] {(Meter.liveBytes() - before) / (double) COUNT, cpu};
+    return (Meter.liveBytes() - before) / (double) COUNT;
   }
 }

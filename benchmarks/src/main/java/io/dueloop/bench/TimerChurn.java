@@ -1,5 +1,7 @@
 package io.dueloop.bench;
 
+import static java.time.Duration.ofMillis;
+
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -47,7 +49,8 @@ final class TimerChurn {
             () -> {
               inTurns(round, TURN, this::replaceOne);
               return round;
-            });
+            },
+            ofMillis(size < MILLION ? 1500 : 4000));
     // Were one to fire, Agrona would reuse its id, and the count could be off by that.
     inTurns(Math.min(size, MILLION / 10), TURN, () -> cancel(next()));
     long expected = set - size + Math.min(size, MILLION / 10);

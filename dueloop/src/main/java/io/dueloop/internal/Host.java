@@ -33,11 +33,32 @@ public abstract class Host {
 
   /** The host of the loop that this thread runs, or is a task of. */
   public static @Nullable Host current() {
-    return CURRENT.get();
+    Slot slot = slot();
+    return slot != null ? slot.host() : CURRENT.get();
   }
 
   public static void setCurrent(@Nullable Host host) {
-    CURRENT.set(host);
+    Slot slot = slot();
+    if (slot != null) {
+      slot.setHost(host);
+    } else {
+      CURRENT.set(host);
+    }
+  }
+
+  private static @Nullable Slot slot() {
+    Thread thread = Thread.currentThread();
+    return Jdk.schedulerOf(thread) instanceof Slot slot && slot.isFor(thread) ? slot : null;
+  }
+
+  /** A carried task's scheduler keeps its {@link #current} host: a thread local takes 136 bytes. */
+  public interface Slot {
+    /** A thread that a task starts inherits the scheduler, but is no task. */
+    boolean isFor(Thread thread);
+
+    @Nullable Host host();
+
+    void setHost(@Nullable Host host);
   }
 
   /** From any thread: the loop's tasks, if it ever had any. */

@@ -50,6 +50,18 @@ public final class Jdk {
     }
   }
 
+  /** The scheduler of a virtual thread, or null for another thread or if none can be carried. */
+  public static @Nullable Executor schedulerOf(Thread thread) {
+    if (!isVirtual(thread) || Carrying.ACCESS == null) {
+      return null;
+    }
+    try {
+      return (Executor) Carrying.ACCESS.schedulerOf.invokeExact(thread);
+    } catch (Throwable e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
+    }
+  }
+
   /** The scheduler of ordinary virtual threads. Needs {@link #canCarry}. */
   public static Executor defaultScheduler() {
     return requireNonNull(Carrying.ACCESS).defaultScheduler;
@@ -77,6 +89,7 @@ public final class Jdk {
   /** A record, so that the JIT compiler trusts its fields to be constants. */
   private record Access(
       MethodHandle newThread,
+      MethodHandle schedulerOf,
       Executor defaultScheduler,
       StackWalker liveFrames,
       MethodHandle monitorsOf) {
@@ -109,14 +122,18 @@ public final class Jdk {
                     builder, "unstarted", MethodType.methodType(Thread.class, Runnable.class)),
                 0,
                 lang.findConstructor(builder, MethodType.methodType(void.class, Executor.class)));
-        Field scheduler =
-            lang.findClass("java.lang.VirtualThread").getDeclaredField("DEFAULT_SCHEDULER");
+        Class<?> virtual = lang.findClass("java.lang.VirtualThread");
+        Field own = virtual.getDeclaredField("scheduler");
+        own.setAccessible(true);
+        Field scheduler = virtual.getDeclaredField("DEFAULT_SCHEDULER");
         scheduler.setAccessible(true);
         Method walker = liveFrame.getMethod("getStackWalker");
         walker.setAccessible(true);
         Access access =
             new Access(
                 newThread,
+                lang.unreflectGetter(own)
+                    .asType(MethodType.methodType(Executor.class, Thread.class)),
                 (Executor) scheduler.get(null),
                 (StackWalker) walker.invoke(null),
                 lang.findVirtual(liveFrame, "getMonitors", MethodType.methodType(Object[].class)));

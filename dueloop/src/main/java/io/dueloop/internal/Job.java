@@ -6,24 +6,24 @@ import org.jspecify.annotations.Nullable;
  * One of Dueloop's own entries in the ready queue, or a wrapper around a user's callback. Anything
  * else in that queue is a callback given to {@code execute}.
  */
-public abstract class Job implements Runnable {
+public interface Job extends Runnable {
   /** The callback that this job runs for a user, if any. Reports look through wrappers with it. */
-  public @Nullable Runnable inner() {
+  default @Nullable Runnable inner() {
     return null;
   }
 
   /** What reports call this job when it wraps nothing. */
-  public String label() {
+  default String label() {
     return "a callback";
   }
 
   /** Where the user asked for this job; recorded in debug mode only. */
-  public @Nullable CallSite site() {
+  default @Nullable CallSite site() {
     return null;
   }
 
   /** Takes the place of {@link #run} for a job that is still queued when the loop closes. */
-  public void atClose() {
+  default void atClose() {
     run();
   }
 }

@@ -1,7 +1,7 @@
 package io.dueloop.internal;
 
 /** A callback that remembers where it was scheduled. Being a wrapper, it is free when not used. */
-public final class Traced extends Job {
+public final class Traced implements Job {
   private final Runnable callback;
   private final CallSite site = new CallSite();
 

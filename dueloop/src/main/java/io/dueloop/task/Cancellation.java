@@ -23,7 +23,7 @@ final class Cancellation {
       return false;
     }
     level.count++;
-    if (level != fiber.requests) {
+    if (level != fiber.requests()) {
       level.undelivered = true;
       return false;
     }
@@ -51,10 +51,10 @@ final class Cancellation {
   private static @Nullable Fiber<?> passOn(Fiber<?> fiber) {
     Cell<?> awaited = fiber.awaited;
     if (awaited instanceof Fiber<?> next && !next.isDone()) {
-      return accept(next, next.requests.outermost()) ? next : null;
+      return accept(next, next.requests().outermost()) ? next : null;
     }
     if (awaited == null || !awaited.cancel()) {
-      fiber.requests.undelivered = true;
+      fiber.requests().undelivered = true;
     }
     return null;
   }

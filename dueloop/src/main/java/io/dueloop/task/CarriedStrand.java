@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.Host;
 import io.dueloop.internal.Jdk;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * thread for good, whereas its yield returns at once. If the task makes a blocking call, it leaves
  * its carrier without having suspended. It keeps the baton, and the loop's thread waits for it.
  */
-final class CarriedStrand extends Strand implements Executor {
-  private final Turn runnable = new Turn();
+final class CarriedStrand extends Strand implements Executor, Host.Slot {
+
   private @Nullable Runnable continuation;
+  private @Nullable Host host;
   private boolean suspending;
 
   CarriedStrand(Fiber<?> fiber) {
@@ -31,7 +33,7 @@ final class CarriedStrand extends Strand implements Executor {
       continuation = resumable;
     }
     if (resumable == continuation) {
-      runnable.give();
+      give();
     } else {
       // A virtual thread that was started inside the task inherited its scheduler.
       Jdk.defaultScheduler().execute(resumable);
@@ -45,7 +47,7 @@ final class CarriedStrand extends Strand implements Executor {
     try {
       if (fiber.beginStep() && (continuation != null || startThread())) {
         do {
-          runnable.take();
+          take();
           tasks.carrier.mount(requireNonNull(continuation));
         } while (!suspending && thread.isAlive());
       }
@@ -72,5 +74,20 @@ final class CarriedStrand extends Strand implements Executor {
     } finally {
       suspending = false;
     }
+  }
+
+  @Override
+  public boolean isFor(Thread candidate) {
+    return candidate == thread;
+  }
+
+  @Override
+  public @Nullable Host host() {
+    return host;
+  }
+
+  @Override
+  public void setHost(@Nullable Host host) {
+    this.host = host;
   }
 }

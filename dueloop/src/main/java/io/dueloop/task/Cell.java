@@ -211,7 +211,7 @@ non-sealed class Cell<T extends @Nullable Object> implements Awaitable<T> {
   }
 
   /** Where it was made, if that was recorded. */
-  @Nullable CallSite site() {
+  public @Nullable CallSite site() {
     return null;
   }
 

@@ -22,7 +22,7 @@ final class Diagnostics {
 
   /** In debug mode, reports a task that ends as cancelled though nobody cancelled it. */
   static void checkCancellation(Fiber<?> fiber, CancelledError error) {
-    if (fiber.tasks().loop.isDebug() && fiber.requests.count == 0) {
+    if (fiber.tasks().loop.isDebug() && fiber.requests().count == 0) {
       reportSoon(
           fiber,
           "Nobody cancelled " + fiber.describe() + ", but it died of another's cancellation",

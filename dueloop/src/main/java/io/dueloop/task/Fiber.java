@@ -26,7 +26,8 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   private @Nullable Body<T, ?> body;
   private boolean started;
 
-  CancelRequests requests = new CancelRequests(null);
+  /** Made when first needed, which for most tasks is never. */
+  private @Nullable CancelRequests requests;
 
   /** What it is suspended on, until its next step begins. Null if it only yields. */
   @Nullable Cell<?> awaited;
@@ -81,7 +82,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   /** Returns false if the task has ended instead, because it was cancelled before it began. */
   boolean beginStep() {
     awaited = null;
-    if (!started && requests.takeUndelivered()) {
+    if (!started && takeCancellation()) {
       end(null, new CancelledError());
       return false;
     }
@@ -98,7 +99,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
     try {
       Host.setCurrent(tasks().host);
       value = requireNonNull(body).call();
-      if (requests.takeUndelivered()) {
+      if (takeCancellation()) {
         error = new CancelledError();
       }
     } catch (Throwable thrown) {
@@ -144,7 +145,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
               + " a native call or (before Java 24) a synchronized block. Await outside of that,"
               + " and use AsyncLock in place of synchronized.");
     }
-    if (requests.takeUndelivered()) {
+    if (takeCancellation()) {
       throw new CancelledError();
     }
     if (tasks().host.isGraceOver()) {
@@ -162,14 +163,25 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
     cell.listen(step);
     if (tasks().host.isGraceOver()) {
       evict();
-    } else if (requests.takeUndelivered()) {
+    } else if (takeCancellation()) {
       Cancellation.deliver(this);
     }
   }
 
+  CancelRequests requests() {
+    if (requests == null) {
+      requests = new CancelRequests(null);
+    }
+    return requests;
+  }
+
+  private boolean takeCancellation() {
+    return requests != null && requests.takeUndelivered();
+  }
+
   /** Resumes it with a cancellation, whatever it awaits and however uncancellable it is. */
   void evict() {
-    requests.undelivered = true;
+    requests().undelivered = true;
     Cell<?> cell = awaited;
     if (cell != null && cell.unlisten(step)) {
       tasks().host.enqueue(step);
@@ -178,12 +190,12 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
 
   @Override
   boolean requestCancel() {
-    Cancellation.request(this, requests.outermost());
+    Cancellation.request(this, requests().outermost());
     return true;
   }
 
   <V extends @Nullable Object, E extends Exception> V uncancellable(Body<V, E> cleanUp) throws E {
-    CancelRequests outer = requests;
+    CancelRequests outer = requests();
     requests = new CancelRequests(outer);
     try {
       return cleanUp.call();
@@ -202,7 +214,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   }
 
   @Override
-  @Nullable CallSite site() {
+  public @Nullable CallSite site() {
     return site;
   }
 }

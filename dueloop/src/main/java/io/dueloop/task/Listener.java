@@ -6,7 +6,7 @@ import io.dueloop.internal.Job;
 import org.jspecify.annotations.Nullable;
 
 /** A job that waits in one {@link Cell}'s line. The line is a ring, so leaving it is O(1). */
-abstract class Listener extends Job {
+abstract class Listener implements Job {
   /** Both are null while it is in no line. */
   @Nullable Listener previous;
 

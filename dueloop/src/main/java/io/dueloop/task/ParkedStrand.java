@@ -9,7 +9,7 @@ import io.dueloop.internal.Jdk;
  * follows another, the baton goes straight there and the loop's thread sleeps on.
  */
 final class ParkedStrand extends Strand {
-  private final Turn turn = new Turn();
+
   private boolean started;
 
   ParkedStrand(Fiber<?> fiber, TaskThreads kind) {
@@ -37,7 +37,7 @@ final class ParkedStrand extends Strand {
       return false;
     }
     if (started) {
-      turn.give();
+      give();
       return true;
     }
     started = true;
@@ -58,7 +58,7 @@ final class ParkedStrand extends Strand {
   boolean suspend() {
     fiber.suspended();
     passBatonOn();
-    turn.take();
+    take();
     return true;
   }
 

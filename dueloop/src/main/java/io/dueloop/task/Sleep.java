@@ -1,52 +1,44 @@
 package io.dueloop.task;
 
-import io.dueloop.Handle;
+import io.dueloop.TimerHandle;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Nanos;
 import org.jspecify.annotations.Nullable;
 
-/** The hidden promise that a sleeping task awaits. */
-final class Sleep extends Cell<@Nullable Void> {
-  private final long when;
+/** The hidden promise that a sleeping task awaits, and the timer's callback that completes it. */
+final class Sleep extends Cell<@Nullable Void> implements Job {
+  private final Fiber<?> fiber;
+  private final TimerHandle timer;
 
-  private Sleep(Tasks tasks, long when) {
-    super(tasks);
-    this.when = when;
+  private Sleep(Fiber<?> fiber, long when) {
+    super(fiber.tasks());
+    this.fiber = fiber;
+    this.timer = fiber.tasks().loop.callAt(when, this);
   }
 
   static void until(Fiber<?> fiber, long when) {
-    Sleep sleep = new Sleep(fiber.tasks(), when);
-    Handle timer = fiber.tasks().loop.callAt(when, new Alarm(fiber, sleep));
+    Sleep sleep = new Sleep(fiber, when);
     try {
       fiber.suspend(sleep);
       sleep.valueOrThrow();
     } finally {
-      timer.cancel();
+      sleep.timer.cancel();
     }
   }
 
   @Override
   String describe() {
+    long when = timer.when();
     return when == Nanos.NEVER ? "an endless sleep" : "a sleep until " + Nanos.text(when);
   }
 
-  private static final class Alarm extends Job {
-    private final Fiber<?> fiber;
-    private final Sleep sleep;
+  @Override
+  public void run() {
+    complete(null);
+  }
 
-    Alarm(Fiber<?> fiber, Sleep sleep) {
-      this.fiber = fiber;
-      this.sleep = sleep;
-    }
-
-    @Override
-    public void run() {
-      sleep.complete(null);
-    }
-
-    @Override
-    public String label() {
-      return "the sleep of " + fiber.describe();
-    }
+  @Override
+  public String label() {
+    return "the sleep of " + fiber.describe();
   }
 }

@@ -1,7 +1,10 @@
 package io.dueloop.task;
 
-/** A task's thread, and the way in which the baton gets to it and back. */
-abstract class Strand implements Runnable {
+/**
+ * A task's thread, and the way in which the baton gets to it and back. It is the signal that the
+ * thread can go on, which saves each task an object.
+ */
+abstract class Strand extends Turn implements Runnable {
   final Fiber<?> fiber;
 
   /** Made in spawn and never pooled, so that inheritable thread locals come from the spawner. */

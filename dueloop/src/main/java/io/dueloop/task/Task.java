@@ -34,7 +34,8 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
 
   /** How many times it was asked to cancel, less the calls of {@link #uncancel}. */
   public int cancelling() {
-    return fiber.requests.total();
+    fiber.check("cancelling");
+    return fiber.requests().total();
   }
 
   /**
@@ -45,7 +46,7 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
    */
   public int uncancel() {
     fiber.check("uncancel");
-    return fiber.requests.withdrawAny();
+    return fiber.requests().withdrawAny();
   }
 
   @Override

@@ -42,7 +42,7 @@ public final class TaskGroup {
   }
 
   private final Fiber<?> parent = Fiber.current();
-  private final CancelRequests requests = parent.requests;
+  private final CancelRequests requests = parent.requests();
   private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
   private final Set<Fiber<?>> children = new LinkedHashSet<>();
   private final List<Throwable> failures = new ArrayList<>();

@@ -29,7 +29,13 @@ final class Tasks implements Tenant {
     this.host = host;
     this.loop = (EventLoop) host.loop();
     this.unseen = new UnseenFailures(host);
-    this.loopTurn = new Turn(loop::stop);
+    this.loopTurn =
+        new Turn() {
+          @Override
+          void onInterrupt() {
+            loop.stop();
+          }
+        };
   }
 
   /** Any thread may call this. */
@@ -107,7 +113,7 @@ final class Tasks implements Tenant {
   public void evict() {
     for (Fiber<?> fiber : live.snapshot()) {
       Diagnostics.reportSurvivor(fiber);
-      fiber.requests.outermost().count++;
+      fiber.requests().outermost().count++;
       fiber.evict();
     }
   }

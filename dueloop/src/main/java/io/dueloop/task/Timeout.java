@@ -57,7 +57,7 @@ public final class Timeout {
   }
 
   private final Fiber<?> fiber = Fiber.current();
-  private final CancelRequests requests = fiber.requests;
+  private final CancelRequests requests = fiber.requests();
 
   /** A request that is undelivered on entry is somebody else's, and must not be taken for ours. */
   private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
@@ -178,7 +178,7 @@ public final class Timeout {
     return fired;
   }
 
-  private final class Trigger extends Job {
+  private final class Trigger implements Job {
     @Override
     public void run() {
       fired = true;

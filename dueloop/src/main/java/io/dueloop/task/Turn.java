@@ -8,23 +8,15 @@ import org.jspecify.annotations.Nullable;
  * A signal for which one thread waits. An interrupt neither ends the wait nor makes it spin, and
  * the flag is set again afterwards.
  */
-final class Turn {
+class Turn {
   /** About 20 microseconds, which a short step does not outlast and a kernel wake-up does. */
   private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 500 : 0;
 
   private volatile boolean given;
   private volatile @Nullable Thread waiter;
 
-  private final Runnable onInterrupt;
-
-  Turn() {
-    this(() -> {});
-  }
-
-  /** {@code onInterrupt} lets others know of an interrupt while the wait hides the flag. */
-  Turn(Runnable onInterrupt) {
-    this.onInterrupt = onInterrupt;
-  }
+  /** Lets others know of an interrupt while the wait hides the flag. */
+  void onInterrupt() {}
 
   void give() {
     given = true;
@@ -58,7 +50,7 @@ final class Turn {
       LockSupport.park(this);
       if (Thread.interrupted()) {
         interrupted = true;
-        onInterrupt.run();
+        onInterrupt();
       }
     }
     waiter = null;

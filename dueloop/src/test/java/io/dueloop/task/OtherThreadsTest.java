@@ -159,4 +159,16 @@ class OtherThreadsTest extends LoopFixture {
           });
     }
   }
+
+  @Test
+  void aTaskKeepsItsLoopAfterItHasClosedAnother() throws Exception {
+    EventLoop other = realLoop();
+    other.execute(() -> note(EventLoop.current() == other));
+    inTask(
+        () -> {
+          other.close();
+          note(EventLoop.current() == loop);
+        });
+    assertThat(log).containsExactly("true@0", "true@0");
+  }
 }
