@@ -25,6 +25,15 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-netty</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>dueloop-junit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -23,12 +23,18 @@ final class Channels {
   private final Engine engine;
   private final Poller poller;
   private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
+  private final boolean runsHandlers;
   private int quietPolls;
+
+  /** The poller's count after the last poll, and how far it has fallen since the last sweep. */
+  private int polled;
+
+  private int gone;
 
   Channels(Engine engine, Poller poller) {
     this.engine = engine;
     this.poller = poller;
-    poller.attach(engine.iteration::runInPoll);
+    runsHandlers = poller.attach(engine.iteration::runInPoll);
   }
 
   Handle addReader(SelectableChannel channel, Runnable callback) {
@@ -78,15 +84,13 @@ final class Channels {
     return poller.channels() > 0;
   }
 
-  /** Whether a channel may yet become ready. A closed one is only noticed by a poll. */
-  boolean anyOpen() {
-    pollNow();
-    return needPolling();
+  /** Whether the poller runs handlers of its own, which must not happen on a task's thread. */
+  boolean pollRunsHandlers() {
+    return runsHandlers;
   }
 
-  /** Another poller may run its own handlers, which must not happen on a task's thread. */
-  boolean pollRunsNoCallbacks() {
-    return poller instanceof SelectorPoller;
+  void releaseClosed() {
+    closeAndReport(poller::releaseClosed);
   }
 
   boolean pollNow() {
@@ -97,9 +101,7 @@ final class Channels {
     try {
       boolean anyReady = poller.poll(timeoutNanos);
       quietPolls = anyReady ? 0 : Math.min(quietPolls + 1, 32);
-      if (poller.channels() < watches.size()) {
-        forgetClosed();
-      }
+      forgetClosed();
       return anyReady;
     } catch (IOException e) {
       throw new UncheckedIOException("The poller of " + engine + " failed", e);
@@ -111,12 +113,26 @@ final class Channels {
     return quietPolls;
   }
 
+  void beforeSuspend() {
+    poller.beforeSuspend();
+  }
+
   void wakeUp() {
     poller.wakeUp();
   }
 
-  /** For channels that were closed with a reader or a writer still on them. */
+  /**
+   * For channels that were closed with a reader or a writer still on them. A poller's own channels
+   * would hide that from a comparison of the counts, so there a sweep follows enough departures.
+   */
   private void forgetClosed() {
+    int count = poller.channels();
+    gone += runsHandlers ? Math.max(0, polled - count) : 0;
+    polled = count;
+    if (count >= watches.size() && gone <= watches.size() / 8) {
+      return;
+    }
+    gone = 0;
     watches.values().stream()
         .filter(watch -> !watch.channel.isOpen())
         .toList()

@@ -21,6 +21,7 @@ final class Engine {
   final Activity activity;
   final HoldUps holdUps;
   final Lateness lateness = new Lateness(this);
+  final ExecutorViews views = new ExecutorViews();
   final Iteration iteration;
   final Lifecycle lifecycle;
   final Channels channels;

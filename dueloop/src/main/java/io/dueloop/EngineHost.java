@@ -80,8 +80,8 @@ final class EngineHost extends Host {
 
   @Override
   public void releaseClosedChannels() {
-    if (!finished && engine.channels.pollRunsNoCallbacks()) {
-      engine.channels.pollNow();
+    if (!finished) {
+      engine.channels.releaseClosed();
     }
   }
 
@@ -113,6 +113,11 @@ final class EngineHost extends Host {
   @Override
   public boolean replaceProbe(@Nullable Probe expected, @Nullable Probe next) {
     return engine.iteration.replaceProbe(expected, next);
+  }
+
+  @Override
+  public void checkSuspend() {
+    engine.channels.beforeSuspend();
   }
 
   @Override

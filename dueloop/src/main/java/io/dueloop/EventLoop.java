@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Log;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,13 +42,13 @@ import org.jspecify.annotations.Nullable;
  * overflow ends the run. Scheduling on a closed loop throws {@link RejectedExecutionException}.
  */
 public final class EventLoop implements Executor, AutoCloseable {
-  private static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
+  static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
 
   static {
     Host.setLookup(loop -> ((EventLoop) loop).engine.host);
   }
 
-  private final Engine engine;
+  final Engine engine;
   private final @Nullable TaskThreads taskThreads;
 
   private EventLoop(Settings settings) {
@@ -70,7 +72,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if no loop does
    */
   public static EventLoop current() {
-    Host host = Host.current();
+    Host host = CurrentHost.get();
     if (host == null) {
       throw new IllegalStateException(
           "No event loop runs this code on thread "
@@ -185,6 +187,27 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   /**
+   * A new view of this loop for code that wants the JDK's interface. Any thread may use it. Its
+   * delays are on the loop's clock, and its work runs as callbacks, which must not block.
+   *
+   * <p>It has the default policies of {@link java.util.concurrent.ScheduledThreadPoolExecutor},
+   * but:
+   *
+   * <ul>
+   *   <li>neither cancelling nor {@code shutdownNow} interrupts work that is running;
+   *   <li>waiting on the loop for an unfinished future, or for termination, throws {@link
+   *       IllegalStateException};
+   *   <li>what a command given to {@code execute} throws goes to the exception handler.
+   * </ul>
+   *
+   * <p>Shutting it down affects only this view. Closing the loop shuts it down, and cancels the
+   * futures that still wait for their time.
+   */
+  public ScheduledExecutorService asScheduledExecutor() {
+    return engine.views.add(engine);
+  }
+
+  /**
    * Runs the loop on the calling thread, which becomes its owner, until {@link #stop}. Interrupting
    * the thread acts as a stop, and leaves the flag set. The loop may be run again afterwards.
    *
@@ -254,7 +277,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if called from code on this loop
    */
   public boolean close(Duration grace) {
-    return engine.lifecycle.close(Nanos.notNegative(grace, "grace"));
+    return engine.lifecycle.close(Nanos.notNegative(grace, "grace")).join();
   }
 
   /** Nanoseconds on the loop's clock since the loop was built. It never decreases. */
@@ -349,8 +372,8 @@ public final class EventLoop implements Executor, AutoCloseable {
      * Sets who hears, on the loop, of exceptions that nobody caught. The default logs them to the
      * {@link System.Logger} named "io.dueloop", as also happens when the handler itself throws.
      */
-    public Builder exceptionHandler(Consumer<LoopFailure> handler) {
-      exceptionHandler = Require.given(handler, "handler");
+    public Builder exceptionHandler(Consumer<? super LoopFailure> handler) {
+      exceptionHandler = Require.given(handler, "handler")::accept;
       return this;
     }
 
@@ -371,7 +394,8 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Makes the loop spin, not sleep, for this long before each deadline, which trades CPU time for
-     * punctuality. About 200 microseconds cover a wake-up on Linux. The default is zero.
+     * punctuality. About 200 microseconds cover a wake-up on Linux. It also keeps the loop from
+     * waking less often while timers come in crowds. The default is zero.
      */
     public Builder spinBeforeDeadline(Duration spin) {
       spinNanos = Nanos.notNegative(spin, "spin");
@@ -406,7 +430,18 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /** A new loop, owned by the calling thread. Close it when done: it holds a selector. */
     public EventLoop build() {
-      String chosen = name != null ? name : "dueloop-" + UNNAMED.incrementAndGet();
+      return build(chooseName());
+    }
+
+    boolean hasVirtualClock() {
+      return clock instanceof VirtualClock;
+    }
+
+    String chooseName() {
+      return name != null ? name : "dueloop-" + UNNAMED.incrementAndGet();
+    }
+
+    EventLoop build(String chosen) {
       return new EventLoop(
           new Settings(
               chosen,

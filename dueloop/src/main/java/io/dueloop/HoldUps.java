@@ -2,6 +2,7 @@ package io.dueloop;
 
 import static java.time.Duration.ofNanos;
 
+import io.dueloop.internal.Jdk;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +81,9 @@ final class HoldUps {
     StallReport report = report(stall, overdue);
     stall.announced.thenRun(
         () -> {
-          safely(() -> FlightEvents.stall(engine.name, report));
+          if (Jdk.HAS_FLIGHT_RECORDER) {
+            safely(() -> FlightEvents.stall(engine.name, report));
+          }
           safely(() -> observer.stallEnded(report));
         });
     return report;

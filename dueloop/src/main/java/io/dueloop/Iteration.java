@@ -149,7 +149,7 @@ final class Iteration {
     }
     if (next == batchEnd) {
       if (!engine.lifecycle.goesOn()
-          || !engine.channels.pollRunsNoCallbacks()
+          || engine.channels.pollRunsHandlers()
           || holdUps.suspectsLag()) {
         return null;
       }

@@ -2,6 +2,7 @@ package io.dueloop;
 
 import static java.time.Duration.ofNanos;
 
+import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Nanos;
 
 /**
@@ -44,7 +45,7 @@ final class Lateness {
 
   private void note(Timer timer, long nanos) {
     worstNanos = Math.max(worstNanos, nanos);
-    if (nanos >= NOTABLE_NANOS) {
+    if (nanos >= NOTABLE_NANOS && Jdk.HAS_FLIGHT_RECORDER) {
       FlightEvents.lateTimer(engine.name, timer, nanos);
     }
   }

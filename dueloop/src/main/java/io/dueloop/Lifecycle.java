@@ -2,6 +2,7 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Tenant;
@@ -41,7 +42,7 @@ final class Lifecycle {
 
   /** {@code first} runs on the loop, before its first iteration. */
   void run(String method, Runnable first, RunMode mode) {
-    Host outer = Host.current();
+    Host outer = CurrentHost.get();
     if (outer != null && outer != engine.host) {
       throw new IllegalStateException(
           method
@@ -85,8 +86,8 @@ final class Lifecycle {
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
   private void occupy(Runnable first, RunMode mode) {
-    Host outer = Host.current();
-    Host.setCurrent(engine.host);
+    Host outer = CurrentHost.get();
+    CurrentHost.set(engine.host);
     this.mode = mode;
     runner = Thread.currentThread();
     engine.ownership.passBaton(runner);
@@ -101,7 +102,7 @@ final class Lifecycle {
           shutDown();
         }
       } finally {
-        Host.setCurrent(outer);
+        CurrentHost.set(outer);
       }
     }
   }
@@ -134,21 +135,26 @@ final class Lifecycle {
     }
   }
 
-  boolean close(long graceNanos) {
+  void refuseCloseFromWithin() {
     if (engine.ownership.inLoop()) {
       throw new IllegalStateException(
           "close was called from code on "
               + engine
               + " itself. Call stop() here, and close() once the run has returned.");
     }
+  }
+
+  /** The future tells whether all ended in time. A loop that is not running is closed on return. */
+  CompletableFuture<Boolean> close(long graceNanos) {
+    refuseCloseFromWithin();
     if (beginClose(graceNanos)) {
       occupy(() -> {}, RunMode.NOT_AT_ALL);
     }
     if (closedInTime.isDone()) {
-      return closedInTime.join();
+      return closedInTime;
     }
     long patience = Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS);
-    return closedInTime.copy().completeOnTimeout(false, patience, TimeUnit.NANOSECONDS).join();
+    return closedInTime.copy().completeOnTimeout(false, patience, TimeUnit.NANOSECONDS);
   }
 
   /** Returns true if the caller has to close the loop, and false if another thread does. */

@@ -43,8 +43,21 @@ public interface Poller {
    * Called once, before any other method. A poller that runs handlers of its own inside {@link
    * #poll} passes each to {@code dispatcher}, which runs it at once as a callback of the loop: the
    * watchdog sees it, and its exception is reported.
+   *
+   * @return whether this poller does that; if not, a task's thread may poll too, which is faster
    */
-  default void attach(Executor dispatcher) {}
+  default boolean attach(Executor dispatcher) {
+    return false;
+  }
+
+  /** Gives closed channels back to the kernel now, if that would otherwise wait for a poll. */
+  default void releaseClosed() throws IOException {}
+
+  /**
+   * Called on a task's thread before the task suspends. A poller whose own code may be further up
+   * that stack, and must not be left half-way, throws {@link IllegalStateException} to refuse.
+   */
+  default void beforeSuspend() {}
 
   /** Ends the wait of the poll under way. If there is none, the next poll must not wait. */
   void wakeUp();

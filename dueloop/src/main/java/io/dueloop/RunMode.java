@@ -27,7 +27,15 @@ interface RunMode {
     return new RunMode() {
       @Override
       public boolean iterate(Engine engine) {
-        if (unlessIdle && !hasWork(engine)) {
+        if (unlessIdle && !hasWork(engine) && engine.channels.needPolling()) {
+          // Only a poll notices that a channel is closed, and this one must not wait.
+          int position = engine.iteration.position();
+          engine.iteration.run(false, Nanos.NEVER);
+          if (engine.iteration.position() != position) {
+            return true;
+          }
+        }
+        if (unlessIdle && !hasWork(engine) && !engine.channels.needPolling()) {
           return false;
         }
         engine.iteration.run(true, Nanos.NEVER);
@@ -41,12 +49,12 @@ interface RunMode {
     };
   }
 
+  /** Apart from channels. */
   private static boolean hasWork(Engine engine) {
     engine.timers.dropCancelled();
     return !engine.ready.isEmpty()
         || engine.timers.nextAttention() != Nanos.NEVER
         || engine.host.hasOutsideWork()
-        || engine.channels.anyOpen()
         || engine.inbox.size() > 0;
   }
 

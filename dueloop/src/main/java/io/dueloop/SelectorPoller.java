@@ -31,11 +31,15 @@ final class SelectorPoller implements Poller {
   public Registration register(SelectableChannel channel, int ops, IntConsumer onReady)
       throws IOException {
     if (channel.keyFor(selector) != null) {
-      // A cancelled key stays in the way until a selection. Readiness is level-triggered, so the
-      // events that this one drops come again.
-      selector.selectNow(key -> {});
+      releaseClosed(); // A cancelled key stays in the way until a selection.
     }
     return new Key(channel.register(selector, ops, onReady));
+  }
+
+  /** Readiness is level-triggered, so the events that this drops come again. */
+  @Override
+  public void releaseClosed() throws IOException {
+    selector.selectNow(key -> {});
   }
 
   @Override

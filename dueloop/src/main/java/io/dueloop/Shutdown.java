@@ -3,7 +3,6 @@ package io.dueloop;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Tenant;
-import io.dueloop.internal.Traced;
 import java.util.List;
 
 /** The steps of closing a loop, run once by the thread that holds it. */
@@ -12,6 +11,7 @@ final class Shutdown {
   private static final int UNWIND_ITERATIONS = 1_000;
 
   private static final long UNWIND_NANOS = 500 * Nanos.MILLI;
+  private static final int FOLLOW_UP_ROUNDS = 32;
 
   private final Engine engine;
   private final EngineHost host;
@@ -31,11 +31,17 @@ final class Shutdown {
     interrupted = Thread.interrupted();
     try {
       runHandOffs();
-      boolean inTime = windDown();
-      if (!inTime) {
-        unwind();
-      }
+      long end = Nanos.plus(engine.time.now(), graceNanos);
+      long started = System.nanoTime();
+      boolean inTime = endTasks(end, started);
       engine.channels.closeForeign();
+      if (engine.channels.pollRunsHandlers()) {
+        // The handlers of those channels have follow-ups, and may even have spawned tasks.
+        for (int round = 0; round < FOLLOW_UP_ROUNDS; round++) {
+          runHandOffs();
+        }
+        inTime = inTime && endTasks(end, started);
+      }
       return inTime;
     } finally {
       discardTheRest();
@@ -46,9 +52,7 @@ final class Shutdown {
   }
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
-  private boolean windDown() {
-    long end = Nanos.plus(engine.time.now(), graceNanos);
-    long started = System.nanoTime();
+  private boolean endTasks(long end, long started) {
     while (host.liveTasks() > 0 || host.hasLingering()) {
       host.withTenant(Tenant::windDown);
       iterate(true, end);
@@ -56,7 +60,11 @@ final class Shutdown {
         break;
       }
     }
-    return host.liveTasks() == 0;
+    boolean inTime = host.liveTasks() == 0;
+    if (!inTime) {
+      unwind();
+    }
+    return inTime;
   }
 
   private void unwind() {
@@ -91,7 +99,7 @@ final class Shutdown {
   }
 
   private static boolean isHandOff(Runnable entry) {
-    return !(entry instanceof Job) || entry instanceof Traced || entry instanceof ThreadsafeHandle;
+    return !(entry instanceof Job job) || job.isHandOff();
   }
 
   private void discardTheRest() {
@@ -108,6 +116,7 @@ final class Shutdown {
       host.withTenant(Tenant::loopClosed);
     } finally {
       host.finish();
+      engine.views.loopClosed();
       engine.timers.cancelAll();
       engine.channels.close();
     }

@@ -48,4 +48,9 @@ final class ThreadsafeHandle implements Job, Handle {
   public @Nullable Runnable inner() {
     return callback;
   }
+
+  @Override
+  public boolean isHandOff() {
+    return true;
+  }
 }

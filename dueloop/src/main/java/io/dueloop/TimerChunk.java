@@ -23,7 +23,9 @@ final class TimerChunk implements Comparable<TimerChunk> {
   /** Its index in the {@link ChunkTable}. */
   final int number;
 
-  private final @Nullable Timer[] slots = new Timer[CAPACITY];
+  /** Small at first, for a chunk whose few timers are cancelled at once. */
+  private @Nullable Timer[] slots = new Timer[8];
+
   private int used;
   private int live;
 
@@ -38,6 +40,9 @@ final class TimerChunk implements Comparable<TimerChunk> {
   }
 
   void add(Timer timer) {
+    if (used == slots.length) {
+      slots = Arrays.copyOf(slots, CAPACITY);
+    }
     timer.keptAt(number * CAPACITY + used);
     slots[used++] = timer;
     live++;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Timers fire from a {@link TimerHeap}, which keeps the order exact. While that is small, it is
  * all there is. Beyond that, a timer that is not yet near goes unsorted into a {@link TimerChunk},
- * whose window is a 16th to a 32nd of the time that is left. Shortly before the window begins, the
+ * whose window is a small part of the time that is left. Shortly before the window begins, the
  * chunk's timers are placed again: in narrower windows, and at last in the heap. Most timers are
  * cancelled before that, and are never sorted at all. All upkeep is by the chunk, so none of it is
  * a long pause.

@@ -59,7 +59,7 @@ public final class VirtualClock implements LoopClock {
    *
    * @return this clock
    */
-  public VirtualClock limitJumps(long limit) {
+  public VirtualClock maxJumps(long limit) {
     if (limit < 0) {
       throw new IllegalArgumentException("limit is " + limit + ". Pass zero or more.");
     }

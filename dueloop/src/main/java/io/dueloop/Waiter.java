@@ -42,7 +42,7 @@ final class Waiter {
     engine.ready.trimIfEmpty();
     VirtualClock virtual = engine.time.virtual();
     if (virtual == null || deadline == Nanos.NEVER) {
-      pollFor(deadline == Nanos.NEVER ? deadline : waitUntil(deadline));
+      pollFor(waitUntil(deadline));
     } else if (deadline <= engine.time.now()) {
       engine.channels.pollNow();
     } else if (engine.host.holdsVirtualTime()) {
@@ -58,7 +58,7 @@ final class Waiter {
    * them less often, unless it is set to spend CPU time on punctuality.
    */
   private long waitUntil(long deadline) {
-    long nanos = -Nanos.since(deadline, engine.time.now());
+    long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now());
     if (nanos <= 0 || spinNanos > 0) {
       return nanos;
     }

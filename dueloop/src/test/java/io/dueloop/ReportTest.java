@@ -3,8 +3,10 @@ package io.dueloop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LogCapture;
 import io.dueloop.testing.LoopFixture;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +51,24 @@ class ReportTest extends LoopFixture {
       own.runUntilIdle();
       assertThat(logged.messages).hasSize(2).noneMatch(message -> message.contains("\n"));
       assertThat(log).containsExactly("next@0");
+    }
+  }
+
+  @Test
+  void aRuntimeWithNoFlightRecorderBearsALateTimer() throws Exception {
+    try (ChildJvm child =
+        new ChildJvm("", List.of("--limit-modules=java.base"), LateWithoutJfr.class)) {
+      assertThat(child.finish(0)).contains("ran");
+    }
+  }
+
+  static final class LateWithoutJfr {
+    public static void main(String[] arguments) throws InterruptedException {
+      try (EventLoop late = EventLoop.create()) {
+        late.callLater(Duration.ZERO, () -> System.out.println("ran"));
+        Thread.sleep(20);
+        late.runUntilIdle();
+      }
     }
   }
 }

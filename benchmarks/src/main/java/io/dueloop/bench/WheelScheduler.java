@@ -25,7 +25,7 @@ final class WheelScheduler extends Scheduler.WithHandles<Timeout> {
   }
 
   WheelScheduler(int tickMillis) {
-    wheel = new HashedWheelTimer(tickMillis, MILLISECONDS, 1024);
+    wheel = new HashedWheelTimer(tickMillis, MILLISECONDS, 8192);
   }
 
   @Override

@@ -57,9 +57,10 @@ final class Workloads {
 
   private static Workload churn(int size) {
     Job job = scheduler -> TimerChurn.random(scheduler, size);
+    // HashedWheelTimer files 100,000 timers in a tick at most, so its ticks must be short.
     // A wheel should span the longest delay, and Agrona's have few timers in each tick.
     int bits = Math.max(6, Integer.SIZE - Integer.numberOfLeadingZeros(size / 8));
-    List<Contender> contenders = withWheels(job, 100, 37 - bits, bits);
+    List<Contender> contenders = withWheels(job, 10, 37 - bits, bits);
     if (size == 10_000 || size == MILLION) {
       contenders.add(peer(VERTX, () -> job.run(VertxScheduler::new)));
       contenders.add(floor("no structure", () -> job.run(NoScheduler::new)));
@@ -80,7 +81,7 @@ final class Workloads {
         "Cancel the oldest of 1,000,000 timers (30 s), and set another",
         CPU,
         1,
-        withWheels(scheduler -> TimerChurn.oldest(scheduler, MILLION), 100, 12, 17));
+        withWheels(scheduler -> TimerChurn.oldest(scheduler, MILLION), 10, 12, 17));
   }
 
   private static Workload fire() {
@@ -103,7 +104,7 @@ final class Workloads {
         "Heap for each of 1,000,000 timers",
         List.of("bytes"),
         1,
-        withWheels(TimerChurn::footprint, 100, 20, 17));
+        withWheels(TimerChurn::footprint, 10, 20, 17));
   }
 
   private static Workload purge() {

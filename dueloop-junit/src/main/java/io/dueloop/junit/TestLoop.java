@@ -22,7 +22,7 @@ final class TestLoop {
   private volatile Thread owner = Thread.currentThread();
 
   TestLoop(String name, long maxJumps) {
-    clock = new VirtualClock().limitJumps(maxJumps);
+    clock = new VirtualClock().maxJumps(maxJumps);
     loop =
         EventLoop.builder()
             .name(name)
@@ -46,6 +46,9 @@ final class TestLoop {
     try {
       runWhileThereIsWork(test);
     } catch (IllegalStateException jumpLimit) {
+      if (loop.isClosed() || loop.isRunning()) {
+        throw jumpLimit;
+      }
       throw new AssertionError(
           jumpLimit.getMessage()
               + "\nThe limit is set by @LoopTest(maxJumps = ...). "

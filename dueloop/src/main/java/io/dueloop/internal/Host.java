@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * may call it, and it does not check that.
  */
 public abstract class Host {
-  private static final ThreadLocal<@Nullable Host> CURRENT = new ThreadLocal<>();
+
   private static volatile @Nullable Function<Executor, Host> lookup;
 
   private final Map<Class<?>, Object> shared = new HashMap<>();
@@ -29,36 +29,6 @@ public abstract class Host {
   public static Host of(Executor loop) {
     Require.given(loop, "loop");
     return requireNonNull(lookup).apply(loop);
-  }
-
-  /** The host of the loop that this thread runs, or is a task of. */
-  public static @Nullable Host current() {
-    Slot slot = slot();
-    return slot != null ? slot.host() : CURRENT.get();
-  }
-
-  public static void setCurrent(@Nullable Host host) {
-    Slot slot = slot();
-    if (slot != null) {
-      slot.setHost(host);
-    } else {
-      CURRENT.set(host);
-    }
-  }
-
-  private static @Nullable Slot slot() {
-    Thread thread = Thread.currentThread();
-    return Jdk.schedulerOf(thread) instanceof Slot slot && slot.isFor(thread) ? slot : null;
-  }
-
-  /** A carried task's scheduler keeps its {@link #current} host: a thread local takes 136 bytes. */
-  public interface Slot {
-    /** A thread that a task starts inherits the scheduler, but is no task. */
-    boolean isFor(Thread thread);
-
-    @Nullable Host host();
-
-    void setHost(@Nullable Host host);
   }
 
   /** From any thread: the loop's tasks, if it ever had any. */
@@ -129,6 +99,9 @@ public abstract class Host {
 
   /** From any thread: takes the loop as {@code runForever} does, and runs {@code first} on it. */
   public abstract void runForever(String method, Runnable first);
+
+  /** Throws if the calling task must not suspend where it is. */
+  public abstract void checkSuspend();
 
   /** Makes a thread the one that is in the loop. Only the present one may call this. */
   public abstract void passBaton(Thread thread);

@@ -22,6 +22,11 @@ public interface Job extends Runnable {
     return null;
   }
 
+  /** Whether it was promised a run, which a closing loop therefore gives it first. */
+  default boolean isHandOff() {
+    return false;
+  }
+
   /** Takes the place of {@link #run} for a job that is still queued when the loop closes. */
   default void atClose() {
     run();

@@ -24,11 +24,11 @@ public record Origin(Runnable subject, @Nullable CallSite site) {
     if (subject instanceof Job job) {
       return job.label();
     }
-    return Frames.isOurs(subject.getClass().getName()) ? "a callback" : nameOf(subject);
+    return Frames.isOurs(subject.getClass().getName()) ? "a callback" : nameOf(subject.getClass());
   }
 
-  public static String nameOf(Object callback) {
-    String className = callback.getClass().getName();
+  public static String nameOf(Class<?> code) {
+    String className = code.getName();
     String host = Frames.withoutLambdaSuffix(className);
     return host.equals(className) ? className : "a lambda in " + host;
   }

@@ -23,4 +23,9 @@ public final class Traced implements Job {
   public CallSite site() {
     return site;
   }
+
+  @Override
+  public boolean isHandOff() {
+    return true;
+  }
 }

@@ -51,16 +51,22 @@ final class Acceptor {
     Sockets.prepare(opened, options, () -> bind(opened, at, options.values.backlog));
     channel = opened;
     address = channel.getLocalAddress();
-    waiting = watch();
+    try {
+      waiting = watch();
+    } catch (RuntimeException refused) {
+      Sockets.close(channel);
+      throw refused;
+    }
   }
 
   private Handle watch() {
+    Handle reader = loop.addReader(channel, this::accept);
     try {
       spare = SocketChannel.open();
     } catch (IOException noneLeft) {
       spare = null;
     }
-    return loop.addReader(channel, this::accept);
+    return reader;
   }
 
   private void stopWaiting() {

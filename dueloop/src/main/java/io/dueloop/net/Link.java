@@ -402,7 +402,7 @@ final class Link implements Transport {
     String connection = "the connection to " + Log.quote(String.valueOf(remote));
     return Frames.isOurs(protocol.getClass().getName())
         ? connection
-        : Origin.nameOf(protocol) + " on " + connection;
+        : Origin.nameOf(protocol.getClass()) + " on " + connection;
   }
 
   private final class Inbound implements Layer.Above {

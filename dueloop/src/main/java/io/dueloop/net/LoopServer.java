@@ -13,29 +13,36 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A server whose connections stay on the loop that accepts them. */
+/** A server on the loop that accepts its connections. */
 final class LoopServer implements Server {
   private final EventLoop loop;
   private final Host host;
-  private final Sessions sessions;
+  private final Accepted sessions;
   private final Acceptor acceptor;
   private final Promise<@Nullable Void> stopping;
-  private final Runnable closeHook = this::stopAccepting;
+  private final Runnable closeHook = this::close;
 
-  LoopServer(
-      EventLoop loop,
-      SocketAddress at,
-      NetOptions options,
-      Function<Sessions.Session, Protocol> protocols)
+  LoopServer(EventLoop loop, SocketAddress at, NetOptions options, Accepted sessions)
       throws IOException {
     this.loop = loop;
     host = Host.of(loop);
     stopping = new Promise<>(loop);
-    sessions = new Sessions(loop, options, protocols);
-    acceptor = new Acceptor(loop, at, options, sessions::add);
+    this.sessions = sessions;
+    try {
+      acceptor = new Acceptor(loop, at, options, sessions::add);
+    } catch (IOException | RuntimeException e) {
+      sessions.complete();
+      throw e;
+    }
+    sessions
+        .emptied()
+        .onDone(
+            () -> {
+              host.removeCloseHook(closeHook);
+              stopAccepting(); // A group may have closed under its server.
+            });
     host.addCloseHook(closeHook);
   }
 
@@ -85,8 +92,7 @@ final class LoopServer implements Server {
 
   @Override
   public void stopAccepting() {
-    host.check("close");
-    host.removeCloseHook(closeHook);
+    host.check("stopAccepting");
     acceptor.close();
     stopping.complete(null);
     sessions.complete();
@@ -103,6 +109,7 @@ final class LoopServer implements Server {
 
   @Override
   public void close() {
+    host.check("close");
     stopAccepting();
     sessions.cancel();
   }

@@ -1,6 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
 import io.dueloop.internal.Require;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -75,11 +77,28 @@ public final class Net {
   /** As {@link #listen(SocketAddress, ConnectionHandler)}, with options. */
   public static Server listen(SocketAddress at, NetOptions options, ConnectionHandler handler)
       throws IOException {
-    Require.given(handler, "handler");
+    EventLoop loop = EventLoop.current();
+    return new LoopServer(loop, at, options, new Sessions(loop, options, serving(handler)));
+  }
+
+  /**
+   * As {@link #listen(SocketAddress, NetOptions, ConnectionHandler)}, but gives the connections to
+   * the group's loops in turn. So handlers run on several threads at once, and what they share must
+   * be thread-safe. The server itself belongs to the loop that runs this code, and closes when that
+   * loop or the group does.
+   *
+   * @throws java.util.concurrent.RejectedExecutionException if a loop of the group is closed
+   */
+  public static Server listen(
+      LoopGroup group, SocketAddress at, NetOptions options, ConnectionHandler handler)
+      throws IOException {
+    EventLoop loop = EventLoop.current();
     return new LoopServer(
-        EventLoop.current(),
-        at,
-        options,
-        session -> new StreamConnection.Feeder(connection -> session.serve(connection, handler)));
+        loop, at, options, new SpreadSessions(loop, group, options, serving(handler)));
+  }
+
+  private static Function<Sessions.Session, Protocol> serving(ConnectionHandler handler) {
+    Require.given(handler, "handler");
+    return session -> new StreamConnection.Feeder(connection -> session.serve(connection, handler));
   }
 }

@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
+import io.dueloop.task.Timeout;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketOption;

@@ -43,7 +43,7 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
 
   /**
    * Stops accepting, cancels the handlers now and closes their connections, without waiting for any
-   * peer. It does not suspend.
+   * peer. It does not suspend. The loops of a group follow in their next iteration.
    */
   @Override
   void close();

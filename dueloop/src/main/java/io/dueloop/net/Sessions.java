@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The connections that one server has on one loop. */
-final class Sessions {
+final class Sessions implements Accepted {
   private final EventLoop loop;
   private final NetOptions options;
   private final Function<Session, Protocol> protocols;
@@ -40,8 +40,8 @@ final class Sessions {
     }
   }
 
-  /** Takes over a socket that has just been accepted. */
-  void add(SocketChannel channel) {
+  @Override
+  public void add(SocketChannel channel) {
     if (complete || loop.isClosed()) {
       Sockets.close(channel);
       return;
@@ -52,27 +52,32 @@ final class Sessions {
     } catch (IOException goneAlready) {
       session.linkGone(goneAlready);
     } catch (RuntimeException e) {
+      if (session.link != null) {
+        session.link.abort();
+      }
       session.linkGone(null);
       Host.of(loop).report("Could not set up an accepted connection", e, null);
     }
   }
 
-  /** There will be no more. */
-  void complete() {
+  @Override
+  public void complete() {
     complete = true;
     if (open.isEmpty()) {
       emptied.complete(null);
     }
   }
 
-  void cancel() {
+  @Override
+  public void cancel() {
     if (!cancelled) {
       cancelled = true;
       List.copyOf(open).forEach(Session::cancel);
     }
   }
 
-  Awaitable<@Nullable Void> emptied() {
+  @Override
+  public Awaitable<@Nullable Void> emptied() {
     return emptied.shield();
   }
 

@@ -1,6 +1,8 @@
 package io.dueloop.net;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
+import io.dueloop.internal.Host;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Awaitable;
 import java.io.IOException;
@@ -30,6 +32,28 @@ public final class Transports {
       EventLoop loop, SocketAddress at, NetOptions options, Supplier<? extends Protocol> protocols)
       throws IOException {
     Require.given(protocols, "protocols");
-    return new LoopServer(loop, at, options, session -> protocols.get());
+    Host.of(loop).admit("listen");
+    return new LoopServer(
+        loop, at, options, new Sessions(loop, options, session -> protocols.get()));
+  }
+
+  /**
+   * Listens on {@code loop}, and gives the connections to the group's loops in turn. Each asks
+   * {@code protocols} on its own thread, so that must be thread-safe. The server closes when its
+   * loop or the group does.
+   *
+   * @throws java.util.concurrent.RejectedExecutionException if a loop of the group is closed
+   */
+  public static Server listen(
+      EventLoop loop,
+      LoopGroup group,
+      SocketAddress at,
+      NetOptions options,
+      Supplier<? extends Protocol> protocols)
+      throws IOException {
+    Require.given(protocols, "protocols");
+    Host.of(loop).admit("listen");
+    return new LoopServer(
+        loop, at, options, new SpreadSessions(loop, group, options, session -> protocols.get()));
   }
 }

@@ -110,7 +110,10 @@ public final class UdpSocket implements AutoCloseable {
     }
   }
 
-  /** Sends the remaining bytes as one datagram, and suspends first while the kernel has no room. */
+  /**
+   * Sends the remaining bytes as one datagram, and suspends first while the kernel has no room. If
+   * cancelled, it has sent nothing.
+   */
   public void send(ByteBuffer data, InetSocketAddress to) throws IOException {
     beginCall("send");
     while (!trySend(data, to)) {
@@ -155,7 +158,7 @@ public final class UdpSocket implements AutoCloseable {
 
               @Override
               public String label() {
-                return Origin.nameOf(taker);
+                return Origin.nameOf(taker.getClass());
               }
             });
     return receiver;

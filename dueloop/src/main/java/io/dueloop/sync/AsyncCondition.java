@@ -2,7 +2,7 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Host;
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Require;
 import io.dueloop.task.CancelledError;
 import java.util.function.BooleanSupplier;
@@ -49,7 +49,7 @@ public final class AsyncCondition {
       } catch (CancelledError meanwhile) {
         cancelled = meanwhile;
       }
-    } while (!requireNonNull(Host.current()).isGraceOver());
+    } while (!requireNonNull(CurrentHost.get()).isGraceOver());
     if (cancelled != null) {
       throw cancelled;
     }

@@ -2,7 +2,7 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Host;
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Action;
 import io.dueloop.task.Body;
@@ -75,7 +75,7 @@ public final class AsyncLock {
 
   /** A wait on a condition comes back without the lock if the loop's grace period has run out. */
   private void releaseIfHeld() {
-    if (locked || !requireNonNull(Host.current()).isGraceOver()) {
+    if (locked || !requireNonNull(CurrentHost.get()).isGraceOver()) {
       release();
     }
   }

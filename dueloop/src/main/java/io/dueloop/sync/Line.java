@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Sneaky;
 import io.dueloop.task.Promise;
@@ -25,7 +26,7 @@ final class Line {
   /** Checks the caller of a suspending method, and binds the line to its loop. */
   void checkTask(String method) {
     Task.current();
-    Host current = Host.current();
+    Host current = CurrentHost.get();
     if (host != current) {
       check(method);
       host = current;

@@ -1,6 +1,7 @@
 /**
  * Locks and queues for the tasks of one loop, which suspend a task where the JDK's would block a
- * thread. Waiters are served first come, first served.
+ * thread. Waiters are served first come, first served, except that, as in asyncio, a newcomer to a
+ * queue may take what a woken waiter has not taken yet.
  *
  * <p>Any thread may construct one. It belongs to the loop of the first task that calls one of its
  * suspending methods, and from then on only that loop's owner may use it. A suspending method

@@ -1,6 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.LoopView;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
 import io.dueloop.internal.Workers;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  *
- * <p>The methods from {@link #sleep} on are for tasks only, and throw {@link IllegalStateException}
- * anywhere else. Where one suspends, it throws {@link CancelledError} if the task is cancelled.
- * Each method that takes a {@link Body} has a twin for an {@link Action}, which has no result.
+ * <p>All methods but {@code run}, {@code spawn} and {@code submit} are for tasks only, and throw
+ * {@link IllegalStateException} anywhere else. Where one suspends, it throws {@link CancelledError}
+ * if the task is cancelled. Each method that takes a {@link Body} has a twin for an {@link Action},
+ * which has no result.
  */
 public final class Async {
   private Async() {}
@@ -114,7 +116,8 @@ public final class Async {
    * Starts a task from any thread. Cancelling the future cancels the task, and the future is
    * cancelled if the task is, as when the loop closes.
    *
-   * @throws RejectedExecutionException if the loop is closing or closed
+   * @throws RejectedExecutionException if the loop is closed, or is closing and the caller is not
+   *     on it
    */
   public static <T extends @Nullable Object> CompletableFuture<T> submit(
       EventLoop loop, Body<T, ?> body) {
@@ -207,7 +210,8 @@ public final class Async {
 
   /**
    * Awaits under a {@link #timeout}. When that fires, the awaitable is cancelled, and this waits
-   * for it to end. With a limit of zero or less, a task that has not begun never does.
+   * for it to end. With a limit of zero or less, a task that has not begun never does. Cancelling
+   * the caller cancels the awaitable too.
    *
    * @throws TimeoutException if the limit cut it short
    */
@@ -228,7 +232,10 @@ public final class Async {
     }
   }
 
-  /** Awaits {@link Awaitable#all}. To have a failure cancel the rest, use a {@link TaskGroup}. */
+  /**
+   * Awaits {@link Awaitable#all}, so cancelling the caller cancels every part. To have a failure
+   * cancel the rest, use a {@link TaskGroup}.
+   */
   public static <T extends @Nullable Object> List<T> gather(
       Collection<? extends Awaitable<? extends T>> parts) throws Exception {
     Fiber.current();
@@ -268,7 +275,10 @@ public final class Async {
     return new Completions<>(Fiber.current().tasks(), Parts.<A>copy(parts));
   }
 
-  /** Awaits {@link Awaitable#from} the stage, and throws its original exception, unwrapped. */
+  /**
+   * Awaits {@link Awaitable#from} the stage, and throws its original exception, unwrapped.
+   * Cancelling the caller cancels the stage.
+   */
   public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
     return awaitOwn(Imported.from(Fiber.current().tasks(), Require.given(stage, "stage")));
   }
@@ -289,11 +299,16 @@ public final class Async {
     toThread(valueless(blocking));
   }
 
-  /** As {@link #toThread(Body)}, on a thread of the given executor. */
+  /** As {@link #toThread(Body)}, on a thread of the given executor, which must not be a loop. */
   public static <T extends @Nullable Object, E extends Exception> T toThread(
       Executor executor, Body<T, E> blocking) throws E {
     Tasks tasks = Fiber.current().tasks();
-    Require.given(executor, "executor");
+    if (Require.given(executor, "executor") instanceof EventLoop || executor instanceof LoopView) {
+      throw new IllegalArgumentException(
+          "toThread would block "
+              + executor
+              + ", and cancelling it would stop that loop. To run code there, use Async.await(Async.submit(loop, body)).");
+    }
     return awaitOwn(Imported.call(tasks, executor, Require.given(blocking, "blocking")));
   }
 

@@ -113,6 +113,8 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
   /**
    * The outcome of a stage that any thread may complete, on the loop that runs this code.
    * Cancelling it calls {@code cancel(true)} on the stage. Until then the loop is not idle.
+   *
+   * @throws IllegalStateException outside a callback or a task
    */
   static <T extends @Nullable Object> Awaitable<T> from(CompletionStage<T> stage) {
     return Imported.from(Tasks.of(EventLoop.current()), Require.given(stage, "stage"));

@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Jdk;
 import java.util.concurrent.Executor;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * thread for good, whereas its yield returns at once. If the task makes a blocking call, it leaves
  * its carrier without having suspended. It keeps the baton, and the loop's thread waits for it.
  */
-final class CarriedStrand extends Strand implements Executor, Host.Slot {
+final class CarriedStrand extends Strand implements Executor, CurrentHost.Slot {
 
   private @Nullable Runnable continuation;
   private @Nullable Host host;

@@ -62,7 +62,9 @@ final class Exported<T extends @Nullable Object> extends CompletableFuture<T> {
   @Override
   public T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    refuseToBlockTheLoop();
+    if (timeout > 0) {
+      refuseToBlockTheLoop();
+    }
     return super.get(timeout, unit);
   }
 

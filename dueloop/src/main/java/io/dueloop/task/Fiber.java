@@ -3,6 +3,7 @@ package io.dueloop.task;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.CallSite;
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Host;
 import io.dueloop.internal.Log;
 import io.dueloop.internal.Require;
@@ -59,7 +60,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   }
 
   static Fiber<?> current() {
-    Host host = Host.current();
+    Host host = CurrentHost.get();
     Fiber<?> fiber = host != null && host.tenant() instanceof Tasks tasks ? tasks.running : null;
     if (fiber == null) {
       throw new IllegalStateException(
@@ -97,7 +98,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
     T value = null;
     Throwable error = null;
     try {
-      Host.setCurrent(tasks().host);
+      CurrentHost.set(tasks().host);
       value = requireNonNull(body).call();
       if (takeCancellation()) {
         error = new CancelledError();
@@ -136,6 +137,7 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
 
   /** On the task's thread: ends the step. With no cell, the next one is queued at once. */
   void suspend(@Nullable Cell<?> cell) {
+    tasks().host.checkSuspend();
     awaited = cell;
     if (!strand.suspend()) {
       awaited = null;

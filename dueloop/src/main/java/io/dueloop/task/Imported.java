@@ -53,6 +53,13 @@ final class Imported<T extends @Nullable Object> extends Cell<T> {
             super.setException(error);
             cell.handIn(null, error);
           }
+
+          @Override
+          protected void done() {
+            if (isCancelled()) { // Maybe by the executor's owner.
+              cell.handIn(null, new CancelledError());
+            }
+          }
         };
     executor.execute(job);
     return cell.begin(job);

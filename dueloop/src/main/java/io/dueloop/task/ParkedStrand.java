@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Jdk;
 
 /**
@@ -49,7 +49,7 @@ final class ParkedStrand extends Strand {
     try {
       fiber.runBody();
     } finally {
-      Host.setCurrent(null);
+      CurrentHost.set(null);
       passBatonOn();
     }
   }

@@ -57,6 +57,7 @@ public final class TaskGroup {
    * Runs a block of the calling task, and then suspends until its children have ended.
    *
    * @throws TaskGroupException if the block or any child failed
+   * @throws IllegalStateException outside a task
    */
   public static void run(Scope scope) {
     Require.given(scope, "scope");

@@ -69,7 +69,11 @@ public final class Timeout {
 
   private Timeout() {}
 
-  /** Runs a block of the calling task under a limit. Only the block itself suspends. */
+  /**
+   * Runs a block of the calling task under a limit. Only the block itself suspends.
+   *
+   * @throws IllegalStateException outside a task
+   */
   public static <E extends Exception> void run(Duration limit, Scope<E> scope)
       throws E, TimeoutException {
     Require.given(scope, "scope");

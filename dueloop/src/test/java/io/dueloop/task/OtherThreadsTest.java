@@ -16,6 +16,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 @OnEachKind
@@ -170,5 +172,16 @@ class OtherThreadsTest extends LoopFixture {
           note(EventLoop.current() == loop);
         });
     assertThat(log).containsExactly("true@0", "true@0");
+  }
+
+  @Test
+  void toThreadRefusesALoopAndEndsIfTheExecutorsOwnerCancelsIt() {
+    for (Executor other : List.of(realLoop(), realLoop().asScheduledExecutor())) {
+      assertThatThrownBy(() -> inTask(() -> Async.toThread(other, () -> 1)))
+          .hasMessageContaining("Async.submit");
+    }
+    Executor dropping = job -> ((Future<?>) job).cancel(false);
+    assertThatThrownBy(() -> inTask(() -> Async.toThread(dropping, () -> 1)))
+        .isInstanceOf(CancelledError.class);
   }
 }

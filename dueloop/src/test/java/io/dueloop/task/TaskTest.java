@@ -196,7 +196,7 @@ class TaskTest extends LoopFixture {
 
   @Test
   void theJumpLimitNamesAnEndlessSleeper() {
-    clock.limitJumps(10);
+    clock.maxJumps(10);
     Async.spawn(
         loop,
         "poller",

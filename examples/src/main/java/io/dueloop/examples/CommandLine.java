@@ -1,5 +1,6 @@
 package io.dueloop.examples;
 
+import io.dueloop.EventLoop;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import java.io.IOException;
@@ -25,8 +26,16 @@ final class CommandLine {
 
   /** Runs a main task. A port in use or a bad key store gets one line, not a stack trace. */
   static void run(Action<Exception> main) {
+    explainFailure(() -> Async.run(main));
+  }
+
+  static void run(EventLoop loop, Action<Exception> main) {
+    explainFailure(() -> Async.run(loop, main));
+  }
+
+  private static void explainFailure(Action<Exception> program) {
     try {
-      Async.run(main);
+      program.run();
     } catch (IOException | GeneralSecurityException e) {
       System.err.println(e);
       System.exit(1);

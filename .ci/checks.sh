@@ -1,10 +1,8 @@
 # shellcheck shell=bash
-# What .ci/peers and .ci/capacity share: servers on free ports that end with the script, and checks.
+# What the scripts here share: servers on free ports that end with the script, and checks.
 
 # shellcheck source=bin/lib.sh
 source bin/lib.sh
-choose_jdk
-build examples
 work=$(mktemp -d)
 
 clean_up() {

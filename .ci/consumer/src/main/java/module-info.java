@@ -1,0 +1,4 @@
+module consumer {
+  requires io.dueloop;
+  requires io.dueloop.netty;
+}

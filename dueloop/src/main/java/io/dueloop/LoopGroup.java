@@ -1,0 +1,96 @@
+package io.dueloop;
+
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Require;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/**
+ * Several running loops, each on a thread of its own, that close as one: the way to use more than
+ * one core. The loops share no state. They talk through {@link EventLoop#execute}, or through
+ * {@code Async.submit} where an answer is wanted.
+ *
+ * <p>Any thread may call the methods of a group.
+ */
+public final class LoopGroup implements AutoCloseable {
+  private final List<EventLoop> loops;
+  private final AtomicLong turns = new AtomicLong();
+
+  private LoopGroup(List<EventLoop> loops) {
+    this.loops = List.copyOf(loops);
+  }
+
+  /**
+   * Starts a loop with the default settings for each core.
+   *
+   * @return the group, which keeps the JVM alive until it is closed
+   */
+  public static LoopGroup start() {
+    return start(Runtime.getRuntime().availableProcessors(), EventLoop.builder());
+  }
+
+  /**
+   * Starts {@code size} loops. They are named as the builder says, with "-1", "-2" and so on added.
+   * They share the builder's clock, exception handler and observer, which must be thread-safe.
+   *
+   * @return the group, which keeps the JVM alive until it is closed
+   */
+  public static LoopGroup start(int size, EventLoop.Builder builder) {
+    Require.atLeast(1, size, "size");
+    String name = Require.given(builder, "builder").chooseName();
+    if (size > 1 && builder.hasVirtualClock()) {
+      throw new IllegalArgumentException(
+          "The loops would share one VirtualClock, and make each other's timers late. For virtual time, use a size of 1.");
+    }
+    List<EventLoop> loops = new ArrayList<>();
+    try {
+      while (loops.size() < size) {
+        EventLoop loop = builder.build(name + "-" + (loops.size() + 1));
+        loops.add(loop);
+        loop.start();
+      }
+    } catch (RuntimeException | Error e) {
+      loops.forEach(EventLoop::close);
+      throw e;
+    }
+    return new LoopGroup(loops);
+  }
+
+  /** The loops, in a list that never changes. */
+  public List<EventLoop> loops() {
+    return loops;
+  }
+
+  /** Each loop in turn. */
+  public EventLoop next() {
+    return loops.get(Math.floorMod(turns.getAndIncrement(), loops.size()));
+  }
+
+  /** {@link #close(Duration)} with a grace period of 5 seconds. */
+  @Override
+  public void close() {
+    close(EventLoop.DEFAULT_GRACE);
+  }
+
+  /**
+   * {@linkplain EventLoop#close(Duration) Closes} all the loops at the same time, and blocks until
+   * they are closed.
+   *
+   * @return true if every task on every loop ended in time
+   * @throws IllegalStateException if called from code on one of the loops
+   */
+  public boolean close(Duration grace) {
+    long nanos = Nanos.notNegative(grace, "grace");
+    loops.forEach(loop -> loop.engine.lifecycle.refuseCloseFromWithin());
+    // A loop that has stopped closes within the call, so the running ones are told first.
+    List<CompletableFuture<Boolean>> closing =
+        Stream.concat(loops.stream().filter(EventLoop::isRunning), loops.stream())
+            .map(loop -> loop.engine.lifecycle.close(nanos))
+            .toList();
+    return !closing.stream().map(CompletableFuture::join).toList().contains(false);
+  }
+}

@@ -1,0 +1,94 @@
+package io.dueloop.net;
+
+import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
+import io.dueloop.internal.Host;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Deals a server's connections out to the loops of a group, where each then stays. */
+final class SpreadSessions implements Accepted {
+  private record Share(EventLoop loop, Sessions sessions) {}
+
+  private final Host host;
+  private final List<Share> shares = new ArrayList<>();
+  private final Promise<@Nullable Void> emptied;
+  private int turn;
+  private boolean complete;
+
+  SpreadSessions(
+      EventLoop home,
+      LoopGroup group,
+      NetOptions options,
+      Function<Sessions.Session, Protocol> protocols) {
+    host = Host.of(home);
+    emptied = new Promise<>(home);
+    for (EventLoop loop : Require.given(group, "group").loops()) {
+      shares.add(new Share(loop, new Sessions(loop, options, protocols)));
+    }
+    CompletableFuture.allOf(
+            shares.stream().map(SpreadSessions::ended).toArray(CompletableFuture<?>[]::new))
+        .whenComplete((nothing, cancelled) -> host.handIn(this::allEnded));
+  }
+
+  /** Done when the share is empty for good, or its loop has closed. */
+  private static CompletableFuture<?> ended(Share share) {
+    return CompletableFuture.supplyAsync(
+            () -> share.sessions.emptied().toCompletableFuture(), share.loop)
+        .thenCompose(future -> future);
+  }
+
+  private void allEnded() {
+    host.addOutsideWork(complete ? -1 : 0, false);
+    complete = true;
+    emptied.complete(null);
+  }
+
+  @Override
+  public void add(SocketChannel channel) {
+    for (int tries = 0; tries < shares.size(); tries++) {
+      turn = (turn + 1) % shares.size();
+      Share share = shares.get(turn);
+      try {
+        share.loop.execute(() -> share.sessions.add(channel));
+        return;
+      } catch (RejectedExecutionException closing) {
+        // The next loop may still be open.
+      }
+    }
+    Sockets.close(channel);
+  }
+
+  @Override
+  public void complete() {
+    if (!complete) {
+      complete = true;
+      host.addOutsideWork(1, false);
+      tellAll(Sessions::complete);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    tellAll(Sessions::cancel);
+  }
+
+  /** A loop that is closing hears it too, since a task there may be waiting for another server. */
+  private void tellAll(Consumer<Sessions> message) {
+    shares.forEach(share -> Host.of(share.loop).handIn(() -> message.accept(share.sessions)));
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> emptied() {
+    return emptied.shield();
+  }
+}

@@ -1,0 +1,189 @@
+package io.dueloop.net;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
+import io.dueloop.TaskThreads;
+import io.dueloop.task.Async;
+import io.dueloop.testing.LoopFixture;
+import io.dueloop.testing.OnEachKind;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+@OnEachKind
+class LoopGroupTest extends LoopFixture {
+  private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+  private final EventLoop home = realLoop();
+  private final LoopGroup group;
+
+  LoopGroupTest(TaskThreads threads) {
+    super(threads);
+    group =
+        LoopGroup.start(
+            2,
+            EventLoop.builder()
+                .name("g")
+                .taskThreads(threads)
+                .exceptionHandler(failure -> log.add(failure.message())));
+  }
+
+  @AfterEach
+  void closeGroup() {
+    group.close();
+  }
+
+  private Server listen() throws IOException {
+    return Net.listen(
+        group,
+        ANY_PORT,
+        NetOptions.defaults(),
+        connection -> {
+          try {
+            connection.write(EventLoop.current().name() + "\n");
+            connection.readLine();
+          } finally {
+            log.add("ended");
+          }
+        });
+  }
+
+  private static List<String> greetings(Server server, int count) throws IOException {
+    List<String> greetings = new ArrayList<>();
+    while (greetings.size() < count) {
+      greetings.add(Net.connect(server.address()).readLine());
+    }
+    return greetings;
+  }
+
+  @Test
+  void byDefaultThereIsALoopForEachCore() {
+    try (LoopGroup all = LoopGroup.start()) {
+      assertThat(all.loops())
+          .hasSize(Runtime.getRuntime().availableProcessors())
+          .allMatch(EventLoop::isRunning);
+    }
+    assertThat(Stream.generate(group::next).limit(3).map(EventLoop::name))
+        .containsExactly("g-1", "g-2", "g-1");
+  }
+
+  @Test
+  void connectionsGoToTheLoopsInTurnAndClosingTheServerEndsThemAll() throws Exception {
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          assertThat(greetings(server, 4)).containsExactlyInAnyOrder("g-1", "g-1", "g-2", "g-2");
+          server.shutdown(ofMillis(10));
+          assertThat(log).containsExactly("ended", "ended", "ended", "ended");
+        });
+  }
+
+  @Test
+  void aClosedLoopIsPassedOverAndAClosedGroupClosesItsServer() throws Exception {
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          Async.toThread(() -> group.loops().get(0).close());
+          assertThat(greetings(server, 2)).containsExactly("g-2", "g-2");
+          Async.toThread(() -> group.close());
+          server.serveForever();
+          server.stopping().await();
+          assertThat(log).containsExactly("ended", "ended");
+          assertThatThrownBy(this::listen).isInstanceOf(RejectedExecutionException.class);
+        });
+  }
+
+  @Test
+  void protocolsAreMadeOnTheLoopThatRunsThem() throws Exception {
+    Server server =
+        Transports.listen(
+            home,
+            group,
+            ANY_PORT,
+            NetOptions.defaults(),
+            () -> {
+              log.add(EventLoop.current().name());
+              return Transport::write;
+            });
+    Async.run(
+        home,
+        () -> {
+          for (int i = 0; i < 2; i++) {
+            try (Connection connection = Net.connect(server.address())) {
+              connection.write("echo\n");
+              assertThat(connection.readLine()).isEqualTo("echo");
+            }
+          }
+        });
+    server.close();
+    home.runUntilIdle();
+    assertThat(server.closed().isDone()).isTrue();
+    assertThat(log).containsExactlyInAnyOrder("g-1", "g-2");
+  }
+
+  @Test
+  void theLoopsCloseAtTheSameTime() throws Exception {
+    CountDownLatch asleep = new CountDownLatch(2);
+    CountDownLatch cleaning = new CountDownLatch(2);
+    for (EventLoop each : group.loops()) {
+      Async.submit(
+          each,
+          () -> {
+            try {
+              asleep.countDown();
+              Async.sleep(ofHours(1));
+            } finally {
+              cleaning.countDown();
+              Async.toThread(() -> cleaning.await());
+            }
+          });
+    }
+    asleep.await();
+    assertThat(group.close(ofSeconds(30))).isTrue();
+    assertThat(group.loops()).allMatch(EventLoop::isClosed);
+  }
+
+  @Test
+  void closingFromOneOfItsLoopsIsRefusedBeforeAnyCloses() throws Exception {
+    assertThatThrownBy(Async.submit(group.loops().get(1), () -> group.close())::get)
+        .hasCauseInstanceOf(IllegalStateException.class);
+    assertThat(Async.submit(group.loops().get(0), () -> 1).get()).isEqualTo(1);
+  }
+
+  @Test
+  void serversOnTheGroupsOwnLoopsDoNotHoldUpItsClosing() throws Exception {
+    CountDownLatch listening = new CountDownLatch(2);
+    for (EventLoop each : group.loops()) {
+      Async.submit(
+          each,
+          () -> {
+            Server server = listen();
+            listening.countDown();
+            server.serveForever();
+          });
+    }
+    listening.await();
+    assertThat(group.close(ofSeconds(30))).isTrue();
+  }
+
+  @Test
+  void aVirtualClockCannotBeShared() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> LoopGroup.start(2, EventLoop.builder().clock(clock)))
+        .withMessageContaining("VirtualClock");
+  }
+}
