@@ -19,7 +19,7 @@ final class ChunkTable {
   private static final int MOST_CHUNKS = Integer.MAX_VALUE / TimerChunk.CAPACITY;
 
   private final Consumer<TimerChunk> whenWasteful;
-  private final int[] removals = new int[64];
+  private final int[] removals = new int[256];
   private final BitSet taken = new BitSet();
   private @Nullable TimerChunk[] chunks = {};
   private int removalCount;
@@ -31,12 +31,12 @@ final class ChunkTable {
     this.whenWasteful = whenWasteful;
   }
 
-  TimerChunk open(long window, long sortAt) {
+  TimerChunk open(long window, long sortAt, boolean crowded) {
     int number = Objects.checkIndex(taken.nextClearBit(firstFree), MOST_CHUNKS);
     if (number == chunks.length) {
       chunks = Arrays.copyOf(chunks, 2 * number + 1);
     }
-    TimerChunk chunk = new TimerChunk(number, window, sortAt);
+    TimerChunk chunk = new TimerChunk(number, window, sortAt, crowded);
     chunks[number] = chunk;
     taken.set(number);
     firstFree = number + 1;
@@ -51,9 +51,11 @@ final class ChunkTable {
 
   void remove(int place) {
     removals[removalCount++] = place;
-    if (removalCount == removals.length) {
-      settle();
-    }
+  }
+
+  /** If so, {@link #settle} must come before the next {@link #remove}. */
+  boolean isFull() {
+    return removalCount == removals.length;
   }
 
   /** Makes the removals. Call it before looking into a chunk, or closing one. */

@@ -80,8 +80,10 @@ final class Timer implements Job, TimerHandle {
       return false;
     }
     engine.admit("reschedule");
+    engine.timers.tidy();
     if (timer.state > IN_HEAP) {
       engine.timers.remove(timer.state);
+      timer.state = IDLE;
     } else if (timer.isPending()) {
       Timer standIn = new Timer(engine, requireNonNull(timer.callback));
       timer.kill();
@@ -175,11 +177,11 @@ final class Timer implements Job, TimerHandle {
   }
 
   private void kill() {
-    int place = state;
+    if (isQueued()) {
+      engine.timers.tidy();
+      engine.timers.remove(state);
+    }
     state = CANCELLED;
     callback = null;
-    if (place >= IN_HEAP) {
-      engine.timers.remove(place);
-    }
   }
 }

@@ -23,13 +23,14 @@ final class TimerChunk implements Comparable<TimerChunk> {
   /** Its index in the {@link ChunkTable}. */
   final int number;
 
-  /** Small at first, for a chunk whose few timers are cancelled at once. */
-  private @Nullable Timer[] slots = new Timer[8];
+  private @Nullable Timer[] slots;
 
   private int used;
   private int live;
 
-  TimerChunk(int number, long window, long sortAt) {
+  /** It starts small, for a few timers that are cancelled at once, unless {@code crowded}. */
+  TimerChunk(int number, long window, long sortAt, boolean crowded) {
+    slots = new Timer[crowded ? CAPACITY : 8];
     this.window = window;
     this.sortAt = sortAt;
     this.number = number;
@@ -37,6 +38,10 @@ final class TimerChunk implements Comparable<TimerChunk> {
 
   boolean hasRoom() {
     return used < CAPACITY;
+  }
+
+  boolean wasCrowded() {
+    return Math.min(used, slots.length) == CAPACITY;
   }
 
   void add(Timer timer) {

@@ -26,27 +26,29 @@ final class TimerHeap {
     if (size == timers.length) {
       resize(size + size / 2);
     }
-    timer.keptAt(Timer.IN_HEAP);
     long deadline = timer.deadline();
-    int hole = size++;
-    while (hole > 0) {
-      int parent = (hole - 1) >> 2;
-      if (precedes(parent, deadline, timer)) {
-        break;
-      }
-      put(hole, deadlines[parent], timers[parent]);
-      hole = parent;
+    int place = size;
+    while (place > 0 && !precedes((place - 1) >> 2, deadline, timer)) {
+      place = (place - 1) >> 2;
     }
-    put(hole, deadline, timer);
+    timer.keptAt(Timer.IN_HEAP);
+    // No call from here on: see StackRoom.
+    for (int hole = size++; hole != place; hole = (hole - 1) >> 2) {
+      deadlines[hole] = deadlines[(hole - 1) >> 2];
+      timers[hole] = timers[(hole - 1) >> 2];
+    }
+    deadlines[place] = deadline;
+    timers[place] = timer;
   }
 
   void oneDied() {
     dead++;
-    purgeIfMostlyDead();
   }
 
   void dropCancelled() {
-    purgeIfMostlyDead();
+    if (isMostlyDead()) {
+      purge();
+    }
     while (dead > 0 && !timers[0].isQueued()) {
       removeFirst();
     }
@@ -79,10 +81,8 @@ final class TimerHeap {
     timers = new Timer[SMALLEST];
   }
 
-  private void purgeIfMostlyDead() {
-    if (size > PURGE_ABOVE && dead > size - dead) {
-      purge();
-    }
+  boolean isMostlyDead() {
+    return size > PURGE_ABOVE && dead > size - dead;
   }
 
   private void purge() {

@@ -1,6 +1,7 @@
 package io.dueloop;
 
 import io.dueloop.internal.Nanos;
+import io.dueloop.internal.StackRoom;
 import java.util.Arrays;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -46,6 +47,9 @@ final class TimerQueue {
   private long nextOrder;
   private int live;
 
+  /** Whether a chunk is being emptied, for which the stack is known to have room. */
+  private boolean draining;
+
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
 
@@ -71,15 +75,21 @@ final class TimerQueue {
         (level - FINEST_LEVEL) * WINDOWS_PER_LEVEL + (int) (window & (WINDOWS_PER_LEVEL - 1));
     TimerChunk chunk = index < filling.length ? filling[index] : null;
     if (chunk == null || chunk.window != window || !chunk.hasRoom()) {
-      chunk = newChunk(index, level, window);
+      chunk =
+          newChunk(
+              index, level, window, chunk != null && chunk.window == window && chunk.wasCrowded());
     }
     chunk.add(timer);
   }
 
   /** The chunks of one window are spread over the window before it, and so is the work on them. */
-  private TimerChunk newChunk(int index, int level, long window) {
+  private TimerChunk newChunk(int index, int level, long window, boolean crowded) {
+    if (!draining) {
+      StackRoom.ensure();
+    }
     long scrambled = ++chunksMade * 0x9E3779B97F4A7C15L;
-    TimerChunk chunk = table.open(window, (window << level) - (scrambled >>> (Long.SIZE - level)));
+    TimerChunk chunk =
+        table.open(window, (window << level) - (scrambled >>> (Long.SIZE - level)), crowded);
     if (index >= filling.length) {
       filling = Arrays.copyOf(filling, index + WINDOWS_PER_LEVEL);
     }
@@ -89,21 +99,34 @@ final class TimerQueue {
     return chunk;
   }
 
-  /** Takes out a timer that has just been cancelled, or is about to move. */
+  /**
+   * Does the upkeep that earlier removals call for. Call it before {@link #remove}: it may move any
+   * timer.
+   */
+  void tidy() {
+    if (table.isFull() || heap.isMostlyDead()) {
+      StackRoom.ensure();
+      dropCancelled();
+    }
+  }
+
+  /** Takes out a timer that is being cancelled, or is about to move. */
   void remove(int place) {
-    live--;
     if (place == Timer.IN_HEAP) {
       heap.oneDied();
     } else {
       table.remove(place);
     }
+    live--;
   }
 
   private void dissolve(TimerChunk chunk, long from) {
     chunks.remove(chunk);
     nextSortAt = chunks.isEmpty() ? Nanos.NEVER : chunks.first().sortAt;
     table.close(chunk);
+    draining = true;
     chunk.drain(scratch, (timer, deadline) -> place(timer, deadline, from));
+    draining = false;
   }
 
   private void sortFirstChunk() {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * EventLoop loop = EventLoop.builder().poller(Netty.nio()).build();
  * Async.run(loop, () -> {
  *   ChannelFuture bound = new ServerBootstrap().group(Netty.eventLoop(loop))
- *       .channel(NioServerSocketChannel.class).childHandler(handler).bind(8080);
+ *       .channel(NioServerSocketChannel.class).childHandler(initializer).bind(8080);
  *   Netty.await(bound);
  *   Netty.await(bound.channel().closeFuture());
  * });

@@ -139,8 +139,13 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   void suspend(@Nullable Cell<?> cell) {
     tasks().host.checkSuspend();
     awaited = cell;
-    if (!strand.suspend()) {
+    boolean suspended;
+    try {
+      suspended = strand.suspend();
+    } finally {
       awaited = null;
+    }
+    if (!suspended) {
       throw new IllegalStateException(
           describe()
               + " cannot await here, because its thread is pinned: it is in a class initializer,"
@@ -184,6 +189,11 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
   /** Resumes it with a cancellation, whatever it awaits and however uncancellable it is. */
   void evict() {
     requests().undelivered = true;
+    resumeAtOnce();
+  }
+
+  /** Queues its next step, if it is waiting in a line. */
+  void resumeAtOnce() {
     Cell<?> cell = awaited;
     if (cell != null && cell.unlisten(step)) {
       tasks().host.enqueue(step);

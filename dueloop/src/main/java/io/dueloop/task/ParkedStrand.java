@@ -3,12 +3,18 @@ package io.dueloop.task;
 import io.dueloop.TaskThreads;
 import io.dueloop.internal.CurrentHost;
 import io.dueloop.internal.Jdk;
+import io.dueloop.internal.StackRoom;
 
 /**
  * A task on an ordinary virtual or platform thread, which parks between its steps. When one task
  * follows another, the baton goes straight there and the loop's thread sleeps on.
  */
 final class ParkedStrand extends Strand {
+
+  /** Made in advance, since there is no stack left to make it when it is needed. */
+  private final Runnable recall = this::recall;
+
+  private volatile boolean spinning;
 
   private boolean started;
 
@@ -56,10 +62,26 @@ final class ParkedStrand extends Strand {
 
   @Override
   boolean suspend() {
+    StackRoom.ensure();
     fiber.suspended();
     passBatonOn();
-    take();
+    try {
+      take();
+    } catch (StackOverflowError tooDeepToPark) {
+      // A virtual thread needs room in proportion to its stack. It must not throw out of turn.
+      spinning = true;
+      fiber.tasks().host.handIn(recall);
+      takeSpinning();
+      spinning = false;
+      throw tooDeepToPark;
+    }
     return true;
+  }
+
+  private void recall() {
+    if (spinning) {
+      fiber.resumeAtOnce();
+    }
   }
 
   private void passBatonOn() {

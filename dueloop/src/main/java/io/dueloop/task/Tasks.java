@@ -3,6 +3,7 @@ package io.dueloop.task;
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.internal.Host;
+import io.dueloop.internal.StackRoom;
 import io.dueloop.internal.Tenant;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,7 @@ final class Tasks implements Tenant {
 
   <T extends @Nullable Object> Task<T> spawn(@Nullable String name, Body<T, ?> body) {
     host.admit("spawn");
+    StackRoom.ensure();
     return new Fiber<>(this, name, body).start();
   }
 

@@ -43,6 +43,15 @@ class Turn {
     given = false;
   }
 
+  /** For a thread that cannot park. */
+  void takeSpinning() {
+    waiter = null;
+    while (!given) {
+      Thread.onSpinWait();
+    }
+    given = false;
+  }
+
   private void park() {
     boolean interrupted = false;
     waiter = Thread.currentThread();
