@@ -23,6 +23,7 @@
     <module>dueloop-netty</module>
     <module>conformance</module>
     <module>examples</module>
+    <module>stress</module>
   </modules>
 
   <properties>
@@ -162,6 +163,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>2</forkCount>
             <argLine>-Xmx1g ${test.flags}</argLine>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <properties>
@@ -190,6 +192,48 @@
       <properties>
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
       </properties>
+    </profile>
+    <!-- For .ci/api: compares each published jar with its namesake in the folder ${released}. -->
+    <profile>
+      <id>api</id>
+      <activation>
+        <property>
+          <name>released</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${released}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <excludes>
+                  <exclude>io.dueloop.internal</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- With -Dquick there are no linters, and the output is kept apart from the checked build's. -->
     <profile>

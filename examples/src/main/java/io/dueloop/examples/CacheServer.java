@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  * A cache that speaks the Redis protocol. Each connection is a task, and all share one {@link
  * CacheStore} with no lock. This file has the life of a connection, and of the server.
  */
-final class CacheServer {
+public final class CacheServer {
   private static final Duration IDLE = Duration.ofMinutes(5);
 
   /** The idle limit once the server is stopping. */
@@ -29,9 +29,10 @@ final class CacheServer {
   static final Duration GRACE = Duration.ofSeconds(2);
 
   private final CacheStore store = new CacheStore(EventLoop.current());
-  final Server server;
+  public final Server server;
 
-  CacheServer(SocketAddress at) throws IOException {
+  /** Listens on the loop that runs this code. */
+  public CacheServer(SocketAddress at) throws IOException {
     server = Net.listen(at, this::serve);
   }
 

@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.dueloop</groupId>
+    <artifactId>dueloop-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>stress</artifactId>
+  <name>Dueloop stress tests</name>
+  <description>Races under a model checker, and the soak test</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <interleavings>300</interleavings>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <interleavings>${interleavings}</interleavings>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <properties>
+        <interleavings>20000</interleavings>
+      </properties>
+    </profile>
+  </profiles>
+</project>

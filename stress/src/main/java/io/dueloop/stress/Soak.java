@@ -1,0 +1,106 @@
+package io.dueloop.stress;
+
+import static java.time.Duration.ofSeconds;
+
+import io.dueloop.EventLoop;
+import io.dueloop.TaskThreads;
+import io.dueloop.examples.CacheServer;
+import io.dueloop.net.Net;
+import io.dueloop.net.NetOptions;
+import io.dueloop.net.Server;
+import io.dueloop.net.Tls;
+import io.dueloop.task.Action;
+import io.dueloop.task.Async;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLContext;
+
+/**
+ * Runs the cache server and a TLS echo server on one loop, under clients that misbehave and threads
+ * that hand work over. Between rounds all of those rest, and the process is weighed.
+ */
+final class Soak {
+  private static final int ROUNDS = 5;
+  private static final int CLIENTS_OF_EACH_KIND = 12;
+  private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+
+  private final Tally tally = new Tally();
+  private final List<Action<Exception>> actors = new ArrayList<>();
+  private final EventLoop loop;
+
+  private Soak(EventLoop.Builder builder) throws Exception {
+    loop =
+        builder
+            .exceptionHandler(failure -> tally.fail(failure.message(), failure.error()))
+            .build()
+            .start();
+    SSLContext tls = SelfSigned.context();
+    NetOptions secure = NetOptions.defaults().withTls(Tls.server(tls));
+    Server cache = Async.submit(loop, () -> new CacheServer(ANY_PORT).server).get();
+    Server echo = Async.submit(loop, () -> Net.listen(ANY_PORT, secure, EchoClient::serve)).get();
+    for (int i = 0; i < CLIENTS_OF_EACH_KIND; i++) {
+      actors.add(new CacheClient(cache.address(), "key" + i, tally));
+      actors.add(new EchoClient(echo.address(), tls, tally));
+    }
+    for (int i = 0; i < 3; i++) {
+      actors.add(new HandOffs(loop, tally));
+      actors.add(new ImpatientClient(loop, echo.address(), tls, tally));
+    }
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    String kind = System.getenv().getOrDefault("TASK_THREADS", "");
+    if (arguments.length != 1
+        || !arguments[0].matches("[0-9]{1,5}(\\.[0-9]+)?")
+        || !kind.matches("(?i)|carried|virtual|platform")) {
+      System.err.println("Usage: [TASK_THREADS=carried|virtual|platform] bin/soak MINUTES");
+      System.exit(2);
+    }
+    EventLoop.Builder builder = EventLoop.builder();
+    if (!kind.isEmpty()) {
+      builder.taskThreads(TaskThreads.valueOf(kind.toUpperCase(Locale.ROOT)));
+    }
+    System.exit(new Soak(builder).run((long) (Double.parseDouble(arguments[0]) * 60e9)) ? 0 : 1);
+  }
+
+  private boolean run(long nanos) throws Exception {
+    System.out.println("Tasks run on " + loop.taskThreads() + " threads.");
+    List<Footprint> footprints = new ArrayList<>();
+    while (footprints.size() < ROUNDS && tally.isClean()) {
+      round(nanos / ROUNDS);
+      Footprint footprint = Footprint.atRest(loop);
+      footprints.add(footprint);
+      System.out.println("Round " + footprints.size() + " of " + ROUNDS + ": " + footprint);
+    }
+    tally.check(
+        footprints.get(footprints.size() - 1).isFlatSince(footprints.get(0)),
+        "the process has grown");
+    tally.check(loop.close(ofSeconds(5)), "tasks outlived the loop");
+    System.out.println(tally);
+    return tally.isClean();
+  }
+
+  private void round(long nanos) throws InterruptedException {
+    long end = System.nanoTime() + nanos;
+    List<Thread> threads = actors.stream().map(actor -> new Thread(() -> act(actor, end))).toList();
+    threads.forEach(Thread::start);
+    for (Thread thread : threads) {
+      thread.join();
+    }
+  }
+
+  /** The pause keeps the rate of connections within what the kernel has ports for. */
+  private void act(Action<Exception> actor, long end) {
+    try {
+      while (System.nanoTime() - end < 0 && tally.isClean()) {
+        actor.run();
+        Thread.sleep(ThreadLocalRandom.current().nextInt(400));
+      }
+    } catch (Throwable error) {
+      tally.fail(actor.getClass().getSimpleName() + " failed", error);
+    }
+  }
+}

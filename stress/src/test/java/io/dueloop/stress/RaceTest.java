@@ -1,0 +1,182 @@
+package io.dueloop.stress;
+
+import static java.time.Duration.ofMillis;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.LoopObserver;
+import io.dueloop.Poller;
+import io.dueloop.Stall;
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jetbrains.lincheck.Lincheck;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * Lincheck runs each race many times, and switches threads at other places each time. It fails on
+ * an exception, and on a thread that can never go on. It assumes that all threads see writes in one
+ * order.
+ */
+@Timeout(3600)
+class RaceTest {
+  private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
+  private static final CompletableFuture<Boolean> ALL_DONE = new CompletableFuture<>();
+
+  /**
+   * A poller with a channel that is never ready, and nothing native that Lincheck could not see.
+   */
+  private static final class SilentPoller implements Poller {
+    private boolean woken;
+
+    @Override
+    public Registration register(SelectableChannel channel, int ops, IntConsumer onReady) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public int channels() {
+      return 1;
+    }
+
+    @Override
+    public synchronized boolean poll(long timeoutNanos) throws IOException {
+      try {
+        while (timeoutNanos > 0 && !woken) {
+          wait();
+        }
+      } catch (InterruptedException e) {
+        throw new IOException(e);
+      }
+      woken = false;
+      return false;
+    }
+
+    @Override
+    public synchronized void wakeUp() {
+      woken = true;
+      notifyAll();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  /** The watchdog would make runs differ, so it waits in an observer meanwhile. */
+  @BeforeAll
+  static void holdTheWatchdog() {
+    CompletableFuture<Boolean> held = new CompletableFuture<>();
+    LoopObserver holder =
+        new LoopObserver() {
+          @Override
+          public void stallStarted(Stall stall) {
+            held.complete(true);
+            ALL_DONE.join();
+          }
+        };
+    try (EventLoop loop =
+        EventLoop.builder().observer(holder).stallThreshold(ofMillis(10)).build()) {
+      loop.callSoon(held::join);
+      loop.runOnce();
+    }
+  }
+
+  @AfterAll
+  static void releaseTheWatchdog() {
+    ALL_DONE.complete(true);
+  }
+
+  private static void check(Consumer<EventLoop> race) {
+    Lincheck.runConcurrentTest(
+        INTERLEAVINGS,
+        () ->
+            race.accept(
+                EventLoop.builder().name("racing").poller(loop -> new SilentPoller()).build()));
+  }
+
+  private static void together(Runnable... sides) {
+    Thread[] threads = new Thread[sides.length];
+    for (int i = 0; i < sides.length; i++) {
+      threads[i] = new Thread(sides[i]);
+      threads[i].start();
+    }
+    try {
+      for (Thread thread : threads) {
+        thread.join();
+      }
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** AssertJ's own code would be so many more places to switch at. */
+  private static void require(boolean holds) {
+    if (!holds) {
+      throw new AssertionError();
+    }
+  }
+
+  @Test
+  void handOffsOfSeveralThreadsEachRunOnceInTheirThreadsOrder() {
+    check(
+        loop -> {
+          StringBuilder first = new StringBuilder();
+          StringBuilder second = new StringBuilder();
+          together(
+              () -> {
+                loop.execute(() -> first.append('a'));
+                loop.execute(() -> first.append('b'));
+              },
+              () -> loop.execute(() -> second.append('c')),
+              loop::runOnce);
+          loop.runOnce();
+          require((first + " " + second).equals("ab c"));
+        });
+  }
+
+  @Test
+  void aHandOffWakesALoopThatIsGoingToSleep() {
+    check(loop -> together(loop::runForever, () -> loop.execute(loop::stop)));
+  }
+
+  @Test
+  void aStopWakesALoopThatIsGoingToSleep() {
+    check(loop -> together(loop::runForever, loop::stop));
+  }
+
+  @Test
+  void anExecuteThatRacesACloseThrowsOrRuns() {
+    check(
+        loop -> {
+          int[] ranAndRefused = {0, 0};
+          together(
+              loop::close,
+              () -> {
+                try {
+                  loop.execute(() -> ranAndRefused[0]++);
+                } catch (RejectedExecutionException closed) {
+                  ranAndRefused[1]++;
+                }
+              });
+          require(ranAndRefused[0] + ranAndRefused[1] == 1);
+        });
+  }
+
+  @Test
+  void aCancelThatRacesTheRunWinsOrLoses() {
+    check(
+        loop -> {
+          int[] ranAndCancelled = {0, 0};
+          Handle handle = loop.callSoonThreadsafe(() -> ranAndCancelled[0]++);
+          together(loop::runOnce, () -> ranAndCancelled[1] = handle.cancel() ? 1 : 0);
+          require(ranAndCancelled[0] + ranAndCancelled[1] == 1);
+          require(handle.isCancelled() == (ranAndCancelled[1] == 1));
+        });
+  }
+}
