@@ -40,6 +40,7 @@ final class Faults {
     builder =
         EventLoop.builder()
             .taskThreads(threads)
+            .observer(new LoopObserver() {})
             .exceptionHandler(failure -> reports.add(failure.error().getClass().getSimpleName()));
   }
 
@@ -260,7 +261,7 @@ final class Faults {
   }
 
   private void fireTenMillionTimers() {
-    try (EventLoop loop = builder.clock(new VirtualClock()).stallThreshold(ofHours(1)).build()) {
+    try (EventLoop loop = builder.clock(new VirtualClock()).build()) {
       SplittableRandom random = new SplittableRandom(1);
       long[] lastAndCount = {-1, 0};
       for (int i = 0; i < 10_000_000; i++) {

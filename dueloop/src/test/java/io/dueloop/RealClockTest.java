@@ -96,9 +96,9 @@ class RealClockTest extends LoopFixture {
     real.callSoon(
         () -> {
           Threads.block(100);
+          real.callLater(ofMillis(-5), () -> log.add("in " + real.stats().iterations()));
           long called = System.nanoTime();
           real.callLater(ofMillis(50), () -> log.add("" + (System.nanoTime() - called >= 50e6)));
-          real.callLater(ofMillis(-5), () -> log.add("in " + real.stats().iterations()));
         });
     real.runUntilIdle();
     assertThat(log).containsExactly("in 2", "true");

@@ -41,6 +41,11 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   private final List<Lag> lags = new CopyOnWriteArrayList<>();
   private final EventLoop watched;
 
+  /** Linked ahead, since a stall that is noticed during that would not show {@link #hog}. */
+  private final Runnable sleep = () -> Threads.block(5);
+
+  private final Runnable spin = Thread::onSpinWait;
+
   WatchdogTest(TaskThreads threads) {
     super(threads);
     watched = build(EventLoop.builder().clock(clock).debug(true).observer(this));
@@ -71,11 +76,11 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   }
 
   private void sleepThreeDeep() {
-    middle(() -> Threads.block(5));
+    middle(sleep);
   }
 
   private void spinThreeDeep() {
-    middle(Thread::onSpinWait);
+    middle(spin);
   }
 
   private void middle(Runnable pause) {

@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Assumptions;
@@ -13,15 +14,18 @@ import org.junit.jupiter.api.Assumptions;
 /** A listener on loopback whose backlog is full, so that connecting to it hangs. */
 final class FullListener implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 1, NetFixture.LOOPBACK);
-  private final List<Socket> waiting = new ArrayList<>();
+  private final List<SocketChannel> waiting = new ArrayList<>();
 
   FullListener() throws IOException {
-    try {
-      while (waiting.size() < 20) {
-        Socket socket = new Socket();
-        waiting.add(socket);
-        socket.connect(address(), 50);
+    try (Socket probe = new Socket()) {
+      // These do not give up, so they fill the backlog however slow the kernel is.
+      while (waiting.size() < 8) {
+        SocketChannel filler = SocketChannel.open();
+        waiting.add(filler);
+        filler.configureBlocking(false);
+        filler.connect(address());
       }
+      probe.connect(address(), 50);
     } catch (SocketTimeoutException full) {
       return;
     } catch (ConnectException refused) {
@@ -37,7 +41,7 @@ final class FullListener implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    for (Socket socket : waiting) {
+    for (SocketChannel socket : waiting) {
       socket.close();
     }
     listener.close();

@@ -3,6 +3,7 @@ package io.dueloop.task;
 import static java.time.Duration.ofMillis;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopObserver;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
@@ -21,7 +22,11 @@ final class Hazards {
   private Hazards() {}
 
   public static void main(String[] args) throws Exception {
-    try (EventLoop loop = EventLoop.builder().taskThreads(TaskThreads.valueOf(args[1])).build()) {
+    try (EventLoop loop =
+        EventLoop.builder()
+            .taskThreads(TaskThreads.valueOf(args[1]))
+            .observer(new LoopObserver() {})
+            .build()) {
       switch (args[0]) {
         case "monitor" -> runInsideAMonitor(loop);
         case "pinned" -> awaitWhilePinned(loop);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopObserver;
+import io.dueloop.Stall;
 import io.dueloop.task.Async;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.Threads;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,21 +75,28 @@ class PageTest extends LoopFixture {
 
   @Test
   void aStallIsRedAndIsTheCulpritOfTheLateTimerAndNamesStayText() throws Exception {
+    List<Stall> stalls = new CopyOnWriteArrayList<>();
+    LoopObserver observer =
+        new LoopObserver() {
+          @Override
+          public void stallStarted(Stall stall) {
+            stalls.add(stall);
+          }
+        };
     EventLoop watched =
         build(
             EventLoop.builder()
                 .clock(clock)
                 .name(HOSTILE)
                 .stallThreshold(ofMillis(20))
-                .observer(new LoopObserver() {}));
+                .observer(observer));
     Timeline timeline = Timeline.record(watched);
     Async.spawn(
         watched,
         HOSTILE,
         () -> {
-          long before = watched.stats().stalls();
           clock.advance(ofSeconds(3));
-          Threads.waitUntil(() -> watched.stats().stalls() > before);
+          Threads.waitUntil(() -> !stalls.isEmpty());
         });
     watched.callLater(ofSeconds(2), () -> {});
     watched.runUntilIdle();
@@ -114,7 +123,8 @@ class PageTest extends LoopFixture {
     assertThat(said.get(6))
         .startsWith(HOSTILE + " · at 0.000000 s for 3 s")
         .contains("stalled the loop");
-    assertThat(said).anyMatch(line -> line.contains("Threads.waitUntil(Threads.java:"));
+    assertThat(said)
+        .containsSequence(stalls.get(0).stack().stream().map(frame -> "at " + frame).toList());
   }
 
   @Test

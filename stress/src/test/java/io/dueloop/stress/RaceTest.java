@@ -106,10 +106,14 @@ class RaceTest {
       threads[i] = new Thread(sides[i]);
       threads[i].start();
     }
+    for (Thread thread : threads) {
+      join(thread);
+    }
+  }
+
+  private static void join(Thread thread) {
     try {
-      for (Thread thread : threads) {
-        thread.join();
-      }
+      thread.join();
     } catch (InterruptedException e) {
       throw new AssertionError(e);
     }
@@ -173,10 +177,15 @@ class RaceTest {
     check(
         loop -> {
           int[] ranAndCancelled = {0, 0};
-          Handle handle = loop.callSoonThreadsafe(() -> ranAndCancelled[0]++);
-          together(loop::runOnce, () -> ranAndCancelled[1] = handle.cancel() ? 1 : 0);
+          Handle[] handle = new Handle[1];
+          Thread canceller = new Thread(() -> ranAndCancelled[1] = handle[0].cancel() ? 1 : 0);
+          // It lives only around the run, so that the switches fall there.
+          loop.execute(canceller::start);
+          handle[0] = loop.callSoonThreadsafe(() -> ranAndCancelled[0]++);
+          loop.execute(() -> join(canceller));
+          loop.runOnce();
           require(ranAndCancelled[0] + ranAndCancelled[1] == 1);
-          require(handle.isCancelled() == (ranAndCancelled[1] == 1));
+          require(handle[0].isCancelled() == (ranAndCancelled[1] == 1));
         });
   }
 }
