@@ -98,6 +98,8 @@ public final class EventLoop implements Executor, AutoCloseable {
    * Runs a callback once {@link #time} has reached {@code when}. Timers run by deadline, even a
    * past one, and equal deadlines in the order of scheduling. {@link Long#MAX_VALUE} never comes.
    * Owner only.
+   *
+   * @param when nanoseconds of {@link #time}, and not of {@link System#nanoTime}
    */
   public TimerHandle callAt(long when, Runnable callback) {
     return schedule("callAt", when, callback);
@@ -112,6 +114,8 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Runs a callback after each {@code period} from now, until cancelled. It keeps its beat, skips
    * missed ticks and goes on after a throw. Owner only.
+   *
+   * @throws IllegalArgumentException if the period is zero or less
    */
   public TimerHandle callEvery(Duration period, Runnable callback) {
     return callEvery(Require.given(period, "period"), period, MissedTicks.SKIP, callback);

@@ -48,7 +48,8 @@ final class Lifecycle {
           method
               + " was called from code on "
               + outer.loop()
-              + ", which it would block. Give the other loop its own thread with start().");
+              + ", which it would block. In a task, call the code directly or use Async.spawn."
+              + " Another loop needs a thread of its own: use start().");
     }
     claim(method, Thread.currentThread());
     occupy(first, mode);
@@ -78,7 +79,7 @@ final class Lifecycle {
           method
               + " was called on "
               + engine
-              + ", which is already running. Give it work with execute(...), or stop() it first.");
+              + ", which is already running. Give it work with execute(...), or stop() it first. In a task, wait with Async.sleep.");
     }
     running = true;
     engine.ownership.setOwner(thread);

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * that is rescheduled there dies where it stands, and from then on forwards to a stand-in.
  */
 final class Timer implements Job, TimerHandle {
+  private static final String RESCHEDULE = "rescheduleAt or rescheduleAfter";
+
   static final int IN_HEAP = -1;
 
   /** In the ready queue. */
@@ -74,12 +76,12 @@ final class Timer implements Job, TimerHandle {
   @Override
   public boolean rescheduleAt(long when) {
 
-    engine.ownership.check("reschedule");
+    engine.ownership.check(RESCHEDULE);
     Timer timer = current();
     if (timer.state == CANCELLED) {
       return false;
     }
-    engine.admit("reschedule");
+    engine.admit(RESCHEDULE);
     engine.timers.tidy();
     if (timer.state > IN_HEAP) {
       engine.timers.remove(timer.state);

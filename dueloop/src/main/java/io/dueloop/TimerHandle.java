@@ -6,7 +6,8 @@ import java.time.Duration;
  * A callback that has a deadline. Timers of one loop compare in the order in which they would run:
  * by deadline, then by when they were scheduled or last rescheduled.
  *
- * <p>Only the loop's owner may use it.
+ * <p>Cancelling a pending timer is final. To pause one, reschedule it at {@link Long#MAX_VALUE}.
+ * Only the loop's owner may use it.
  */
 public sealed interface TimerHandle extends Handle, Comparable<TimerHandle> permits Timer, Ticker {
   /**

@@ -7,6 +7,7 @@ import io.dueloop.VirtualClock;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
@@ -31,8 +32,13 @@ final class LoopExtension
       throw new ExtensionConfigurationException(
           "@LoopTest has maxJumps = " + maxJumps + ". Pass zero or more.");
     }
-    String name = context.getRequiredTestMethod().getName();
-    context.getStore(NAMESPACE).put(TestLoop.class, new TestLoop(name, maxJumps));
+    Method method = context.getRequiredTestMethod();
+    if (AnnotationSupport.isAnnotated(method, LoopTest.class)
+        && AnnotationSupport.isAnnotated(method, TestTemplate.class)) {
+      throw new ExtensionConfigurationException(
+          "On a method, @LoopTest makes a plain test. For a repeated or parameterized one, put it on the class.");
+    }
+    context.getStore(NAMESPACE).put(TestLoop.class, new TestLoop(method.getName(), maxJumps));
   }
 
   private static LoopTest nearestAnnotation(ExtensionContext context) {

@@ -13,7 +13,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Runs a test method as a task on a fresh loop, in debug mode and with a {@link VirtualClock}, so
- * that an hour of sleeps takes milliseconds.
+ * that an hour of sleeps takes milliseconds. The task has a thread of its own, so it does not see a
+ * plain {@link ThreadLocal} that a {@code BeforeEach} method set.
  *
  * <pre>
  * &#64;LoopTest

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.platform.engine.TestExecutionResult;
@@ -139,6 +140,16 @@ class FailingTest {
   }
 
   @Test
+  void aRepeatedTestNeedsItOnTheClass() {
+    assertThat(failureOf("isRepeated")).hasMessageContaining("put it on the class");
+  }
+
+  @Test
+  void aSteppingTestThatAwaitsIsToldWhyItCannot() {
+    assertThat(failureOf("stepsAndSleeps")).hasMessageContaining("unless it takes the EventLoop");
+  }
+
+  @Test
   void aCancelledTest() {
     assertThat(failureOf("cancelsItself")).hasMessageContaining("own task was cancelled");
   }
@@ -173,6 +184,15 @@ class FailingTest {
     void throwsWithATaskRunning() throws IOException {
       Async.spawn(Cases::waitForEver);
       read();
+    }
+
+    @LoopTest
+    @RepeatedTest(2)
+    void isRepeated() {}
+
+    @LoopTest
+    void stepsAndSleeps(EventLoop loop) {
+      Async.sleep(ofSeconds(1));
     }
 
     @LoopTest

@@ -4,7 +4,12 @@ import io.dueloop.internal.Require;
 import io.dueloop.task.CancelledError;
 import java.util.concurrent.BrokenBarrierException;
 
-/** Holds tasks until a set number have arrived, lets them all go, and can then be used again. */
+/**
+ * Holds tasks until a set number have arrived, lets them all go, and can then be used again.
+ *
+ * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
+ * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
+ */
 public final class AsyncBarrier {
   private enum State {
     FILLING,

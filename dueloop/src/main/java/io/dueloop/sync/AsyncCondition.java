@@ -10,6 +10,9 @@ import java.util.function.BooleanSupplier;
 /**
  * Lets tasks that hold a lock wait for a change to what it guards. Every method throws {@link
  * IllegalStateException} unless the lock is held.
+ *
+ * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
+ * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncCondition {
   private final Line line = new Line();

@@ -1,6 +1,12 @@
 package io.dueloop.sync;
 
-/** A flag for which tasks can wait. */
+/**
+ * A flag for which tasks can wait.
+ *
+ * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
+ * owner may use it. Such a method throws {@link io.dueloop.task.CancelledError} if its task is
+ * cancelled.
+ */
 public final class AsyncEvent {
   private final Line line = new Line();
   private boolean set;

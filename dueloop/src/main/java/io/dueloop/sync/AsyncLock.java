@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lock for tasks, needed only for what must stay consistent across an await. As in asyncio, it is
  * not reentrant and has no owner: a task that acquires it twice waits for ever.
+ *
+ * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
+ * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled. Waiters
+ * are served in order.
  */
 public final class AsyncLock {
   private final Line line = new Line();
@@ -23,7 +27,7 @@ public final class AsyncLock {
   /** Suspends until the lock is the caller's. If cancelled, the caller does not hold it. */
   public void acquire() {
     line.checkTask("acquire");
-    if (locked || line.hasContender()) {
+    if (!tryAcquire()) {
       try {
         line.join().sleep();
       } catch (CancelledError cancelled) {
@@ -32,8 +36,18 @@ public final class AsyncLock {
         }
         throw cancelled;
       }
+      locked = true;
+    }
+  }
+
+  /** Takes the lock if that needs no waiting, and returns whether it did. */
+  public boolean tryAcquire() {
+    line.check("tryAcquire");
+    if (locked || line.hasContender()) {
+      return false;
     }
     locked = true;
+    return true;
   }
 
   /**
@@ -52,7 +66,9 @@ public final class AsyncLock {
     return locked;
   }
 
-  /** Runs {@code body} between {@link #acquire} and {@link #release}. */
+  /**
+   * Runs {@code body} between {@link #acquire} and {@link #release}, and releases however it ends.
+   */
   public <T extends @Nullable Object, E extends Exception> T withLock(Body<T, E> body) throws E {
     Require.given(body, "body");
     acquire();

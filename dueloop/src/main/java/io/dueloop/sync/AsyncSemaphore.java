@@ -6,7 +6,13 @@ import io.dueloop.task.Body;
 import io.dueloop.task.CancelledError;
 import org.jspecify.annotations.Nullable;
 
-/** A count of permits, which limits how many tasks do something at once. */
+/**
+ * A count of permits, which limits how many tasks do something at once.
+ *
+ * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
+ * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled. Waiters
+ * are served in order.
+ */
 public final class AsyncSemaphore {
   private final Line line = new Line();
   private final long most;
@@ -85,7 +91,9 @@ public final class AsyncSemaphore {
     return permits == 0 || line.hasContender();
   }
 
-  /** Runs {@code body} between {@link #acquire} and {@link #release}. */
+  /**
+   * Runs {@code body} between {@link #acquire} and {@link #release}, and releases however it ends.
+   */
   public <T extends @Nullable Object, E extends Exception> T withPermit(Body<T, E> body) throws E {
     Require.given(body, "body");
     acquire();

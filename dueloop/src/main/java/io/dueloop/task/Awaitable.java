@@ -95,7 +95,7 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
   /**
    * The values of all the parts, in their order: asyncio's {@code gather}. The first part to fail
    * or be cancelled ends it in the same way, and the others go on; their failures are added to the
-   * first as suppressed. Cancelling it cancels every part.
+   * first as suppressed. Cancelling it cancels every part. This call does not suspend.
    */
   static <T extends @Nullable Object> Awaitable<List<T>> all(
       Collection<? extends Awaitable<? extends T>> parts) {
@@ -104,7 +104,7 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
 
   /**
    * The parts themselves, in their order, once all are done in whatever way. Their failures count
-   * as seen. Cancelling it cancels every part.
+   * as seen. Cancelling it cancels every part. This call does not suspend.
    */
   static <A extends Awaitable<?>> Awaitable<List<A>> allSettled(Collection<? extends A> parts) {
     return Gather.<A, A>of(parts, false, part -> part);

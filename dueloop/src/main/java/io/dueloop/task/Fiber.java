@@ -68,7 +68,8 @@ final class Fiber<T extends @Nullable Object> extends Cell<T> {
               + (host == null
                   ? "thread " + Log.quote(Thread.currentThread().getName())
                   : "a callback")
-              + " is not one. Start a task with Async.run, Async.spawn or Async.submit.");
+              + " is not one. Start a task with Async.run, Async.spawn or Async.submit."
+              + " A @LoopTest is a task unless it takes the EventLoop as a parameter.");
     }
     return fiber;
   }

@@ -9,11 +9,19 @@ public final class TaskGroupException extends RuntimeException {
   private final Throwable[] failures;
 
   TaskGroupException(List<Throwable> failures) {
-    super(
-        (failures.size() == 1 ? "1 failure" : failures.size() + " failures") + " in a task group",
-        failures.get(0));
+    super(summary(failures), failures.get(0));
     this.failures = failures.toArray(Throwable[]::new);
     failures.stream().skip(1).forEach(this::addSuppressed);
+  }
+
+  private static String summary(List<Throwable> failures) {
+    Throwable first = failures.get(0);
+    while (first instanceof TaskGroupException nested) {
+      first = nested.failures[0];
+    }
+    return failures.size() == 1
+        ? "1 failure in a task group: " + first
+        : failures.size() + " failures in a task group, the first: " + first;
   }
 
   /**

@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Firing cancels the task. The {@link CancelledError} unwinds the block, with its clean-up, and
- * leaves it as a {@link TimeoutException}. A cancellation from elsewhere passes unchanged. Only the
- * loop's owner may use a time-out.
+ * leaves it as a {@link TimeoutException}. A cancellation from elsewhere passes unchanged. A block
+ * that never suspends never times out, and a sleep in it that ends exactly at the deadline does.
+ * Only the loop's owner may use a time-out.
  */
 public final class Timeout {
   /** No limit, wherever a limit or a delay is asked for. */
@@ -136,13 +137,13 @@ public final class Timeout {
    * @return false, having changed nothing, if it has fired or its block has ended
    */
   public boolean rescheduleAt(long when) {
-    fiber.check("reschedule");
+    fiber.check("rescheduleAt");
     return arm(when, fiber.tasks().loop.time());
   }
 
   /** {@link #rescheduleAt} the loop's time plus {@code limit}; {@link #NEVER} lifts the limit. */
   public boolean rescheduleAfter(Duration limit) {
-    fiber.check("reschedule");
+    fiber.check("rescheduleAfter");
     long now = fiber.tasks().loop.time();
     return arm(Nanos.plus(now, Nanos.of(Require.given(limit, "limit"))), now);
   }

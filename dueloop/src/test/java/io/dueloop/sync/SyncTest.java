@@ -89,6 +89,22 @@ class SyncTest extends LoopFixture {
   }
 
   @Test
+  void tryAcquireNeverOvertakesAWaiter() throws Exception {
+    inTask(
+        () -> {
+          AsyncLock lock = new AsyncLock();
+          assertThat(lock.tryAcquire()).isTrue();
+          assertThat(lock.tryAcquire()).isFalse();
+          Task<?> waiter = Async.spawn(() -> lock.withLock(() -> {}));
+          Async.yieldNow();
+          lock.release();
+          assertThat(lock.tryAcquire()).isFalse();
+          waiter.await();
+          assertThat(lock.tryAcquire()).isTrue();
+        });
+  }
+
+  @Test
   void eachPartyOfARoundGetsItsOwnNumber() throws Exception {
     AsyncBarrier barrier = new AsyncBarrier(3);
     inTask(

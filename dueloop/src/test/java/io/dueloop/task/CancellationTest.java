@@ -69,6 +69,7 @@ class CancellationTest extends LoopFixture {
                                         Async.timeout(
                                             ofSeconds(1), () -> Async.sleep(ofHours(1)))))))
         .isInstanceOf(TaskGroupException.class)
+        .hasMessageStartingWith("1 failure in a task group: java.util.concurrent.TimeoutException")
         .cause()
         .isInstanceOf(TimeoutException.class)
         .isNotInstanceOf(CancellationException.class);
