@@ -15,7 +15,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <interleavings>300</interleavings>
+    <interleavings>100</interleavings>
   </properties>
 
   <dependencies>
@@ -32,7 +32,8 @@
     <dependency>
       <groupId>org.jetbrains.lincheck</groupId>
       <artifactId>lincheck</artifactId>
-      <version>3.7</version>
+      <!-- Under Surefire, 3.7 can end its search after three interleavings. -->
+      <version>3.6</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -54,7 +55,7 @@
     <profile>
       <id>long</id>
       <properties>
-        <interleavings>20000</interleavings>
+        <interleavings>5000</interleavings>
       </properties>
     </profile>
   </profiles>

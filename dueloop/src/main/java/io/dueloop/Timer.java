@@ -75,7 +75,6 @@ final class Timer implements Job, TimerHandle {
 
   @Override
   public boolean rescheduleAt(long when) {
-
     engine.ownership.check(RESCHEDULE);
     Timer timer = current();
     if (timer.state == CANCELLED) {

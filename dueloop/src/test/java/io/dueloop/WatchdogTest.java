@@ -42,7 +42,7 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   private final EventLoop watched;
 
   /** Linked ahead, since a stall that is noticed during that would not show {@link #hog}. */
-  private final Runnable sleep = () -> Threads.block(5);
+  private final Runnable sleep = WatchdogTest::nap;
 
   private final Runnable spin = Thread::onSpinWait;
 
@@ -73,6 +73,10 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   /** On a busy machine, loading classes can stall a loop too. */
   private static boolean isOurs(Stall stall) {
     return stall.stack().stream().anyMatch(frame -> frame.getMethodName().equals("hog"));
+  }
+
+  private static void nap() {
+    Threads.block(5);
   }
 
   private void sleepThreeDeep() {

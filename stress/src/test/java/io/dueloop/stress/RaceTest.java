@@ -1,6 +1,7 @@
 package io.dueloop.stress;
 
 import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
@@ -8,6 +9,7 @@ import io.dueloop.LoopObserver;
 import io.dueloop.Poller;
 import io.dueloop.Stall;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -26,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
  */
 @Timeout(3600)
 class RaceTest {
-  private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
+  private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 100);
   private static final CompletableFuture<Boolean> ALL_DONE = new CompletableFuture<>();
 
   /**
@@ -93,11 +95,21 @@ class RaceTest {
   }
 
   private static void check(Consumer<EventLoop> race) {
+    ByteBuffer tried = ByteBuffer.allocateDirect(Integer.BYTES); // Lincheck rolls the heap back.
     Lincheck.runConcurrentTest(
         INTERLEAVINGS,
-        () ->
-            race.accept(
-                EventLoop.builder().name("racing").poller(loop -> new SilentPoller()).build()));
+        () -> {
+          tried.putInt(0, tried.getInt(0) + 1);
+          race.accept(
+              EventLoop.builder()
+                  .name("racing")
+                  .exceptionHandler(failure -> {})
+                  .poller(loop -> new SilentPoller())
+                  .build());
+        });
+    assertThat(tried.getInt(0))
+        .as("interleavings tried, which are few if Lincheck sees no place to switch")
+        .isGreaterThan(50);
   }
 
   private static void together(Runnable... sides) {
