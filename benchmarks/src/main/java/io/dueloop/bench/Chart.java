@@ -24,7 +24,7 @@ final class Chart {
         <rect width="820" height="380" fill="white"/>
         <text x="20" y="26" font-size="15" font-weight="bold">CPU time to cancel one timer and set another, by timers pending (less is better)</text>
         """);
-    for (int nanos : List.of(30, 100, 300, 1_000, 3_000, 10_000)) {
+    for (int nanos : List.of(30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)) {
       line(svg, "<path d=\"M%d %.1fH%d\" stroke=\"#e1e4ea\"/>", LEFT, y(nanos), RIGHT);
       line(
           svg,
@@ -70,7 +70,7 @@ final class Chart {
   }
 
   private static double y(double nanos) {
-    return 340 - 115 * Math.log10(nanos / 30);
+    return 340 - 83 * Math.log10(nanos / 30);
   }
 
   @SuppressWarnings("AnnotateFormatMethod")
