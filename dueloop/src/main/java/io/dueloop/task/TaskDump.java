@@ -121,7 +121,18 @@ public final class TaskDump {
       while (index < frames.length && Frames.isOurs(frames[index].getClassName())) {
         index++;
       }
+      while (index > 0 && callsTheBody(frames[index - 1])) {
+        index--;
+      }
       return index - 1;
+    }
+
+    /** A body such as {@code queue::take} has no frame to part these from the call that waits. */
+    private static boolean callsTheBody(StackTraceElement frame) {
+      return frame.getClassName().endsWith("Strand")
+          || frame.getClassName().equals(Fiber.class.getName())
+          || frame.getClassName().contains("$$Lambda")
+          || frame.getMethodName().startsWith("lambda$");
     }
 
     private static String shortName(StackTraceElement frame) {

@@ -140,6 +140,23 @@ class CancellationTest extends LoopFixture {
   }
 
   @Test
+  void aCancelThatIsHeldBackCountsAndCanBeWithdrawn() throws Exception {
+    inTask(
+        () -> {
+          Task<?> self = Task.current();
+          Async.uncancellable(
+              () -> {
+                self.cancel();
+                note(self.cancelling());
+                note(self.uncancel());
+              });
+          Async.sleep(ofSeconds(1));
+          note("not cancelled");
+        });
+    assertThat(log).containsExactly("1@0", "0@0", "not cancelled@1000");
+  }
+
+  @Test
   void aTaskThatAwaitsItselfGetsAnError() {
     assertThatThrownBy(() -> inTask(() -> Task.current().await()))
         .hasMessageContaining("awaits itself");

@@ -1,0 +1,59 @@
+package io.dueloop.task;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.TaskThreads;
+import io.dueloop.testing.LoopFixture;
+import io.dueloop.testing.OnEachKind;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+
+/** Sleeps and time-outs that are given a time, and not a delay. */
+@OnEachKind
+class DeadlineTest extends LoopFixture {
+  private static final long MILLI = 1_000_000;
+
+  DeadlineTest(TaskThreads threads) {
+    super(threads);
+  }
+
+  @Test
+  void sleepUntilWakesAtItsTimeAndYieldsForOneThatHasCome() throws Exception {
+    inTask(
+        () -> {
+          Async.sleepUntil(7 * MILLI);
+          loop.callSoon(() -> loop.callSoon(noting("two iterations on")));
+          loop.callSoon(noting("one iteration on"));
+          Async.sleepUntil(loop.time());
+          note("awake");
+          Async.yieldNow();
+        });
+    assertThat(log).containsExactly("one iteration on@7", "awake@7", "two iterations on@7");
+  }
+
+  @Test
+  void aTimeoutMovesUntilItHasFired() {
+    assertThatThrownBy(
+            () ->
+                inTask(
+                    () ->
+                        Timeout.run(
+                            ofMillis(5),
+                            timeout -> {
+                              assertThat(timeout.rescheduleAt(9 * MILLI)).isTrue();
+                              try {
+                                Async.sleep(ofSeconds(1));
+                              } finally {
+                                note(
+                                    timeout.rescheduleAt(20 * MILLI)
+                                        + " "
+                                        + timeout.when() / MILLI);
+                              }
+                            })))
+        .isInstanceOf(TimeoutException.class);
+    assertThat(log).containsExactly("false 9@9");
+  }
+}
