@@ -47,6 +47,7 @@ class BadCallTest extends LoopFixture {
   @Test
   void theWrongThread() throws Exception {
     TimerHandle timer = loop.callLater(ofMillis(1), noting("timer"));
+    TimerHandle tick = loop.callEvery(ofMillis(1), noting("tick"));
     Handle soon = loop.callSoon(noting("soon"));
     List<ThrowingCallable> calls =
         List.of(
@@ -55,15 +56,16 @@ class BadCallTest extends LoopFixture {
             () -> loop.callEvery(ofMillis(1), () -> {}),
             () -> timer.rescheduleAt(0),
             timer::cancel,
+            tick::cancel,
             soon::cancel);
     Threads.inBackground(
             () -> {
               calls.forEach(call -> refused(call, IllegalStateException.class, "loop.execute"));
-              loop.runUntilIdle();
+              loop.runFor(ofMillis(1));
               return loop.callSoon(() -> {});
             })
         .get();
-    assertThat(log).containsExactly("soon@0", "timer@1");
+    assertThat(log).containsExactly("soon@0", "timer@1", "tick@1");
     refused(() -> loop.callSoon(() -> {}), IllegalStateException.class, "'background'");
   }
 
@@ -85,7 +87,10 @@ class BadCallTest extends LoopFixture {
 
   @Test
   void aClosedLoop() {
+    TimerHandle ran = loop.callAt(0, () -> {});
+    loop.runUntilIdle();
     loop.close();
+    refused(() -> ran.rescheduleAt(0), RejectedExecutionException.class, "closed");
     refused(() -> loop.callSoon(() -> {}), RejectedExecutionException.class, "closed");
     refused(() -> loop.callAt(0, () -> {}), RejectedExecutionException.class, "closed");
     refused(() -> loop.execute(() -> {}), RejectedExecutionException.class, "closed");

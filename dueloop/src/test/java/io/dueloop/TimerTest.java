@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TimerTest extends LoopFixture {
@@ -69,6 +70,7 @@ class TimerTest extends LoopFixture {
       WeakReference<Runnable> weak = new WeakReference<>(callback[0]);
       Handle handle = way.apply(callback[0]);
       callback[0] = null;
+      assertThat(handle.isCancelled()).isFalse();
       assertThat(handle.cancel()).isTrue();
       Threads.assertCollected(weak);
       assertThat(handle.cancel()).isFalse();
@@ -110,5 +112,32 @@ class TimerTest extends LoopFixture {
     assertThat(log).isEmpty();
     loop.runUntilIdle();
     assertThat(log).containsExactly("negative@100", "zero@100", "fifty@150");
+  }
+
+  @Test
+  void handlesCompareInTheOrderOfRunning() {
+    TimerHandle moved = loop.callAt(1, () -> {});
+    TimerHandle tick = loop.callEvery(ofMillis(5), () -> {});
+    TimerHandle tie = loop.callLater(ofMillis(5), () -> {});
+    TimerHandle first = loop.callLater(ofMillis(4), () -> {});
+    moved.rescheduleAt(tie.when());
+    assertThat(Stream.of(moved, tie, tick, first).sorted())
+        .containsExactly(first, tick, tie, moved);
+    assertThat(tick).isLessThan(tie).isGreaterThan(first);
+  }
+
+  @Test
+  void cancellingIsFinal() {
+    for (TimerHandle timer :
+        List.of(
+            loop.callLater(ofMillis(1), noting("once")),
+            loop.callEvery(ofMillis(1), noting("tick")))) {
+      assertThat(timer.rescheduleAt(7)).isTrue();
+      assertThat(timer.when()).isEqualTo(7);
+      timer.cancel();
+      assertThat(timer.rescheduleAt(8) || timer.rescheduleAfter(ofMillis(1))).isFalse();
+    }
+    loop.runFor(ofHours(1));
+    assertThat(log).isEmpty();
   }
 }

@@ -131,6 +131,18 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   }
 
   @Test
+  void aStallCountsItsVictimsAmongManyTimers() throws Exception {
+    watched.callSoon(this::sleepThreeDeep);
+    List<TimerHandle> timers =
+        IntStream.rangeClosed(1, 9_000)
+            .mapToObj(millis -> watched.callLater(ofMillis(millis), () -> {}))
+            .toList();
+    timers.subList(2_000, 2_100).forEach(TimerHandle::cancel);
+    watched.runOnce();
+    assertThat(ended.take().delayedTimers()).isEqualTo(2_900);
+  }
+
+  @Test
   void aLoopOnAVirtualThreadIsWatchedToo() throws Exception {
     assumeTrue(TaskThreads.VIRTUAL.isAvailable());
     watched.callEvery(
