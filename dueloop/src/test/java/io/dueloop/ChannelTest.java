@@ -3,6 +3,7 @@ package io.dueloop;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.Threads;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
@@ -70,6 +72,43 @@ class ChannelTest extends LoopFixture {
     loop.addReader(source, noting("third"));
     loop.runOnce();
     assertThat(log).containsExactly("second@0", "third@0");
+  }
+
+  @Test
+  void aChannelsReaderAndWriterAreIndependent() throws Exception {
+    try (DatagramChannel channel = DatagramChannel.open()) {
+      channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      channel.configureBlocking(false);
+      Handle reader = real.addReader(channel, real::stop);
+      Handle writer = real.addWriter(channel, noting("writable"));
+      real.callLater(ofMillis(1), () -> real.callSoon(() -> note(writer.cancel())));
+      real.runFor(ofMillis(1));
+      assertThat(log).startsWith("writable@0").endsWith("true@0");
+      assertThat(writer.cancel() || reader.isCancelled()).isFalse();
+      assertThat(real.stats().channels()).isEqualTo(1);
+      log.clear();
+      channel.send(ByteBuffer.allocate(1), channel.getLocalAddress());
+      real.runForever();
+      assertThat(log).isEmpty();
+
+      Handle again = real.addWriter(channel, () -> {});
+      assertThat(Threads.inBackground(() -> catchThrowable(again::cancel)).get())
+          .isInstanceOf(IllegalStateException.class);
+      real.close();
+      assertThat(List.of(reader, again)).allMatch(Handle::isCancelled);
+    }
+  }
+
+  @Test
+  void closingOneChannelSparesTheOthers() throws IOException {
+    SelectableChannel closed = readablePipe().source();
+    loop.addReader(closed, noting("closed"));
+    loop.addReader(readablePipe().source(), noting("open"));
+    closed.close();
+    loop.runOnce();
+    loop.runOnce();
+    assertThat(log).containsExactly("open@0", "open@0");
+    assertThat(loop.stats().channels()).isEqualTo(1);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.task.Async;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
@@ -36,6 +37,26 @@ class CloseTest extends LoopFixture {
     assertThat(List.of(handOff.isCancelled(), pipe.source().isOpen(), loop.isRunning()))
         .containsOnly(false);
     assertThat(loop.isClosed() && loop.close(Duration.ZERO)).isTrue();
+  }
+
+  @Test
+  void anInterruptedThreadClosesInFullAndKeepsItsFlag() {
+    Async.spawn(
+        loop,
+        () -> {
+          try {
+            Async.sleep(ofSeconds(60));
+          } finally {
+            Async.sleep(ofMillis(5));
+            note("cleaned up");
+          }
+        });
+    loop.runOnce();
+    clock.maxJumps(0);
+    Thread.currentThread().interrupt();
+    assertThat(loop.close(ofSeconds(60))).isTrue();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(log).containsExactly("cleaned up@5");
   }
 
   @Test

@@ -41,6 +41,26 @@ class ReportTest extends LoopFixture {
   }
 
   @Test
+  void byDefaultAFailureIsLogged() {
+    try (LogCapture logged = new LogCapture();
+        EventLoop own = EventLoop.builder().name("game").build()) {
+      own.callSoon(new Thrower(new AssertionError()));
+      own.runUntilIdle();
+      assertThat(logged.messages)
+          .anySatisfy(message -> assertThat(message).contains("Uncaught", "Thrower", "'game'"));
+    }
+  }
+
+  @Test
+  void aFatalErrorInTheHandlerEndsTheRunToo() {
+    Runnable fatal = new Thrower(new InternalError());
+    try (EventLoop own = EventLoop.builder().exceptionHandler(failure -> fatal.run()).build()) {
+      own.callSoon(new Thrower(new AssertionError()));
+      assertThatThrownBy(own::runUntilIdle).isInstanceOf(InternalError.class);
+    }
+  }
+
+  @Test
   void aHandlerThatThrowsIsLoggedAndANameStaysOnItsLine() {
     Runnable thrower = new Thrower(new AssertionError());
     try (LogCapture logged = new LogCapture();

@@ -53,6 +53,26 @@ class RunTest extends LoopFixture {
   }
 
   @Test
+  void runForInVirtualTimeTakesALongChainOfFollowUpsWhole() {
+    CompletableFuture<Void> first = new CompletableFuture<>();
+    CompletableFuture<Void> last = first;
+    for (int i = 0; i < 10_000; i++) {
+      last = last.thenRunAsync(() -> {}, loop);
+    }
+    loop.callLater(ofHours(1), () -> first.complete(null));
+    loop.runFor(ofHours(1));
+    assertThat(last).isCompleted();
+  }
+
+  @Test
+  void virtualTimeJumpsAsOftenAsAllowedAndWaitsForNoPeerThatIsNotThere() {
+    clock.maxJumps(2).waitBeforeJump(ofHours(1));
+    loop.callEvery(ofMillis(1), noting("tick"));
+    assertThatThrownBy(loop::runUntilIdle).hasMessageContaining("limit of 2 jumps");
+    assertThat(log).containsExactly("tick@1", "tick@2");
+  }
+
+  @Test
   void runForEndsDespiteAnEndlessChain() {
     EventLoop real = realLoop();
     real.callSoon(
@@ -84,7 +104,8 @@ class RunTest extends LoopFixture {
 
   @Test
   void startHandsTheLoopOverBeforeReturning() throws Exception {
-    EventLoop real = build(EventLoop.builder().name("game")).start();
+    EventLoop real = build(EventLoop.builder().name("game"));
+    Threads.inBackground(real::start).get();
     assertThat(real.isRunning()).isTrue();
     assertThatThrownBy(() -> real.callSoon(() -> {})).isInstanceOf(IllegalStateException.class);
     Supplier<List<Object>> facts =
