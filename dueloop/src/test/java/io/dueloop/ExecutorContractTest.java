@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dueloop.testing.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -186,32 +184,5 @@ class ExecutorContractTest {
         .isThrownBy(() -> executor.scheduleAtFixedRate(() -> {}, 0, 0, SECONDS));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> executor.scheduleWithFixedDelay(() -> {}, 0, -1, SECONDS));
-  }
-
-  @Test
-  void whateverThreadsSubmitDuringAShutdownIsRefusedOrRunsOnce() throws Exception {
-    AtomicInteger ran = new AtomicInteger();
-    AtomicInteger accepted = new AtomicInteger();
-    Callable<Boolean> submit =
-        () -> {
-          try {
-            for (int i = 0; i < 20_000; i++) {
-              executor.schedule(ran::incrementAndGet, i % 3, MILLISECONDS);
-              accepted.incrementAndGet();
-            }
-          } catch (RejectedExecutionException refused) {
-            return false;
-          }
-          return true;
-        };
-    List<Future<Boolean>> threads =
-        List.of(Threads.inBackground(submit), Threads.inBackground(submit));
-    Threads.waitUntil(() -> ran.get() > 0);
-    executor.shutdown();
-    for (Future<Boolean> thread : threads) {
-      thread.get();
-    }
-    assertThat(executor.awaitTermination(30, SECONDS)).isTrue();
-    assertThat(ran).hasValue(accepted.get());
   }
 }

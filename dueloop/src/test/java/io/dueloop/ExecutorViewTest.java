@@ -20,8 +20,10 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -149,5 +151,34 @@ class ExecutorViewTest extends LoopFixture {
         .subscribe(this::note, error -> note(error.getClass().getSimpleName()));
     loop.runUntilIdle();
     assertThat(log).containsExactly("0@3600000", "1@7200000", "TimeoutException@18000000");
+  }
+
+  /** The JDK's executor may instead accept such work and drop it. */
+  @Test
+  void whateverThreadsSubmitDuringAShutdownIsRefusedOrRunsOnce() throws Exception {
+    ScheduledExecutorService real = realLoop().start().asScheduledExecutor();
+    AtomicInteger ran = new AtomicInteger();
+    AtomicInteger accepted = new AtomicInteger();
+    Callable<Boolean> submit =
+        () -> {
+          try {
+            for (int i = 0; i < 20_000; i++) {
+              real.schedule(ran::incrementAndGet, i % 3, MILLISECONDS);
+              accepted.incrementAndGet();
+            }
+          } catch (RejectedExecutionException refused) {
+            return false;
+          }
+          return true;
+        };
+    List<Future<Boolean>> threads =
+        List.of(Threads.inBackground(submit), Threads.inBackground(submit));
+    Threads.waitUntil(() -> ran.get() > 0);
+    real.shutdown();
+    for (Future<Boolean> thread : threads) {
+      thread.get();
+    }
+    assertThat(real.awaitTermination(30, SECONDS)).isTrue();
+    assertThat(ran).hasValue(accepted.get());
   }
 }
