@@ -34,6 +34,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>
+    <!-- Short tests end before the optimising compiler pays, and Lincheck undoes its work. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
          unit and name loopback by its address, so these checks would only be suppressed everywhere. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:ReferenceEquality:OFF -Xep:ThreadPriorityCheck:OFF -Xep:CanonicalDuration:OFF -Xep:AddressSelection:OFF</errorprone>
@@ -164,7 +166,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <forkCount>2</forkCount>
-            <argLine>-Xmx1g ${test.flags}</argLine>
+            <argLine>-Xmx1g ${test.jit} ${test.flags}</argLine>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>

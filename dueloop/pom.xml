@@ -12,6 +12,11 @@
   <name>Dueloop</name>
   <description>Python asyncio's event loop for the JVM</description>
 
+  <properties>
+    <!-- The tests of races and of carried tasks have to meet optimised code. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -70,9 +70,15 @@ class RaceTest {
     public void close() {}
   }
 
-  /** The watchdog would make runs differ, so it waits in an observer meanwhile. */
   @BeforeAll
-  static void holdTheWatchdog() {
+  static void prepare() {
+    holdTheWatchdog();
+    // Lincheck takes a run of 30 s for a hang, and counts the instrumenting of each new class.
+    Lincheck.runConcurrentTest(1, RaceTest::newLoop);
+  }
+
+  /** The watchdog would make runs differ, so it waits in an observer meanwhile. */
+  private static void holdTheWatchdog() {
     CompletableFuture<Boolean> held = new CompletableFuture<>();
     LoopObserver holder =
         new LoopObserver() {
@@ -94,18 +100,21 @@ class RaceTest {
     ALL_DONE.complete(true);
   }
 
+  private static EventLoop newLoop() {
+    return EventLoop.builder()
+        .name("racing")
+        .exceptionHandler(failure -> {})
+        .poller(loop -> new SilentPoller())
+        .build();
+  }
+
   private static void check(Consumer<EventLoop> race) {
     ByteBuffer tried = ByteBuffer.allocateDirect(Integer.BYTES); // Lincheck rolls the heap back.
     Lincheck.runConcurrentTest(
         INTERLEAVINGS,
         () -> {
           tried.putInt(0, tried.getInt(0) + 1);
-          race.accept(
-              EventLoop.builder()
-                  .name("racing")
-                  .exceptionHandler(failure -> {})
-                  .poller(loop -> new SilentPoller())
-                  .build());
+          race.accept(newLoop());
         });
     assertThat(tried.getInt(0))
         .as("interleavings tried, which are few if Lincheck sees no place to switch")
