@@ -12,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -101,6 +102,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("slow")
   void tenMillionTimersFireInOrderInOneGibibyte() throws Exception {
     try (ChildJvm child = start("timers", "", "-Xms1g", "-Xmx1g")) {
       assertThat(child.finish(0).lines()).containsExactly("10000000 in order and on time");
@@ -108,6 +110,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("slow")
   void tenThousandLoopsLeakNothing() throws Exception {
     try (ChildJvm child = start("loops", "")) {
       assertThat(child.finish(0)).contains("MiB 0 descriptors 0 threads 0[]");

@@ -18,6 +18,7 @@ import java.util.function.IntConsumer;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Timeout;
  * an exception, and on a thread that can never go on. It assumes that all threads see writes in one
  * order.
  */
+@Tag("slow")
 @Timeout(3600)
 class RaceTest {
   private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 100);
