@@ -92,7 +92,8 @@ final class Sampler {
       return;
     }
     Culprit culprit = Culprit.of(entry, holder.getStackTrace());
-    if (engine.iteration.position() == position) {
+    // With no line to show, the thread was held up in our own code. The next sample tries again.
+    if (!culprit.stack().isEmpty() && engine.iteration.position() == position) {
       blamed = true;
       engine.holdUps.beginStall(culprit, positionSince);
     }
