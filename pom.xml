@@ -4,7 +4,7 @@
 
   <groupId>io.dueloop</groupId>
   <artifactId>dueloop-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Dueloop parent</name>
   <description>Python asyncio's event loop for the JVM</description>

@@ -17,12 +17,12 @@
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop-netty</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 
