@@ -80,6 +80,10 @@ final class Channels {
     return watches.size();
   }
 
+  Class<?> pollerType() {
+    return poller.getClass();
+  }
+
   boolean needPolling() {
     return poller.channels() > 0;
   }

@@ -13,11 +13,18 @@ import org.jspecify.annotations.Nullable;
 /** Who has the loop, worked out from the running entry and the live stack. */
 record Culprit(
     String name, boolean isTask, List<StackTraceElement> stack, @Nullable CallSite site) {
-  static Culprit of(Runnable entry, StackTraceElement[] frames) {
+  /**
+   * Names the culprit.
+   *
+   * @param dispatcher the class that calls callbacks; its frame and those below it are left out
+   * @param poller the class of the loop's poller; if it is Dueloop's, its module is never blamed
+   */
+  static Culprit of(
+      Runnable entry, StackTraceElement[] frames, Class<?> dispatcher, Class<?> poller) {
     Origin origin = Origin.of(entry);
     int dispatch = 0;
     while (dispatch < frames.length
-        && !frames[dispatch].getClassName().equals(Iteration.class.getName())) {
+        && !frames[dispatch].getClassName().equals(dispatcher.getName())) {
       dispatch++;
     }
     // JDK 17 shows the classes that it generates for lambdas. Only such names have a slash.
@@ -31,8 +38,8 @@ record Culprit(
     }
     String type = origin.subject().getClass().getName();
     boolean ownClass =
-        !isFramework(type) && !isJdk(type) && Frames.withoutLambdaSuffix(type).equals(type);
-    StackTraceElement entered = ownClass ? null : enteredUsersCode(inside);
+        !isFramework(type, poller) && !isJdk(type) && Frames.withoutLambdaSuffix(type).equals(type);
+    StackTraceElement entered = ownClass ? null : enteredUsersCode(inside, poller);
     return new Culprit(
         entered == null ? origin.name() : describe(entered), false, stack, origin.site());
   }
@@ -41,10 +48,11 @@ record Culprit(
    * The last method of users' code that a framework called, as a pipeline calls one handler after
    * another.
    */
-  private static @Nullable StackTraceElement enteredUsersCode(StackTraceElement[] frames) {
+  private static @Nullable StackTraceElement enteredUsersCode(
+      StackTraceElement[] frames, Class<?> poller) {
     StackTraceElement entered = null;
     for (StackTraceElement frame : frames) {
-      boolean framework = isFramework(frame.getClassName());
+      boolean framework = isFramework(frame.getClassName(), poller);
       if (framework && entered != null) {
         break;
       }
@@ -55,10 +63,8 @@ record Culprit(
     return entered;
   }
 
-  private static boolean isFramework(String type) {
-    return Frames.isOurs(type)
-        || type.startsWith("io.netty.")
-        || type.startsWith("io.dueloop.netty.Loop");
+  private static boolean isFramework(String type, Class<?> poller) {
+    return Frames.isOurs(type) || Frames.isOursBeside(poller, type) || type.startsWith("io.netty.");
   }
 
   private static boolean isJdk(String type) {

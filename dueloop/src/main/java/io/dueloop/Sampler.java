@@ -91,7 +91,8 @@ final class Sampler {
     if (entry == null || holder == null) {
       return;
     }
-    Culprit culprit = Culprit.of(entry, holder.getStackTrace());
+    Culprit culprit =
+        Culprit.of(entry, holder.getStackTrace(), Iteration.class, engine.channels.pollerType());
     // With no line to show, the thread was held up in our own code. The next sample tries again.
     if (!culprit.stack().isEmpty() && engine.iteration.position() == position) {
       blamed = true;

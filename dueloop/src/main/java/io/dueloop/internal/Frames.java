@@ -2,18 +2,10 @@ package io.dueloop.internal;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 
 /** Tells Dueloop's stack frames from its users', and prints stacks. */
 public final class Frames {
-  private static final Set<String> OUR_PACKAGES =
-      Set.of(
-          "io.dueloop",
-          "io.dueloop.internal",
-          "io.dueloop.task",
-          "io.dueloop.sync",
-          "io.dueloop.net",
-          "io.dueloop.trace");
+  private static final String OUR_PREFIX = "io.dueloop.";
 
   private Frames() {}
 
@@ -21,18 +13,24 @@ public final class Frames {
     return Arrays.stream(stack).filter(frame -> !isOurs(frame.getClassName())).toList();
   }
 
-  /**
-   * The package alone does not settle it, since tests share our packages; nor does the jar alone,
-   * since users shade us into theirs.
-   */
+  /** Whether a class belongs to the core of Dueloop. */
   public static boolean isOurs(String className) {
-    String host = withoutLambdaSuffix(className);
-    if (!OUR_PACKAGES.contains(host.substring(0, Math.max(0, host.lastIndexOf('.'))))) {
+    return isOursBeside(Frames.class, className);
+  }
+
+  /**
+   * Whether a class is Dueloop's, and comes from the same jar as {@code neighbour}. The package
+   * alone does not settle it, since tests share our packages; nor does the jar alone, since users
+   * shade us into theirs.
+   */
+  public static boolean isOursBeside(Class<?> neighbour, String className) {
+    if (!className.startsWith(OUR_PREFIX)) {
       return false;
     }
     try {
-      Class<?> type = Class.forName(host, false, Frames.class.getClassLoader());
-      return type.getProtectionDomain() == Frames.class.getProtectionDomain();
+      Class<?> type =
+          Class.forName(withoutLambdaSuffix(className), false, neighbour.getClassLoader());
+      return type.getProtectionDomain() == neighbour.getProtectionDomain();
     } catch (ClassNotFoundException elsewhere) {
       return false;
     }

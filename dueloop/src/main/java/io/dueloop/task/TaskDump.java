@@ -40,6 +40,9 @@ public final class TaskDump {
 
   private static final int DEEPEST_INDENT = 20;
 
+  private static final List<String> BODY_CALLERS =
+      List.of(Fiber.class.getName(), CarriedStrand.class.getName(), ParkedStrand.class.getName());
+
   private final List<Line> lines = new ArrayList<>();
   private final List<Line> roots = new ArrayList<>();
 
@@ -127,17 +130,25 @@ public final class TaskDump {
       return index - 1;
     }
 
-    /** A body such as {@code queue::take} has no frame to part these from the call that waits. */
+    /**
+     * Whether a frame of ours only starts a task's body. If the body is a method reference such as
+     * {@code queue::take}, the stack has no frame of the user's between the two kinds:
+     *
+     * <pre>
+     * at AsyncQueue.take     the call that waits
+     * at Fiber.runBody       starts the body
+     * at CarriedStrand.run   starts the body
+     * </pre>
+     */
     private static boolean callsTheBody(StackTraceElement frame) {
-      return frame.getClassName().endsWith("Strand")
-          || frame.getClassName().equals(Fiber.class.getName())
+      return BODY_CALLERS.contains(frame.getClassName())
           || frame.getClassName().contains("$$Lambda")
           || frame.getMethodName().startsWith("lambda$");
     }
 
     private static String shortName(StackTraceElement frame) {
       String type = frame.getClassName().substring(frame.getClassName().lastIndexOf('.') + 1);
-      return frame.getMethodName().equals("await") && type.equals("Awaitable")
+      return frame.getMethodName().equals("await") && type.equals(Awaitable.class.getSimpleName())
           ? "a promise"
           : type + "." + frame.getMethodName();
     }
