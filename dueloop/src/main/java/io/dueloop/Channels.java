@@ -40,14 +40,14 @@ final class Channels {
   Handle addReader(SelectableChannel channel, Runnable callback) {
     int ops = supported(channel, READ, "read from or accept on. Use addWriter.");
     Watch watch = watch(channel, ops);
-    watch.reader = watch.replace(watch.reader, new Listener(watch, ops, callback));
+    watch.reader = watch.replace(watch.reader, new ChannelCallback(watch, ops, callback));
     return watch.reader;
   }
 
   Handle addWriter(SelectableChannel channel, Runnable callback) {
     int ops = supported(channel, WRITE, "write to or connect. Use addReader.");
     Watch watch = watch(channel, ops);
-    watch.writer = watch.replace(watch.writer, new Listener(watch, ops, callback));
+    watch.writer = watch.replace(watch.writer, new ChannelCallback(watch, ops, callback));
     return watch.writer;
   }
 
@@ -168,8 +168,8 @@ final class Channels {
   private final class Watch implements IntConsumer {
     final SelectableChannel channel;
     final Poller.Registration registration;
-    @Nullable Listener reader;
-    @Nullable Listener writer;
+    @Nullable ChannelCallback reader;
+    @Nullable ChannelCallback writer;
     int interest;
 
     Watch(SelectableChannel channel, int ops) {
@@ -191,7 +191,7 @@ final class Channels {
       }
     }
 
-    Listener replace(@Nullable Listener old, Listener listener) {
+    ChannelCallback replace(@Nullable ChannelCallback old, ChannelCallback listener) {
       if (old != null) {
         old.callback = null;
       }
@@ -200,7 +200,7 @@ final class Channels {
       return listener;
     }
 
-    void remove(@Nullable Listener listener) {
+    void remove(@Nullable ChannelCallback listener) {
       if (listener == null) {
         return;
       }
@@ -223,7 +223,7 @@ final class Channels {
   }
 
   /** A reader or a writer. */
-  private final class Listener implements Job, Handle {
+  private final class ChannelCallback implements Job, Handle {
     final Watch watch;
     final int ops;
 
@@ -232,7 +232,7 @@ final class Channels {
 
     boolean queued;
 
-    Listener(Watch watch, int ops, Runnable callback) {
+    ChannelCallback(Watch watch, int ops, Runnable callback) {
       this.watch = watch;
       this.ops = ops;
       this.callback = callback;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.Log;
 import io.dueloop.internal.Require;
-import io.dueloop.internal.Traced;
+import io.dueloop.internal.WithCallSite;
 import java.util.concurrent.RejectedExecutionException;
 
 /** The parts of one loop, wired together, and the two ways in which work enters it. */
@@ -12,20 +12,20 @@ final class Engine {
   final String name;
   final LoopTime time;
   final Ownership ownership;
-  final Failures failures;
+  final FailureReporter failures;
   final ReadyQueue ready = new ReadyQueue();
   final TimerQueue timers = new TimerQueue();
   final Inbox inbox;
-  final Waiter waiter;
+  final IdleWait idleWait;
   final Sampler sampler;
-  final Activity activity;
-  final HoldUps holdUps;
+  final BusyTime busyTime;
+  final StallTracker stalls;
   final Lateness lateness = new Lateness(this);
   final ExecutorViews views = new ExecutorViews();
   final Iteration iteration;
   final Lifecycle lifecycle;
   final Channels channels;
-  final EngineHost host;
+  final EngineAccess access;
 
   volatile boolean debug;
 
@@ -40,21 +40,21 @@ final class Engine {
     debug = settings.debug();
     time = new LoopTime(settings.clock());
     ownership = new Ownership(name);
-    failures = new Failures(name, settings.exceptionHandler());
-    waiter = new Waiter(this, settings.spinNanos());
-    inbox = new Inbox(waiter::alarm);
+    failures = new FailureReporter(name, settings.exceptionHandler());
+    idleWait = new IdleWait(this, settings.spinNanos());
+    inbox = new Inbox(idleWait::alarm);
     sampler = new Sampler(this, settings.stallThresholdNanos());
-    activity = new Activity(sampler);
-    holdUps = new HoldUps(this, settings.observer());
+    busyTime = new BusyTime(sampler);
+    stalls = new StallTracker(this, settings.observer());
     iteration = new Iteration(this);
-    host = new EngineHost(this, front);
+    access = new EngineAccess(this, front);
     lifecycle = new Lifecycle(this);
     channels =
         new Channels(this, requireNonNull(settings.poller().apply(front), "The poller is null."));
   }
 
   /** Checks that the caller may schedule on this loop. */
-  void admit(String method) {
+  void checkMaySchedule(String method) {
     if (closed) {
       throw rejected(method);
     }
@@ -66,15 +66,15 @@ final class Engine {
   }
 
   /** Checks a call that only the owner may make, and returns the callback to schedule. */
-  Runnable admit(String method, Runnable callback) {
+  Runnable checkMaySchedule(String method, Runnable callback) {
     Runnable checked = prepare(callback);
-    admit(method);
+    checkMaySchedule(method);
     return checked;
   }
 
   Runnable prepare(Runnable callback) {
     Require.given(callback, "callback");
-    return debug ? new Traced(callback) : callback;
+    return debug ? new WithCallSite(callback) : callback;
   }
 
   /** Queues an entry from any thread. */

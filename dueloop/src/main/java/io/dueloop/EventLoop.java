@@ -1,9 +1,9 @@
 package io.dueloop;
 
-import io.dueloop.internal.CurrentHost;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Log;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
 import java.nio.channels.SelectableChannel;
@@ -45,7 +45,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
 
   static {
-    Host.setLookup(loop -> ((EventLoop) loop).engine.host);
+    LoopAccess.setLookup(loop -> ((EventLoop) loop).engine.access);
   }
 
   final Engine engine;
@@ -72,19 +72,20 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if no loop does
    */
   public static EventLoop current() {
-    Host host = CurrentHost.get();
-    if (host == null) {
+    LoopAccess access = CurrentLoop.get();
+    if (access == null) {
       throw new IllegalStateException(
           "No event loop runs this code on thread "
               + Log.quote(Thread.currentThread().getName())
               + ". Call this from a callback or a task, or pass the loop along.");
     }
-    return (EventLoop) host.loop();
+    return (EventLoop) access.loop();
   }
 
   /** Runs a callback in the next iteration, after those scheduled before it. Owner only. */
   public Handle callSoon(Runnable callback) {
-    SoonHandle handle = new SoonHandle(engine.ownership, engine.admit("callSoon", callback));
+    SoonHandle handle =
+        new SoonHandle(engine.ownership, engine.checkMaySchedule("callSoon", callback));
     engine.ready.add(handle);
     return handle;
   }
@@ -105,8 +106,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     return schedule("callAt", when, callback);
   }
 
-  private Timer schedule(String method, long when, Runnable callback) {
-    Timer timer = new Timer(engine, engine.admit(method, callback));
+  private OneShotTimer schedule(String method, long when, Runnable callback) {
+    OneShotTimer timer = new OneShotTimer(engine, engine.checkMaySchedule(method, callback));
     engine.timers.add(timer, when);
     return timer;
   }
@@ -129,14 +130,14 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public TimerHandle callEvery(
       Duration first, Duration period, MissedTicks missed, Runnable callback) {
-    Ticker ticker =
-        new Ticker(
+    PeriodicTimer periodic =
+        new PeriodicTimer(
             engine,
             Nanos.positive(period, "period"),
             Require.given(missed, "missed"),
-            engine.admit("callEvery", callback));
-    ticker.rescheduleAfter(Require.given(first, "first"));
-    return ticker;
+            engine.checkMaySchedule("callEvery", callback));
+    periodic.rescheduleAfter(Require.given(first, "first"));
+    return periodic;
   }
 
   /**
@@ -144,9 +145,11 @@ public final class EventLoop implements Executor, AutoCloseable {
    * a second. For that, each such timer wakes the loop twice a second. Owner only.
    */
   public Handle callAtWallClock(Instant when, Runnable callback) {
-    WallTimer timer =
-        new WallTimer(
-            engine, Require.given(when, "when"), engine.admit("callAtWallClock", callback));
+    WallClockTimer timer =
+        new WallClockTimer(
+            engine,
+            Require.given(when, "when"),
+            engine.checkMaySchedule("callAtWallClock", callback));
     timer.arm();
     return timer;
   }
@@ -159,7 +162,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalArgumentException if the channel is blocking, closed or only for writing
    */
   public Handle addReader(SelectableChannel channel, Runnable callback) {
-    return engine.channels.addReader(channel, engine.admit("addReader", callback));
+    return engine.channels.addReader(channel, engine.checkMaySchedule("addReader", callback));
   }
 
   /**
@@ -170,7 +173,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalArgumentException if the channel is blocking, closed or only for reading
    */
   public Handle addWriter(SelectableChannel channel, Runnable callback) {
-    return engine.channels.addWriter(channel, engine.admit("addWriter", callback));
+    return engine.channels.addWriter(channel, engine.checkMaySchedule("addWriter", callback));
   }
 
   /** As {@link #callSoon}, from any thread. The handle, too, works from any thread. */
@@ -316,7 +319,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /** The loop's counters. This returns at once, even while the loop is blocked. */
   public LoopStats stats() {
-    return Snapshot.of(engine);
+    return StatsSnapshot.of(engine);
   }
 
   /** The kind of thread that this loop's tasks run on. */
@@ -341,7 +344,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private @Nullable String name;
     private LoopClock clock = LoopClock.system();
     private boolean debug = Boolean.getBoolean("dueloop.debug");
-    private Consumer<LoopFailure> exceptionHandler = Failures::log;
+    private Consumer<LoopFailure> exceptionHandler = FailureReporter::log;
     private long stallThresholdNanos;
     private @Nullable LoopObserver observer;
     private long spinNanos;

@@ -31,7 +31,7 @@ final class FlightEvents {
     }
   }
 
-  static void lateTimer(String loop, Timer timer, long latenessNanos) {
+  static void lateTimer(String loop, OneShotTimer timer, long latenessNanos) {
     if (FlightRecorder.isInitialized()) {
       LateTimerEvent event = new LateTimerEvent();
       event.loop = loop;

@@ -1,9 +1,9 @@
 package io.dueloop;
 
-import io.dueloop.internal.Host;
 import io.dueloop.internal.Job;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Origin;
-import io.dueloop.internal.Probe;
+import io.dueloop.internal.TraceSink;
 import org.jspecify.annotations.Nullable;
 
 /** One turn of the loop. This is the only place that runs callbacks. */
@@ -11,7 +11,7 @@ final class Iteration {
   private final Engine engine;
   private final ReadyQueue ready;
   private final TimerQueue timers;
-  private final HoldUps holdUps;
+  private final StallTracker stalls;
   private long count;
   private long horizon;
 
@@ -26,13 +26,13 @@ final class Iteration {
   private @Nullable Runnable inPoll;
 
   private int ranInPoll;
-  private volatile @Nullable Probing probing;
+  private volatile @Nullable Tracer tracer;
 
   Iteration(Engine engine) {
     this.engine = engine;
     this.ready = engine.ready;
     this.timers = engine.timers;
-    this.holdUps = engine.holdUps;
+    this.stalls = engine.stalls;
   }
 
   /**
@@ -44,7 +44,7 @@ final class Iteration {
     this.horizon = horizon;
     collect(mayWait);
     runBatch();
-    holdUps.endIteration(position() - batchStart);
+    stalls.endIteration(position() - batchStart);
   }
 
   private void collect(boolean mayWait) {
@@ -56,7 +56,7 @@ final class Iteration {
     if (waits) {
       pollUntil(
           Math.min(
-              engine.time.virtual() == null ? timers.nextAttention() : timers.firstDeadline(),
+              engine.time.virtual() == null ? timers.nextWakeUp() : timers.firstDeadline(),
               horizon));
     } else {
       engine.channels.pollNow();
@@ -72,13 +72,13 @@ final class Iteration {
   }
 
   private void pollUntil(long deadline) {
-    Probing probe = probing;
-    if (probe != null) {
-      probe.beginWait();
+    Tracer tracer = this.tracer;
+    if (tracer != null) {
+      tracer.beginWait();
     }
-    engine.waiter.pollUntil(deadline);
-    if (probe != null) {
-      probe.endWait();
+    engine.idleWait.pollUntil(deadline);
+    if (tracer != null) {
+      tracer.endWait();
     }
   }
 
@@ -109,7 +109,7 @@ final class Iteration {
       handler.run(); // It is part of the callback that is running.
       return;
     }
-    engine.activity.busy();
+    engine.busyTime.busy();
     inPoll = handler;
     try {
       dispatch(handler);
@@ -120,37 +120,38 @@ final class Iteration {
   }
 
   private void dispatch(Runnable entry) {
-    Probing probe = probing;
-    if (probe != null) {
-      probe.begin(entry);
+    Tracer tracer = this.tracer;
+    if (tracer != null) {
+      tracer.begin(entry);
     }
     try {
       entry.run();
     } catch (Throwable error) {
       engine.failures.callbackThrew(Origin.of(entry), error);
     }
-    Stall stall = holdUps.isStalled() ? holdUps.endStall() : null;
-    if (probe != null) {
-      probe.end(stall);
+    Stall stall = stalls.isStalled() ? stalls.endStall() : null;
+    if (tracer != null) {
+      tracer.end(stall);
     }
   }
 
   /**
-   * See {@link Host#relay}. The entry that it returns takes the running one's place at the head.
+   * See {@link LoopAccess#takeNextIf}. The entry that it returns takes the running one's place at
+   * the head.
    */
-  <T extends Job> @Nullable T relay(Class<T> type) {
+  <T extends Job> @Nullable T takeNextIf(Class<T> type) {
     int next = ready.head() + 1;
     if (!inBatch
-        || probing != null
-        || holdUps.isStalled()
+        || tracer != null
+        || stalls.isStalled()
         || next == ready.tail()
         || !type.isInstance(ready.get(next))) {
       return null;
     }
     if (next == batchEnd) {
-      if (!engine.lifecycle.goesOn()
+      if (!engine.lifecycle.willIterateAgain()
           || engine.channels.pollRunsHandlers()
-          || holdUps.suspectsLag()) {
+          || stalls.suspectsLag()) {
         return null;
       }
       collect(false);
@@ -160,13 +161,13 @@ final class Iteration {
     return type.cast(ready.first());
   }
 
-  /** From any thread. See {@link Host#replaceProbe}. */
-  synchronized boolean replaceProbe(@Nullable Probe expected, @Nullable Probe next) {
-    Probing present = probing;
-    if ((present == null ? null : present.probe) != expected) {
+  /** From any thread. See {@link LoopAccess#replaceTraceSink}. */
+  synchronized boolean replaceTraceSink(@Nullable TraceSink expected, @Nullable TraceSink next) {
+    Tracer present = tracer;
+    if ((present == null ? null : present.sink) != expected) {
       return false;
     }
-    probing = next == null ? null : new Probing(engine.time, next);
+    tracer = next == null ? null : new Tracer(engine.time, next);
     return true;
   }
 

@@ -37,13 +37,13 @@ final class Lateness {
     if (count > 0) {
       timers += count;
       totalNanos = Nanos.plus(totalNanos, sum + count * (now - time));
-      Timer latest = (Timer) ready.get(first);
+      OneShotTimer latest = (OneShotTimer) ready.get(first);
       note(latest, now - Math.max(latest.when(), lastLook));
     }
     lastLook = time;
   }
 
-  private void note(Timer timer, long nanos) {
+  private void note(OneShotTimer timer, long nanos) {
     worstNanos = Math.max(worstNanos, nanos);
     if (nanos >= NOTABLE_NANOS && Jdk.HAS_FLIGHT_RECORDER) {
       FlightEvents.lateTimer(engine.name, timer, nanos);
@@ -62,7 +62,7 @@ final class Lateness {
         });
     boolean noted = false;
     for (int position = engine.ready.head(); position != engine.ready.tail(); position++) {
-      if (engine.ready.get(position) instanceof Timer timer && timer.isDue()) {
+      if (engine.ready.get(position) instanceof OneShotTimer timer && timer.isDue()) {
         count[0]++;
         earliest[0] = Math.min(earliest[0], Math.max(timer.when(), 0));
         if (!noted) {

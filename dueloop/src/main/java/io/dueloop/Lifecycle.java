@@ -2,10 +2,10 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.CurrentHost;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.CurrentLoop;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Tenant;
+import io.dueloop.internal.TaskLifecycle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +42,8 @@ final class Lifecycle {
 
   /** {@code first} runs on the loop, before its first iteration. */
   void run(String method, Runnable first, RunMode mode) {
-    Host outer = CurrentHost.get();
-    if (outer != null && outer != engine.host) {
+    LoopAccess outer = CurrentLoop.get();
+    if (outer != null && outer != engine.access) {
       throw new IllegalStateException(
           method
               + " was called from code on "
@@ -52,19 +52,19 @@ final class Lifecycle {
               + " Another loop needs a thread of its own: use start().");
     }
     claim(method, Thread.currentThread());
-    occupy(first, mode);
+    runClaimed(first, mode);
   }
 
   void start() {
     Thread previous = engine.ownership.owner();
-    Thread thread = new Thread(() -> occupy(() -> {}, RunMode.FOREVER), engine.name);
+    Thread thread = new Thread(() -> runClaimed(() -> {}, RunMode.FOREVER), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
       thread.start();
     } catch (OutOfMemoryError noThread) {
       engine.ownership.setOwner(previous);
-      occupy(() -> {}, RunMode.NOT_AT_ALL);
+      runClaimed(() -> {}, RunMode.NOT_AT_ALL);
       throw noThread;
     }
   }
@@ -86,24 +86,24 @@ final class Lifecycle {
   }
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
-  private void occupy(Runnable first, RunMode mode) {
-    Host outer = CurrentHost.get();
-    CurrentHost.set(engine.host);
+  private void runClaimed(Runnable first, RunMode mode) {
+    LoopAccess outer = CurrentLoop.get();
+    CurrentLoop.set(engine.access);
     this.mode = mode;
     runner = Thread.currentThread();
     engine.ownership.passBaton(runner);
     try {
-      engine.activity.runBegins();
+      engine.busyTime.runBegins();
       first.run();
       while (mode.iterate(engine) && !stopPending()) {}
     } finally {
       try {
-        engine.host.withTenant(Tenant::runEnded);
+        engine.access.withTasks(TaskLifecycle::runEnded);
         if (!release()) {
           shutDown();
         }
       } finally {
-        CurrentHost.set(outer);
+        CurrentLoop.set(outer);
       }
     }
   }
@@ -114,7 +114,7 @@ final class Lifecycle {
     if (engine.closing) {
       return false;
     }
-    engine.activity.runEnds();
+    engine.busyTime.runEnds();
     engine.ownership.passBaton(null);
     running = false;
     return true;
@@ -126,8 +126,8 @@ final class Lifecycle {
     try {
       inTime = new Shutdown(engine, graceNanos).run();
     } finally {
-      engine.host.withTenant(Tenant::runEnded);
-      engine.activity.runEnds();
+      engine.access.withTasks(TaskLifecycle::runEnded);
+      engine.busyTime.runEnds();
       runner = null;
       engine.ownership.passBaton(null);
       engine.ownership.setOwner(null);
@@ -149,7 +149,7 @@ final class Lifecycle {
   CompletableFuture<Boolean> close(long graceNanos) {
     refuseCloseFromWithin();
     if (beginClose(graceNanos)) {
-      occupy(() -> {}, RunMode.NOT_AT_ALL);
+      runClaimed(() -> {}, RunMode.NOT_AT_ALL);
     }
     if (closedInTime.isDone()) {
       return closedInTime;
@@ -185,7 +185,7 @@ final class Lifecycle {
   }
 
   /** Whether, with callbacks ready, the run is sure to make another iteration. */
-  boolean goesOn() {
+  boolean willIterateAgain() {
     return !shuttingDown && !stopPending() && mode.goesOnWhileBusy(engine);
   }
 

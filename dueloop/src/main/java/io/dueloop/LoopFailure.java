@@ -3,7 +3,7 @@ package io.dueloop;
 import java.util.List;
 
 /** Something that went wrong on a loop and had no caller to go to. Any thread may read it. */
-public sealed interface LoopFailure permits Failures.Failure {
+public sealed interface LoopFailure permits FailureReporter.FailureReport {
   /** What failed, and on which loop. */
   String message();
 

@@ -6,7 +6,7 @@ import java.time.Duration;
  * A snapshot of a loop's counters. Taking it needs no help from the loop, so while the loop is busy
  * the figures may be from slightly different moments. Any thread may read it.
  */
-public sealed interface LoopStats permits Snapshot {
+public sealed interface LoopStats permits StatsSnapshot {
   /** Timers that are not cancelled and that the loop has not yet found to be due. */
   int pendingTimers();
 

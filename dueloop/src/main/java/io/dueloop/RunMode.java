@@ -53,8 +53,8 @@ interface RunMode {
   private static boolean hasWork(Engine engine) {
     engine.timers.dropCancelled();
     return !engine.ready.isEmpty()
-        || engine.timers.nextAttention() != Nanos.NEVER
-        || engine.host.hasOutsideWork()
+        || engine.timers.nextWakeUp() != Nanos.NEVER
+        || engine.access.hasOutsideWork()
         || engine.inbox.size() > 0;
   }
 
@@ -94,7 +94,7 @@ interface RunMode {
           followUps
               > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
       engine.timers.dropCancelled();
-      return !endless && (!engine.ready.isEmpty() || engine.timers.nextAttention() <= end);
+      return !endless && (!engine.ready.isEmpty() || engine.timers.nextWakeUp() <= end);
     }
   }
 }

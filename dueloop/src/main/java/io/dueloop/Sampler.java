@@ -48,35 +48,35 @@ final class Sampler {
   }
 
   boolean isNeeded() {
-    return engine.activity.isBusy() || engine.holdUps.isStalled();
+    return engine.busyTime.isBusy() || engine.stalls.isStalled();
   }
 
   void sample() {
     long now = System.nanoTime();
     long gap = Math.min(now - lastSample, periodNanos() + TOLERATED_DELAY_NANOS);
     lastSample = now;
-    long stretch = engine.activity.busySince();
+    long stretch = engine.busyTime.busySince();
     boolean newIteration = stretch != lastStretch || engine.iteration.count() != iteration;
-    if (newIteration || engine.iteration.position() != position || !engine.activity.isBusy()) {
+    if (newIteration || engine.iteration.position() != position || !engine.busyTime.isBusy()) {
       // It moved at some time since the last sample, and not before the loop woke.
       startOver(newIteration, stretch, now - Math.max(0, Math.min(gap / 2, now - stretch)));
       heldNanos = now - positionSince;
     } else {
       heldNanos += gap;
     }
-    if (!engine.activity.isBusy()) {
+    if (!engine.busyTime.isBusy()) {
       return;
     }
     if (heldNanos >= thresholdNanos() && !blamed) {
       blame();
     }
     if (now - iterationSince >= thresholdNanos()) {
-      engine.holdUps.suspectLag(iteration, iterationSince);
+      engine.stalls.suspectLag(iteration, iterationSince);
     }
   }
 
   private void startOver(boolean newIteration, long stretch, long since) {
-    engine.holdUps.endMissedStall();
+    engine.stalls.endMissedStall();
     lastStretch = stretch;
     iteration = engine.iteration.count();
     iterationSince = newIteration ? since : iterationSince;
@@ -96,7 +96,7 @@ final class Sampler {
     // With no line to show, the thread was held up in our own code. The next sample tries again.
     if (!culprit.stack().isEmpty() && engine.iteration.position() == position) {
       blamed = true;
-      engine.holdUps.beginStall(culprit, positionSince);
+      engine.stalls.beginStall(culprit, positionSince);
     }
   }
 }

@@ -2,7 +2,7 @@ package io.dueloop;
 
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Tenant;
+import io.dueloop.internal.TaskLifecycle;
 import java.util.List;
 
 /** The steps of closing a loop, run once by the thread that holds it. */
@@ -14,14 +14,14 @@ final class Shutdown {
   private static final int FOLLOW_UP_ROUNDS = 32;
 
   private final Engine engine;
-  private final EngineHost host;
+  private final EngineAccess access;
   private final ReadyQueue ready;
   private final long graceNanos;
   private boolean interrupted;
 
   Shutdown(Engine engine, long graceNanos) {
     this.engine = engine;
-    this.host = engine.host;
+    this.access = engine.access;
     this.ready = engine.ready;
     this.graceNanos = graceNanos;
   }
@@ -53,14 +53,14 @@ final class Shutdown {
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (host.liveTasks() > 0 || host.hasLingering()) {
-      host.withTenant(Tenant::windDown);
+    while (access.liveTasks() > 0 || access.hasCloseBlocker()) {
+      access.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
       if (engine.time.now() >= end || System.nanoTime() - started >= graceNanos) {
         break;
       }
     }
-    boolean inTime = host.liveTasks() == 0;
+    boolean inTime = access.liveTasks() == 0;
     if (!inTime) {
       unwind();
     }
@@ -68,12 +68,12 @@ final class Shutdown {
   }
 
   private void unwind() {
-    host.endGrace();
-    host.withTenant(Tenant::evict);
+    access.endGrace();
+    access.withTasks(TaskLifecycle::unwindSurvivors);
     iterate(false, Nanos.NEVER);
     long started = System.nanoTime();
     for (int left = UNWIND_ITERATIONS;
-        left > 0 && host.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
+        left > 0 && access.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
         left--) {
       iterate(false, Nanos.NEVER);
     }
@@ -107,15 +107,15 @@ final class Shutdown {
     engine.inbox.seal(ready);
     try {
       drain();
-      for (List<Runnable> hooks = host.takeCloseHooks();
+      for (List<Runnable> hooks = access.takeCloseHooks();
           !hooks.isEmpty();
-          hooks = host.takeCloseHooks()) {
+          hooks = access.takeCloseHooks()) {
         hooks.forEach(ready::add);
         drain();
       }
-      host.withTenant(Tenant::loopClosed);
+      access.withTasks(TaskLifecycle::loopClosed);
     } finally {
-      host.finish();
+      access.finish();
       engine.views.loopClosed();
       engine.timers.cancelAll();
       engine.channels.close();

@@ -9,7 +9,8 @@ import java.time.Duration;
  * <p>Cancelling a pending timer is final. To pause one, reschedule it at {@link Long#MAX_VALUE}.
  * Only the loop's owner may use it.
  */
-public sealed interface TimerHandle extends Handle, Comparable<TimerHandle> permits Timer, Ticker {
+public sealed interface TimerHandle extends Handle, Comparable<TimerHandle>
+    permits OneShotTimer, PeriodicTimer {
   /**
    * The deadline, on the scale of {@link EventLoop#time}. While a periodic callback runs, this is
    * the deadline of that run.

@@ -33,7 +33,7 @@ final class TimerQueue {
   private static final int WINDOWS_PER_LEVEL = 2 << WINDOW_BITS;
 
   private final TimerHeap heap = new TimerHeap();
-  private final ChunkTable table = new ChunkTable(chunk -> dissolve(chunk, this.present));
+  private final ChunkTable table = new ChunkTable(chunk -> redistribute(chunk, this.present));
   private final TreeSet<TimerChunk> chunks = new TreeSet<>();
   private final long[] scratch = new long[TimerChunk.CAPACITY];
 
@@ -53,13 +53,13 @@ final class TimerQueue {
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
 
-  void add(Timer timer, long deadline) {
+  void add(OneShotTimer timer, long deadline) {
     timer.queued(deadline, nextOrder++);
     place(timer, deadline, present);
     live++;
   }
 
-  private void place(Timer timer, long deadline, long from) {
+  private void place(OneShotTimer timer, long deadline, long from) {
     long left = deadline - from;
     if (live < HEAP_ALONE
         || deadline <= from
@@ -103,7 +103,7 @@ final class TimerQueue {
    * Does the upkeep that earlier removals call for. Call it before {@link #remove}: it may move any
    * timer.
    */
-  void tidy() {
+  void compactIfNeeded() {
     if (table.isFull() || heap.isMostlyDead()) {
       StackRoom.ensure();
       dropCancelled();
@@ -112,7 +112,7 @@ final class TimerQueue {
 
   /** Takes out a timer that is being cancelled, or is about to move. */
   void remove(int place) {
-    if (place == Timer.IN_HEAP) {
+    if (place == OneShotTimer.IN_HEAP) {
       heap.oneDied();
     } else {
       table.remove(place);
@@ -120,7 +120,7 @@ final class TimerQueue {
     live--;
   }
 
-  private void dissolve(TimerChunk chunk, long from) {
+  private void redistribute(TimerChunk chunk, long from) {
     chunks.remove(chunk);
     nextSortAt = chunks.isEmpty() ? Nanos.NEVER : chunks.first().sortAt;
     table.close(chunk);
@@ -130,7 +130,7 @@ final class TimerQueue {
   }
 
   private void sortFirstChunk() {
-    dissolve(chunks.first(), nextSortAt);
+    redistribute(chunks.first(), nextSortAt);
   }
 
   /** How many timers are alive. Another thread may ask, and gets a recent answer. */
@@ -144,7 +144,7 @@ final class TimerQueue {
   }
 
   /** When the queue next needs the loop. No live timer is due before this. */
-  long nextAttention() {
+  long nextWakeUp() {
     return Math.min(heap.firstDeadline(), nextSortAt);
   }
 
@@ -162,12 +162,12 @@ final class TimerQueue {
     present = now;
     table.settle();
     long lateness = 0;
-    while (nextAttention() <= now) {
+    while (nextWakeUp() <= now) {
       if (nextSortAt <= heap.firstDeadline()) {
         sortFirstChunk();
         continue;
       }
-      Timer timer = heap.removeFirst();
+      OneShotTimer timer = heap.removeFirst();
       if (timer.isQueued()) {
         live--;
         timer.fellDue();
@@ -179,7 +179,7 @@ final class TimerQueue {
   }
 
   /** Shows each live timer that is due by {@code time}, in no order. */
-  void forEachDue(long time, Consumer<Timer> visitor) {
+  void forEachDue(long time, Consumer<OneShotTimer> visitor) {
     table.settle();
     heap.forEachDue(time, visitor);
     chunks.stream()
@@ -195,7 +195,7 @@ final class TimerQueue {
   }
 
   void cancelAll() {
-    forEachDue(Nanos.NEVER, Timer::atClose);
+    forEachDue(Nanos.NEVER, OneShotTimer::atClose);
     heap.clear();
     chunks.clear();
     table.clear();

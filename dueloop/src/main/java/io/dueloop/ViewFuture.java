@@ -33,7 +33,7 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
 
   private volatile long when;
   private boolean reportsFailure;
-  private @Nullable Timer timer;
+  private @Nullable OneShotTimer timer;
 
   /** {@code code} is what the user gave, for reports. */
   ViewFuture(
@@ -72,7 +72,7 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
 
   private void setTimer() {
     if (!engine.closed) {
-      timer = timer != null ? timer : new Timer(engine, entry);
+      timer = timer != null ? timer : new OneShotTimer(engine, entry);
       timer.rescheduleAt(when);
     }
   }
@@ -82,7 +82,7 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
     if (engine.ownership.inLoop()) {
       cancelTimer();
     } else {
-      engine.host.handIn(this::cancelTimer);
+      engine.access.enqueueThreadsafe(this::cancelTimer);
     }
   }
 

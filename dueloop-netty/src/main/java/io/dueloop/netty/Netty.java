@@ -57,7 +57,7 @@ public final class Netty {
       throw new IllegalArgumentException(
           "This transport must stay on one thread, and a loop's tasks have their own. Use NIO or epoll.");
     }
-    return loop -> new LoopAdapter(loop, transport).poller;
+    return loop -> new NettyEventLoop(loop, transport).poller;
   }
 
   /**
@@ -67,7 +67,7 @@ public final class Netty {
    * @throws IllegalArgumentException if the loop is closed, or has no poller from this class
    */
   public static IoEventLoop eventLoop(EventLoop loop) {
-    return LoopAdapter.of(requireNonNull(loop, "loop is null. Pass an EventLoop."));
+    return NettyEventLoop.of(requireNonNull(loop, "loop is null. Pass an EventLoop."));
   }
 
   /**
@@ -75,7 +75,8 @@ public final class Netty {
    * makes a new one, so keep it.
    */
   public static IoEventLoopGroup eventLoopGroup(LoopGroup group) {
-    return new LoopAdapters(requireNonNull(group, "group is null. Pass a LoopGroup.").loops());
+    return new NettyEventLoopGroup(
+        requireNonNull(group, "group is null. Pass a LoopGroup.").loops());
   }
 
   /**

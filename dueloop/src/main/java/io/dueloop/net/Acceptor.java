@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -25,7 +25,7 @@ final class Acceptor {
   private static final int MOST_IN_AN_ITERATION = 128;
 
   private final EventLoop loop;
-  private final Host host;
+  private final LoopAccess access;
   private final ServerSocketChannel channel;
   private final SocketAddress address;
   private final Consumer<SocketChannel> taker;
@@ -39,9 +39,9 @@ final class Acceptor {
   Acceptor(EventLoop loop, SocketAddress at, NetOptions options, Consumer<SocketChannel> taker)
       throws IOException {
     this.loop = loop;
-    this.host = Host.of(loop);
+    this.access = LoopAccess.of(loop);
     this.taker = taker;
-    host.admit("listen");
+    access.checkMaySchedule("listen");
     // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
     SocketChannel.open().close();
     ServerSocketChannel opened =
@@ -112,7 +112,7 @@ final class Acceptor {
   }
 
   private void accept() {
-    if (host.isClosing()) {
+    if (access.isClosing()) {
       close();
     }
     try {
@@ -126,7 +126,7 @@ final class Acceptor {
     } catch (IOException e) {
       stopWaiting();
       waiting = loop.callLater(PAUSE, () -> waiting = watch());
-      host.report(
+      access.report(
           "Accepting on "
               + address
               + " pauses for a second. If file descriptors ran out, raise the limit (ulimit -n). It failed",
@@ -141,13 +141,13 @@ final class Acceptor {
     }
     stopWaiting();
     Sockets.close(channel);
-    host.releaseClosedChannels();
+    access.releaseClosedChannels();
     try {
       if (address instanceof UnixDomainSocketAddress unix) {
         Files.deleteIfExists(unix.getPath());
       }
     } catch (IOException e) {
-      host.report("Could not delete the socket " + address, e, null);
+      access.report("Could not delete the socket " + address, e, null);
     }
   }
 }

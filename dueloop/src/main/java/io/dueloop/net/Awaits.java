@@ -1,6 +1,6 @@
 package io.dueloop.net;
 
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Sneaky;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
@@ -10,13 +10,13 @@ final class Awaits {
   private Awaits() {}
 
   /** Throws unless the caller is a task of this loop, even if it will not have to wait. */
-  static void checkTask(Host host, String method) {
+  static void checkTask(LoopAccess access, String method) {
     Task.current();
-    host.check(method);
+    access.check(method);
   }
 
   /** Throws what the awaitable failed with, which the caller must declare. */
-  static void quietly(Awaitable<?> awaitable) {
+  static void awaitUnchecked(Awaitable<?> awaitable) {
     try {
       awaitable.await();
     } catch (Exception e) {

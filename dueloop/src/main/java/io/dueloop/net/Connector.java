@@ -4,7 +4,7 @@ import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Awaitable;
@@ -44,11 +44,11 @@ final class Connector {
   private @Nullable Handle limit;
   private @Nullable Handle headStart;
   private @Nullable Offload<List<InetAddress>> resolving;
-  private @Nullable Link link;
+  private @Nullable SocketTransport transport;
   private boolean failed;
 
   Connector(EventLoop loop, SocketAddress target, NetOptions options, Protocol protocol) {
-    Host.of(loop).admit("connect");
+    LoopAccess.of(loop).checkMaySchedule("connect");
     this.loop = loop;
     this.target = Require.given(target, "address");
     this.options = Require.given(options, "options");
@@ -73,10 +73,10 @@ final class Connector {
                             + Nanos.text(nanos)
                             + ", which is the limit of NetOptions.withConnectTimeout.")));
     Runnable closeHook = this::loopClosed;
-    Host.of(loop).addCloseHook(closeHook);
+    LoopAccess.of(loop).addCloseHook(closeHook);
     result.onDone(
         () -> {
-          Host.of(loop).removeCloseHook(closeHook);
+          LoopAccess.of(loop).removeCloseHook(closeHook);
           if (result.isCancelled()) {
             release();
           }
@@ -84,7 +84,7 @@ final class Connector {
     if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
       resolving =
           new Offload<>(
-              Host.of(loop),
+              LoopAccess.of(loop),
               Offload.RESOLVING,
               () -> List.copyOf(options.values.resolver.resolve(inet.getHostString())),
               addresses -> race(addresses, inet.getPort()),
@@ -163,9 +163,9 @@ final class Connector {
   private void finish(SocketChannel channel) {
     try {
       if (!result.isDone() && channel.finishConnect()) {
-        link = new Link(loop, channel, target, options, protocol);
+        transport = new SocketTransport(loop, channel, target, options, protocol);
         Sockets.cancel(attempts.remove(channel));
-        open(link);
+        open(transport);
       }
     } catch (IOException e) {
       Sockets.cancel(attempts.remove(channel));
@@ -175,7 +175,7 @@ final class Connector {
     }
   }
 
-  private void open(Link winner) {
+  private void open(SocketTransport winner) {
     stopTrying();
     try {
       winner.open(() -> result.complete(winner), failure -> fail(winner.failureOrClosed()));
@@ -206,8 +206,8 @@ final class Connector {
 
   private void release() {
     stopTrying();
-    if (link != null) {
-      link.abort();
+    if (transport != null) {
+      transport.abort();
     }
   }
 

@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import java.nio.ByteBuffer;
 
-/** A byte stream under a {@link Link}: the socket itself, or TLS on top of it. */
+/** A byte stream under a {@link SocketTransport}: the socket itself, or TLS on top of it. */
 interface Layer {
   /** Takes all the remaining bytes. It never calls {@link Above#onData}. */
   void write(ByteBuffer data);

@@ -4,7 +4,7 @@ import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
@@ -18,32 +18,32 @@ import org.jspecify.annotations.Nullable;
 /** A server on the loop that accepts its connections. */
 final class LoopServer implements Server {
   private final EventLoop loop;
-  private final Host host;
-  private final Accepted sessions;
+  private final LoopAccess access;
+  private final ServerConnections connections;
   private final Acceptor acceptor;
   private final Promise<@Nullable Void> stopping;
   private final Runnable closeHook = this::close;
 
-  LoopServer(EventLoop loop, SocketAddress at, NetOptions options, Accepted sessions)
+  LoopServer(EventLoop loop, SocketAddress at, NetOptions options, ServerConnections connections)
       throws IOException {
     this.loop = loop;
-    host = Host.of(loop);
+    access = LoopAccess.of(loop);
     stopping = new Promise<>(loop);
-    this.sessions = sessions;
+    this.connections = connections;
     try {
-      acceptor = new Acceptor(loop, at, options, sessions::add);
+      acceptor = new Acceptor(loop, at, options, connections::add);
     } catch (IOException | RuntimeException e) {
-      sessions.complete();
+      connections.complete();
       throw e;
     }
-    sessions
+    connections
         .emptied()
         .onDone(
             () -> {
-              host.removeCloseHook(closeHook);
+              access.removeCloseHook(closeHook);
               stopAccepting(); // A group may have closed under its server.
             });
-    host.addCloseHook(closeHook);
+    access.addCloseHook(closeHook);
   }
 
   @Override
@@ -62,13 +62,13 @@ final class LoopServer implements Server {
 
   @Override
   public void serveForever() {
-    Awaits.checkTask(host, "serveForever");
+    Awaits.checkTask(access, "serveForever");
     try {
-      Awaits.quietly(closed());
+      Awaits.awaitUnchecked(closed());
     } catch (CancelledError cancelled) {
       close();
-      if (!host.isGraceOver()) {
-        Awaits.quietly(closed());
+      if (!access.isGraceOver()) {
+        Awaits.awaitUnchecked(closed());
       }
       throw cancelled;
     }
@@ -76,12 +76,12 @@ final class LoopServer implements Server {
 
   @Override
   public void serveForever(Duration grace) {
-    Awaits.checkTask(host, "serveForever");
+    Awaits.checkTask(access, "serveForever");
     Nanos.notNegative(grace, "grace");
     try {
-      Awaits.quietly(closed());
+      Awaits.awaitUnchecked(closed());
     } catch (CancelledError cancelled) {
-      if (host.isGraceOver()) {
+      if (access.isGraceOver()) {
         close();
       } else {
         shutdown(grace);
@@ -92,15 +92,15 @@ final class LoopServer implements Server {
 
   @Override
   public void stopAccepting() {
-    host.check("stopAccepting");
+    access.check("stopAccepting");
     acceptor.close();
     stopping.complete(null);
-    sessions.complete();
+    connections.complete();
   }
 
   @Override
   public void shutdown(Duration grace) {
-    Awaits.checkTask(host, "shutdown");
+    Awaits.checkTask(access, "shutdown");
     Handle limit = loop.callLater(ofNanos(Nanos.notNegative(grace, "grace")), this::close);
     stopAccepting();
     closed().onDone(limit::cancel);
@@ -109,9 +109,9 @@ final class LoopServer implements Server {
 
   @Override
   public void close() {
-    host.check("close");
+    access.check("close");
     stopAccepting();
-    sessions.cancel();
+    connections.cancel();
   }
 
   @Override
@@ -121,6 +121,6 @@ final class LoopServer implements Server {
 
   @Override
   public Awaitable<@Nullable Void> closed() {
-    return sessions.emptied();
+    return connections.emptied();
   }
 }

@@ -49,15 +49,16 @@ public final class Net {
   /** As {@link #connect(SocketAddress)}, with options. */
   public static Connection connect(SocketAddress address, NetOptions options) throws IOException {
     Task.current();
-    StreamConnection.Feeder feeder = new StreamConnection.Feeder(connection -> {});
-    Connector connector = new Connector(EventLoop.current(), address, options, feeder);
+    StreamConnection.StreamProtocol protocol =
+        new StreamConnection.StreamProtocol(connection -> {});
+    Connector connector = new Connector(EventLoop.current(), address, options, protocol);
     try {
-      Awaits.quietly(connector.start());
+      Awaits.awaitUnchecked(connector.start());
     } catch (CancelledError | RuntimeException e) {
       connector.abandon();
       throw e;
     }
-    return feeder.connection();
+    return protocol.connection();
   }
 
   /** Connects with TLS, and checks that the server's certificate is for {@code host}. */
@@ -78,7 +79,7 @@ public final class Net {
   public static Server listen(SocketAddress at, NetOptions options, ConnectionHandler handler)
       throws IOException {
     EventLoop loop = EventLoop.current();
-    return new LoopServer(loop, at, options, new Sessions(loop, options, serving(handler)));
+    return new LoopServer(loop, at, options, new LoopConnections(loop, options, serving(handler)));
   }
 
   /**
@@ -94,11 +95,12 @@ public final class Net {
       throws IOException {
     EventLoop loop = EventLoop.current();
     return new LoopServer(
-        loop, at, options, new SpreadSessions(loop, group, options, serving(handler)));
+        loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }
 
-  private static Function<Sessions.Session, Protocol> serving(ConnectionHandler handler) {
+  private static Function<LoopConnections.Accepted, Protocol> serving(ConnectionHandler handler) {
     Require.given(handler, "handler");
-    return session -> new StreamConnection.Feeder(connection -> session.serve(connection, handler));
+    return accepted ->
+        new StreamConnection.StreamProtocol(connection -> accepted.serve(connection, handler));
   }
 }

@@ -1,6 +1,6 @@
 package io.dueloop.net;
 
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Workers;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -15,18 +15,22 @@ final class Offload<T> {
   static final Executor HANDSHAKING =
       Workers.limitedTo(4 * Runtime.getRuntime().availableProcessors());
 
-  private final Host host;
+  private final LoopAccess access;
   private final CompletableFuture<T> outcome = new CompletableFuture<>();
   private boolean over;
 
   /** Exactly one of the two callbacks runs, on the loop, unless this is abandoned. */
   Offload(
-      Host host, Executor pool, Callable<T> work, Consumer<T> done, Consumer<Throwable> failed) {
-    this.host = host;
-    host.addOutsideWork(1, true);
+      LoopAccess access,
+      Executor pool,
+      Callable<T> work,
+      Consumer<T> done,
+      Consumer<Throwable> failed) {
+    this.access = access;
+    access.addOutsideWork(1, true);
     outcome.whenComplete(
         (value, error) ->
-            host.handIn(
+            access.enqueueThreadsafe(
                 () -> {
                   if (!over) {
                     abandon();
@@ -57,7 +61,7 @@ final class Offload<T> {
   void abandon() {
     if (!over) {
       over = true;
-      host.addOutsideWork(-1, true);
+      access.addOutsideWork(-1, true);
       outcome.cancel(false);
     }
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Connection}: its two halves, and the protocol that feeds them. */
 final class StreamConnection implements Connection {
-  private final Link link;
+  private final SocketTransport transport;
   private final StreamInput input;
   private final StreamOutput output;
   private final Promise<@Nullable Void> closed;
@@ -26,18 +26,18 @@ final class StreamConnection implements Connection {
   /** The last exception that a read threw, or a write because the connection had ended. */
   private @Nullable IOException thrown;
 
-  private StreamConnection(Link link) {
-    this.link = link;
-    input = new StreamInput(link);
-    output = new StreamOutput(link);
-    closed = new Promise<>(link.loop);
-    inputEnded = new Promise<>(link.loop);
+  private StreamConnection(SocketTransport transport) {
+    this.transport = transport;
+    input = new StreamInput(transport);
+    output = new StreamOutput(transport);
+    closed = new Promise<>(transport.loop);
+    inputEnded = new Promise<>(transport.loop);
   }
 
   /** Whether an exception came from this connection, and so from its peer. */
   boolean caused(Throwable error) {
     return error == thrown
-        || error == link.failure()
+        || error == transport.failure()
         || (error instanceof TaskGroupException group
             && group.failures().stream().allMatch(this::caused));
   }
@@ -90,11 +90,11 @@ final class StreamConnection implements Connection {
 
   @Override
   public void write(ByteBuffer data) throws IOException {
-    Awaits.checkTask(link.host, "write");
+    Awaits.checkTask(transport.access, "write");
     try {
       output.write(Require.given(data, "data"));
     } catch (IOException e) {
-      throw link.isClosing() ? noted(e) : e;
+      throw transport.isClosing() ? noted(e) : e;
     }
   }
 
@@ -110,7 +110,7 @@ final class StreamConnection implements Connection {
 
   @Override
   public void shutdownOutput() throws IOException {
-    Awaits.checkTask(link.host, "shutdownOutput");
+    Awaits.checkTask(transport.access, "shutdownOutput");
     output.shutdown();
   }
 
@@ -121,7 +121,7 @@ final class StreamConnection implements Connection {
     output.flush();
     Awaitable<SSLSession> handshake = input.startTls(tls);
     try {
-      Awaits.quietly(handshake);
+      Awaits.awaitUnchecked(handshake);
     } catch (CancelledError cancelled) {
       abort();
       throw cancelled;
@@ -130,12 +130,12 @@ final class StreamConnection implements Connection {
 
   @Override
   public void close() {
-    link.host.check("close");
+    transport.access.check("close");
     output.flush();
     if (input.hasUnread()) {
-      link.expectInput();
+      transport.expectInput();
     }
-    link.close();
+    transport.close();
     input.close();
     output.wake();
     inputEnded.complete(null);
@@ -143,7 +143,7 @@ final class StreamConnection implements Connection {
 
   @Override
   public void abort() {
-    link.abort();
+    transport.abort();
     close();
   }
 
@@ -159,46 +159,46 @@ final class StreamConnection implements Connection {
 
   @Override
   public boolean isInputEnded() {
-    link.host.check("isInputEnded");
-    return inputEnded.isDone() || link.isClosing();
+    transport.access.check("isInputEnded");
+    return inputEnded.isDone() || transport.isClosing();
   }
 
   @Override
   public @Nullable IOException failure() {
-    return link.failure();
+    return transport.failure();
   }
 
   @Override
   public SocketAddress remoteAddress() {
-    return link.remoteAddress();
+    return transport.remoteAddress();
   }
 
   @Override
   public SocketAddress localAddress() {
-    return link.localAddress();
+    return transport.localAddress();
   }
 
   @Override
   public @Nullable SSLSession tlsSession() {
-    return link.tlsSession();
+    return transport.tlsSession();
   }
 
   @Override
   public @Nullable String applicationProtocol() {
-    return link.applicationProtocol();
+    return transport.applicationProtocol();
   }
 
   @Override
   public String toString() {
-    return link.toString();
+    return transport.toString();
   }
 
   /** Makes the connection once the link is open, and passes the link's events on to it. */
-  static final class Feeder implements Protocol {
+  static final class StreamProtocol implements Protocol {
     private final Consumer<StreamConnection> whenConnected;
     private @Nullable StreamConnection connection;
 
-    Feeder(Consumer<StreamConnection> whenConnected) {
+    StreamProtocol(Consumer<StreamConnection> whenConnected) {
       this.whenConnected = whenConnected;
     }
 
@@ -208,7 +208,7 @@ final class StreamConnection implements Connection {
 
     @Override
     public void connected(Transport transport) {
-      connection = new StreamConnection((Link) transport);
+      connection = new StreamConnection((SocketTransport) transport);
       whenConnected.accept(connection);
     }
 

@@ -17,7 +17,7 @@ final class StreamInput {
 
   private static final byte[] LINE_FEED = {'\n'};
 
-  private final Link link;
+  private final SocketTransport transport;
   private final ByteQueue buffer = new ByteQueue();
   private @Nullable Promise<Boolean> reader;
   private int needed;
@@ -25,8 +25,8 @@ final class StreamInput {
   private boolean ended;
   private boolean closed;
 
-  StreamInput(Link link) {
-    this.link = link;
+  StreamInput(SocketTransport transport) {
+    this.transport = transport;
   }
 
   void received(ByteBuffer data) {
@@ -65,20 +65,20 @@ final class StreamInput {
     if (paused != pause) {
       paused = pause;
       if (pause) {
-        link.pauseReading();
+        transport.pauseReading();
       } else {
-        link.resumeReading();
+        transport.resumeReading();
       }
     }
   }
 
   void checkCaller(String method) {
-    Awaits.checkTask(link.host, method);
+    Awaits.checkTask(transport.access, method);
     if (reader != null) {
       throw new IllegalStateException(
           method
               + " was called while another task is reading from "
-              + link
+              + transport
               + ". Let one task read, or guard reads with an AsyncLock.");
     }
   }
@@ -89,14 +89,14 @@ final class StreamInput {
       if (ended && !closed) {
         return false;
       }
-      if (link.isClosing()) {
-        throw link.failureOrClosed();
+      if (transport.isClosing()) {
+        throw transport.failureOrClosed();
       }
       setPaused(false);
       needed = count;
-      reader = new Promise<>(link.loop);
+      reader = new Promise<>(transport.loop);
       try {
-        Awaits.quietly(reader);
+        Awaits.awaitUnchecked(reader);
       } finally {
         reader = null;
         needed = 0;
@@ -170,7 +170,7 @@ final class StreamInput {
   }
 
   private void checkLength(int length) throws IOException {
-    int limit = link.options.values.lineLimit;
+    int limit = transport.options.values.lineLimit;
     if (length > limit) {
       throw new LineTooLongException(limit);
     }
@@ -184,7 +184,7 @@ final class StreamInput {
   }
 
   Awaitable<SSLSession> startTls(Tls tls) {
-    Awaitable<SSLSession> handshake = link.startTls(tls, buffer.view());
+    Awaitable<SSLSession> handshake = transport.startTls(tls, buffer.view());
     buffer.clear();
     consumed();
     return handshake;

@@ -20,7 +20,7 @@ final class StreamOutput {
    */
   private static final int FAIR_SHARE = 256 << 10;
 
-  private final Link link;
+  private final SocketTransport transport;
   private final ByteQueue gathered = new ByteQueue();
   private final Runnable flusher;
 
@@ -32,10 +32,10 @@ final class StreamOutput {
   private boolean paused;
   private boolean shut;
 
-  StreamOutput(Link link) {
-    this.link = link;
+  StreamOutput(SocketTransport transport) {
+    this.transport = transport;
     this.flusher =
-        link.job(
+        transport.job(
             () -> {
               flushQueued = false;
               sinceLastTurn = 0;
@@ -54,33 +54,33 @@ final class StreamOutput {
       flush();
     }
     if (data.remaining() > COALESCE) {
-      link.send(data);
+      transport.send(data);
     } else {
       gathered.add(data);
     }
     if (!flushQueued) {
       flushQueued = true;
-      link.host.enqueue(flusher);
+      transport.access.enqueue(flusher);
     }
     if (paused) {
       waitInLine(true);
     }
-    if (link.failure() != null || (paused && link.isClosing())) {
-      throw link.failureOrClosed();
+    if (transport.failure() != null || (paused && transport.isClosing())) {
+      throw transport.failureOrClosed();
     }
   }
 
   void awaitTurn() throws IOException {
-    if ((isHeld() || !line.isEmpty()) && !link.isClosing()) {
+    if ((isHeld() || !line.isEmpty()) && !transport.isClosing()) {
       waitInLine(false);
     }
-    if (link.isClosing()) {
-      throw link.failureOrClosed();
+    if (transport.isClosing()) {
+      throw transport.failureOrClosed();
     }
   }
 
   private boolean isHeld() {
-    return (paused || sinceLastTurn >= FAIR_SHARE) && !link.isClosing();
+    return (paused || sinceLastTurn >= FAIR_SHARE) && !transport.isClosing();
   }
 
   /**
@@ -90,7 +90,7 @@ final class StreamOutput {
     boolean front = atFront;
     try {
       do {
-        Promise<Boolean> turn = new Promise<>(link.loop);
+        Promise<Boolean> turn = new Promise<>(transport.loop);
         if (front) {
           line.addFirst(turn);
         } else {
@@ -99,7 +99,7 @@ final class StreamOutput {
         front = true;
         wake();
         try {
-          Awaits.quietly(turn);
+          Awaits.awaitUnchecked(turn);
         } finally {
           line.remove(turn);
         }
@@ -124,7 +124,7 @@ final class StreamOutput {
     if (!gathered.isEmpty()) {
       ByteBuffer data = gathered.view();
       gathered.clear();
-      link.send(data);
+      transport.send(data);
     }
   }
 
@@ -132,6 +132,6 @@ final class StreamOutput {
     awaitTurn();
     flush();
     shut = true;
-    link.shutdownOutput();
+    transport.shutdownOutput();
   }
 }

@@ -14,19 +14,19 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS between a {@link Link} and its {@link Wire}. Every loop over the engine ends as soon as a
- * call makes no progress. While a delegated task runs it holds the engine's lock, so nothing else
- * calls.
+ * TLS between a {@link SocketTransport} and its {@link SocketLayer}. Every loop over the engine
+ * ends as soon as a call makes no progress. While a delegated task runs it holds the engine's lock,
+ * so nothing else calls.
  */
 final class TlsLayer implements Layer, Layer.Above {
   /** A peer can ask for new keys again and again, and never read our answers. */
   private static final int MOST_UNREAD_ANSWERS = 1 << 20;
 
-  private final Link link;
+  private final SocketTransport transport;
   private final Above above;
-  private final Wire wire;
+  private final SocketLayer socket;
   private final SSLEngine engine;
-  private final Scratch scratch;
+  private final SharedBuffers buffers;
   private final ByteQueue incoming = new ByteQueue();
   private final ByteQueue outgoing = new ByteQueue();
   private final Promise<SSLSession> handshake;
@@ -43,18 +43,23 @@ final class TlsLayer implements Layer, Layer.Above {
   /**
    * {@code early} is what was read before the switch. The handshake begins in the next iteration.
    */
-  TlsLayer(Link link, Above above, Wire wire, SSLEngine engine, ByteBuffer early) {
-    this.link = link;
+  TlsLayer(
+      SocketTransport transport,
+      Above above,
+      SocketLayer socket,
+      SSLEngine engine,
+      ByteBuffer early) {
+    this.transport = transport;
     this.above = above;
-    this.wire = wire;
+    this.socket = socket;
     this.engine = engine;
-    scratch = Scratch.of(link.host);
-    handshake = new Promise<>(link.loop);
+    buffers = SharedBuffers.of(transport.access);
+    handshake = new Promise<>(transport.loop);
     handshakeLimit =
-        link.failAfter(
-            link.options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
+        transport.failAfter(
+            transport.options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
     incoming.add(early);
-    wire.setAbove(this);
+    socket.setAbove(this);
     delegate(engine::beginHandshake);
   }
 
@@ -95,13 +100,13 @@ final class TlsLayer implements Layer, Layer.Above {
 
   @Override
   public int unsentBytes() {
-    return outgoing.size() + wire.unsentBytes();
+    return outgoing.size() + socket.unsentBytes();
   }
 
   @Override
   public void setReading(boolean on) {
     if (on && !reading) {
-      link.host.enqueue(link.job(() -> advance(true)));
+      transport.access.enqueue(transport.job(() -> advance(true)));
     }
     reading = on;
   }
@@ -124,14 +129,14 @@ final class TlsLayer implements Layer, Layer.Above {
       while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
       if (isFree() && endingOutput && engine.isOutboundDone()) {
         if (closing) {
-          wire.expectInput(); // The peer answers our close_notify.
-          wire.close();
+          socket.expectInput(); // The peer answers our close_notify.
+          socket.close();
         } else {
-          wire.shutdownOutput();
+          socket.shutdownOutput();
         }
       }
       if (!closing || !isFree() || !engine.isOutboundDone()) {
-        wire.setReading(isFree() && wantsInput());
+        socket.setReading(isFree() && wantsInput());
       }
       if (mayRead) {
         above.onSent(); // What a handshake held back may have gone straight to the socket.
@@ -142,7 +147,7 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private boolean isFree() {
-    return delegated == null && !link.hasEnded();
+    return delegated == null && !transport.hasEnded();
   }
 
   private boolean wantsInput() {
@@ -194,9 +199,9 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private boolean wrap(ByteBuffer plain) throws SSLException {
-    SSLEngineResult result = engine.wrap(plain, scratch.encrypted.clear());
+    SSLEngineResult result = engine.wrap(plain, buffers.encrypted.clear());
     if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-      scratch.encrypted = grown(scratch.encrypted);
+      buffers.encrypted = grown(buffers.encrypted);
       return true;
     }
     if (result.getStatus() == SSLEngineResult.Status.CLOSED && plain.hasRemaining()) {
@@ -205,13 +210,13 @@ final class TlsLayer implements Layer, Layer.Above {
     }
     outgoing.drop(result.bytesConsumed());
     unreadAnswers =
-        wire.unsentBytes() == 0
+        socket.unsentBytes() == 0
             ? 0
             : unreadAnswers + (result.bytesConsumed() == 0 ? result.bytesProduced() : 0);
     if (unreadAnswers > MOST_UNREAD_ANSWERS) {
       throw new SSLException("The peer sends TLS requests, and does not read the answers.");
     }
-    wire.write(scratch.encrypted.flip());
+    socket.write(buffers.encrypted.flip());
     return result.bytesProduced() > 0;
   }
 
@@ -227,7 +232,7 @@ final class TlsLayer implements Layer, Layer.Above {
         && (!isFree() || !engine.isInboundDone())) {
       return true;
     }
-    if (!engine.isInboundDone() && !wire.hasInputEnded()) {
+    if (!engine.isInboundDone() && !socket.hasInputEnded()) {
       return false;
     }
     if (session == null) {
@@ -243,14 +248,14 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private boolean unwrap() throws SSLException {
-    SSLEngineResult result = engine.unwrap(incoming.view(), scratch.decrypted.clear());
+    SSLEngineResult result = engine.unwrap(incoming.view(), buffers.decrypted.clear());
     if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-      scratch.decrypted = grown(scratch.decrypted);
+      buffers.decrypted = grown(buffers.decrypted);
       return true;
     }
     incoming.drop(result.bytesConsumed());
     if (result.bytesProduced() > 0) {
-      above.onData(scratch.decrypted.flip());
+      above.onData(buffers.decrypted.flip());
     }
     return result.bytesConsumed() > 0;
   }
@@ -263,10 +268,10 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private void delegate(Action<SSLException> work) {
-    wire.setReading(false);
+    socket.setReading(false);
     delegated =
         new Offload<>(
-            link.host,
+            transport.access,
             Offload.HANDSHAKING,
             () -> {
               work.run();
@@ -282,11 +287,11 @@ final class TlsLayer implements Layer, Layer.Above {
   private void fail(Throwable error) {
     try {
       engine.closeOutbound();
-      while (!link.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
+      while (!transport.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
     } catch (SSLException | RuntimeException again) {
       // The alert is a courtesy. The first failure is the one to report.
     }
-    link.end(
+    transport.end(
         error instanceof SSLException ssl ? ssl : new SSLException("TLS failed: " + error, error));
   }
 

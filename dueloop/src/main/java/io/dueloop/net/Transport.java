@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A connection as its {@link Protocol} sees it. No method suspends. Only the loop's owner may use
  * it.
  */
-public sealed interface Transport extends AutoCloseable permits Link {
+public sealed interface Transport extends AutoCloseable permits SocketTransport {
   /**
    * Sends all the remaining bytes, and copies those that the socket does not take at once. A
    * failure goes to {@link Protocol#closed}; once the connection {@link #isClosing}, bytes are

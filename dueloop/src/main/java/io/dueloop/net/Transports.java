@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Awaitable;
 import java.io.IOException;
@@ -32,9 +32,9 @@ public final class Transports {
       EventLoop loop, SocketAddress at, NetOptions options, Supplier<? extends Protocol> protocols)
       throws IOException {
     Require.given(protocols, "protocols");
-    Host.of(loop).admit("listen");
+    LoopAccess.of(loop).checkMaySchedule("listen");
     return new LoopServer(
-        loop, at, options, new Sessions(loop, options, session -> protocols.get()));
+        loop, at, options, new LoopConnections(loop, options, accepted -> protocols.get()));
   }
 
   /**
@@ -52,8 +52,8 @@ public final class Transports {
       Supplier<? extends Protocol> protocols)
       throws IOException {
     Require.given(protocols, "protocols");
-    Host.of(loop).admit("listen");
+    LoopAccess.of(loop).checkMaySchedule("listen");
     return new LoopServer(
-        loop, at, options, new SpreadSessions(loop, group, options, session -> protocols.get()));
+        loop, at, options, new GroupConnections(loop, group, options, accepted -> protocols.get()));
   }
 }

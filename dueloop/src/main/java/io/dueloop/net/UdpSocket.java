@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Host;
 import io.dueloop.internal.Job;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Origin;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Async;
@@ -40,7 +40,7 @@ public final class UdpSocket implements AutoCloseable {
   }
 
   private final EventLoop loop;
-  private final Host host;
+  private final LoopAccess access;
   private final DatagramChannel channel;
   private final InetSocketAddress address;
   private final Runnable closeHook = this::close;
@@ -51,12 +51,12 @@ public final class UdpSocket implements AutoCloseable {
 
   private UdpSocket(EventLoop loop, DatagramChannel channel) throws IOException {
     this.loop = loop;
-    this.host = Host.of(loop);
+    this.access = LoopAccess.of(loop);
     this.channel = channel;
     address = (InetSocketAddress) channel.getLocalAddress();
     readable = new Readiness(wake -> loop.addReader(channel, wake));
     writable = new Readiness(wake -> loop.addWriter(channel, wake));
-    host.addCloseHook(closeHook);
+    access.addCloseHook(closeHook);
   }
 
   /**
@@ -72,7 +72,7 @@ public final class UdpSocket implements AutoCloseable {
    */
   public static UdpSocket bind(EventLoop loop, InetSocketAddress at, NetOptions options)
       throws IOException {
-    Host.of(loop).admit("bind");
+    LoopAccess.of(loop).checkMaySchedule("bind");
     Sockets.resolved(at);
     if (Require.given(options, "options").values.tls != null) {
       throw new IllegalArgumentException("UDP has no TLS. Pass options without it.");
@@ -122,7 +122,7 @@ public final class UdpSocket implements AutoCloseable {
   }
 
   private void beginCall(String method) {
-    Awaits.checkTask(host, method);
+    Awaits.checkTask(access, method);
     if (++calls % FAIR_SHARE == 0) {
       Async.yieldNow();
     }
@@ -132,7 +132,7 @@ public final class UdpSocket implements AutoCloseable {
    * Sends the remaining bytes as one datagram if the kernel has room, and returns whether it did.
    */
   public boolean trySend(ByteBuffer data, InetSocketAddress to) throws IOException {
-    host.check("trySend");
+    access.check("trySend");
     checkOpen();
     channel.send(Require.given(data, "data"), Sockets.resolved(to));
     return !data.hasRemaining();
@@ -145,7 +145,7 @@ public final class UdpSocket implements AutoCloseable {
    */
   public Handle onReceive(Receiver taker) {
     Require.given(taker, "receiver");
-    host.check("onReceive");
+    access.check("onReceive");
     checkOneStyle(!readable.waiters.isEmpty());
     receiver =
         loop.addReader(
@@ -179,7 +179,7 @@ public final class UdpSocket implements AutoCloseable {
 
   private void deliver(Receiver taker) {
     Handle own = requireNonNull(receiver);
-    ByteBuffer buffer = Scratch.of(host).input;
+    ByteBuffer buffer = SharedBuffers.of(access).input;
     try {
       for (int left = FAIR_SHARE; left > 0 && !own.isCancelled(); left--) {
         SocketAddress sender = channel.receive(buffer.clear());
@@ -196,13 +196,13 @@ public final class UdpSocket implements AutoCloseable {
   /** Closes it now. Tasks that wait get an {@link IOException}. It does not suspend. */
   @Override
   public void close() {
-    host.check("close");
-    host.removeCloseHook(closeHook);
+    access.check("close");
+    access.removeCloseHook(closeHook);
     Sockets.cancel(receiver);
     readable.wakeAll();
     writable.wakeAll();
     Sockets.close(channel);
-    host.releaseClosedChannels();
+    access.releaseClosedChannels();
   }
 
   /** The tasks that wait for one direction. The socket is watched only while there are any. */
@@ -222,7 +222,7 @@ public final class UdpSocket implements AutoCloseable {
       }
       waiters.add(ready);
       try {
-        Awaits.quietly(ready);
+        Awaits.awaitUnchecked(ready);
       } finally {
         waiters.remove(ready);
         if (waiters.isEmpty()) {

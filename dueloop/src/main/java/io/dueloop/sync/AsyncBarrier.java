@@ -19,7 +19,7 @@ public final class AsyncBarrier {
   }
 
   /** The parties inside, and the newcomers who wait for those to leave. */
-  private final Line line = new Line();
+  private final WaitQueue waiters = new WaitQueue();
 
   private final int parties;
   private State state = State.FILLING;
@@ -39,7 +39,7 @@ public final class AsyncBarrier {
    * @throws BrokenBarrierException if the barrier is broken, or is reset meanwhile
    */
   public int await() throws BrokenBarrierException {
-    line.checkTask("await");
+    waiters.checkTask("await");
     while (isEmptying()) {
       sleep();
     }
@@ -63,9 +63,9 @@ public final class AsyncBarrier {
 
   private void sleep() {
     try {
-      line.join().sleep();
+      waiters.enqueue().await();
     } catch (CancelledError cancelled) {
-      line.wakeOne();
+      waiters.wakeOne();
       throw cancelled;
     }
   }
@@ -85,18 +85,18 @@ public final class AsyncBarrier {
 
   private void change(State next) {
     state = next;
-    line.wakeAll();
+    waiters.wakeAll();
   }
 
   /** Fails the tasks that wait, and makes the barrier as new. It does not suspend. */
   public void reset() {
-    line.check("reset");
+    waiters.check("reset");
     change(inside > 0 ? State.RESETTING : State.FILLING);
   }
 
   /** Fails the tasks that wait and all that come, until {@link #reset}. It does not suspend. */
   public void abort() {
-    line.check("abort");
+    waiters.check("abort");
     change(State.BROKEN);
   }
 

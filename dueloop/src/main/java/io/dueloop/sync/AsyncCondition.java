@@ -2,7 +2,7 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.CurrentHost;
+import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.Require;
 import io.dueloop.task.CancelledError;
 import java.util.function.BooleanSupplier;
@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
  * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncCondition {
-  private final Line line = new Line();
+  private final WaitQueue waiters = new WaitQueue();
   private final AsyncLock lock;
 
   /** A condition on the given lock, which several conditions may share. */
@@ -28,17 +28,17 @@ public final class AsyncCondition {
    * cancelled waiter passes a signal on, so a wake-up may be spurious: see {@link #awaitUntil}.
    */
   public void await() {
-    line.checkTask("await");
+    waiters.checkTask("await");
     lock.checkHeld("await");
     lock.release();
     try {
       try {
-        line.join().sleep();
+        waiters.enqueue().await();
       } finally {
         reacquire();
       }
     } catch (CancelledError cancelled) {
-      line.wakeOne();
+      waiters.wakeOne();
       throw cancelled;
     }
   }
@@ -52,7 +52,7 @@ public final class AsyncCondition {
       } catch (CancelledError meanwhile) {
         cancelled = meanwhile;
       }
-    } while (!requireNonNull(CurrentHost.get()).isGraceOver());
+    } while (!requireNonNull(CurrentLoop.get()).isGraceOver());
     if (cancelled != null) {
       throw cancelled;
     }
@@ -61,7 +61,7 @@ public final class AsyncCondition {
   /** Calls {@link #await} for as long as {@code holds} is false. */
   public void awaitUntil(BooleanSupplier holds) {
     Require.given(holds, "holds");
-    line.checkTask("awaitUntil");
+    waiters.checkTask("awaitUntil");
     lock.checkHeld("awaitUntil");
     while (!holds.getAsBoolean()) {
       await();
@@ -71,12 +71,12 @@ public final class AsyncCondition {
   /** Wakes the first waiter, if any. It does not suspend. */
   public void signal() {
     lock.checkHeld("signal");
-    line.wakeOne();
+    waiters.wakeOne();
   }
 
   /** Wakes every waiter. It does not suspend. */
   public void signalAll() {
     lock.checkHeld("signalAll");
-    line.wakeAll();
+    waiters.wakeAll();
   }
 }

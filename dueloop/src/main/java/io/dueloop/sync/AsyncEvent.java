@@ -8,7 +8,7 @@ package io.dueloop.sync;
  * cancelled.
  */
 public final class AsyncEvent {
-  private final Line line = new Line();
+  private final WaitQueue waiters = new WaitQueue();
   private boolean set;
 
   /** An event that is not set. */
@@ -16,22 +16,22 @@ public final class AsyncEvent {
 
   /** Suspends until the event is set, unless it is. It returns even if it was cleared since. */
   public void await() {
-    line.checkTask("await");
+    waiters.checkTask("await");
     if (!set) {
-      line.join().sleep();
+      waiters.enqueue().await();
     }
   }
 
   /** Sets the flag, and wakes every waiter. It does not suspend. */
   public void set() {
-    line.check("set");
+    waiters.check("set");
     set = true;
-    line.wakeAll();
+    waiters.wakeAll();
   }
 
   /** Clears the flag, so that tasks wait again. */
   public void clear() {
-    line.check("clear");
+    waiters.check("clear");
     set = false;
   }
 

@@ -2,7 +2,7 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.CurrentHost;
+import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Action;
 import io.dueloop.task.Body;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * are served in order.
  */
 public final class AsyncLock {
-  private final Line line = new Line();
+  private final WaitQueue waiters = new WaitQueue();
   private boolean locked;
 
   /** A lock that is free. */
@@ -26,13 +26,13 @@ public final class AsyncLock {
 
   /** Suspends until the lock is the caller's. If cancelled, the caller does not hold it. */
   public void acquire() {
-    line.checkTask("acquire");
+    waiters.checkTask("acquire");
     if (!tryAcquire()) {
       try {
-        line.join().sleep();
+        waiters.enqueue().await();
       } catch (CancelledError cancelled) {
         if (!locked) {
-          line.wakeHead();
+          waiters.wakeHead();
         }
         throw cancelled;
       }
@@ -42,8 +42,8 @@ public final class AsyncLock {
 
   /** Takes the lock if that needs no waiting, and returns whether it did. */
   public boolean tryAcquire() {
-    line.check("tryAcquire");
-    if (locked || line.hasContender()) {
+    waiters.check("tryAcquire");
+    if (locked || waiters.hasContender()) {
       return false;
     }
     locked = true;
@@ -58,7 +58,7 @@ public final class AsyncLock {
   public void release() {
     checkHeld("release");
     locked = false;
-    line.wakeHead();
+    waiters.wakeHead();
   }
 
   /** Whether anyone holds it. */
@@ -91,13 +91,13 @@ public final class AsyncLock {
 
   /** A wait on a condition comes back without the lock if the loop's grace period has run out. */
   private void releaseIfHeld() {
-    if (locked || !requireNonNull(CurrentHost.get()).isGraceOver()) {
+    if (locked || !requireNonNull(CurrentLoop.get()).isGraceOver()) {
       release();
     }
   }
 
   void checkHeld(String method) {
-    line.check(method);
+    waiters.check(method);
     if (!locked) {
       throw new IllegalStateException(
           method + " was called while the lock is not held. Call acquire() on the lock first.");

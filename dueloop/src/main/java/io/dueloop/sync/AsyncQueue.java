@@ -21,10 +21,10 @@ public final class AsyncQueue<T> {
   private final int capacity;
 
   /** This line also stands for the whole queue in checks of the caller. */
-  private final Line takers = new Line();
+  private final WaitQueue takers = new WaitQueue();
 
-  private final Line putters = new Line();
-  private final Line joiners = new Line();
+  private final WaitQueue putters = new WaitQueue();
+  private final WaitQueue joiners = new WaitQueue();
   private long unfinished;
   private boolean shutDown;
 
@@ -46,11 +46,11 @@ public final class AsyncQueue<T> {
   public void put(T item) {
     takers.checkTask("put");
     while (!offer(item)) {
-      Line.Place place = putters.join();
+      WaitQueue.Entry entry = putters.enqueue();
       try {
-        place.sleep();
+        entry.await();
       } catch (CancelledError cancelled) {
-        if (place.wasWoken() && items.size() < capacity) {
+        if (entry.wasWoken() && items.size() < capacity) {
           putters.wakeOne();
         }
         throw cancelled;
@@ -68,11 +68,11 @@ public final class AsyncQueue<T> {
     takers.checkTask("take");
     T item;
     while ((item = poll()) == null) {
-      Line.Place place = takers.join();
+      WaitQueue.Entry entry = takers.enqueue();
       try {
-        place.sleep();
+        entry.await();
       } catch (CancelledError cancelled) {
-        if (place.wasWoken() && !items.isEmpty()) {
+        if (entry.wasWoken() && !items.isEmpty()) {
           takers.wakeOne();
         }
         throw cancelled;
@@ -152,7 +152,7 @@ public final class AsyncQueue<T> {
   public void join() {
     takers.checkTask("join");
     if (unfinished > 0) {
-      joiners.join().sleep();
+      joiners.enqueue().await();
     }
   }
 

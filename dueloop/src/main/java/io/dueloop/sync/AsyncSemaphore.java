@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * are served in order.
  */
 public final class AsyncSemaphore {
-  private final Line line = new Line();
+  private final WaitQueue waiters = new WaitQueue();
   private final long most;
   private long permits;
 
@@ -35,15 +35,15 @@ public final class AsyncSemaphore {
 
   /** Suspends until a permit is the caller's. If cancelled, the caller has none. */
   public void acquire() {
-    line.checkTask("acquire");
+    waiters.checkTask("acquire");
     if (tryAcquire()) {
       return;
     }
-    Line.Place place = line.join();
+    WaitQueue.Entry entry = waiters.enqueue();
     try {
-      place.sleep();
+      entry.await();
     } catch (CancelledError cancelled) {
-      permits += place.wasWoken() ? 1 : 0;
+      permits += entry.wasWoken() ? 1 : 0;
       throw cancelled;
     } finally {
       while (handOutPermit()) {}
@@ -52,7 +52,7 @@ public final class AsyncSemaphore {
 
   /** Takes a permit if that needs no waiting, and returns whether it did. */
   public boolean tryAcquire() {
-    line.check("tryAcquire");
+    waiters.check("tryAcquire");
     if (isLocked()) {
       return false;
     }
@@ -66,7 +66,7 @@ public final class AsyncSemaphore {
    * @throws IllegalStateException if the semaphore is {@link #bounded} and has all its permits
    */
   public void release() {
-    line.check("release");
+    waiters.check("release");
     if (permits >= most) {
       throw new IllegalStateException(
           "This bounded semaphore has all its "
@@ -78,7 +78,7 @@ public final class AsyncSemaphore {
   }
 
   private boolean handOutPermit() {
-    if (permits == 0 || !line.wakeOne()) {
+    if (permits == 0 || !waiters.wakeOne()) {
       return false;
     }
     permits--;
@@ -87,8 +87,8 @@ public final class AsyncSemaphore {
 
   /** Whether {@link #acquire} would wait. */
   public boolean isLocked() {
-    line.check("isLocked");
-    return permits == 0 || line.hasContender();
+    waiters.check("isLocked");
+    return permits == 0 || waiters.hasContender();
   }
 
   /**

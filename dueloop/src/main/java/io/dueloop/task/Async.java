@@ -83,13 +83,13 @@ public final class Async {
 
   /** As {@link #spawn(Body)}, for the loop's owner, even between runs. */
   public static <T extends @Nullable Object> Task<T> spawn(EventLoop loop, Body<T, ?> body) {
-    return Tasks.of(loop).spawn(null, body);
+    return LoopTasks.of(loop).spawn(null, body);
   }
 
   /** As {@link #spawn(EventLoop, Body)}, with a name for reports. */
   public static <T extends @Nullable Object> Task<T> spawn(
       EventLoop loop, String name, Body<T, ?> body) {
-    return Tasks.of(loop).spawn(Require.given(name, "name"), body);
+    return LoopTasks.of(loop).spawn(Require.given(name, "name"), body);
   }
 
   /** As {@link #spawn(Body)}, with no result. */
@@ -121,12 +121,12 @@ public final class Async {
    */
   public static <T extends @Nullable Object> CompletableFuture<T> submit(
       EventLoop loop, Body<T, ?> body) {
-    Fiber<T> fiber = new Fiber<>(Tasks.of(loop), null, body);
-    Exported<T> future = new Exported<>(fiber);
+    TaskState<T> task = new TaskState<>(LoopTasks.of(loop), null, body);
+    ExportedFuture<T> future = new ExportedFuture<>(task);
     loop.execute(
         () -> {
           if (!loop.isClosed() && !future.isDone()) {
-            fiber.start();
+            task.start();
           }
           if (!future.isDone()) {
             future.follow();
@@ -142,28 +142,28 @@ public final class Async {
 
   /** Suspends for at least this long on the loop's clock. Zero or less is {@link #yieldNow}. */
   public static void sleep(Duration duration) {
-    Fiber<?> fiber = Fiber.current();
+    TaskState<?> task = TaskState.current();
     long nanos = Nanos.of(Require.given(duration, "duration"));
     if (nanos <= 0) {
-      fiber.suspend(null);
+      task.suspend(null);
     } else {
-      Sleep.until(fiber, Nanos.plus(fiber.tasks().loop.time(), nanos));
+      Sleep.until(task, Nanos.plus(task.tasks().loop.time(), nanos));
     }
   }
 
   /** Suspends until {@link EventLoop#time} reaches {@code when}; a past one is a mere yield. */
   public static void sleepUntil(long when) {
-    Fiber<?> fiber = Fiber.current();
-    if (when <= fiber.tasks().loop.time()) {
-      fiber.suspend(null);
+    TaskState<?> task = TaskState.current();
+    if (when <= task.tasks().loop.time()) {
+      task.suspend(null);
     } else {
-      Sleep.until(fiber, when);
+      Sleep.until(task, when);
     }
   }
 
   /** Suspends until the next iteration, which lets everything else that is ready run. */
   public static void yieldNow() {
-    Fiber.current().suspend(null);
+    TaskState.current().suspend(null);
   }
 
   /**
@@ -217,16 +217,16 @@ public final class Async {
    */
   public static <T extends @Nullable Object> T waitFor(Awaitable<T> awaitable, Duration limit)
       throws Exception {
-    Fiber<?> fiber = Fiber.current();
-    Cell<T> cell = Cell.of(awaitable);
-    if (cell.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
-      return Timeout.<T, Exception>call(limit, timeout -> cell.await());
+    TaskState<?> task = TaskState.current();
+    FutureState<T> future = FutureState.of(awaitable);
+    if (future.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
+      return Timeout.<T, Exception>call(limit, timeout -> future.await());
     }
-    Wait ending = new Wait(fiber.tasks(), ReturnWhen.ALL_COMPLETED, List.of(cell));
-    cell.cancel();
-    ending.suspend(fiber, Timeout.NEVER);
+    WaitFuture ending = new WaitFuture(task.tasks(), ReturnWhen.ALL_COMPLETED, List.of(future));
+    future.cancel();
+    ending.suspend(task, Timeout.NEVER);
     try {
-      return cell.valueOrThrow();
+      return future.valueOrThrow();
     } catch (CancelledError cancelled) {
       throw Timeout.expired(limit, cancelled);
     }
@@ -238,7 +238,7 @@ public final class Async {
    */
   public static <T extends @Nullable Object> List<T> gather(
       Collection<? extends Awaitable<? extends T>> parts) throws Exception {
-    Fiber.current();
+    TaskState.current();
     return Awaitable.<T>all(parts).await();
   }
 
@@ -257,13 +257,14 @@ public final class Async {
    */
   public static <A extends Awaitable<?>> List<A> waitUntil(
       ReturnWhen condition, Collection<? extends A> parts, Duration limit) {
-    Fiber<?> fiber = Fiber.current();
-    List<A> watched = Parts.copy(parts);
+    TaskState<?> task = TaskState.current();
+    List<A> watched = Awaitables.copy(parts);
     if (watched.isEmpty()) {
       throw new IllegalArgumentException("parts is empty. Pass at least one awaitable.");
     }
     Require.given(limit, "limit");
-    new Wait(fiber.tasks(), Require.given(condition, "condition"), watched).suspend(fiber, limit);
+    new WaitFuture(task.tasks(), Require.given(condition, "condition"), watched)
+        .suspend(task, limit);
     return watched.stream().filter(Awaitable::isDone).toList();
   }
 
@@ -272,7 +273,7 @@ public final class Async {
    * there is another. It never cancels a part; for a limit, put the loop in a {@link #timeout}.
    */
   public static <A extends Awaitable<?>> Iterable<A> asCompleted(Collection<? extends A> parts) {
-    return new Completions<>(Fiber.current().tasks(), Parts.<A>copy(parts));
+    return new CompletionOrder<>(TaskState.current().tasks(), Awaitables.<A>copy(parts));
   }
 
   /**
@@ -280,7 +281,7 @@ public final class Async {
    * Cancelling the caller cancels the stage.
    */
   public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
-    return awaitOwn(Imported.from(Fiber.current().tasks(), Require.given(stage, "stage")));
+    return awaitOwn(ForeignFuture.from(TaskState.current().tasks(), Require.given(stage, "stage")));
   }
 
   /**
@@ -302,14 +303,14 @@ public final class Async {
   /** As {@link #toThread(Body)}, on a thread of the given executor, which must not be a loop. */
   public static <T extends @Nullable Object, E extends Exception> T toThread(
       Executor executor, Body<T, E> blocking) throws E {
-    Tasks tasks = Fiber.current().tasks();
+    LoopTasks tasks = TaskState.current().tasks();
     if (Require.given(executor, "executor") instanceof EventLoop || executor instanceof LoopView) {
       throw new IllegalArgumentException(
           "toThread would block "
               + executor
               + ", and cancelling it would stop that loop. To run code there, use Async.await(Async.submit(loop, body)).");
     }
-    return awaitOwn(Imported.call(tasks, executor, Require.given(blocking, "blocking")));
+    return awaitOwn(ForeignFuture.call(tasks, executor, Require.given(blocking, "blocking")));
   }
 
   /** As {@link #toThread(Executor, Body)}, with no result. */
@@ -325,7 +326,7 @@ public final class Async {
    */
   public static <T extends @Nullable Object, E extends Exception> T uncancellable(
       Body<T, E> cleanUp) throws E {
-    return Fiber.current().uncancellable(Require.given(cleanUp, "cleanUp"));
+    return TaskState.current().uncancellable(Require.given(cleanUp, "cleanUp"));
   }
 
   /** As {@link #uncancellable(Body)}, with no result. */
@@ -334,12 +335,12 @@ public final class Async {
   }
 
   /** Awaits a cell that nobody else knows, and which therefore must not outlive the wait. */
-  private static <T extends @Nullable Object> T awaitOwn(Cell<T> cell) {
+  private static <T extends @Nullable Object> T awaitOwn(FutureState<T> future) {
     try {
-      Fiber.current().waitUntilDone(cell);
-      return cell.valueOrThrow();
+      TaskState.current().waitUntilDone(future);
+      return future.valueOrThrow();
     } finally {
-      cell.cancel();
+      future.cancel();
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value
  */
-public sealed interface Awaitable<T extends @Nullable Object> permits Promise, Task, Cell {
+public sealed interface Awaitable<T extends @Nullable Object> permits Promise, Task, FutureState {
   /**
    * Suspends the calling task until this is done, if it is not yet, and returns the value.
    * Cancelling the caller meanwhile cancels this too; {@link #shield} prevents that.
@@ -29,7 +29,7 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * @throws IllegalStateException outside a task of this awaitable's loop
    */
   default T await() throws Exception {
-    return Cell.of(this).await();
+    return FutureState.of(this).await();
   }
 
   /**
@@ -38,7 +38,7 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * @throws IllegalStateException if this is pending, failed or was cancelled
    */
   default T resultNow() {
-    return Cell.of(this).resultNow();
+    return FutureState.of(this).resultNow();
   }
 
   /**
@@ -47,7 +47,7 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * @throws IllegalStateException if this is pending, has a value or was cancelled
    */
   default Throwable exceptionNow() {
-    return Cell.of(this).exceptionNow();
+    return FutureState.of(this).exceptionNow();
   }
 
   /**
@@ -57,27 +57,27 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * @return whether the request was accepted; false once this is done
    */
   default boolean cancel() {
-    return Cell.of(this).cancel();
+    return FutureState.of(this).cancel();
   }
 
   /** Whether this has a value, failed or was cancelled. */
   default boolean isDone() {
-    return Cell.of(this).isDone();
+    return FutureState.of(this).isDone();
   }
 
   /** Whether this ended by cancellation. */
   default boolean isCancelled() {
-    return Cell.of(this).isCancelled();
+    return FutureState.of(this).isCancelled();
   }
 
   /** Runs a callback in the iteration after this is done, and never within this call. */
   default Handle onDone(Runnable callback) {
-    return Cell.of(this).onDone(callback);
+    return FutureState.of(this).onDone(callback);
   }
 
   /** An awaitable with the same outcome, whose cancellation spares this one. */
   default Awaitable<T> shield() {
-    return isDone() ? this : Shield.around(Cell.of(this));
+    return isDone() ? this : Shield.around(FutureState.of(this));
   }
 
   /**
@@ -85,11 +85,11 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * cancels the future. Blocking on it from the loop throws instead of hanging.
    */
   default CompletableFuture<T> toCompletableFuture() {
-    Cell<T> cell = Cell.of(this);
-    cell.check("toCompletableFuture");
-    Exported<T> future = new Exported<>(cell);
-    future.follow();
-    return future;
+    FutureState<T> future = FutureState.of(this);
+    future.check("toCompletableFuture");
+    ExportedFuture<T> exported = new ExportedFuture<>(future);
+    exported.follow();
+    return exported;
   }
 
   /**
@@ -117,6 +117,6 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    * @throws IllegalStateException outside a callback or a task
    */
   static <T extends @Nullable Object> Awaitable<T> from(CompletionStage<T> stage) {
-    return Imported.from(Tasks.of(EventLoop.current()), Require.given(stage, "stage"));
+    return ForeignFuture.from(LoopTasks.of(EventLoop.current()), Require.given(stage, "stage"));
   }
 }

@@ -10,20 +10,20 @@ final class Cancellation {
   private Cancellation() {}
 
   /** Adds a request on the given level of a task that has not ended. */
-  static void request(Fiber<?> fiber, CancelRequests level) {
-    if (accept(fiber, level)) {
-      deliver(fiber);
+  static void request(TaskState<?> task, CancelRequests level) {
+    if (accept(task, level)) {
+      deliver(task);
     }
   }
 
   /** Returns whether the request has to be delivered now. */
-  private static boolean accept(Fiber<?> fiber, CancelRequests level) {
-    if (fiber.passingCancel) {
-      breakCycle(fiber);
+  private static boolean accept(TaskState<?> task, CancelRequests level) {
+    if (task.passingCancel) {
+      breakCycle(task);
       return false;
     }
     level.count++;
-    if (level != fiber.requests()) {
+    if (level != task.requests()) {
       level.undelivered = true;
       return false;
     }
@@ -31,36 +31,36 @@ final class Cancellation {
   }
 
   /** Cancels what the task awaits or, if that refuses, the task's next step. */
-  static void deliver(Fiber<?> first) {
+  static void deliver(TaskState<?> first) {
     int passed = 0;
     try {
-      for (Fiber<?> fiber = first; fiber != null; fiber = passOn(fiber)) {
-        fiber.passingCancel = true;
+      for (TaskState<?> task = first; task != null; task = passOn(task)) {
+        task.passingCancel = true;
         passed++;
       }
     } finally {
-      Cell<?> cell = first;
-      while (passed-- > 0 && cell instanceof Fiber<?> fiber) {
-        fiber.passingCancel = false;
-        cell = fiber.awaited;
+      FutureState<?> future = first;
+      while (passed-- > 0 && future instanceof TaskState<?> task) {
+        task.passingCancel = false;
+        future = task.awaited;
       }
     }
   }
 
   /** Returns the next task that the request has to be delivered to, if any. */
-  private static @Nullable Fiber<?> passOn(Fiber<?> fiber) {
-    Cell<?> awaited = fiber.awaited;
-    if (awaited instanceof Fiber<?> next && !next.isDone()) {
+  private static @Nullable TaskState<?> passOn(TaskState<?> task) {
+    FutureState<?> awaited = task.awaited;
+    if (awaited instanceof TaskState<?> next && !next.isDone()) {
       return accept(next, next.requests().outermost()) ? next : null;
     }
     if (awaited == null || !awaited.cancel()) {
-      fiber.requests().undelivered = true;
+      task.requests().undelivered = true;
     }
     return null;
   }
 
-  private static void breakCycle(Fiber<?> fiber) {
-    fiber.evict();
-    Diagnostics.reportCycle(fiber);
+  private static void breakCycle(TaskState<?> task) {
+    task.forceCancellation();
+    Diagnostics.reportCycle(task);
   }
 }

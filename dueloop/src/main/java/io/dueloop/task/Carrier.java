@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * a monitor. The frames below a run stay the same throughout, so one look in each run is enough.
  */
 final class Carrier {
-  private final Turn unmounted = new Turn();
+  private final Gate unmounted = new Gate();
   private boolean looked;
 
   /** Present while this run's thread carries. */
@@ -40,10 +40,10 @@ final class Carrier {
           try {
             continuation.run();
           } finally {
-            unmounted.give();
+            unmounted.open();
           }
         });
-    unmounted.takeEagerly();
+    unmounted.passEagerly();
   }
 
   void runEnded() {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.TaskThreads;
 import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Host;
 import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Log;
+import io.dueloop.internal.LoopAccess;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,51 +21,51 @@ final class Diagnostics {
   private Diagnostics() {}
 
   /** In debug mode, reports a task that ends as cancelled though nobody cancelled it. */
-  static void checkCancellation(Fiber<?> fiber, CancelledError error) {
-    if (fiber.tasks().loop.isDebug() && fiber.requests().count == 0) {
+  static void checkCancellation(TaskState<?> task, CancelledError error) {
+    if (task.tasks().loop.isDebug() && task.requests().count == 0) {
       reportSoon(
-          fiber,
-          "Nobody cancelled " + fiber.describe() + ", but it died of another's cancellation",
+          task,
+          "Nobody cancelled " + task.describe() + ", but it died of another's cancellation",
           error);
     }
   }
 
-  static void reportCycle(Fiber<?> fiber) {
+  static void reportCycle(TaskState<?> task) {
     reportSoon(
-        fiber,
+        task,
         "A cycle of tasks was cancelled",
         new IllegalStateException(
-            fiber.describe()
+            task.describe()
                 + " awaits "
-                + requireNonNull(fiber.awaited).describe()
+                + requireNonNull(task.awaited).describe()
                 + ", which in the end awaits it in turn. The cycle was broken by waking it with its"
                 + " cancellation. Let tasks await each other in one direction only."));
   }
 
   /** The handler is users' code, so it gets a turn of its own. */
-  private static void reportSoon(Fiber<?> fiber, String what, Throwable error) {
-    Host host = fiber.tasks().host;
-    host.enqueue(() -> host.report(what, error, fiber.site()));
+  private static void reportSoon(TaskState<?> task, String what, Throwable error) {
+    LoopAccess access = task.tasks().access;
+    access.enqueue(() -> access.report(what, error, task.site()));
   }
 
-  static void noteSpawnSite(Fiber<?> fiber, Throwable error) {
-    CallSite site = fiber.site();
+  static void noteSpawnSite(TaskState<?> task, Throwable error) {
+    CallSite site = task.site();
     if (site != null && error.getSuppressed().length < MOST_NOTES) {
-      error.addSuppressed(new SpawnedAt(fiber.describe(), site));
+      error.addSuppressed(new SpawnedAt(task.describe(), site));
     }
   }
 
-  static void reportSurvivor(Fiber<?> fiber) {
-    TaskDump.Entry entry = TaskDump.entryOf(fiber);
+  static void reportSurvivor(TaskState<?> task) {
+    TaskDump.Entry entry = TaskDump.entryOf(task);
     TimeoutException error =
         new TimeoutException(
-            fiber.describe()
+            task.describe()
                 + " is waiting for "
                 + entry.awaiting()
                 + ". Let it end on a CancelledError, or give close a longer grace period.");
     error.setStackTrace(entry.stack().toArray(StackTraceElement[]::new));
-    String what = "The grace period of close ran out for " + fiber.describe();
-    fiber.tasks().host.report(what, error, fiber.site());
+    String what = "The grace period of close ran out for " + task.describe();
+    task.tasks().access.report(what, error, task.site());
   }
 
   /** Says, once in a JVM, how to get the fastest kind of task thread. */

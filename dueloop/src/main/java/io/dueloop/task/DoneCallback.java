@@ -4,17 +4,17 @@ import io.dueloop.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@link Awaitable#onDone}. */
-final class DoneCallback extends Listener implements Handle {
-  private final Cell<?> cell;
-  private final Tasks tasks;
+final class DoneCallback extends DoneListener implements Handle {
+  private final FutureState<?> future;
+  private final LoopTasks tasks;
 
   /** Null once cancelled. */
   private @Nullable Runnable callback;
 
   private boolean started;
 
-  DoneCallback(Cell<?> cell, Tasks tasks, Runnable callback) {
-    this.cell = cell;
+  DoneCallback(FutureState<?> future, LoopTasks tasks, Runnable callback) {
+    this.future = future;
     this.tasks = tasks;
     this.callback = callback;
   }
@@ -29,12 +29,12 @@ final class DoneCallback extends Listener implements Handle {
 
   @Override
   public boolean cancel() {
-    tasks.host.check("cancel");
+    tasks.access.check("cancel");
     if (started || isCancelled()) {
       return false;
     }
     callback = null;
-    cell.unlisten(this);
+    future.unlisten(this);
     return true;
   }
 

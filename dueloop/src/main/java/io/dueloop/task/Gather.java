@@ -9,73 +9,80 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The awaitable behind {@link Awaitable#all} and {@link Awaitable#allSettled}. */
-final class Gather<A extends Awaitable<?>, R extends @Nullable Object> extends Cell<List<R>> {
+final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
+    extends FutureState<List<R>> {
   private final List<A> parts;
   private final boolean failFast;
   private final Function<A, R> resultOf;
   private int unfinished;
   private boolean cancelRequested;
 
-  private Gather(@Nullable Tasks tasks, List<A> parts, boolean failFast, Function<A, R> resultOf) {
+  private Gather(
+      @Nullable LoopTasks tasks, List<A> parts, boolean failFast, Function<A, R> resultOf) {
     super(tasks);
     this.parts = parts;
     this.failFast = failFast;
     this.resultOf = resultOf;
   }
 
-  static <A extends Awaitable<?>, R extends @Nullable Object> Cell<List<R>> of(
+  static <A extends Awaitable<?>, R extends @Nullable Object> FutureState<List<R>> of(
       Collection<? extends A> given, boolean failFast, Function<A, R> resultOf) {
-    List<A> parts = Parts.copy(given);
-    Set<Cell<?>> cells = Parts.cells(parts);
-    Tasks tasks = cells.stream().filter(Cell::hasLoop).findFirst().map(Cell::tasks).orElse(null);
+    List<A> parts = Awaitables.copy(given);
+    Set<FutureState<?>> futures = Awaitables.futures(parts);
+    LoopTasks tasks =
+        futures.stream()
+            .filter(FutureState::hasLoop)
+            .findFirst()
+            .map(FutureState::tasks)
+            .orElse(null);
     if (tasks != null) {
-      tasks.host.check("gather");
-      cells.forEach(cell -> cell.checkBelongsTo(tasks));
+      tasks.access.check("gather");
+      futures.forEach(future -> future.checkBelongsTo(tasks));
     }
     Gather<A, R> gather = new Gather<>(tasks, parts, failFast, resultOf);
-    gather.unfinished = cells.size();
-    for (Cell<?> cell : cells) {
-      if (cell.isDone()) {
-        gather.takeIn(cell);
+    gather.unfinished = futures.size();
+    for (FutureState<?> future : futures) {
+      if (future.isDone()) {
+        gather.takeIn(future);
       } else {
-        cell.listen(Listener.of(() -> gather.takeIn(cell)));
+        future.listen(DoneListener.of(() -> gather.takeIn(future)));
       }
     }
-    if (cells.isEmpty()) {
+    if (futures.isEmpty()) {
       gather.complete(List.of());
     }
     return gather;
   }
 
-  private void takeIn(Cell<?> part) {
+  private void takeIn(FutureState<?> part) {
     unfinished--;
-    Failure failure = part.failure();
+    FailedOutcome failure = part.failure();
     if (isDone()) {
       suppress(failure);
     } else if (failFast && failure != null) {
-      fail(failure.see());
+      fail(failure.markSeen());
     } else if ((failFast && part.isCancelled()) || (unfinished == 0 && cancelRequested)) {
       fail(new CancelledError());
     } else if (unfinished == 0) {
       List<R> results = new ArrayList<>(parts.size());
       for (A each : parts) {
-        see(Cell.of((Awaitable<?>) each).failure());
+        markSeen(FutureState.of((Awaitable<?>) each).failure());
         results.add(resultOf.apply(each));
       }
       complete(Collections.unmodifiableList(results));
     }
   }
 
-  private static void see(@Nullable Failure failure) {
+  private static void markSeen(@Nullable FailedOutcome failure) {
     if (failure != null) {
-      failure.see();
+      failure.markSeen();
     }
   }
 
   /** After a cancellation there is no exception to add a late failure to, so it stays unseen. */
-  private void suppress(@Nullable Failure late) {
-    Failure first = failure();
-    if (late != null && first != null && !isCancelled() && late.see() != first.error) {
+  private void suppress(@Nullable FailedOutcome late) {
+    FailedOutcome first = failure();
+    if (late != null && first != null && !isCancelled() && late.markSeen() != first.error) {
       first.error.addSuppressed(late.error);
     }
   }
@@ -92,6 +99,6 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object> extends C
 
   @Override
   String describe() {
-    return Parts.describe("all", parts);
+    return Awaitables.describe("all", parts);
   }
 }

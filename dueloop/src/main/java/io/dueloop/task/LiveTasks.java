@@ -10,31 +10,31 @@ import org.jspecify.annotations.Nullable;
  * garbage collector. The lock is for task dumps, which any thread may take.
  */
 final class LiveTasks {
-  private @Nullable Fiber<?> newest;
+  private @Nullable TaskState<?> newest;
 
   /** Read without the lock, for a recent answer. */
   private int size;
 
-  synchronized void add(Fiber<?> fiber) {
-    fiber.older = newest;
+  synchronized void add(TaskState<?> task) {
+    task.older = newest;
     if (newest != null) {
-      newest.newer = fiber;
+      newest.newer = task;
     }
-    newest = fiber;
+    newest = task;
     size++;
   }
 
-  synchronized void remove(Fiber<?> fiber) {
-    if (fiber.older != null) {
-      fiber.older.newer = fiber.newer;
+  synchronized void remove(TaskState<?> task) {
+    if (task.older != null) {
+      task.older.newer = task.newer;
     }
-    if (fiber.newer != null) {
-      fiber.newer.older = fiber.older;
+    if (task.newer != null) {
+      task.newer.older = task.older;
     } else {
-      newest = fiber.older;
+      newest = task.older;
     }
-    fiber.older = null;
-    fiber.newer = null;
+    task.older = null;
+    task.newer = null;
     size--;
   }
 
@@ -42,10 +42,10 @@ final class LiveTasks {
     return size;
   }
 
-  synchronized List<Fiber<?>> snapshot() {
-    List<Fiber<?>> all = new ArrayList<>(size);
-    for (Fiber<?> fiber = newest; fiber != null; fiber = fiber.older) {
-      all.add(fiber);
+  synchronized List<TaskState<?>> snapshot() {
+    List<TaskState<?>> all = new ArrayList<>(size);
+    for (TaskState<?> task = newest; task != null; task = task.older) {
+      all.add(task);
     }
     Collections.reverse(all);
     return all;

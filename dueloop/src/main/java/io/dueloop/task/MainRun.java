@@ -17,7 +17,7 @@ final class MainRun<T extends @Nullable Object> {
   private static final Duration HEARING = Duration.ofSeconds(1);
 
   private final EventLoop loop;
-  private final Fiber<T> main;
+  private final TaskState<T> main;
   private final Thread caller = Thread.currentThread();
   private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
   private final CompletableFuture<Boolean> returned = new CompletableFuture<>();
@@ -25,7 +25,7 @@ final class MainRun<T extends @Nullable Object> {
 
   MainRun(EventLoop loop, Body<T, ?> body) {
     this.loop = loop;
-    this.main = new Fiber<>(Tasks.of(loop), "main", body);
+    this.main = new TaskState<>(LoopTasks.of(loop), "main", body);
   }
 
   /** Returns main's value or throws its exception. A signal waits for {@code afterwards} too. */
@@ -54,8 +54,8 @@ final class MainRun<T extends @Nullable Object> {
   }
 
   private void runLoop() {
-    main.listen(Listener.of(this::stop));
-    main.tasks().host.runForever("Async.run", main::start);
+    main.listen(DoneListener.of(this::stop));
+    main.tasks().access.runForever("Async.run", main::start);
     if (!main.isDone() && !loop.isClosed() && Thread.interrupted()) {
       try {
         cancelMain();
@@ -93,7 +93,7 @@ final class MainRun<T extends @Nullable Object> {
 
   private void onSignal() {
     silenceCaller();
-    main.tasks().host.handIn(this::cancelMain);
+    main.tasks().access.enqueueThreadsafe(this::cancelMain);
     if (within(HEARING, heard)) {
       within(CLEAN_UP.multipliedBy(2), returned); // Once for main, and once for closing the loop.
     }

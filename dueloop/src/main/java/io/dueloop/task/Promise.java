@@ -11,27 +11,27 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the value
  */
 public final class Promise<T extends @Nullable Object> implements Awaitable<T> {
-  final Cell<T> cell;
+  final FutureState<T> state;
 
   /** A pending promise on the given loop. Any thread may create one. */
   public Promise(EventLoop loop) {
-    cell = new Cell<>(Tasks.of(loop));
+    state = new FutureState<>(LoopTasks.of(loop));
   }
 
   /** Sets the value. Returns false, having changed nothing, if this is done. */
   public boolean complete(T value) {
-    cell.check("complete");
-    return cell.complete(value);
+    state.check("complete");
+    return state.complete(value);
   }
 
   /** Sets the exception. Returns false, having changed nothing, if this is done. */
   public boolean fail(Throwable error) {
-    cell.check("fail");
-    return cell.fail(Require.given(error, "error"));
+    state.check("fail");
+    return state.fail(Require.given(error, "error"));
   }
 
   @Override
   public String toString() {
-    return cell.toString();
+    return state.toString();
   }
 }

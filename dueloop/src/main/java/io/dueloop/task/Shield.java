@@ -3,17 +3,17 @@ package io.dueloop.task;
 import org.jspecify.annotations.Nullable;
 
 /** The awaitable behind {@link Awaitable#shield}. */
-final class Shield<T extends @Nullable Object> extends Cell<T> {
-  private final Cell<T> inner;
-  private final Listener follower;
+final class Shield<T extends @Nullable Object> extends FutureState<T> {
+  private final FutureState<T> inner;
+  private final DoneListener follower;
 
-  private Shield(Cell<T> inner) {
+  private Shield(FutureState<T> inner) {
     super(inner.tasks());
     this.inner = inner;
-    this.follower = Listener.of(() -> copy(inner));
+    this.follower = DoneListener.of(() -> copy(inner));
   }
 
-  static <T extends @Nullable Object> Cell<T> around(Cell<T> inner) {
+  static <T extends @Nullable Object> FutureState<T> around(FutureState<T> inner) {
     inner.check("shield");
     Shield<T> shield = new Shield<>(inner);
     inner.listen(shield.follower);

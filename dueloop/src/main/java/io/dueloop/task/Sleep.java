@@ -6,20 +6,20 @@ import io.dueloop.internal.Nanos;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden promise that a sleeping task awaits, and the timer's callback that completes it. */
-final class Sleep extends Cell<@Nullable Void> implements Job {
-  private final Fiber<?> fiber;
+final class Sleep extends FutureState<@Nullable Void> implements Job {
+  private final TaskState<?> task;
   private final TimerHandle timer;
 
-  private Sleep(Fiber<?> fiber, long when) {
-    super(fiber.tasks());
-    this.fiber = fiber;
-    this.timer = fiber.tasks().loop.callAt(when, this);
+  private Sleep(TaskState<?> task, long when) {
+    super(task.tasks());
+    this.task = task;
+    this.timer = task.tasks().loop.callAt(when, this);
   }
 
-  static void until(Fiber<?> fiber, long when) {
-    Sleep sleep = new Sleep(fiber, when);
+  static void until(TaskState<?> task, long when) {
+    Sleep sleep = new Sleep(task, when);
     try {
-      fiber.suspend(sleep);
+      task.suspend(sleep);
       sleep.valueOrThrow();
     } finally {
       sleep.timer.cancel();
@@ -39,6 +39,6 @@ final class Sleep extends Cell<@Nullable Void> implements Job {
 
   @Override
   public String label() {
-    return "the sleep of " + fiber.describe();
+    return "the sleep of " + task.describe();
   }
 }

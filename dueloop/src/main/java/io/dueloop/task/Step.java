@@ -5,16 +5,16 @@ import io.dueloop.internal.TaskStep;
 import org.jspecify.annotations.Nullable;
 
 /** A task's entry in the ready queue, and in the line of whatever it awaits. */
-final class Step extends Listener implements TaskStep {
-  final Fiber<?> fiber;
+final class Step extends DoneListener implements TaskStep {
+  final TaskState<?> task;
 
-  Step(Fiber<?> fiber) {
-    this.fiber = fiber;
+  Step(TaskState<?> task) {
+    this.task = task;
   }
 
   @Override
   public void run() {
-    fiber.strand.step();
+    task.taskThread.step();
   }
 
   /** A task that is still there at this point has refused to be unwound, and is abandoned. */
@@ -23,27 +23,27 @@ final class Step extends Listener implements TaskStep {
 
   @Override
   public String label() {
-    return fiber.describe();
+    return task.describe();
   }
 
   @Override
   public @Nullable CallSite site() {
-    return fiber.site();
+    return task.site();
   }
 
   @Override
   public String taskName() {
-    return fiber.name();
+    return task.name();
   }
 
   @Override
   public long taskId() {
-    return fiber.id;
+    return task.id;
   }
 
   @Override
   public @Nullable String awaiting() {
-    Cell<?> awaited = fiber.awaited;
-    return fiber.isDone() ? null : awaited == null ? "its turn" : awaited.describe();
+    FutureState<?> awaited = task.awaited;
+    return task.isDone() ? null : awaited == null ? "its turn" : awaited.describe();
   }
 }

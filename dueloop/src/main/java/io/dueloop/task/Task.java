@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the result
  */
 public final class Task<T extends @Nullable Object> implements Awaitable<T> {
-  final Fiber<T> fiber;
+  final TaskState<T> state;
 
-  Task(Fiber<T> fiber) {
-    this.fiber = fiber;
+  Task(TaskState<T> state) {
+    this.state = state;
   }
 
   /**
@@ -24,18 +24,18 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
    * @throws IllegalStateException outside a task
    */
   public static Task<?> current() {
-    return Fiber.current().task;
+    return TaskState.current().handle;
   }
 
   /** The name given at its spawning, or else "task-" and its number on the loop. */
   public String name() {
-    return fiber.name();
+    return state.name();
   }
 
   /** How many times it was asked to cancel, less the calls of {@link #uncancel}. */
   public int cancelling() {
-    fiber.check("cancelling");
-    return fiber.requests().total();
+    state.check("cancelling");
+    return state.requests().total();
   }
 
   /**
@@ -45,12 +45,12 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
    * @return the requests that remain
    */
   public int uncancel() {
-    fiber.check("uncancel");
-    return fiber.requests().withdrawAny();
+    state.check("uncancel");
+    return state.requests().withdrawAny();
   }
 
   @Override
   public String toString() {
-    return fiber.toString();
+    return state.toString();
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TaskDump {
   /** One task. Dueloop implements this interface and may add methods to it. */
-  public sealed interface Entry permits Line {
+  public sealed interface Entry permits TaskEntry {
     /** As {@link Task#name}. */
     String name();
 
@@ -41,68 +41,71 @@ public final class TaskDump {
   private static final int DEEPEST_INDENT = 20;
 
   private static final List<String> BODY_CALLERS =
-      List.of(Fiber.class.getName(), CarriedStrand.class.getName(), ParkedStrand.class.getName());
+      List.of(
+          TaskState.class.getName(),
+          CarriedTaskThread.class.getName(),
+          ParkedTaskThread.class.getName());
 
-  private final List<Line> lines = new ArrayList<>();
-  private final List<Line> roots = new ArrayList<>();
+  private final List<TaskEntry> entries = new ArrayList<>();
+  private final List<TaskEntry> roots = new ArrayList<>();
 
-  private TaskDump(List<Fiber<?>> fibers) {
-    Map<Long, Line> byId = new HashMap<>();
-    for (Fiber<?> fiber : fibers) {
-      Line line = new Line(fiber);
-      Line parent = byId.get(fiber.parentId);
-      (parent == null ? roots : parent.children).add(line);
-      line.depth = parent == null ? 0 : parent.depth + 1;
-      byId.put(fiber.id, line);
-      lines.add(line);
+  private TaskDump(List<TaskState<?>> tasks) {
+    Map<Long, TaskEntry> byId = new HashMap<>();
+    for (TaskState<?> task : tasks) {
+      TaskEntry entry = new TaskEntry(task);
+      TaskEntry parent = byId.get(task.parentId);
+      (parent == null ? roots : parent.children).add(entry);
+      entry.depth = parent == null ? 0 : parent.depth + 1;
+      byId.put(task.id, entry);
+      entries.add(entry);
     }
   }
 
   /** Takes a dump. It reads the stack of every task, at some microseconds each. */
   public static TaskDump of(EventLoop loop) {
-    return new TaskDump(Tasks.of(loop).live.snapshot());
+    return new TaskDump(LoopTasks.of(loop).live.snapshot());
   }
 
-  static Entry entryOf(Fiber<?> fiber) {
-    return new Line(fiber);
+  static Entry entryOf(TaskState<?> task) {
+    return new TaskEntry(task);
   }
 
   /** Every live task, oldest first. */
   public List<Entry> tasks() {
-    return Collections.unmodifiableList(lines);
+    return Collections.unmodifiableList(entries);
   }
 
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder();
-    text.append(lines.size()).append(lines.size() == 1 ? " live task" : " live tasks");
-    Deque<Line> left = new ArrayDeque<>(roots);
+    text.append(entries.size()).append(entries.size() == 1 ? " live task" : " live tasks");
+    Deque<TaskEntry> left = new ArrayDeque<>(roots);
     while (!left.isEmpty()) {
-      Line line = left.pop();
-      String indent = "\n" + "  ".repeat(Math.min(line.depth, DEEPEST_INDENT));
-      text.append(indent).append(line);
-      line.stack.forEach(frame -> text.append(indent).append("    at ").append(frame));
-      for (int i = line.children.size() - 1; i >= 0; i--) {
-        left.push(line.children.get(i));
+      TaskEntry entry = left.pop();
+      String indent = "\n" + "  ".repeat(Math.min(entry.depth, DEEPEST_INDENT));
+      text.append(indent).append(entry);
+      entry.stack.forEach(frame -> text.append(indent).append("    at ").append(frame));
+      for (int i = entry.children.size() - 1; i >= 0; i--) {
+        left.push(entry.children.get(i));
       }
     }
     return text.toString();
   }
 
-  private static final class Line implements Entry {
+  private static final class TaskEntry implements Entry {
     private final String name;
     private final String awaiting;
     private final List<StackTraceElement> stack;
     private final @Nullable CallSite site;
-    private final List<Line> children = new ArrayList<>();
+    private final List<TaskEntry> children = new ArrayList<>();
     private int depth;
 
-    Line(Fiber<?> fiber) {
-      name = fiber.name();
-      site = fiber.site();
-      Cell<?> awaited = fiber.awaited;
-      StackTraceElement[] frames = fiber.strand.thread.getStackTrace();
-      boolean running = fiber.tasks().running == fiber;
+    TaskEntry(TaskState<?> task) {
+      name = task.name();
+      site = task.site();
+      FutureState<?> awaited = task.awaited;
+      StackTraceElement[] frames = task.taskThread.thread.getStackTrace();
+      boolean running = task.tasks().running == task;
       int call = running ? -1 : entryIntoOurCode(frames);
       stack = Frames.withoutOurs(Arrays.copyOfRange(frames, call + 1, frames.length));
       if (running) {
@@ -110,7 +113,7 @@ public final class TaskDump {
       } else if (awaited == null || awaited.isDone()) {
         awaiting = "its turn";
       } else {
-        boolean plainPromise = awaited.getClass() == Cell.class && call >= 0;
+        boolean plainPromise = awaited.getClass() == FutureState.class && call >= 0;
         awaiting = plainPromise ? shortName(frames[call]) : awaited.describe();
       }
     }
@@ -136,8 +139,8 @@ public final class TaskDump {
      *
      * <pre>
      * at AsyncQueue.take     the call that waits
-     * at Fiber.runBody       starts the body
-     * at CarriedStrand.run   starts the body
+     * at TaskState.runBody       starts the body
+     * at CarriedTaskThread.run   starts the body
      * </pre>
      */
     private static boolean callsTheBody(StackTraceElement frame) {

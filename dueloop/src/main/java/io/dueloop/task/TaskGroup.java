@@ -41,12 +41,12 @@ public final class TaskGroup {
     T call(TaskGroup group) throws Exception;
   }
 
-  private final Fiber<?> parent = Fiber.current();
+  private final TaskState<?> parent = TaskState.current();
   private final CancelRequests requests = parent.requests();
   private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
-  private final Set<Fiber<?>> children = new LinkedHashSet<>();
+  private final Set<TaskState<?>> children = new LinkedHashSet<>();
   private final List<Throwable> failures = new ArrayList<>();
-  private @Nullable Cell<@Nullable Void> emptied;
+  private @Nullable FutureState<@Nullable Void> emptied;
   private boolean leaving;
   private boolean cancelledChildren;
   private boolean cancelledParent;
@@ -120,10 +120,10 @@ public final class TaskGroup {
               + ", and takes no new one. Open another group, or use Async.spawn.");
     }
     Task<T> task = parent.tasks().spawn(name, body);
-    Fiber<T> child = task.fiber;
+    TaskState<T> child = task.state;
     child.inGroup = true;
     children.add(child);
-    child.listen(Listener.of(() -> notice(child)));
+    child.listen(DoneListener.of(() -> notice(child)));
     return task;
   }
 
@@ -142,14 +142,14 @@ public final class TaskGroup {
     return leaving && children.isEmpty();
   }
 
-  private void notice(Fiber<?> child) {
+  private void notice(TaskState<?> child) {
     children.remove(child);
     if (children.isEmpty() && emptied != null) {
       emptied.complete(null);
     }
-    Failure failure = child.failure();
+    FailedOutcome failure = child.failure();
     if (failure != null && !parent.isDone()) {
-      failures.add(failure.see());
+      failures.add(failure.markSeen());
       abort();
     }
   }
@@ -165,7 +165,7 @@ public final class TaskGroup {
   private void cancelChildren() {
     if (!cancelledChildren) {
       cancelledChildren = true;
-      List.copyOf(children).forEach(Fiber::cancel);
+      List.copyOf(children).forEach(TaskState::cancel);
     }
   }
 
@@ -195,7 +195,7 @@ public final class TaskGroup {
   private @Nullable CancelledError awaitChildren(@Nullable CancelledError earlier) {
     CancelledError first = earlier;
     while (!children.isEmpty()) {
-      emptied = new Cell<>(parent.tasks());
+      emptied = new FutureState<>(parent.tasks());
       try {
         parent.suspend(emptied);
         emptied.valueOrThrow();

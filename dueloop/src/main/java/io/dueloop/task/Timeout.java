@@ -57,8 +57,8 @@ public final class Timeout {
     T call(Timeout timeout) throws E;
   }
 
-  private final Fiber<?> fiber = Fiber.current();
-  private final CancelRequests requests = fiber.requests();
+  private final TaskState<?> task = TaskState.current();
+  private final CancelRequests requests = task.requests();
 
   /** A request that is undelivered on entry is somebody else's, and must not be taken for ours. */
   private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
@@ -137,14 +137,14 @@ public final class Timeout {
    * @return false, having changed nothing, if it has fired or its block has ended
    */
   public boolean rescheduleAt(long when) {
-    fiber.check("rescheduleAt");
-    return arm(when, fiber.tasks().loop.time());
+    task.check("rescheduleAt");
+    return arm(when, task.tasks().loop.time());
   }
 
   /** {@link #rescheduleAt} the loop's time plus {@code limit}; {@link #NEVER} lifts the limit. */
   public boolean rescheduleAfter(Duration limit) {
-    fiber.check("rescheduleAfter");
-    long now = fiber.tasks().loop.time();
+    task.check("rescheduleAfter");
+    long now = task.tasks().loop.time();
     return arm(Nanos.plus(now, Nanos.of(Require.given(limit, "limit"))), now);
   }
 
@@ -157,7 +157,7 @@ public final class Timeout {
       return timer.rescheduleAt(deadline);
     }
     disarm();
-    EventLoop loop = fiber.tasks().loop;
+    EventLoop loop = task.tasks().loop;
     if (deadline <= now) {
       trigger = loop.callSoon(new Trigger());
     } else if (deadline != Nanos.NEVER) {
@@ -187,12 +187,12 @@ public final class Timeout {
     @Override
     public void run() {
       fired = true;
-      Cancellation.request(fiber, requests);
+      Cancellation.request(task, requests);
     }
 
     @Override
     public String label() {
-      return "a time-out of " + fiber.describe();
+      return "a time-out of " + task.describe();
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
  * never does from hoarding them, after the garbage collector found it unreachable.
  */
 final class UnseenFailures {
-  private final Host host;
+  private final LoopAccess access;
   private final Set<Entry> entries = new LinkedHashSet<>();
-  private final ReferenceQueue<Failure> unreachable = new ReferenceQueue<>();
+  private final ReferenceQueue<FailedOutcome> unreachable = new ReferenceQueue<>();
 
-  UnseenFailures(Host host) {
-    this.host = host;
+  UnseenFailures(LoopAccess access) {
+    this.access = access;
   }
 
-  Failure track(Cell<?> cell, Throwable error) {
+  FailedOutcome track(FutureState<?> future, Throwable error) {
     reportUnreachable();
-    Failure failure = new Failure(error);
+    FailedOutcome failure = new FailedOutcome(error);
     if (!(error instanceof CancelledError)) {
-      failure.unseen = new Entry(failure, cell);
+      failure.unseen = new Entry(failure, future);
       entries.add(failure.unseen);
     }
     return failure;
@@ -39,7 +39,7 @@ final class UnseenFailures {
       return;
     }
     for (Reference<?> gone = unreachable.poll(); gone != null; gone = unreachable.poll()) {
-      host.enqueue(((Entry) gone)::report);
+      access.enqueue(((Entry) gone)::report);
     }
   }
 
@@ -47,16 +47,16 @@ final class UnseenFailures {
     List.copyOf(entries).forEach(Entry::report);
   }
 
-  final class Entry extends WeakReference<Failure> {
+  final class Entry extends WeakReference<FailedOutcome> {
     private final Throwable error;
     private final String source;
     private final @Nullable CallSite site;
 
-    Entry(Failure failure, Cell<?> cell) {
+    Entry(FailedOutcome failure, FutureState<?> future) {
       super(failure, unreachable);
       error = failure.error;
-      source = cell.describe();
-      site = cell.site();
+      source = future.describe();
+      site = future.site();
     }
 
     void forget() {
@@ -65,7 +65,7 @@ final class UnseenFailures {
 
     void report() {
       if (entries.remove(this)) {
-        host.report("Nobody awaited the failure of " + source, error, site);
+        access.report("Nobody awaited the failure of " + source, error, site);
       }
     }
   }

@@ -1,12 +1,12 @@
 package io.dueloop.trace;
 
-import io.dueloop.internal.Probe;
+import io.dueloop.internal.TraceSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
 /** Keeps a loop's latest events. The loop adds to it, and any thread may take a snapshot. */
-final class Recorder implements Probe {
+final class Recorder implements TraceSink {
   private final String loop;
   private final int capacity;
   private final Deque<Event> events = new ArrayDeque<>();

@@ -1,6 +1,6 @@
 package io.dueloop.trace;
 
-import io.dueloop.internal.Probe;
+import io.dueloop.internal.TraceSink;
 import java.util.List;
 
 /**
@@ -8,4 +8,4 @@ import java.util.List;
  *
  * @param since the loop time from which on it is complete
  */
-record Recording(String loop, long since, long dropped, List<Probe.Event> events) {}
+record Recording(String loop, long since, long dropped, List<TraceSink.Event> events) {}

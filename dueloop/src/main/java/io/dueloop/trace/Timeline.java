@@ -1,7 +1,7 @@
 package io.dueloop.trace;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.Host;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Require;
 import java.io.IOException;
 import java.io.Writer;
@@ -45,10 +45,10 @@ public final class Timeline implements AutoCloseable {
    * @throws IllegalStateException if another timeline is recording this loop
    */
   public static Timeline record(EventLoop loop, int capacity) {
-    Host host = Host.of(loop);
+    LoopAccess access = LoopAccess.of(loop);
     Recorder recorder =
         new Recorder(loop.name(), loop.time(), Require.atLeast(1, capacity, "capacity"));
-    if (!host.replaceProbe(null, recorder)) {
+    if (!access.replaceTraceSink(null, recorder)) {
       throw new IllegalStateException(
           "A timeline is already recording " + loop + ". Close that one first.");
     }
@@ -74,6 +74,6 @@ public final class Timeline implements AutoCloseable {
   /** Stops recording. What was recorded can still be written. Closing again does no harm. */
   @Override
   public void close() {
-    Host.of(loop).replaceProbe(recorder, null);
+    LoopAccess.of(loop).replaceTraceSink(recorder, null);
   }
 }

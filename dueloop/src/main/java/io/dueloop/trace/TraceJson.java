@@ -1,7 +1,7 @@
 package io.dueloop.trace;
 
 import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Probe;
+import io.dueloop.internal.TraceSink;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
@@ -20,7 +20,7 @@ final class TraceJson {
   private static final long NOTABLY_LATE_NANOS = Nanos.MILLI;
 
   private final Writer out;
-  private final Map<Long, Probe.Run> suspended = new LinkedHashMap<>();
+  private final Map<Long, TraceSink.Run> suspended = new LinkedHashMap<>();
   private long spans;
 
   TraceJson(Writer out) {
@@ -34,9 +34,9 @@ final class TraceJson {
     out.write("},\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"name\":\"thread_name\"");
     out.write(",\"args\":{\"name\":" + quote(recording.loop()) + "}}");
     long last = recording.since();
-    for (Probe.Event event : recording.events()) {
+    for (TraceSink.Event event : recording.events()) {
       last = event.end();
-      if (event instanceof Probe.Run run) {
+      if (event instanceof TraceSink.Run run) {
         writeRun(run);
         if (withSpans) {
           writeSpans(run, recording.since());
@@ -45,13 +45,13 @@ final class TraceJson {
         writeSlice("idle", "waiting", event, "");
       }
     }
-    for (Probe.Run step : suspended.values()) {
+    for (TraceSink.Run step : suspended.values()) {
       writeAwait(step, last);
     }
     out.write("\n]}\n");
   }
 
-  private void writeRun(Probe.Run run) throws IOException {
+  private void writeRun(TraceSink.Run run) throws IOException {
     StringJoiner args = new StringJoiner(",", ",\"args\":{", "}").setEmptyValue("");
     if (run.isTimer()) {
       args.add("\"deadline\":" + micros(Math.max(0, run.deadline())));
@@ -73,12 +73,12 @@ final class TraceJson {
     writeSlice(kind, run.name(), run, args.toString());
   }
 
-  private void writeSpans(Probe.Run run, long since) throws IOException {
+  private void writeSpans(TraceSink.Run run, long since) throws IOException {
     long due = Math.max(run.deadline(), since);
     if (run.start() - due >= NOTABLY_LATE_NANOS) {
       writeSpan("late", "late: " + run.name(), due, run.start());
     }
-    Probe.Run before = suspended.remove(run.taskId());
+    TraceSink.Run before = suspended.remove(run.taskId());
     if (before != null) {
       writeAwait(before, run.start());
     }
@@ -87,11 +87,11 @@ final class TraceJson {
     }
   }
 
-  private void writeAwait(Probe.Run step, long until) throws IOException {
+  private void writeAwait(TraceSink.Run step, long until) throws IOException {
     writeSpan("await", step.name(), step.end(), until);
   }
 
-  private void writeSlice(String kind, String name, Probe.Event event, String args)
+  private void writeSlice(String kind, String name, TraceSink.Event event, String args)
       throws IOException {
     writeEvent(
         'X', kind, name, event.start(), ",\"dur\":" + micros(event.end() - event.start()) + args);

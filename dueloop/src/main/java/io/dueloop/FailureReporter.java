@@ -1,0 +1,61 @@
+package io.dueloop;
+
+import io.dueloop.internal.Frames;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Origin;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Takes failures to a loop's exception handler, and survives a handler that fails in turn. */
+final class FailureReporter {
+  record FailureReport(String message, Throwable error, List<StackTraceElement> scheduledAt)
+      implements LoopFailure {}
+
+  private final String loopName;
+  private final Consumer<LoopFailure> handler;
+
+  FailureReporter(String loopName, Consumer<LoopFailure> handler) {
+    this.loopName = loopName;
+    this.handler = handler;
+  }
+
+  /** The default handler. */
+  static void log(LoopFailure failure) {
+    Log.error(
+        failure.message() + Frames.section("scheduled:", failure.scheduledAt()), failure.error());
+  }
+
+  void callbackThrew(Origin origin, Throwable error) {
+    rethrowIfFatal(error);
+    report("Uncaught exception in " + origin.name(), error, origin.scheduledAt());
+  }
+
+  void report(String what, Throwable error, List<StackTraceElement> scheduledAt) {
+    FailureReport failure =
+        new FailureReport(what + " on loop " + Log.quote(loopName), error, scheduledAt);
+    try {
+      handler.accept(failure);
+    } catch (Throwable handlerError) {
+      rethrowIfFatal(handlerError);
+      logSafely(failure.message(), error);
+      logSafely("The exception handler of loop " + Log.quote(loopName) + " threw", handlerError);
+    }
+  }
+
+  /** A logger can fail too, for one when it runs out of descriptors. The caller must go on. */
+  static void logSafely(String message, Throwable error) {
+    try {
+      Log.error(message, error);
+    } catch (Throwable loggerError) {
+      rethrowIfFatal(loggerError);
+      System.err.println(message + ": " + error.getClass().getName());
+    }
+  }
+
+  /** A stack overflow is over once it is caught; the JVM's other errors are not. */
+  static void rethrowIfFatal(Throwable error) {
+    if (error instanceof VirtualMachineError fatal && !(error instanceof StackOverflowError)) {
+      throw fatal;
+    }
+  }
+}

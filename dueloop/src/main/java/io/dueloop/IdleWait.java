@@ -1,0 +1,171 @@
+package io.dueloop;
+
+import io.dueloop.internal.Frames;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Origin;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits for the first of a deadline, a ready channel, a hand-off and a stop.
+ *
+ * <p>A poller waits in whole milliseconds, and Linux lets such a wait overrun by 0.1%. So the
+ * poller gets only the part of the time that it cannot overshoot. For the rest, the thread parks in
+ * short slices and polls between them.
+ */
+final class IdleWait {
+  private static final long POLLER_MARGIN_NANOS = 200 * Nanos.MICRO;
+  private static final long SLICE_NANOS = 100 * Nanos.MICRO;
+  private static final int CROWD = 32;
+  private static final long CROWD_WAIT_NANOS = 400 * Nanos.MICRO;
+
+  /** While virtual time stands still, a closing loop must still notice that real time passes. */
+  private static final long HELD_CLOCK_NANOS = 100 * Nanos.MILLI;
+
+  private final Engine engine;
+  private final long spinNanos;
+  private long timersAtLastWait;
+
+  /** The thread to unpark, or null if the sleep is in the poller. */
+  private volatile @Nullable Thread parked;
+
+  IdleWait(Engine engine, long spinNanos) {
+    this.engine = engine;
+    this.spinNanos = spinNanos;
+  }
+
+  /** Polls I/O at least once. It may return before the deadline with nothing to show. */
+  void pollUntil(long deadline) {
+    engine.ready.trimIfEmpty();
+    VirtualClock virtual = engine.time.virtual();
+    if (virtual == null || deadline == Nanos.NEVER) {
+      pollFor(waitUntil(deadline));
+    } else if (deadline <= engine.time.now()) {
+      engine.channels.pollNow();
+    } else if (engine.access.holdsVirtualTime()) {
+      pollFor(HELD_CLOCK_NANOS);
+    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0)) {
+      checkJump(virtual, deadline);
+      engine.time.jumpTo(deadline);
+    }
+  }
+
+  /**
+   * A wake-up costs as much as a hundred timers. So while timers come in crowds, the loop wakes for
+   * them less often, unless it is set to spend CPU time on punctuality.
+   */
+  private long waitUntil(long deadline) {
+    long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now());
+    if (nanos <= 0 || spinNanos > 0) {
+      return nanos;
+    }
+    long sinceLastWait = engine.lateness.timers() - timersAtLastWait;
+    timersAtLastWait += sinceLastWait;
+    return sinceLastWait < CROWD ? nanos : Math.max(nanos, CROWD_WAIT_NANOS);
+  }
+
+  private boolean awaitsTheOutside() {
+    return engine.channels.needPolling() || engine.access.hasOutsideWork();
+  }
+
+  private void checkJump(VirtualClock virtual, long deadline) {
+    if (virtual.mayJump() || engine.lifecycle.isShuttingDown()) {
+      return;
+    }
+    List<OneShotTimer> next = new ArrayList<>();
+    engine.timers.forEachDue(deadline, next::add);
+    if (!next.isEmpty()) {
+      Origin origin = Origin.of(Collections.min(next));
+      throw new IllegalStateException(
+          "The virtual clock of "
+              + engine
+              + " has reached its limit of "
+              + virtual.jumpLimit()
+              + " jumps, and the next timer is "
+              + origin.name()
+              + ". Cancel a timer that repeats for ever, or raise the limit."
+              + Frames.section("scheduled:", origin.scheduledAt()));
+    }
+  }
+
+  /** Returns true if something happened, and false if the time, which is real, ran out. */
+  private boolean pollFor(long nanos) {
+    long started = System.nanoTime();
+    try {
+      for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {
+        if (isWanted() || pause(left - spinNanos)) {
+          return true;
+        }
+      }
+    } finally {
+      engine.busyTime.busy();
+    }
+    return engine.channels.pollNow() || isWanted();
+  }
+
+  /** Sleeps for {@code nanos} or some of it, and returns whether a channel is ready. */
+  private boolean pause(long nanos) {
+    engine.busyTime.waiting();
+    if (nanos <= 0) {
+      Thread.onSpinWait();
+      return engine.channels.pollNow();
+    }
+    if (!engine.channels.needPolling()) {
+      return sleep(Thread.currentThread(), nanos);
+    }
+    long coarse = nanos - nanos / 128 - POLLER_MARGIN_NANOS;
+    return coarse >= Nanos.MILLI
+        ? sleep(null, coarse)
+        : engine.channels.pollNow() || sleep(Thread.currentThread(), nextSlice(nanos));
+  }
+
+  /**
+   * Slices grow while the channels are quiet, since each costs a wake-up. The last is short, since
+   * a core wakes sooner from a short sleep.
+   */
+  private long nextSlice(long nanos) {
+    long slice =
+        Math.min(SLICE_NANOS * (1 + engine.channels.quietPolls() / 4), nanos - 2 * SLICE_NANOS);
+    return Math.min(nanos, Math.max(SLICE_NANOS, slice));
+  }
+
+  private boolean sleep(@Nullable Thread parking, long nanos) {
+    parked = parking;
+    if (!engine.inbox.announceSleep()) {
+      return false;
+    }
+    try {
+      // A stop that came before the announcement rang no alarm.
+      if (engine.lifecycle.stopPending()) {
+        return false;
+      }
+      if (parking == null) {
+        return engine.channels.poll(nanos);
+      }
+      LockSupport.parkNanos(this, nanos);
+      return false;
+    } finally {
+      engine.inbox.endSleep();
+    }
+  }
+
+  private boolean isWanted() {
+    return !engine.ready.isEmpty() || engine.inbox.size() > 0 || engine.lifecycle.stopPending();
+  }
+
+  /**
+   * From any thread, after the loop announced a sleep. If that sleep is over already, the loop has
+   * seen the reason for the alarm, and the worst that follows is one short sleep.
+   */
+  void alarm() {
+    Thread thread = parked;
+    if (thread != null) {
+      LockSupport.unpark(thread);
+    } else {
+      engine.channels.wakeUp();
+    }
+  }
+}

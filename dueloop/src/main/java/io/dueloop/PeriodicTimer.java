@@ -1,0 +1,94 @@
+package io.dueloop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Nanos;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A periodic timer: a one-shot timer that is set again after each run, however that ended. */
+final class PeriodicTimer implements Job, TimerHandle {
+  private final LoopTime time;
+  private final long periodNanos;
+  private final MissedTicks missed;
+  private final OneShotTimer timer;
+  private @Nullable Runnable callback;
+
+  PeriodicTimer(Engine engine, long periodNanos, MissedTicks missed, Runnable callback) {
+    this.time = engine.time;
+    this.periodNanos = periodNanos;
+    this.missed = missed;
+    this.callback = callback;
+    this.timer = new OneShotTimer(engine, this);
+  }
+
+  @Override
+  public void run() {
+    long due = timer.when();
+    long started = time.now();
+    try {
+      requireNonNull(callback).run();
+    } finally {
+      if (timer.isIdle()) {
+        timer.rescheduleAt(nextDeadline(due, started));
+      }
+    }
+  }
+
+  private long nextDeadline(long due, long started) {
+    long from =
+        switch (missed) {
+          case SKIP -> started - Nanos.since(due, started) % periodNanos;
+          case BURST -> due;
+          case DELAY -> time.now();
+        };
+    return Nanos.plus(from, periodNanos);
+  }
+
+  @Override
+  public boolean cancel() {
+    boolean prevented = timer.cancelForGood();
+    callback = null;
+    return prevented;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return timer.isCancelled();
+  }
+
+  @Override
+  public long when() {
+    return timer.when();
+  }
+
+  @Override
+  public boolean rescheduleAt(long when) {
+    return timer.rescheduleAt(when);
+  }
+
+  @Override
+  public boolean rescheduleAfter(Duration delay) {
+    return timer.rescheduleAfter(delay);
+  }
+
+  @Override
+  public int compareTo(TimerHandle other) {
+    return timer.compareTo(other);
+  }
+
+  @Override
+  public @Nullable Runnable inner() {
+    return callback;
+  }
+
+  @Override
+  public String toString() {
+    return timer.toString();
+  }
+
+  OneShotTimer timer() {
+    return timer;
+  }
+}

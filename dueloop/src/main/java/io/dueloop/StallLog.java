@@ -1,0 +1,103 @@
+package io.dueloop;
+
+import io.dueloop.internal.Frames;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Nanos;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The default observer. It logs ten reports in a row at most, and then one in ten seconds. */
+final class StallLog implements LoopObserver {
+  private static final long EVERY_NANOS = 10 * Nanos.SECOND;
+  private static final int BURST = 10;
+
+  private final String loop;
+
+  /** When the allowance is whole again. */
+  private long paidOffAt = System.nanoTime();
+
+  private int skipped;
+  private volatile @Nullable Culprit logged;
+
+  StallLog(String loop) {
+    this.loop = loop;
+  }
+
+  @Override
+  public void stallStarted(Stall stall) {
+    Culprit culprit = ((StallReport) stall).who();
+    String note = permit();
+    if (note != null) {
+      logged = culprit;
+      Log.warning(
+          culprit
+              + " has been blocking "
+              + loop
+              + " for "
+              + text(stall.duration())
+              + "."
+              + note
+              + Frames.section("it is here:", stall.stack()));
+    }
+  }
+
+  @Override
+  public void stallEnded(Stall stall) {
+    Culprit culprit = ((StallReport) stall).who();
+    if (culprit == logged) {
+      logged = null;
+      Log.warning(
+          culprit
+              + " blocked "
+              + loop
+              + " for "
+              + text(stall.duration())
+              + ". "
+              + timers(stall.delayedTimers(), stall.worstLateness())
+              + Frames.section(culprit.isTask() ? "spawned:" : "scheduled:", stall.scheduledAt()));
+    }
+  }
+
+  @Override
+  public void lagged(Lag lag) {
+    String note = permit();
+    if (note != null) {
+      Log.warning(
+          "An iteration of "
+              + loop
+              + " took "
+              + text(lag.duration())
+              + " for "
+              + lag.callbacks()
+              + " callbacks, and no single one is to blame. "
+              + timers(lag.delayedTimers(), lag.worstLateness())
+              + note);
+    }
+  }
+
+  /** Null if this report is to be skipped, and else what to say of those that were. */
+  private synchronized @Nullable String permit() {
+    long now = System.nanoTime();
+    long debt = Math.max(0, paidOffAt - now);
+    if (debt > (BURST - 1) * EVERY_NANOS) {
+      skipped++;
+      return null;
+    }
+    paidOffAt = now + debt + EVERY_NANOS;
+    String note = skipped == 0 ? "" : " " + skipped + " earlier reports were left out.";
+    skipped = 0;
+    return note;
+  }
+
+  private static String timers(int count, Duration worst) {
+    return switch (count) {
+      case 0 -> "No timer was delayed.";
+      case 1 -> "1 timer behind it runs " + text(worst) + " late.";
+      default -> count + " timers behind it run up to " + text(worst) + " late.";
+    };
+  }
+
+  private static String text(Duration duration) {
+    return Nanos.text(Nanos.of(duration));
+  }
+}

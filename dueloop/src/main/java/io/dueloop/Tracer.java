@@ -1,0 +1,73 @@
+package io.dueloop;
+
+import io.dueloop.internal.Job;
+import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Origin;
+import io.dueloop.internal.TaskStep;
+import io.dueloop.internal.TraceSink;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Times callbacks and waits for a {@link TraceSink}. */
+final class Tracer {
+  final TraceSink sink;
+  private final LoopTime time;
+
+  /**
+   * Taken beforehand, since a callback may cancel or move its own handle. Null for one that is
+   * cancelled.
+   */
+  private @Nullable Origin origin;
+
+  private long deadline;
+  private long start;
+  private boolean waiting;
+
+  Tracer(LoopTime time, TraceSink sink) {
+    this.time = time;
+    this.sink = sink;
+  }
+
+  void beginWait() {
+    waiting = true;
+    start = time.now();
+  }
+
+  void endWait() {
+    long end = time.now();
+    if (waiting && end > start) {
+      sink.note(new TraceSink.Wait(start, end));
+    }
+    waiting = false;
+  }
+
+  void begin(Runnable entry) {
+    endWait();
+    boolean spent =
+        entry instanceof OneShotTimer timer
+            ? !timer.isDue()
+            : entry instanceof Job && entry instanceof Handle handle && handle.isCancelled();
+    origin = spent ? null : Origin.of(entry);
+    deadline = entry instanceof OneShotTimer timer ? timer.when() : Nanos.NEVER;
+    start = time.now();
+  }
+
+  void end(@Nullable Stall stall) {
+    if (origin == null) {
+      return;
+    }
+    TaskStep step = origin.subject() instanceof TaskStep task ? task : null;
+    String name = step != null ? step.taskName() : stall != null ? stall.culprit() : origin.name();
+    origin = null;
+    sink.note(
+        new TraceSink.Run(
+            name,
+            step == null ? 0 : step.taskId(),
+            step == null ? null : step.awaiting(),
+            start,
+            time.now(),
+            deadline,
+            stall == null ? 0 : stall.duration().toNanos(),
+            stall == null ? List.of() : stall.stack()));
+  }
+}

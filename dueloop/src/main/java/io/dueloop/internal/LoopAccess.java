@@ -1,0 +1,119 @@
+package io.dueloop.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a loop lends to the packages above it. Unless a method says otherwise, only the loop's owner
+ * may call it, and it does not check that.
+ */
+public abstract class LoopAccess {
+
+  private static volatile @Nullable Function<Executor, LoopAccess> lookup;
+
+  private final Map<Class<?>, Object> shared = new HashMap<>();
+  private volatile @Nullable TaskLifecycle taskLifecycle;
+
+  /** Called once, as {@code EventLoop} is initialized. */
+  public static void setLookup(Function<Executor, LoopAccess> fromLoop) {
+    lookup = fromLoop;
+  }
+
+  /** From any thread: the host of an {@code EventLoop}. */
+  public static LoopAccess of(Executor loop) {
+    Require.given(loop, "loop");
+    return requireNonNull(lookup).apply(loop);
+  }
+
+  /** From any thread: the loop's tasks, if it ever had any. */
+  public final @Nullable TaskLifecycle taskLifecycle() {
+    return taskLifecycle;
+  }
+
+  /** From any thread: the loop's tasks, set up at the first call. */
+  public final synchronized TaskLifecycle taskLifecycle(
+      Function<LoopAccess, TaskLifecycle> factory) {
+    TaskLifecycle present = taskLifecycle;
+    if (present == null) {
+      present = factory.apply(this);
+      taskLifecycle = present;
+    }
+    return present;
+  }
+
+  /** From any thread: the {@code EventLoop}. */
+  public abstract Executor loop();
+
+  /** From any thread: throws unless the caller is the owner, or the loop is closed. */
+  public abstract void check(String method);
+
+  /** From any thread: throws unless the caller may schedule. */
+  public abstract void checkMaySchedule(String method);
+
+  /** Adds to the ready queue. Once the loop has finished closing, the entry is dropped. */
+  public abstract void enqueue(Runnable entry);
+
+  /**
+   * From any thread: hands in the result of outside work, which is welcome while the loop closes.
+   * Once it is closed, the entry is dropped.
+   */
+  public abstract void enqueueThreadsafe(Runnable entry);
+
+  /**
+   * Counts work that will end with {@link #enqueueThreadsafe}, and so keeps the loop from being
+   * idle.
+   */
+  public abstract void addOutsideWork(int delta, boolean holdsVirtualTime);
+
+  /** Counts work that a closing loop goes on iterating for, within its grace period. */
+  public abstract void addCloseBlocker(int delta);
+
+  /** Whether the loop has begun to close. */
+  public abstract boolean isClosing();
+
+  /** The kernel gets a closed channel back at the next poll. This brings that poll forward. */
+  public abstract void releaseClosedChannels();
+
+  /** The loop's one object of a class, made at the first call. */
+  public final <T> T shared(Class<T> type, Supplier<T> factory) {
+    return type.cast(shared.computeIfAbsent(type, absent -> factory.get()));
+  }
+
+  /** Has {@code hook} run once as the loop closes, after its tasks have ended. */
+  public abstract void addCloseHook(Runnable hook);
+
+  public abstract void removeCloseHook(Runnable hook);
+
+  /** Whether the loop is closing and its tasks have used up their grace, so every await throws. */
+  public abstract boolean isGraceOver();
+
+  /**
+   * From any thread: sets or removes the loop's one probe, if {@code expected} is the present one.
+   */
+  public abstract boolean replaceTraceSink(@Nullable TraceSink expected, @Nullable TraceSink next);
+
+  /** Tells the exception handler. */
+  public abstract void report(String what, Throwable error, @Nullable CallSite site);
+
+  /** From any thread: takes the loop as {@code runForever} does, and runs {@code first} on it. */
+  public abstract void runForever(String method, Runnable first);
+
+  /** Throws if the calling task must not suspend where it is. */
+  public abstract void checkSuspend();
+
+  /** Makes a thread the one that is in the loop. Only the present one may call this. */
+  public abstract void passBaton(Thread thread);
+
+  /**
+   * For a task that has ended its step on a thread of its own. If the next thing that the loop
+   * would do is to run an entry of the given type, moves on to that entry and returns it, for the
+   * caller to run. Otherwise the caller must give the baton back.
+   */
+  public abstract <T extends Job> @Nullable T takeNextIf(Class<T> type);
+}

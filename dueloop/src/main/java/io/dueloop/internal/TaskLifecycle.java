@@ -1,0 +1,19 @@
+package io.dueloop.internal;
+
+/** The tasks of a loop, as far as the loop knows them. The thread that runs the loop calls it. */
+public interface TaskLifecycle {
+  /** How many have not ended. Any thread may ask. */
+  int liveTasks();
+
+  /** A run is about to return, and the next may be on another thread. */
+  void runEnded();
+
+  /** The loop is closing. Called before each of its iterations within the grace period. */
+  void cancelTasks();
+
+  /** The grace period is over: reports the survivors, and wakes them to be unwound. */
+  void unwindSurvivors();
+
+  /** Nothing more will run: reports the failures that nobody looked at. */
+  void loopClosed();
+}

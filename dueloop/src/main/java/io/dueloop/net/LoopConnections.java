@@ -1,0 +1,162 @@
+package io.dueloop.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.Require;
+import io.dueloop.task.Async;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.CancelledError;
+import io.dueloop.task.Promise;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The connections that one server has on one loop. */
+final class LoopConnections implements ServerConnections {
+  private final EventLoop loop;
+  private final NetOptions options;
+  private final Function<Accepted, Protocol> protocols;
+  private final Set<Accepted> open = new LinkedHashSet<>();
+  private final Promise<@Nullable Void> emptied;
+  private boolean complete;
+  private boolean cancelled;
+
+  /** Any thread may create it. */
+  LoopConnections(EventLoop loop, NetOptions options, Function<Accepted, Protocol> protocols) {
+    this.loop = loop;
+    this.options = Require.given(options, "options");
+    this.protocols = protocols;
+    this.emptied = new Promise<>(loop);
+    if (options.values.tls != null) {
+      options.values.tls.checkSide(false);
+    }
+  }
+
+  @Override
+  public void add(SocketChannel channel) {
+    if (complete || loop.isClosed()) {
+      Sockets.close(channel);
+      return;
+    }
+    Accepted accepted = new Accepted();
+    try {
+      Sockets.prepare(channel, options, () -> accepted.open(channel));
+    } catch (IOException goneAlready) {
+      accepted.transportClosed(goneAlready);
+    } catch (RuntimeException e) {
+      if (accepted.transport != null) {
+        accepted.transport.abort();
+      }
+      accepted.transportClosed(null);
+      LoopAccess.of(loop).report("Could not set up an accepted connection", e, null);
+    }
+  }
+
+  @Override
+  public void complete() {
+    complete = true;
+    if (open.isEmpty()) {
+      emptied.complete(null);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    if (!cancelled) {
+      cancelled = true;
+      List.copyOf(open).forEach(Accepted::cancel);
+    }
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> emptied() {
+    return emptied.shield();
+  }
+
+  /** A connection, and its task if it has one. It lasts until both have ended. */
+  final class Accepted {
+    private @Nullable SocketTransport transport;
+    private @Nullable Task<?> task;
+    private boolean taskGone = true;
+
+    private void open(SocketChannel channel) throws IOException {
+      transport = new SocketTransport(loop, channel, null, options, protocols.apply(this));
+      open.add(this);
+      transport.open(() -> true, this::transportClosed);
+    }
+
+    void serve(StreamConnection connection, ConnectionHandler handler) {
+      taskGone = false;
+      task =
+          Async.spawn(
+              loop, "connection " + connection.remoteAddress(), () -> handle(connection, handler));
+      task.onDone(
+          () -> {
+            taskGone = true;
+            closeTransport();
+            leaveIfOver();
+          });
+    }
+
+    private void handle(StreamConnection connection, ConnectionHandler handler) {
+      try (connection) {
+        handler.handle(connection);
+      } catch (CancelledError | OutOfMemoryError passes) {
+        throw passes;
+      } catch (Throwable error) {
+        if (connection.caused(error)) {
+          noteTrouble(error);
+        } else {
+          LoopAccess.of(loop)
+              .report("Uncaught exception in the handler of " + connection, error, null);
+        }
+      }
+    }
+
+    /** Any peer can bring this about at will, so it is no failure of the server. */
+    private void noteTrouble(Throwable error) {
+      if (loop.isDebug()) {
+        Log.info("An accepted connection ended with " + Log.quote(error.toString()));
+      }
+    }
+
+    private void cancel() {
+      if (taskGone) {
+        closeTransport();
+      } else {
+        requireNonNull(task).cancel();
+      }
+    }
+
+    private void closeTransport() {
+      if (transport != null) {
+        transport.close();
+        if (cancelled) {
+          transport.end(null);
+        }
+      }
+    }
+
+    private void transportClosed(@Nullable IOException failure) {
+      if (failure != null && task == null) {
+        noteTrouble(failure);
+      }
+      transport = null;
+      leaveIfOver();
+    }
+
+    private void leaveIfOver() {
+      if (transport == null && taskGone && open.remove(this) && complete) {
+        complete();
+      }
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.dueloop.net;
+
+import io.dueloop.task.Awaitable;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Where a server's connections go. Only the owner of the server's loop may call it. */
+interface ServerConnections {
+  /** Takes over a socket that has just been accepted. */
+  void add(SocketChannel channel);
+
+  /** There will be no more. */
+  void complete();
+
+  /** Cancels the handlers, and closes their connections. */
+  void cancel();
+
+  /** Done once there will be no more, and the last has ended. */
+  Awaitable<@Nullable Void> emptied();
+}

@@ -1,0 +1,94 @@
+package io.dueloop.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.CurrentLoop;
+import io.dueloop.internal.Jdk;
+import io.dueloop.internal.LoopAccess;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task on a virtual thread whose scheduler is this object, so that a step is a plain call on the
+ * loop's thread.
+ *
+ * <p>It suspends with {@link Thread#yield}, not by parking: a pinned thread would park the loop's
+ * thread for good, whereas its yield returns at once. If the task makes a blocking call, it leaves
+ * its carrier without having suspended. It keeps the baton, and the loop's thread waits for it.
+ */
+final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoop.Slot {
+
+  private @Nullable Runnable continuation;
+  private @Nullable LoopAccess access;
+  private boolean suspending;
+
+  CarriedTaskThread(TaskState<?> task) {
+    super(task);
+    thread = Jdk.newCarriedThread(this, this);
+  }
+
+  /** The JDK calls this, from any thread, when a thread with this scheduler can go on. */
+  @Override
+  public void execute(Runnable resumable) {
+    if (continuation == null) {
+      continuation = resumable;
+    }
+    if (resumable == continuation) {
+      open();
+    } else {
+      // A virtual thread that was started inside the task inherited its scheduler.
+      Jdk.defaultScheduler().execute(resumable);
+    }
+  }
+
+  @Override
+  void step() {
+    LoopTasks tasks = task.tasks();
+    suspending = false;
+    try {
+      if (task.beginStep() && (continuation != null || startThread())) {
+        do {
+          pass();
+          tasks.carrier.mount(requireNonNull(continuation));
+        } while (!suspending && thread.isAlive());
+      }
+    } finally {
+      tasks.takeBatonBack();
+    }
+    if (suspending) {
+      task.suspended();
+    }
+  }
+
+  @Override
+  public void run() {
+    task.runBody();
+  }
+
+  @Override
+  @SuppressWarnings("ThreadPriorityCheck")
+  boolean suspend() {
+    suspending = true;
+    try {
+      Thread.yield();
+      return !suspending; // The next step has cleared it, if there was a suspension at all.
+    } finally {
+      suspending = false;
+    }
+  }
+
+  @Override
+  public boolean isFor(Thread candidate) {
+    return candidate == thread;
+  }
+
+  @Override
+  public @Nullable LoopAccess access() {
+    return access;
+  }
+
+  @Override
+  public void setAccess(@Nullable LoopAccess access) {
+    this.access = access;
+  }
+}

@@ -1,0 +1,23 @@
+package io.dueloop.task;
+
+import org.jspecify.annotations.Nullable;
+
+/** The exception of a {@link FutureState}, and whether anybody has looked at it. */
+final class FailedOutcome {
+  final Throwable error;
+
+  /** Null once it has been seen. */
+  UnseenFailures.@Nullable Entry unseen;
+
+  FailedOutcome(Throwable error) {
+    this.error = error;
+  }
+
+  Throwable markSeen() {
+    if (unseen != null) {
+      unseen.forget();
+      unseen = null;
+    }
+    return error;
+  }
+}

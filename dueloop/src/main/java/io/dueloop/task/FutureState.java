@@ -1,0 +1,223 @@
+package io.dueloop.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.CallSite;
+import io.dueloop.internal.Require;
+import io.dueloop.internal.Sneaky;
+import io.dueloop.internal.WithCallSite;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state behind every {@link Awaitable}: an outcome that is set once, and the line of listeners
+ * that then join the ready queue. Only the loop's owner may touch it.
+ */
+non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T> {
+  private static final Object PENDING = new Object();
+  private static final Object CANCELLED = new Object();
+
+  /** Null only for a gather of nothing, which is born done and belongs to no loop. */
+  private final @Nullable LoopTasks tasks;
+
+  /** One of the two markers, a {@link FailedOutcome}, or the value. */
+  private @Nullable Object outcome = PENDING;
+
+  /** The first in a ring of listeners. */
+  private @Nullable DoneListener first;
+
+  FutureState(@Nullable LoopTasks tasks) {
+    this.tasks = tasks;
+  }
+
+  static <T extends @Nullable Object> FutureState<T> of(Awaitable<T> awaitable) {
+    if (awaitable instanceof Task<T> task) {
+      return task.state;
+    }
+    return awaitable instanceof Promise<T> promise
+        ? promise.state
+        : (FutureState<T>) Require.given(awaitable, "awaitable");
+  }
+
+  final LoopTasks tasks() {
+    return tasks != null ? tasks : LoopTasks.of(EventLoop.current());
+  }
+
+  final boolean hasLoop() {
+    return tasks != null;
+  }
+
+  final void check(String method) {
+    if (tasks != null) {
+      tasks.access.check(method);
+    }
+  }
+
+  final void checkBelongsTo(LoopTasks expected) {
+    if (tasks != expected && tasks != null) {
+      throw new IllegalStateException(
+          describe()
+              + " belongs to "
+              + tasks.loop
+              + ", not to "
+              + expected.loop
+              + ". Between loops, use toCompletableFuture() there and Async.await(...) here.");
+    }
+  }
+
+  @Override
+  public final T await() throws Exception {
+    TaskState<?> caller = TaskState.current();
+    checkBelongsTo(caller.tasks());
+    caller.waitUntilDone(this);
+    return valueOrThrow();
+  }
+
+  /** For a cell that is done. It throws whatever was set, checked or not. */
+  @SuppressWarnings({"unchecked", "NullAway"})
+  final T valueOrThrow() {
+    if (outcome == CANCELLED) {
+      throw new CancelledError();
+    }
+    if (outcome instanceof FailedOutcome failure) {
+      throw Sneaky.<RuntimeException>rethrow(failure.markSeen());
+    }
+    return (T) outcome;
+  }
+
+  @Override
+  public final T resultNow() {
+    check("resultNow");
+    if (!isDone() || isCancelled() || outcome instanceof FailedOutcome) {
+      throw new IllegalStateException(
+          this + " has no result. Use await(), or look at isDone() and exceptionNow() first.",
+          outcome instanceof FailedOutcome failure ? failure.markSeen() : null);
+    }
+    return valueOrThrow();
+  }
+
+  @Override
+  public final Throwable exceptionNow() {
+    check("exceptionNow");
+    if (outcome instanceof FailedOutcome failure && !isCancelled()) {
+      return failure.markSeen();
+    }
+    throw new IllegalStateException(
+        this + " has no exception. Look at isDone(), isCancelled() and resultNow() first.");
+  }
+
+  @Override
+  public final boolean cancel() {
+    check("cancel");
+    return !isDone() && requestCancel();
+  }
+
+  /** What {@link #cancel} does while this is pending. */
+  boolean requestCancel() {
+    return endCancelled();
+  }
+
+  @Override
+  public final boolean isDone() {
+    return outcome != PENDING;
+  }
+
+  @Override
+  public final boolean isCancelled() {
+    return outcome == CANCELLED
+        || (outcome instanceof FailedOutcome failure && failure.error instanceof CancelledError);
+  }
+
+  /**
+   * The failure, if any. As in asyncio, that of a gather may be a part's {@link CancelledError},
+   * which only {@link ReturnWhen#FIRST_EXCEPTION} can tell from a cancellation.
+   */
+  final @Nullable FailedOutcome failure() {
+    return outcome instanceof FailedOutcome failure ? failure : null;
+  }
+
+  final boolean complete(T value) {
+    return settle(value);
+  }
+
+  final boolean fail(Throwable error) {
+    if (isDone()) {
+      return false;
+    }
+    return settle(tasks().unseen.track(this, error));
+  }
+
+  final boolean endCancelled() {
+    return settle(CANCELLED);
+  }
+
+  /** Takes the outcome of a cell that is done. Seeing a failure on either counts for both. */
+  final void copy(FutureState<T> source) {
+    settle(source.outcome);
+  }
+
+  private boolean settle(@Nullable Object settled) {
+    if (isDone()) {
+      return false;
+    }
+    outcome = settled;
+    while (first != null) {
+      DoneListener listener = first;
+      unlisten(listener);
+      tasks().access.enqueue(listener);
+    }
+    return true;
+  }
+
+  @Override
+  public final Handle onDone(Runnable callback) {
+    Require.given(callback, "callback");
+    LoopTasks owner = tasks();
+    owner.access.checkMaySchedule("onDone");
+    DoneCallback listener =
+        new DoneCallback(this, owner, owner.loop.isDebug() ? new WithCallSite(callback) : callback);
+    listen(listener);
+    return listener;
+  }
+
+  /** Queues the listener when this is done, which may be now. */
+  final void listen(DoneListener listener) {
+    if (isDone()) {
+      tasks().access.enqueue(listener);
+    } else if (first == null) {
+      first = listener.link(listener, listener);
+    } else {
+      listener.link(requireNonNull(first.previous), first);
+    }
+  }
+
+  /** Returns false if the listener is not in line, for one because it has been queued. */
+  final boolean unlisten(DoneListener listener) {
+    DoneListener next = listener.next;
+    if (next == null) {
+      return false;
+    }
+    if (first == listener) {
+      first = next == listener ? null : next;
+    }
+    listener.unlink();
+    return true;
+  }
+
+  /** What this is, for messages. Any thread may ask. */
+  String describe() {
+    return "a promise";
+  }
+
+  /** Where it was made, if that was recorded. */
+  public @Nullable CallSite site() {
+    return null;
+  }
+
+  @Override
+  public final String toString() {
+    String state = !isDone() ? "pending" : isCancelled() ? "cancelled" : "done";
+    return describe() + " (" + (failure() == null || isCancelled() ? state : "failed") + ")";
+  }
+}

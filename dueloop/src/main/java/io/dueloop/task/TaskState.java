@@ -1,0 +1,234 @@
+package io.dueloop.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.CallSite;
+import io.dueloop.internal.CurrentLoop;
+import io.dueloop.internal.Log;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.Require;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state machine of a task, which follows asyncio's step for step. How its thread is suspended
+ * and resumed is up to its {@link TaskThread}. Only the holder of the loop's baton may change it.
+ */
+final class TaskState<T extends @Nullable Object> extends FutureState<T> {
+  final Task<T> handle = new Task<>(this);
+  final TaskThread taskThread;
+  final long id;
+
+  /** The id of the task that spawned this one, or 0. A reference would keep ended tasks alive. */
+  final long parentId;
+
+  private final @Nullable String name;
+  private final @Nullable CallSite site;
+  private final Step step = new Step(this);
+  private @Nullable Body<T, ?> body;
+  private boolean started;
+
+  /** Made when first needed, which for most tasks is never. */
+  private @Nullable CancelRequests requests;
+
+  /** What it is suspended on, until its next step begins. Null if it only yields. */
+  @Nullable FutureState<?> awaited;
+
+  /** Whether a cancellation is on its way through this task, down to what it awaits. */
+  boolean passingCancel;
+
+  boolean inGroup;
+  boolean cancelledByClose;
+
+  /** Its neighbours in {@link LiveTasks}. */
+  @Nullable TaskState<?> older;
+
+  @Nullable TaskState<?> newer;
+
+  /** Any thread may call this. The task's thread inherits from the caller's. */
+  TaskState(LoopTasks tasks, @Nullable String name, Body<T, ?> body) {
+    super(tasks);
+    this.name = name;
+    this.body = Require.given(body, "body");
+    TaskState<?> parent = tasks.loop.inLoop() ? tasks.running : null;
+    parentId = parent == null ? 0 : parent.id;
+    id = tasks.nextId();
+    site = tasks.loop.isDebug() ? new CallSite() : null;
+    taskThread = tasks.newThread(this);
+    if (name != null) {
+      taskThread.thread.setName(name);
+    }
+  }
+
+  static TaskState<?> current() {
+    LoopAccess access = CurrentLoop.get();
+    TaskState<?> task =
+        access != null && access.taskLifecycle() instanceof LoopTasks tasks ? tasks.running : null;
+    if (task == null) {
+      throw new IllegalStateException(
+          "This call works only inside a task, and "
+              + (access == null
+                  ? "thread " + Log.quote(Thread.currentThread().getName())
+                  : "a callback")
+              + " is not one. Start a task with Async.run, Async.spawn or Async.submit."
+              + " A @LoopTest is a task unless it takes the EventLoop as a parameter.");
+    }
+    return task;
+  }
+
+  /** Makes it live, and queues its first step. */
+  Task<T> start() {
+    tasks().add(this);
+    tasks().access.enqueue(step);
+    return handle;
+  }
+
+  /** Returns false if the task has ended instead, because it was cancelled before it began. */
+  boolean beginStep() {
+    awaited = null;
+    if (!started && takeCancellation()) {
+      end(null, new CancelledError());
+      return false;
+    }
+    started = true;
+    tasks().running = this;
+    tasks().access.passBaton(taskThread.thread);
+    return true;
+  }
+
+  /** The whole life of the task's thread. */
+  void runBody() {
+    T value = null;
+    Throwable error = null;
+    try {
+      CurrentLoop.set(tasks().access);
+      value = requireNonNull(body).call();
+      if (takeCancellation()) {
+        error = new CancelledError();
+      }
+    } catch (Throwable thrown) {
+      error = thrown;
+    }
+    end(value, error);
+  }
+
+  @SuppressWarnings("NullAway") // Without an error, value is what the body returned.
+  void end(@Nullable T value, @Nullable Throwable error) {
+    body = null;
+    tasks().remove(this);
+    if (error == null) {
+      complete(value);
+    } else if (error instanceof CancelledError cancelled) {
+      Diagnostics.checkCancellation(this, cancelled);
+      endCancelled();
+    } else {
+      Diagnostics.noteSpawnSite(this, error);
+      fail(error);
+    }
+  }
+
+  /** On the task's thread: suspends unless the cell is done. It throws only if cancelled. */
+  void waitUntilDone(FutureState<?> future) {
+    if (future == this) {
+      throw new IllegalStateException(
+          describe() + " awaits itself, which can never end. Await it from another task.");
+    }
+    if (!future.isDone()) {
+      suspend(future);
+    }
+  }
+
+  /** On the task's thread: ends the step. With no cell, the next one is queued at once. */
+  void suspend(@Nullable FutureState<?> future) {
+    tasks().access.checkSuspend();
+    awaited = future;
+    boolean suspended;
+    try {
+      suspended = taskThread.suspend();
+    } finally {
+      awaited = null;
+    }
+    if (!suspended) {
+      throw new IllegalStateException(
+          describe()
+              + " cannot await here, because its thread is pinned: it is in a class initializer,"
+              + " a native call or (before Java 24) a synchronized block. Await outside of that,"
+              + " and use AsyncLock in place of synchronized.");
+    }
+    if (takeCancellation()) {
+      throw new CancelledError();
+    }
+    if (tasks().access.isGraceOver()) {
+      throw new CancelledError("The loop is closing, and the grace period is over.");
+    }
+  }
+
+  /** Called once the suspension is certain, so that one that fails leaves nothing to undo. */
+  void suspended() {
+    FutureState<?> future = awaited;
+    if (future == null) {
+      tasks().access.enqueue(step);
+      return;
+    }
+    future.listen(step);
+    if (tasks().access.isGraceOver()) {
+      forceCancellation();
+    } else if (takeCancellation()) {
+      Cancellation.deliver(this);
+    }
+  }
+
+  CancelRequests requests() {
+    if (requests == null) {
+      requests = new CancelRequests(null);
+    }
+    return requests;
+  }
+
+  private boolean takeCancellation() {
+    return requests != null && requests.takeUndelivered();
+  }
+
+  /** Resumes it with a cancellation, whatever it awaits and however uncancellable it is. */
+  void forceCancellation() {
+    requests().undelivered = true;
+    resumeAtOnce();
+  }
+
+  /** Queues its next step, if it is waiting in a line. */
+  void resumeAtOnce() {
+    FutureState<?> future = awaited;
+    if (future != null && future.unlisten(step)) {
+      tasks().access.enqueue(step);
+    }
+  }
+
+  @Override
+  boolean requestCancel() {
+    Cancellation.request(this, requests().outermost());
+    return true;
+  }
+
+  <V extends @Nullable Object, E extends Exception> V uncancellable(Body<V, E> cleanUp) throws E {
+    CancelRequests outer = requests();
+    requests = new CancelRequests(outer);
+    try {
+      return cleanUp.call();
+    } finally {
+      requests = outer;
+    }
+  }
+
+  String name() {
+    return name != null ? name : "task-" + id;
+  }
+
+  @Override
+  String describe() {
+    return "task " + Log.quote(name());
+  }
+
+  @Override
+  public @Nullable CallSite site() {
+    return site;
+  }
+}

@@ -1,0 +1,64 @@
+package io.dueloop.task;
+
+import io.dueloop.Handle;
+import io.dueloop.internal.Nanos;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The hidden promise of a task that watches awaitables without taking their outcomes. */
+final class WaitFuture extends FutureState<@Nullable Void> {
+  private final ReturnWhen mode;
+  private final List<? extends Awaitable<?>> parts;
+  private final Map<FutureState<?>, DoneListener> listeners = new LinkedHashMap<>();
+  private @Nullable Handle timer;
+  private int unfinished;
+
+  WaitFuture(LoopTasks tasks, ReturnWhen mode, List<? extends Awaitable<?>> parts) {
+    super(tasks);
+    this.mode = mode;
+    this.parts = parts;
+    for (FutureState<?> future : Awaitables.futures(parts)) {
+      future.checkBelongsTo(tasks);
+      listeners.put(future, DoneListener.of(() -> notice(future)));
+    }
+    unfinished = listeners.size();
+    listeners.forEach(FutureState::listen);
+  }
+
+  /** Suspends until the condition holds or the limit has passed. */
+  void suspend(TaskState<?> task, Duration limit) {
+    try {
+      if (Nanos.of(limit) != Nanos.NEVER) {
+        timer = tasks().loop.callLater(limit, DoneListener.of(() -> complete(null)));
+      }
+      task.suspend(this);
+      valueOrThrow();
+    } finally {
+      cancelTimer();
+      listeners.forEach(FutureState::unlisten);
+    }
+  }
+
+  private void notice(FutureState<?> part) {
+    if (--unfinished == 0
+        || mode == ReturnWhen.FIRST_COMPLETED
+        || (mode == ReturnWhen.FIRST_EXCEPTION && part.failure() != null)) {
+      cancelTimer();
+      complete(null);
+    }
+  }
+
+  private void cancelTimer() {
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+
+  @Override
+  String describe() {
+    return Awaitables.describe(mode == ReturnWhen.FIRST_COMPLETED ? "any" : "all", parts);
+  }
+}
