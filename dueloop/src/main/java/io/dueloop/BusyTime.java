@@ -4,7 +4,7 @@ package io.dueloop;
  * Whether a loop is busy, waiting or not running, and for how much real time it has been each. The
  * loop changes it only around a wait, so a callback costs nothing here. Any thread may read it.
  */
-final class BusyTime {
+public final class BusyTime {
   private enum State {
     STOPPED,
     WAITING,
@@ -21,25 +21,25 @@ final class BusyTime {
     this.sampler = sampler;
   }
 
-  void runBegins() {
+  public void runBegins() {
     Watchdog.watch(sampler);
     busy();
   }
 
-  void busy() {
+  public void busy() {
     if (state != State.BUSY) {
       change(State.BUSY);
       Watchdog.needSampleEvery(sampler.periodNanos());
     }
   }
 
-  void waiting() {
+  public void waiting() {
     if (state != State.WAITING) {
       change(State.WAITING);
     }
   }
 
-  void runEnds() {
+  public void runEnds() {
     change(State.STOPPED);
     Watchdog.forget(sampler);
   }
@@ -62,11 +62,11 @@ final class BusyTime {
     return since;
   }
 
-  synchronized long busyNanos() {
+  public synchronized long busyNanos() {
     return busyNanos + (state == State.BUSY ? System.nanoTime() - since : 0);
   }
 
-  synchronized long waitedNanos() {
+  public synchronized long waitedNanos() {
     return waitedNanos + (state == State.WAITING ? System.nanoTime() - since : 0);
   }
 }

@@ -9,6 +9,7 @@ import java.nio.channels.SelectionKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +21,11 @@ final class Channels {
   private static final int READ = SelectionKey.OP_READ | SelectionKey.OP_ACCEPT;
   private static final int WRITE = SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT;
 
-  private final Engine engine;
+  private final Scheduler scheduler;
+  private final FailureReporter failures;
   private final Poller poller;
   private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
-  private final boolean runsHandlers;
+  private boolean runsHandlers;
   private int quietPolls;
 
   /** The poller's count after the last poll, and how far it has fallen since the last sweep. */
@@ -31,10 +33,15 @@ final class Channels {
 
   private int gone;
 
-  Channels(Engine engine, Poller poller) {
-    this.engine = engine;
+  Channels(Scheduler scheduler, FailureReporter failures, Poller poller) {
+    this.scheduler = scheduler;
+    this.failures = failures;
     this.poller = poller;
-    runsHandlers = poller.attach(engine.iteration::runInPoll);
+  }
+
+  /** Called once, before all else. See {@link Poller#attach}. */
+  void attach(Executor dispatcher) {
+    runsHandlers = poller.attach(dispatcher);
   }
 
   Handle addReader(SelectableChannel channel, Runnable callback) {
@@ -108,7 +115,7 @@ final class Channels {
       forgetClosed();
       return anyReady;
     } catch (IOException e) {
-      throw new UncheckedIOException("The poller of " + engine + " failed", e);
+      throw new UncheckedIOException("The poller of " + scheduler + " failed", e);
     }
   }
 
@@ -126,8 +133,12 @@ final class Channels {
   }
 
   /**
-   * For channels that were closed with a reader or a writer still on them. A poller's own channels
-   * would hide that from a comparison of the counts, so there a sweep follows enough departures.
+   * Sweeps out the channels that were closed with a reader or a writer still on them.
+   *
+   * <p>A sweep visits every channel, so it needs a reason. Usually that is that the poller counts
+   * fewer channels than we do. A poller with channels of its own hides that difference. There we
+   * sweep once the poller's count has fallen by an eighth of ours, which bounds both the stale
+   * entries and the cost: eight visits for each channel that left.
    */
   private void forgetClosed() {
     int count = poller.channels();
@@ -160,7 +171,7 @@ final class Channels {
     try {
       resource.close();
     } catch (Exception e) {
-      engine.failures.report("Could not close a channel", e, List.of());
+      failures.report("Could not close a channel", e, List.of());
     }
   }
 
@@ -241,7 +252,7 @@ final class Channels {
     void offer(int readyOps) {
       if ((readyOps & ops) != 0 && !queued) {
         queued = true;
-        engine.ready.add(this);
+        scheduler.ready.add(this);
       }
     }
 
@@ -255,7 +266,7 @@ final class Channels {
 
     @Override
     public boolean cancel() {
-      engine.ownership.check("cancel");
+      scheduler.ownership.check("cancel");
       if (callback == null) {
         return false;
       }

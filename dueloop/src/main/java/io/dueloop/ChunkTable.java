@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open chunks by number. A timer's <em>place</em> is its chunk's number and its slot in one
+ * The open chunks by number. A timer's <em>location</em> is its chunk's number and its slot in one
  * {@code int}, which is enough for more than 250 million timers.
  *
  * <p>Removals are gathered and then made together. Among a million timers each is a miss in the
@@ -49,8 +49,8 @@ final class ChunkTable {
     firstFree = Math.min(firstFree, chunk.number);
   }
 
-  void remove(int place) {
-    removals[removalCount++] = place;
+  void remove(int location) {
+    removals[removalCount++] = location;
   }
 
   /** If so, {@link #settle} must come before the next {@link #remove}. */

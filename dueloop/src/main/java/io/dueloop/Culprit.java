@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who has the loop, worked out from the running entry and the live stack. */
-record Culprit(
+public record Culprit(
     String name, boolean isTask, List<StackTraceElement> stack, @Nullable CallSite site) {
   /**
    * Names the culprit.
@@ -19,7 +19,7 @@ record Culprit(
    * @param dispatcher the class that calls callbacks; its frame and those below it are left out
    * @param poller the class of the loop's poller; if it is Dueloop's, its module is never blamed
    */
-  static Culprit of(
+  public static Culprit of(
       Runnable entry, StackTraceElement[] frames, Class<?> dispatcher, Class<?> poller) {
     Origin origin = Origin.of(entry);
     int dispatch = 0;
@@ -77,6 +77,10 @@ record Culprit(
     return parts.length > 2 && parts[0].equals("lambda")
         ? "a lambda in " + frame.getClassName() + "." + parts[1]
         : frame.getClassName() + "." + frame.getMethodName();
+  }
+
+  public List<StackTraceElement> scheduledAt() {
+    return CallSite.framesOf(site);
   }
 
   /** For the log. */

@@ -3,27 +3,34 @@ package io.dueloop;
 import io.dueloop.internal.CallSite;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.TraceSink;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A loop as the packages above it see it, and the state that only they bring about. */
+/**
+ * A loop as the packages above it see it. It also keeps what they register for closing: {@link
+ * Shutdown} ends the grace period, takes the hooks, and at last marks the loop as finished.
+ */
 final class EngineAccess extends LoopAccess {
   private final Engine engine;
+  private final Scheduler scheduler;
+  private final BooleanSupplier willIterateAgain;
   private final EventLoop front;
   private final Set<Runnable> closeHooks = new LinkedHashSet<>();
-  private int outsideWork;
-  private int timeHolds;
-  private int closeBlockers;
+
   private boolean graceOver;
   private boolean finished;
 
   EngineAccess(Engine engine, EventLoop front) {
     this.engine = engine;
+    this.scheduler = engine.scheduler;
+    this.willIterateAgain = engine.lifecycle::willIterateAgain;
     this.front = front;
   }
 
@@ -34,48 +41,38 @@ final class EngineAccess extends LoopAccess {
 
   @Override
   public void check(String method) {
-    engine.ownership.check(method);
+    scheduler.ownership.check(method);
   }
 
   @Override
   public void checkMaySchedule(String method) {
-    engine.checkMaySchedule(method);
+    scheduler.checkMaySchedule(method);
   }
 
   @Override
   public void enqueue(Runnable entry) {
-    if (!engine.ownership.inLoop()) {
+    if (!scheduler.ownership.inLoop()) {
       if (finished) {
         return;
       }
-      engine.inbox.drainTo(engine.ready);
+      scheduler.inbox.drainTo(scheduler.ready);
     }
-    engine.ready.add(entry);
+    scheduler.ready.add(entry);
   }
 
   @Override
   public void enqueueThreadsafe(Runnable entry) {
-    if (engine.ownership.inLoop()) {
-      engine.ready.add(entry);
-    } else {
-      engine.inbox.offer(entry);
-    }
+    scheduler.enqueueThreadsafe(entry);
   }
 
   @Override
-  public void addOutsideWork(int delta, boolean holdsVirtualTime) {
-    outsideWork += delta;
-    timeHolds += holdsVirtualTime ? delta : 0;
-  }
-
-  @Override
-  public void addCloseBlocker(int delta) {
-    closeBlockers += delta;
+  public PendingWork pending() {
+    return engine.pending;
   }
 
   @Override
   public boolean isClosing() {
-    return engine.closing;
+    return scheduler.closing;
   }
 
   @Override
@@ -122,24 +119,12 @@ final class EngineAccess extends LoopAccess {
 
   @Override
   public void passBaton(Thread thread) {
-    engine.ownership.passBaton(thread);
+    scheduler.ownership.passBaton(thread);
   }
 
   @Override
   public <T extends Job> @Nullable T takeNextIf(Class<T> type) {
-    return engine.iteration.takeNextIf(type);
-  }
-
-  boolean hasOutsideWork() {
-    return outsideWork > 0;
-  }
-
-  boolean hasCloseBlocker() {
-    return closeBlockers > 0;
-  }
-
-  boolean holdsVirtualTime() {
-    return timeHolds > 0;
+    return engine.iteration.takeNextIf(type, willIterateAgain);
   }
 
   int liveTasks() {

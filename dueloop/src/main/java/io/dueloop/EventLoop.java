@@ -49,11 +49,13 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   final Engine engine;
+  private final Scheduler scheduler;
   private final @Nullable TaskThreads taskThreads;
 
   private EventLoop(Settings settings) {
     taskThreads = settings.taskThreads();
     engine = new Engine(this, settings);
+    scheduler = engine.scheduler;
   }
 
   /** A loop with the default settings, owned by the calling thread. */
@@ -84,15 +86,14 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /** Runs a callback in the next iteration, after those scheduled before it. Owner only. */
   public Handle callSoon(Runnable callback) {
-    SoonHandle handle =
-        new SoonHandle(engine.ownership, engine.checkMaySchedule("callSoon", callback));
-    engine.ready.add(handle);
+    SoonHandle handle = new SoonHandle(scheduler.ownership, scheduler.accept("callSoon", callback));
+    scheduler.ready.add(handle);
     return handle;
   }
 
   /** {@link #callAt} the present time plus {@code delay}, saturating. Owner only. */
   public TimerHandle callLater(Duration delay, Runnable callback) {
-    return schedule("callLater", engine.time.after(delay), callback);
+    return schedule("callLater", scheduler.time.after(delay), callback);
   }
 
   /**
@@ -107,8 +108,8 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   private OneShotTimer schedule(String method, long when, Runnable callback) {
-    OneShotTimer timer = new OneShotTimer(engine, engine.checkMaySchedule(method, callback));
-    engine.timers.add(timer, when);
+    OneShotTimer timer = new OneShotTimer(scheduler, scheduler.accept(method, callback));
+    scheduler.timers.add(timer, when);
     return timer;
   }
 
@@ -132,10 +133,10 @@ public final class EventLoop implements Executor, AutoCloseable {
       Duration first, Duration period, MissedTicks missed, Runnable callback) {
     PeriodicTimer periodic =
         new PeriodicTimer(
-            engine,
+            scheduler,
             Nanos.positive(period, "period"),
             Require.given(missed, "missed"),
-            engine.checkMaySchedule("callEvery", callback));
+            scheduler.accept("callEvery", callback));
     periodic.rescheduleAfter(Require.given(first, "first"));
     return periodic;
   }
@@ -147,9 +148,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   public Handle callAtWallClock(Instant when, Runnable callback) {
     WallClockTimer timer =
         new WallClockTimer(
-            engine,
-            Require.given(when, "when"),
-            engine.checkMaySchedule("callAtWallClock", callback));
+            scheduler, Require.given(when, "when"), scheduler.accept("callAtWallClock", callback));
     timer.arm();
     return timer;
   }
@@ -162,7 +161,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalArgumentException if the channel is blocking, closed or only for writing
    */
   public Handle addReader(SelectableChannel channel, Runnable callback) {
-    return engine.channels.addReader(channel, engine.checkMaySchedule("addReader", callback));
+    return engine.channels.addReader(channel, scheduler.accept("addReader", callback));
   }
 
   /**
@@ -173,13 +172,13 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalArgumentException if the channel is blocking, closed or only for reading
    */
   public Handle addWriter(SelectableChannel channel, Runnable callback) {
-    return engine.channels.addWriter(channel, engine.checkMaySchedule("addWriter", callback));
+    return engine.channels.addWriter(channel, scheduler.accept("addWriter", callback));
   }
 
   /** As {@link #callSoon}, from any thread. The handle, too, works from any thread. */
   public Handle callSoonThreadsafe(Runnable callback) {
-    ThreadsafeHandle handle = new ThreadsafeHandle(engine.prepare(callback));
-    engine.submit("callSoonThreadsafe", handle);
+    ThreadsafeHandle handle = new ThreadsafeHandle(scheduler.prepare(callback));
+    scheduler.submit("callSoonThreadsafe", handle);
     return handle;
   }
 
@@ -190,7 +189,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   @Override
   public void execute(Runnable callback) {
-    engine.submit("execute", engine.prepare(callback));
+    scheduler.submit("execute", scheduler.prepare(callback));
   }
 
   /**
@@ -211,7 +210,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * futures that still wait for their time.
    */
   public ScheduledExecutorService asScheduledExecutor() {
-    return engine.views.add(engine);
+    return engine.views.add();
   }
 
   /**
@@ -263,7 +262,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * makes one iteration that does not wait.
    */
   public void stop() {
-    engine.lifecycle.stop();
+    engine.stop.request();
   }
 
   /** {@link #close(Duration)} with a grace period of 5 seconds. */
@@ -289,12 +288,12 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /** Nanoseconds on the loop's clock since the loop was built. It never decreases. */
   public long time() {
-    return engine.time.now();
+    return scheduler.time.now();
   }
 
   /** Whether the calling code is a callback or a task that this loop is running. */
   public boolean inLoop() {
-    return engine.ownership.inLoop();
+    return scheduler.ownership.inLoop();
   }
 
   /** Whether a thread is running the loop. */
@@ -304,17 +303,17 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /** Whether the loop is closed, and refuses all scheduling. */
   public boolean isClosed() {
-    return engine.closed;
+    return scheduler.closed;
   }
 
   /** Switches {@linkplain Builder#debug debug mode} for what is scheduled and run from now on. */
   public void setDebug(boolean on) {
-    engine.debug = on;
+    scheduler.debug = on;
   }
 
   /** Whether the loop is in debug mode. */
   public boolean isDebug() {
-    return engine.debug;
+    return scheduler.debug;
   }
 
   /** The loop's counters. This returns at once, even while the loop is blocked. */

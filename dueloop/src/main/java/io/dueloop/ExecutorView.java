@@ -3,8 +3,8 @@ package io.dueloop;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.dueloop.internal.LoopView;
 import io.dueloop.internal.Nanos;
+import io.dueloop.internal.Origin;
 import io.dueloop.internal.Require;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,6 +24,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +33,10 @@ import org.jspecify.annotations.Nullable;
  * ScheduledThreadPoolExecutor}. Its monitor guards which futures are unfinished, and is never held
  * while users' code runs.
  */
-final class ExecutorView extends AbstractExecutorService
-    implements ScheduledExecutorService, LoopView {
-  final Engine engine;
+public final class ExecutorView extends AbstractExecutorService
+    implements ScheduledExecutorService {
+  final ExecutorTarget loop;
+  final BiConsumer<Origin, Throwable> uncaught;
   private final Set<ViewFuture<?>> unfinished = new LinkedHashSet<>();
   private final CountDownLatch terminated = new CountDownLatch(1);
   private final AtomicLong made = new AtomicLong();
@@ -43,8 +45,9 @@ final class ExecutorView extends AbstractExecutorService
   /** The future whose code is running. It is unfinished till that returns, even if cancelled. */
   private @Nullable ViewFuture<?> running;
 
-  ExecutorView(Engine engine) {
-    this.engine = engine;
+  ExecutorView(ExecutorTarget loop, BiConsumer<Origin, Throwable> uncaught) {
+    this.loop = loop;
+    this.uncaught = uncaught;
   }
 
   @Override
@@ -98,7 +101,7 @@ final class ExecutorView extends AbstractExecutorService
       Runnable command, long first, long delay, TimeUnit unit) {
     long nanos = Nanos.positive(ofNanos(nanos(delay, unit)), "delay");
     return accept(
-        futureOf(command, true, due -> Nanos.plus(engine.time.now(), nanos)), nanos(first, unit));
+        futureOf(command, true, due -> Nanos.plus(loop.now(), nanos)), nanos(first, unit));
   }
 
   private static long nanos(long amount, TimeUnit unit) {
@@ -129,7 +132,7 @@ final class ExecutorView extends AbstractExecutorService
     if (isShutdown()) {
       throw new RejectedExecutionException(
           "This executor on "
-              + engine
+              + loop
               + " is shut down, or its loop is closed. Take a new one from an open loop.");
     }
     future.submit(delayNanos);
@@ -196,7 +199,7 @@ final class ExecutorView extends AbstractExecutorService
 
   @Override
   public synchronized boolean isShutdown() {
-    return shutDown || engine.closing;
+    return shutDown || loop.isClosing();
   }
 
   @Override
@@ -231,17 +234,17 @@ final class ExecutorView extends AbstractExecutorService
   }
 
   void refuseOnTheLoop(String what) {
-    if (engine.ownership.inLoop()) {
+    if (loop.inLoop()) {
       throw new IllegalStateException(
           what
               + " would block "
-              + engine
+              + loop
               + ", which has to do the work. Wait on another thread, as with Async.toThread.");
     }
   }
 
   @Override
   public String toString() {
-    return "an executor on " + engine;
+    return "an executor on " + loop;
   }
 }

@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import io.dueloop.internal.Fatal;
 import io.dueloop.internal.Frames;
 import io.dueloop.internal.Log;
 import io.dueloop.internal.Origin;
@@ -26,7 +27,7 @@ final class FailureReporter {
   }
 
   void callbackThrew(Origin origin, Throwable error) {
-    rethrowIfFatal(error);
+    Fatal.rethrowIfFatal(error);
     report("Uncaught exception in " + origin.name(), error, origin.scheduledAt());
   }
 
@@ -36,26 +37,10 @@ final class FailureReporter {
     try {
       handler.accept(failure);
     } catch (Throwable handlerError) {
-      rethrowIfFatal(handlerError);
-      logSafely(failure.message(), error);
-      logSafely("The exception handler of loop " + Log.quote(loopName) + " threw", handlerError);
-    }
-  }
-
-  /** A logger can fail too, for one when it runs out of descriptors. The caller must go on. */
-  static void logSafely(String message, Throwable error) {
-    try {
-      Log.error(message, error);
-    } catch (Throwable loggerError) {
-      rethrowIfFatal(loggerError);
-      System.err.println(message + ": " + error.getClass().getName());
-    }
-  }
-
-  /** A stack overflow is over once it is caught; the JVM's other errors are not. */
-  static void rethrowIfFatal(Throwable error) {
-    if (error instanceof VirtualMachineError fatal && !(error instanceof StackOverflowError)) {
-      throw fatal;
+      Fatal.rethrowIfFatal(handlerError);
+      Log.errorSafely(failure.message(), error);
+      Log.errorSafely(
+          "The exception handler of loop " + Log.quote(loopName) + " threw", handlerError);
     }
   }
 }

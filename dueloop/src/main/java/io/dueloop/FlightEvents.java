@@ -18,20 +18,21 @@ import jdk.jfr.Timespan;
 final class FlightEvents {
   private FlightEvents() {}
 
-  static void stall(String loop, Stall stall) {
+  static void stall(String loop, StallRecord stall) {
     if (FlightRecorder.isInitialized()) {
       StallEvent event = new StallEvent();
       event.loop = loop;
-      event.culprit = stall.culprit();
+      event.culprit = stall.culprit().name();
       event.blockedFor = stall.duration().toNanos();
-      event.stack = stall.stack().stream().map(Object::toString).collect(Collectors.joining("\n"));
-      event.delayedTimers = stall.delayedTimers();
-      event.worstLateness = stall.worstLateness().toNanos();
+      event.stack =
+          stall.culprit().stack().stream().map(Object::toString).collect(Collectors.joining("\n"));
+      event.delayedTimers = stall.overdue().timers();
+      event.worstLateness = stall.overdue().worst().toNanos();
       event.commit();
     }
   }
 
-  static void lateTimer(String loop, OneShotTimer timer, long latenessNanos) {
+  static void lateTimer(String loop, Runnable timer, long latenessNanos) {
     if (FlightRecorder.isInitialized()) {
       LateTimerEvent event = new LateTimerEvent();
       event.loop = loop;

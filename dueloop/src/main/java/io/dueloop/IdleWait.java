@@ -3,6 +3,7 @@ package io.dueloop;
 import io.dueloop.internal.Frames;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Origin;
+import io.dueloop.internal.PendingWork;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,31 +26,48 @@ final class IdleWait {
   /** While virtual time stands still, a closing loop must still notice that real time passes. */
   private static final long HELD_CLOCK_NANOS = 100 * Nanos.MILLI;
 
-  private final Engine engine;
+  private final Scheduler scheduler;
+  private final Channels channels;
+  private final PendingWork pending;
+  private final StopRequest stop;
+  private final Lateness lateness;
+  private final BusyTime busyTime;
   private final long spinNanos;
   private long timersAtLastWait;
 
   /** The thread to unpark, or null if the sleep is in the poller. */
   private volatile @Nullable Thread parked;
 
-  IdleWait(Engine engine, long spinNanos) {
-    this.engine = engine;
+  IdleWait(
+      Scheduler scheduler,
+      Channels channels,
+      PendingWork pending,
+      StopRequest stop,
+      Lateness lateness,
+      BusyTime busyTime,
+      long spinNanos) {
+    this.scheduler = scheduler;
+    this.channels = channels;
+    this.pending = pending;
+    this.stop = stop;
+    this.lateness = lateness;
+    this.busyTime = busyTime;
     this.spinNanos = spinNanos;
   }
 
   /** Polls I/O at least once. It may return before the deadline with nothing to show. */
   void pollUntil(long deadline) {
-    engine.ready.trimIfEmpty();
-    VirtualClock virtual = engine.time.virtual();
+    scheduler.ready.trimIfEmpty();
+    VirtualClock virtual = scheduler.time.virtual();
     if (virtual == null || deadline == Nanos.NEVER) {
       pollFor(waitUntil(deadline));
-    } else if (deadline <= engine.time.now()) {
-      engine.channels.pollNow();
-    } else if (engine.access.holdsVirtualTime()) {
+    } else if (deadline <= scheduler.time.now()) {
+      channels.pollNow();
+    } else if (pending.holdsVirtualTime()) {
       pollFor(HELD_CLOCK_NANOS);
     } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0)) {
       checkJump(virtual, deadline);
-      engine.time.jumpTo(deadline);
+      scheduler.time.jumpTo(deadline);
     }
   }
 
@@ -58,30 +76,30 @@ final class IdleWait {
    * them less often, unless it is set to spend CPU time on punctuality.
    */
   private long waitUntil(long deadline) {
-    long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, engine.time.now());
+    long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, scheduler.time.now());
     if (nanos <= 0 || spinNanos > 0) {
       return nanos;
     }
-    long sinceLastWait = engine.lateness.timers() - timersAtLastWait;
+    long sinceLastWait = lateness.timers() - timersAtLastWait;
     timersAtLastWait += sinceLastWait;
     return sinceLastWait < CROWD ? nanos : Math.max(nanos, CROWD_WAIT_NANOS);
   }
 
   private boolean awaitsTheOutside() {
-    return engine.channels.needPolling() || engine.access.hasOutsideWork();
+    return channels.needPolling() || pending.hasOutsideWork();
   }
 
   private void checkJump(VirtualClock virtual, long deadline) {
-    if (virtual.mayJump() || engine.lifecycle.isShuttingDown()) {
+    if (virtual.mayJump() || stop.isShuttingDown()) {
       return;
     }
-    List<OneShotTimer> next = new ArrayList<>();
-    engine.timers.forEachDue(deadline, next::add);
+    List<TimerEntry> next = new ArrayList<>();
+    scheduler.timers.forEachDue(deadline, next::add);
     if (!next.isEmpty()) {
-      Origin origin = Origin.of(Collections.min(next));
+      Origin origin = Origin.of(Collections.min(next, TimerEntry::compareRunOrder));
       throw new IllegalStateException(
           "The virtual clock of "
-              + engine
+              + scheduler
               + " has reached its limit of "
               + virtual.jumpLimit()
               + " jumps, and the next timer is "
@@ -101,25 +119,25 @@ final class IdleWait {
         }
       }
     } finally {
-      engine.busyTime.busy();
+      busyTime.busy();
     }
-    return engine.channels.pollNow() || isWanted();
+    return channels.pollNow() || isWanted();
   }
 
   /** Sleeps for {@code nanos} or some of it, and returns whether a channel is ready. */
   private boolean pause(long nanos) {
-    engine.busyTime.waiting();
+    busyTime.waiting();
     if (nanos <= 0) {
       Thread.onSpinWait();
-      return engine.channels.pollNow();
+      return channels.pollNow();
     }
-    if (!engine.channels.needPolling()) {
+    if (!channels.needPolling()) {
       return sleep(Thread.currentThread(), nanos);
     }
     long coarse = nanos - nanos / 128 - POLLER_MARGIN_NANOS;
     return coarse >= Nanos.MILLI
         ? sleep(null, coarse)
-        : engine.channels.pollNow() || sleep(Thread.currentThread(), nextSlice(nanos));
+        : channels.pollNow() || sleep(Thread.currentThread(), nextSlice(nanos));
   }
 
   /**
@@ -127,33 +145,32 @@ final class IdleWait {
    * a core wakes sooner from a short sleep.
    */
   private long nextSlice(long nanos) {
-    long slice =
-        Math.min(SLICE_NANOS * (1 + engine.channels.quietPolls() / 4), nanos - 2 * SLICE_NANOS);
+    long slice = Math.min(SLICE_NANOS * (1 + channels.quietPolls() / 4), nanos - 2 * SLICE_NANOS);
     return Math.min(nanos, Math.max(SLICE_NANOS, slice));
   }
 
   private boolean sleep(@Nullable Thread parking, long nanos) {
     parked = parking;
-    if (!engine.inbox.announceSleep()) {
+    if (!scheduler.inbox.announceSleep()) {
       return false;
     }
     try {
       // A stop that came before the announcement rang no alarm.
-      if (engine.lifecycle.stopPending()) {
+      if (stop.isPending()) {
         return false;
       }
       if (parking == null) {
-        return engine.channels.poll(nanos);
+        return channels.poll(nanos);
       }
       LockSupport.parkNanos(this, nanos);
       return false;
     } finally {
-      engine.inbox.endSleep();
+      scheduler.inbox.endSleep();
     }
   }
 
   private boolean isWanted() {
-    return !engine.ready.isEmpty() || engine.inbox.size() > 0 || engine.lifecycle.stopPending();
+    return !scheduler.ready.isEmpty() || scheduler.inbox.size() > 0 || stop.isPending();
   }
 
   /**
@@ -165,7 +182,7 @@ final class IdleWait {
     if (thread != null) {
       LockSupport.unpark(thread);
     } else {
-      engine.channels.wakeUp();
+      channels.wakeUp();
     }
   }
 }

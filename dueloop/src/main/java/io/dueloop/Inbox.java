@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * is sealed. So a single compare-and-set adds a callback, learns whether the loop needs waking, and
  * decides the race against closing.
  */
-final class Inbox {
+public final class Inbox {
   private static final class Node {
     final Runnable callback;
     @Nullable Node below;
@@ -36,12 +36,12 @@ final class Inbox {
   private final Runnable alarm;
 
   /** {@code alarm} ends the loop's sleep, or else prevents the next one. */
-  Inbox(Runnable alarm) {
+  public Inbox(Runnable alarm) {
     this.alarm = alarm;
   }
 
   /** From any thread. Returns false if the inbox is sealed. */
-  boolean offer(Runnable callback) {
+  public boolean offer(Runnable callback) {
     Node node = new Node(callback);
     Node below;
     do {
@@ -59,34 +59,34 @@ final class Inbox {
   }
 
   /** From any thread. Wakes the loop if it has announced a sleep. */
-  void wake() {
+  public void wake() {
     if (TOP.compareAndSet(this, ASLEEP, AWAKE)) {
       alarm.run();
     }
   }
 
   /** From any thread. */
-  int size() {
+  public int size() {
     return top.depth;
   }
 
   /** Returns false if there are hand-offs, in which case the loop must not sleep. */
-  boolean announceSleep() {
+  public boolean announceSleep() {
     return TOP.compareAndSet(this, AWAKE, ASLEEP);
   }
 
-  void endSleep() {
+  public void endSleep() {
     TOP.compareAndSet(this, ASLEEP, AWAKE);
   }
 
-  void drainTo(ReadyQueue ready) {
+  public void drainTo(ReadyQueue ready) {
     if (size() > 0) {
       move(TOP.getAndSet(this, AWAKE), ready);
     }
   }
 
   /** Drains the inbox for the last time. */
-  void seal(ReadyQueue ready) {
+  public void seal(ReadyQueue ready) {
     move(TOP.getAndSet(this, SEALED), ready);
   }
 

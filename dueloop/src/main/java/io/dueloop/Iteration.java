@@ -4,14 +4,24 @@ import io.dueloop.internal.Job;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Origin;
 import io.dueloop.internal.TraceSink;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One turn of the loop. This is the only place that runs callbacks. */
+/**
+ * One iteration of the loop, in two phases. It first <em>collects</em> ready channels, hand-offs
+ * and due timers in the ready queue, and then runs all that the queue holds as one <em>batch</em>.
+ * This is the only place that runs callbacks.
+ */
 final class Iteration {
-  private final Engine engine;
+  private final Scheduler scheduler;
   private final ReadyQueue ready;
   private final TimerQueue timers;
+  private final Channels channels;
+  private final IdleWait idleWait;
+  private final Lateness lateness;
+  private final BusyTime busyTime;
   private final StallTracker stalls;
+  private final FailureReporter failures;
   private long count;
   private long horizon;
 
@@ -28,11 +38,22 @@ final class Iteration {
   private int ranInPoll;
   private volatile @Nullable Tracer tracer;
 
-  Iteration(Engine engine) {
-    this.engine = engine;
-    this.ready = engine.ready;
-    this.timers = engine.timers;
-    this.stalls = engine.stalls;
+  Iteration(
+      Scheduler scheduler,
+      Channels channels,
+      IdleWait idleWait,
+      Lateness lateness,
+      Sampler sampler,
+      FailureReporter failures) {
+    this.scheduler = scheduler;
+    this.ready = scheduler.ready;
+    this.timers = scheduler.timers;
+    this.channels = channels;
+    this.idleWait = idleWait;
+    this.lateness = lateness;
+    this.busyTime = sampler.busyTime();
+    this.stalls = sampler.stalls();
+    this.failures = failures;
   }
 
   /**
@@ -56,15 +77,15 @@ final class Iteration {
     if (waits) {
       pollUntil(
           Math.min(
-              engine.time.virtual() == null ? timers.nextWakeUp() : timers.firstDeadline(),
+              scheduler.time.virtual() == null ? timers.nextWakeUp() : timers.firstDeadline(),
               horizon));
     } else {
-      engine.channels.pollNow();
+      channels.pollNow();
     }
-    engine.inbox.drainTo(ready);
+    scheduler.inbox.drainTo(ready);
     if (waits || timers.pending() > 0) {
-      long now = engine.time.now();
-      engine.lateness.takeDue(now, Math.min(now, horizon));
+      long now = scheduler.time.now();
+      lateness.takeDue(now, Math.min(now, horizon));
     }
     batchStart = ready.head() + ranBefore;
     batchEnd = ready.tail();
@@ -76,7 +97,7 @@ final class Iteration {
     if (tracer != null) {
       tracer.beginWait();
     }
-    engine.idleWait.pollUntil(deadline);
+    idleWait.pollUntil(deadline);
     if (tracer != null) {
       tracer.endWait();
     }
@@ -104,12 +125,12 @@ final class Iteration {
 
   /** See {@link Poller#attach}. */
   void runInPoll(Runnable handler) {
-    engine.ownership.check("The poller's dispatcher");
+    scheduler.ownership.check("The poller's dispatcher");
     if (!collecting || inPoll != null) {
       handler.run(); // It is part of the callback that is running.
       return;
     }
-    engine.busyTime.busy();
+    busyTime.busy();
     inPoll = handler;
     try {
       dispatch(handler);
@@ -127,19 +148,28 @@ final class Iteration {
     try {
       entry.run();
     } catch (Throwable error) {
-      engine.failures.callbackThrew(Origin.of(entry), error);
+      failures.callbackThrew(Origin.of(entry), error);
     }
-    Stall stall = stalls.isStalled() ? stalls.endStall() : null;
+    StallRecord stall = stalls.isStalled() ? stalls.endStall() : null;
     if (tracer != null) {
       tracer.end(stall);
     }
   }
 
   /**
-   * See {@link LoopAccess#takeNextIf}. The entry that it returns takes the running one's place at
-   * the head.
+   * Lets a task whose step has ended do the loop's next move, while the loop's thread stays asleep
+   * inside {@link #runFirst}. See {@link LoopAccess#takeNextIf}. In this order, it:
+   *
+   * <ol>
+   *   <li>refuses if the next entry is of another type, or the loop has to see the step end, for a
+   *       trace or a stall report;
+   *   <li>at the end of the batch, collects the next iteration, or refuses if only the loop's
+   *       thread may do that;
+   *   <li>removes the entry that has ended. The one that it returns is now at the head, where
+   *       {@code runFirst} will remove it.
+   * </ol>
    */
-  <T extends Job> @Nullable T takeNextIf(Class<T> type) {
+  <T extends Job> @Nullable T takeNextIf(Class<T> type, BooleanSupplier willIterateAgain) {
     int next = ready.head() + 1;
     if (!inBatch
         || tracer != null
@@ -149,9 +179,7 @@ final class Iteration {
       return null;
     }
     if (next == batchEnd) {
-      if (!engine.lifecycle.willIterateAgain()
-          || engine.channels.pollRunsHandlers()
-          || stalls.suspectsLag()) {
+      if (!willIterateAgain.getAsBoolean() || channels.pollRunsHandlers() || stalls.suspectsLag()) {
         return null;
       }
       collect(false);
@@ -167,7 +195,7 @@ final class Iteration {
     if ((present == null ? null : present.sink) != expected) {
       return false;
     }
-    tracer = next == null ? null : new Tracer(engine.time, next);
+    tracer = next == null ? null : new Tracer(scheduler.time, next);
     return true;
   }
 

@@ -3,7 +3,7 @@ package io.dueloop;
 import java.time.Duration;
 
 /** One iteration whose many short callbacks took too long together. Any thread may read it. */
-public sealed interface Lag permits LagReport {
+public sealed interface Lag permits ObserverAdapter.LagReport {
   /** How long they took, in real time, to within about a tenth of the threshold. */
   Duration duration();
 

@@ -2,21 +2,24 @@ package io.dueloop;
 
 import static java.time.Duration.ofNanos;
 
-import io.dueloop.internal.Jdk;
 import io.dueloop.internal.Nanos;
+import java.util.function.ObjLongConsumer;
 
 /**
  * How late a loop's timers are. It uses the iteration's one reading of the clock, so it misses the
  * time that a timer then waits in the ready queue, unless that was a stall. The loop writes it, and
  * other threads get recent answers.
  */
-final class Lateness {
+public final class Lateness {
   private static final long NOTABLE_NANOS = 10 * Nanos.MILLI;
 
-  private final Engine engine;
+  private final TimerQueue queue;
+  private final ReadyQueue ready;
+  private final ObjLongConsumer<Runnable> whenNotablyLate;
 
   /**
-   * A deadline before the last look at the timers was past when it was set, and counts from here.
+   * When due timers were last taken. A timer with an earlier deadline was set for the past, so its
+   * lateness counts from here.
    */
   private long lastLook;
 
@@ -24,45 +27,50 @@ final class Lateness {
   private long totalNanos;
   private long worstNanos;
 
-  Lateness(Engine engine) {
-    this.engine = engine;
+  /**
+   * {@code whenNotablyLate} hears of an iteration's latest timer, if that is 10 ms late or more.
+   */
+  public Lateness(TimerQueue queue, ReadyQueue ready, ObjLongConsumer<Runnable> whenNotablyLate) {
+    this.queue = queue;
+    this.ready = ready;
+    this.whenNotablyLate = whenNotablyLate;
   }
 
   /** Moves the timers that are due by {@code time} to the ready queue. */
-  void takeDue(long now, long time) {
-    ReadyQueue ready = engine.ready;
+  public void takeDue(long now, long time) {
+
     int first = ready.tail();
-    long sum = engine.timers.moveDue(time, lastLook, ready);
+    long sum = queue.moveDue(time, lastLook, ready);
     int count = ready.tail() - first;
     if (count > 0) {
       timers += count;
       totalNanos = Nanos.plus(totalNanos, sum + count * (now - time));
-      OneShotTimer latest = (OneShotTimer) ready.get(first);
+      TimerEntry latest = (TimerEntry) ready.get(first);
       note(latest, now - Math.max(latest.when(), lastLook));
     }
     lastLook = time;
   }
 
-  private void note(OneShotTimer timer, long nanos) {
+  private void note(TimerEntry timer, long nanos) {
     worstNanos = Math.max(worstNanos, nanos);
-    if (nanos >= NOTABLE_NANOS && Jdk.HAS_FLIGHT_RECORDER) {
-      FlightEvents.lateTimer(engine.name, timer, nanos);
+    if (nanos >= NOTABLE_NANOS) {
+      whenNotablyLate.accept(timer, nanos);
     }
   }
 
-  Overdue overdue() {
-    long now = engine.time.now();
+  /** The timers that should have run by {@code now}, in the timer queue and in the ready queue. */
+  public Overdue overdue(long now) {
     int[] count = {0};
     long[] earliest = {now};
-    engine.timers.forEachDue(
+    queue.forEachDue(
         now,
         timer -> {
           count[0]++;
           earliest[0] = Math.min(earliest[0], Math.max(timer.when(), lastLook));
         });
     boolean noted = false;
-    for (int position = engine.ready.head(); position != engine.ready.tail(); position++) {
-      if (engine.ready.get(position) instanceof OneShotTimer timer && timer.isDue()) {
+    for (int position = ready.head(); position != ready.tail(); position++) {
+      if (ready.get(position) instanceof TimerEntry timer && timer.isDue()) {
         count[0]++;
         earliest[0] = Math.min(earliest[0], Math.max(timer.when(), 0));
         if (!noted) {
@@ -74,15 +82,15 @@ final class Lateness {
     return new Overdue(count[0], ofNanos(now - earliest[0]));
   }
 
-  long timers() {
+  public long timers() {
     return timers;
   }
 
-  long totalNanos() {
+  public long totalNanos() {
     return totalNanos;
   }
 
-  long worstNanos() {
+  public long worstNanos() {
     return worstNanos;
   }
 }

@@ -1,18 +1,19 @@
 package io.dueloop;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.TaskLifecycle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Starts and ends runs, and sees to it that one thread at a time runs or closes a loop. Its monitor
  * guards those decisions only, and is never held while a callback runs.
+ *
+ * <p>A loop is <em>claimed</em> for a thread, runs, and is <em>released</em>, any number of times.
+ * If {@code close} is called during a run, that run's thread keeps the loop and performs the {@link
+ * Shutdown}. Otherwise the caller of {@code close} claims the loop for it.
  */
 final class Lifecycle {
 
@@ -20,20 +21,22 @@ final class Lifecycle {
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
 
   private final Engine engine;
+  private final Scheduler scheduler;
+  private final StopRequest stop;
+  private final BusyTime busyTime;
 
   private final CompletableFuture<Boolean> closedInTime = new CompletableFuture<>();
   private volatile boolean running;
-  private volatile boolean stopRequested;
+
   private long graceNanos;
 
-  /** The thread of the present run, which a task may stand in for. */
-  private @Nullable Thread runner;
-
   private RunMode mode = RunMode.NOT_AT_ALL;
-  private boolean shuttingDown;
 
   Lifecycle(Engine engine) {
     this.engine = engine;
+    this.scheduler = engine.scheduler;
+    this.stop = engine.stop;
+    this.busyTime = engine.sampler.busyTime();
   }
 
   void run(String method, RunMode mode) {
@@ -56,21 +59,21 @@ final class Lifecycle {
   }
 
   void start() {
-    Thread previous = engine.ownership.owner();
+    Thread previous = scheduler.ownership.owner();
     Thread thread = new Thread(() -> runClaimed(() -> {}, RunMode.FOREVER), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
       thread.start();
     } catch (OutOfMemoryError noThread) {
-      engine.ownership.setOwner(previous);
+      scheduler.ownership.setOwner(previous);
       runClaimed(() -> {}, RunMode.NOT_AT_ALL);
       throw noThread;
     }
   }
 
   private synchronized void claim(String method, Thread thread) {
-    if (engine.closing) {
+    if (scheduler.closing) {
       throw new IllegalStateException(
           method + " was called on " + engine + ", which is closed. Create a new loop.");
     }
@@ -82,7 +85,7 @@ final class Lifecycle {
               + ", which is already running. Give it work with execute(...), or stop() it first. In a task, wait with Async.sleep.");
     }
     running = true;
-    engine.ownership.setOwner(thread);
+    scheduler.ownership.setOwner(thread);
   }
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
@@ -90,12 +93,12 @@ final class Lifecycle {
     LoopAccess outer = CurrentLoop.get();
     CurrentLoop.set(engine.access);
     this.mode = mode;
-    runner = Thread.currentThread();
-    engine.ownership.passBaton(runner);
+    stop.setRunner(Thread.currentThread());
+    scheduler.ownership.passBaton(Thread.currentThread());
     try {
-      engine.busyTime.runBegins();
+      busyTime.runBegins();
       first.run();
-      while (mode.iterate(engine) && !stopPending()) {}
+      while (mode.iterate(engine) && !stop.isPending()) {}
     } finally {
       try {
         engine.access.withTasks(TaskLifecycle::runEnded);
@@ -110,34 +113,34 @@ final class Lifecycle {
 
   /** Returns false, and keeps the loop, if it has to be closed. */
   private synchronized boolean release() {
-    stopRequested = false;
-    if (engine.closing) {
+    stop.clear();
+    if (scheduler.closing) {
       return false;
     }
-    engine.busyTime.runEnds();
-    engine.ownership.passBaton(null);
+    busyTime.runEnds();
+    scheduler.ownership.passBaton(null);
     running = false;
     return true;
   }
 
   private void shutDown() {
-    shuttingDown = true;
+    stop.beginShutdown();
     boolean inTime = false;
     try {
       inTime = new Shutdown(engine, graceNanos).run();
     } finally {
       engine.access.withTasks(TaskLifecycle::runEnded);
-      engine.busyTime.runEnds();
-      runner = null;
-      engine.ownership.passBaton(null);
-      engine.ownership.setOwner(null);
+      busyTime.runEnds();
+      stop.setRunner(null);
+      scheduler.ownership.passBaton(null);
+      scheduler.ownership.setOwner(null);
       running = false;
       closedInTime.complete(inTime);
     }
   }
 
   void refuseCloseFromWithin() {
-    if (engine.ownership.inLoop()) {
+    if (scheduler.ownership.inLoop()) {
       throw new IllegalStateException(
           "close was called from code on "
               + engine
@@ -160,37 +163,23 @@ final class Lifecycle {
 
   /** Returns true if the caller has to close the loop, and false if another thread does. */
   private synchronized boolean beginClose(long graceNanos) {
-    if (engine.closing) {
+    if (scheduler.closing) {
       return false;
     }
-    engine.closing = true;
+    scheduler.closing = true;
     this.graceNanos = graceNanos;
     if (running) {
-      stop();
+      stop.request();
       return false;
     }
     running = true;
-    engine.ownership.setOwner(Thread.currentThread());
+    scheduler.ownership.setOwner(Thread.currentThread());
     return true;
-  }
-
-  void stop() {
-    stopRequested = true;
-    engine.inbox.wake();
-  }
-
-  /** For the holder of the baton. Closing is not cut short by a stop. */
-  boolean stopPending() {
-    return (stopRequested && !shuttingDown) || requireNonNull(runner).isInterrupted();
   }
 
   /** Whether, with callbacks ready, the run is sure to make another iteration. */
   boolean willIterateAgain() {
-    return !shuttingDown && !stopPending() && mode.goesOnWhileBusy(engine);
-  }
-
-  boolean isShuttingDown() {
-    return shuttingDown;
+    return !stop.isShuttingDown() && !stop.isPending() && mode.goesOnWhileBusy(engine);
   }
 
   boolean isRunning() {

@@ -3,6 +3,6 @@ package io.dueloop;
 import java.time.Duration;
 
 /** The timers whose deadlines have passed and that have not run. */
-record Overdue(int timers, Duration worst) {
-  static final Overdue NONE = new Overdue(0, Duration.ZERO);
+public record Overdue(int timers, Duration worst) {
+  public static final Overdue NONE = new Overdue(0, Duration.ZERO);
 }

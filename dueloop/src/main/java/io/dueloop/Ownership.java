@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Which thread may touch a loop's state. The <em>owner</em> is the thread that built the loop or
  * last ran it. During a run, the <em>holder</em> of the baton is the thread whose turn it is.
  */
-final class Ownership {
+public final class Ownership {
   private final String loopName;
 
   /** Null once the loop is closed, when there is no state left to protect. */
@@ -19,15 +19,15 @@ final class Ownership {
    */
   private @Nullable Thread holder;
 
-  Ownership(String loopName) {
+  public Ownership(String loopName) {
     this.loopName = loopName;
   }
 
-  boolean inLoop() {
+  public boolean inLoop() {
     return Thread.currentThread() == holder;
   }
 
-  void check(String method) {
+  public void check(String method) {
     if (!inLoop()) {
       checkOwner(method);
     }
@@ -49,20 +49,20 @@ final class Ownership {
     }
   }
 
-  @Nullable Thread owner() {
+  public @Nullable Thread owner() {
     return owner;
   }
 
   /** For the watchdog, which gets a recent answer. */
-  @Nullable Thread holder() {
+  public @Nullable Thread holder() {
     return holder;
   }
 
-  void setOwner(@Nullable Thread thread) {
+  public void setOwner(@Nullable Thread thread) {
     owner = thread;
   }
 
-  void passBaton(@Nullable Thread thread) {
+  public void passBaton(@Nullable Thread thread) {
     holder = thread;
   }
 }

@@ -15,12 +15,12 @@ final class PeriodicTimer implements Job, TimerHandle {
   private final OneShotTimer timer;
   private @Nullable Runnable callback;
 
-  PeriodicTimer(Engine engine, long periodNanos, MissedTicks missed, Runnable callback) {
-    this.time = engine.time;
+  PeriodicTimer(Scheduler scheduler, long periodNanos, MissedTicks missed, Runnable callback) {
+    this.time = scheduler.time;
     this.periodNanos = periodNanos;
     this.missed = missed;
     this.callback = callback;
-    this.timer = new OneShotTimer(engine, this);
+    this.timer = new OneShotTimer(scheduler, this);
   }
 
   @Override

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the loop's owner may change it. Positions count every entry ever added, and may wrap.
  */
-final class ReadyQueue {
+public final class ReadyQueue {
   private static final int SMALLEST = 256;
 
   /** A ring larger than this is given back once it is idle, so that a burst costs no memory. */
@@ -22,7 +22,7 @@ final class ReadyQueue {
   private int head;
   private int tail;
 
-  void add(Runnable entry) {
+  public void add(Runnable entry) {
     if (size() == ring.length) {
       resize(ring.length * 2);
     }
@@ -39,45 +39,45 @@ final class ReadyQueue {
     return tail - count;
   }
 
-  void set(int position, Runnable entry) {
+  public void set(int position, Runnable entry) {
     ring[position & (ring.length - 1)] = entry;
   }
 
-  Runnable get(int position) {
+  public Runnable get(int position) {
     return (Runnable) requireNonNull(ring[position & (ring.length - 1)]);
   }
 
-  Runnable first() {
+  public Runnable first() {
     return get(head);
   }
 
   /** For the watchdog, which gets a recent answer. */
-  @Nullable Runnable peek() {
+  public @Nullable Runnable peek() {
     @Nullable Object[] seen = ring;
     return (Runnable) seen[head & (seen.length - 1)];
   }
 
-  void removeFirst() {
+  public void removeFirst() {
     ring[head++ & (ring.length - 1)] = null;
   }
 
-  int head() {
+  public int head() {
     return head;
   }
 
-  int tail() {
+  public int tail() {
     return tail;
   }
 
-  int size() {
+  public int size() {
     return tail - head;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return head == tail;
   }
 
-  void trimIfEmpty() {
+  public void trimIfEmpty() {
     if (isEmpty() && ring.length > LARGEST_KEPT) {
       resize(LARGEST_KEPT);
     }

@@ -51,11 +51,11 @@ interface RunMode {
 
   /** Apart from channels. */
   private static boolean hasWork(Engine engine) {
-    engine.timers.dropCancelled();
-    return !engine.ready.isEmpty()
-        || engine.timers.nextWakeUp() != Nanos.NEVER
-        || engine.access.hasOutsideWork()
-        || engine.inbox.size() > 0;
+    engine.scheduler.timers.dropCancelled();
+    return !engine.scheduler.ready.isEmpty()
+        || engine.scheduler.timers.nextWakeUp() != Nanos.NEVER
+        || engine.pending.hasOutsideWork()
+        || engine.scheduler.inbox.size() > 0;
   }
 
   /**
@@ -77,13 +77,13 @@ interface RunMode {
 
     @Override
     public boolean goesOnWhileBusy(Engine engine) {
-      return engine.time.now() < end;
+      return engine.scheduler.time.now() < end;
     }
 
     @Override
     public boolean iterate(Engine engine) {
       engine.iteration.run(true, end);
-      long now = engine.time.now();
+      long now = engine.scheduler.time.now();
       if (now < end) {
         return true;
       }
@@ -93,8 +93,9 @@ interface RunMode {
       boolean endless =
           followUps
               > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
-      engine.timers.dropCancelled();
-      return !endless && (!engine.ready.isEmpty() || engine.timers.nextWakeUp() <= end);
+      engine.scheduler.timers.dropCancelled();
+      return !endless
+          && (!engine.scheduler.ready.isEmpty() || engine.scheduler.timers.nextWakeUp() <= end);
     }
   }
 }

@@ -7,19 +7,24 @@ import io.dueloop.internal.Nanos;
  * the ready queue seen again and again, and lag the same iteration. Only the watchdog's thread
  * samples.
  */
-final class Sampler {
+public final class Sampler {
   static final long LONGEST_PERIOD_NANOS = 100 * Nanos.MILLI;
 
   /** The watchdog may be this late for a sample. Beyond it, the whole JVM has probably paused. */
   private static final long TOLERATED_DELAY_NANOS = 30 * Nanos.MILLI;
 
-  private final Engine engine;
+  private final WatchedLoop loop;
+  private final BusyTime busyTime;
+  private final StallTracker stalls;
 
   /** Zero for the default, which depends on debug mode. */
   private final long fixedThresholdNanos;
 
   private long lastSample;
-  private long lastStretch = -1;
+
+  /** When the loop last went from waiting to busy, as the previous sample saw it. */
+  private long lastBusySince = -1;
+
   private long iteration = -1;
   private long iterationSince;
   private int position;
@@ -30,16 +35,29 @@ final class Sampler {
 
   private boolean blamed;
 
-  Sampler(Engine engine, long fixedThresholdNanos) {
-    this.engine = engine;
+  public Sampler(
+      String loopName, WatchedLoop loop, long fixedThresholdNanos, StallListener listener) {
+    this.loop = loop;
     this.fixedThresholdNanos = fixedThresholdNanos;
+    busyTime = new BusyTime(this);
+    stalls = new StallTracker(loopName, loop, listener);
+  }
+
+  /** Where the loop says whether it is busy. */
+  public BusyTime busyTime() {
+    return busyTime;
+  }
+
+  /** Where the loop learns that it was found to be held up. */
+  public StallTracker stalls() {
+    return stalls;
   }
 
   /** Any thread may ask. */
   long thresholdNanos() {
     return fixedThresholdNanos > 0
         ? fixedThresholdNanos
-        : engine.debug ? 100 * Nanos.MILLI : Nanos.SECOND;
+        : loop.isDebug() ? 100 * Nanos.MILLI : Nanos.SECOND;
   }
 
   /** Any thread may ask. */
@@ -48,55 +66,49 @@ final class Sampler {
   }
 
   boolean isNeeded() {
-    return engine.busyTime.isBusy() || engine.stalls.isStalled();
+    return busyTime.isBusy() || stalls.isStalled();
   }
 
   void sample() {
     long now = System.nanoTime();
     long gap = Math.min(now - lastSample, periodNanos() + TOLERATED_DELAY_NANOS);
     lastSample = now;
-    long stretch = engine.busyTime.busySince();
-    boolean newIteration = stretch != lastStretch || engine.iteration.count() != iteration;
-    if (newIteration || engine.iteration.position() != position || !engine.busyTime.isBusy()) {
+    long busySince = busyTime.busySince();
+    boolean newIteration = busySince != lastBusySince || loop.iteration() != iteration;
+    if (newIteration || loop.position() != position || !busyTime.isBusy()) {
       // It moved at some time since the last sample, and not before the loop woke.
-      startOver(newIteration, stretch, now - Math.max(0, Math.min(gap / 2, now - stretch)));
+      startOver(newIteration, busySince, now - Math.max(0, Math.min(gap / 2, now - busySince)));
       heldNanos = now - positionSince;
     } else {
       heldNanos += gap;
     }
-    if (!engine.busyTime.isBusy()) {
+    if (!busyTime.isBusy()) {
       return;
     }
     if (heldNanos >= thresholdNanos() && !blamed) {
       blame();
     }
     if (now - iterationSince >= thresholdNanos()) {
-      engine.stalls.suspectLag(iteration, iterationSince);
+      stalls.suspectLag(iteration, iterationSince, thresholdNanos());
     }
   }
 
-  private void startOver(boolean newIteration, long stretch, long since) {
-    engine.stalls.endMissedStall();
-    lastStretch = stretch;
-    iteration = engine.iteration.count();
+  private void startOver(boolean newIteration, long busySince, long since) {
+    stalls.endMissedStall();
+    lastBusySince = busySince;
+    iteration = loop.iteration();
     iterationSince = newIteration ? since : iterationSince;
-    position = engine.iteration.position();
+    position = loop.position();
     positionSince = since;
     blamed = false;
   }
 
   private void blame() {
-    Runnable entry = engine.iteration.running();
-    Thread holder = engine.ownership.holder();
-    if (entry == null || holder == null) {
-      return;
-    }
-    Culprit culprit =
-        Culprit.of(entry, holder.getStackTrace(), Iteration.class, engine.channels.pollerType());
+    Culprit culprit = loop.culprit();
     // With no line to show, the thread was held up in our own code. The next sample tries again.
-    if (!culprit.stack().isEmpty() && engine.iteration.position() == position) {
+    if (culprit != null && !culprit.stack().isEmpty() && loop.position() == position) {
       blamed = true;
-      engine.stalls.beginStall(culprit, positionSince);
+      stalls.beginStall(culprit, positionSince);
     }
   }
 }

@@ -11,9 +11,12 @@ final class Shutdown {
   private static final int UNWIND_ITERATIONS = 1_000;
 
   private static final long UNWIND_NANOS = 500 * Nanos.MILLI;
+
+  /** The bound on a chain of hand-offs that never falls quiet. */
   private static final int FOLLOW_UP_ROUNDS = 32;
 
   private final Engine engine;
+  private final Scheduler scheduler;
   private final EngineAccess access;
   private final ReadyQueue ready;
   private final long graceNanos;
@@ -21,8 +24,9 @@ final class Shutdown {
 
   Shutdown(Engine engine, long graceNanos) {
     this.engine = engine;
+    this.scheduler = engine.scheduler;
     this.access = engine.access;
-    this.ready = engine.ready;
+    this.ready = scheduler.ready;
     this.graceNanos = graceNanos;
   }
 
@@ -31,15 +35,13 @@ final class Shutdown {
     interrupted = Thread.interrupted();
     try {
       runHandOffs();
-      long end = Nanos.plus(engine.time.now(), graceNanos);
+      long end = Nanos.plus(scheduler.time.now(), graceNanos);
       long started = System.nanoTime();
       boolean inTime = endTasks(end, started);
       engine.channels.closeForeign();
       if (engine.channels.pollRunsHandlers()) {
         // The handlers of those channels have follow-ups, and may even have spawned tasks.
-        for (int round = 0; round < FOLLOW_UP_ROUNDS; round++) {
-          runHandOffs();
-        }
+        for (int round = 0; round < FOLLOW_UP_ROUNDS && runHandOffs(); round++) {}
         inTime = inTime && endTasks(end, started);
       }
       return inTime;
@@ -53,10 +55,10 @@ final class Shutdown {
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (access.liveTasks() > 0 || access.hasCloseBlocker()) {
+    while (access.liveTasks() > 0 || engine.pending.hasCloseBlocker()) {
       access.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
-      if (engine.time.now() >= end || System.nanoTime() - started >= graceNanos) {
+      if (scheduler.time.now() >= end || System.nanoTime() - started >= graceNanos) {
         break;
       }
     }
@@ -84,18 +86,24 @@ final class Shutdown {
     engine.iteration.run(mayWait, horizon);
   }
 
-  /** Runs the callbacks that were promised a run. The other entries keep their order. */
-  private void runHandOffs() {
-    engine.inbox.drainTo(ready);
+  /**
+   * Runs the callbacks that were promised a run, and returns whether there were any. The other
+   * entries keep their order.
+   */
+  private boolean runHandOffs() {
+    boolean any = false;
+    scheduler.inbox.drainTo(ready);
     for (int left = ready.size(); left > 0; left--) {
       Runnable entry = ready.first();
       if (isHandOff(entry)) {
+        any = true;
         engine.iteration.runFirst();
       } else {
         ready.removeFirst();
         ready.add(entry);
       }
     }
+    return any;
   }
 
   private static boolean isHandOff(Runnable entry) {
@@ -103,8 +111,8 @@ final class Shutdown {
   }
 
   private void discardTheRest() {
-    engine.closed = true;
-    engine.inbox.seal(ready);
+    scheduler.closed = true;
+    scheduler.inbox.seal(ready);
     try {
       drain();
       for (List<Runnable> hooks = access.takeCloseHooks();
@@ -117,7 +125,7 @@ final class Shutdown {
     } finally {
       access.finish();
       engine.views.loopClosed();
-      engine.timers.cancelAll();
+      scheduler.timers.cancelAll();
       engine.channels.close();
     }
   }

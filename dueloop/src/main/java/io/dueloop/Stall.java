@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** One callback, or one step of a task, that kept the loop for too long. Any thread may read it. */
-public sealed interface Stall permits StallReport {
+public sealed interface Stall permits ObserverAdapter.StallReport {
   /** The task's name, or the callback's own class or method. */
   String culprit();
 

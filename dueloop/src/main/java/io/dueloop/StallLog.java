@@ -6,26 +6,29 @@ import io.dueloop.internal.Nanos;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The default observer. It logs ten reports in a row at most, and then one in ten seconds. */
-final class StallLog implements LoopObserver {
+/**
+ * The listener of a loop that has no observer. It logs ten reports in a row at most, and then one
+ * in ten seconds.
+ */
+public final class StallLog implements StallListener {
   private static final long EVERY_NANOS = 10 * Nanos.SECOND;
   private static final int BURST = 10;
 
   private final String loop;
 
-  /** When the allowance is whole again. */
+  /** Each report adds ten seconds to this. Reports are skipped while it is too far ahead. */
   private long paidOffAt = System.nanoTime();
 
   private int skipped;
   private volatile @Nullable Culprit logged;
 
-  StallLog(String loop) {
+  public StallLog(String loop) {
     this.loop = loop;
   }
 
   @Override
-  public void stallStarted(Stall stall) {
-    Culprit culprit = ((StallReport) stall).who();
+  public void stallStarted(StallRecord stall) {
+    Culprit culprit = stall.culprit();
     String note = permit();
     if (note != null) {
       logged = culprit;
@@ -37,13 +40,13 @@ final class StallLog implements LoopObserver {
               + text(stall.duration())
               + "."
               + note
-              + Frames.section("it is here:", stall.stack()));
+              + Frames.section("it is here:", culprit.stack()));
     }
   }
 
   @Override
-  public void stallEnded(Stall stall) {
-    Culprit culprit = ((StallReport) stall).who();
+  public void stallEnded(StallRecord stall) {
+    Culprit culprit = stall.culprit();
     if (culprit == logged) {
       logged = null;
       Log.warning(
@@ -53,24 +56,25 @@ final class StallLog implements LoopObserver {
               + " for "
               + text(stall.duration())
               + ". "
-              + timers(stall.delayedTimers(), stall.worstLateness())
-              + Frames.section(culprit.isTask() ? "spawned:" : "scheduled:", stall.scheduledAt()));
+              + timers(stall.overdue())
+              + Frames.section(
+                  culprit.isTask() ? "spawned:" : "scheduled:", culprit.scheduledAt()));
     }
   }
 
   @Override
-  public void lagged(Lag lag) {
+  public void lagged(Duration duration, int callbacks, Overdue overdue) {
     String note = permit();
     if (note != null) {
       Log.warning(
           "An iteration of "
               + loop
               + " took "
-              + text(lag.duration())
+              + text(duration)
               + " for "
-              + lag.callbacks()
+              + callbacks
               + " callbacks, and no single one is to blame. "
-              + timers(lag.delayedTimers(), lag.worstLateness())
+              + timers(overdue)
               + note);
     }
   }
@@ -89,11 +93,12 @@ final class StallLog implements LoopObserver {
     return note;
   }
 
-  private static String timers(int count, Duration worst) {
+  private static String timers(Overdue overdue) {
+    int count = overdue.timers();
     return switch (count) {
       case 0 -> "No timer was delayed.";
-      case 1 -> "1 timer behind it runs " + text(worst) + " late.";
-      default -> count + " timers behind it run up to " + text(worst) + " late.";
+      case 1 -> "1 timer behind it runs " + text(overdue.worst()) + " late.";
+      default -> count + " timers behind it run up to " + text(overdue.worst()) + " late.";
     };
   }
 

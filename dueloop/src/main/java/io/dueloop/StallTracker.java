@@ -2,7 +2,7 @@ package io.dueloop;
 
 import static java.time.Duration.ofNanos;
 
-import io.dueloop.internal.Jdk;
+import io.dueloop.internal.Log;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +11,18 @@ import org.jspecify.annotations.Nullable;
  * Where the watchdog and a loop meet. The watchdog leaves word of a stall or a long iteration, and
  * the loop, which alone may look at its timers, completes the report once that is over.
  */
-final class StallTracker {
+public final class StallTracker {
+  /** A runtime made with jlink may lack it. */
+  private static final boolean HAS_FLIGHT_RECORDER =
+      ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
   private record OpenStall(Culprit culprit, long since, CompletableFuture<Boolean> announced) {}
 
-  private record LongIteration(long iteration, long since) {}
+  private record LongIteration(long iteration, long since, long thresholdNanos) {}
 
-  private final Engine engine;
-  private final LoopObserver observer;
+  private final String loopName;
+  private final WatchedLoop loop;
+  private final StallListener listener;
   private final AtomicLong stalls = new AtomicLong();
   private final AtomicLong lags = new AtomicLong();
   private volatile @Nullable OpenStall open;
@@ -28,9 +33,10 @@ final class StallTracker {
 
   private long stalledIteration;
 
-  StallTracker(Engine engine, @Nullable LoopObserver observer) {
-    this.engine = engine;
-    this.observer = observer != null ? observer : new StallLog(engine.toString());
+  StallTracker(String loopName, WatchedLoop loop, StallListener listener) {
+    this.loopName = loopName;
+    this.loop = loop;
+    this.listener = listener;
   }
 
   /** On the watchdog's thread. */
@@ -39,25 +45,25 @@ final class StallTracker {
     open = stall;
     stalls.incrementAndGet();
     try {
-      safely(() -> observer.stallStarted(report(stall, Overdue.NONE)));
+      safely(() -> listener.stallStarted(report(stall, Overdue.NONE)));
     } finally {
       stall.announced.complete(true);
     }
   }
 
   /** The one thing that the loop asks after each callback. */
-  boolean isStalled() {
+  public boolean isStalled() {
     return open != null;
   }
 
   /** On the loop, as the callback has returned. */
-  @Nullable Stall endStall() {
+  public @Nullable StallRecord endStall() {
     OpenStall stall = takeOpen();
     if (stall == null) {
       return null;
     }
-    StallReport report = end(stall, engine.lateness.overdue());
-    long iteration = engine.iteration.count();
+    StallRecord report = end(stall, loop.overdue());
+    long iteration = loop.iteration();
     stalledNanos = (iteration == stalledIteration ? stalledNanos : 0) + report.duration().toNanos();
     stalledIteration = iteration;
     return report;
@@ -77,34 +83,33 @@ final class StallTracker {
     return stall;
   }
 
-  private StallReport end(OpenStall stall, Overdue overdue) {
-    StallReport report = report(stall, overdue);
+  private StallRecord end(OpenStall stall, Overdue overdue) {
+    StallRecord report = report(stall, overdue);
     stall.announced.thenRun(
         () -> {
-          if (Jdk.HAS_FLIGHT_RECORDER) {
-            safely(() -> FlightEvents.stall(engine.name, report));
+          if (HAS_FLIGHT_RECORDER) {
+            safely(() -> FlightEvents.stall(loopName, report));
           }
-          safely(() -> observer.stallEnded(report));
+          safely(() -> listener.stallEnded(report));
         });
     return report;
   }
 
-  private static StallReport report(OpenStall stall, Overdue overdue) {
-    return new StallReport(
-        stall.culprit, ofNanos(System.nanoTime() - stall.since), overdue.timers(), overdue.worst());
+  private static StallRecord report(OpenStall stall, Overdue overdue) {
+    return new StallRecord(stall.culprit, ofNanos(System.nanoTime() - stall.since), overdue);
   }
 
   /** On the watchdog's thread. */
-  void suspectLag(long iteration, long since) {
-    suspected = new LongIteration(iteration, since);
+  void suspectLag(long iteration, long since, long thresholdNanos) {
+    suspected = new LongIteration(iteration, since, thresholdNanos);
   }
 
-  boolean suspectsLag() {
+  public boolean suspectsLag() {
     return suspected != null;
   }
 
   /** On the loop, after each iteration. */
-  void endIteration(int callbacks) {
+  public void endIteration(int callbacks) {
     LongIteration slow = suspected;
     if (slow == null) {
       return;
@@ -112,21 +117,25 @@ final class StallTracker {
     suspected = null;
     long nanos =
         System.nanoTime() - slow.since - (stalledIteration == slow.iteration ? stalledNanos : 0);
-    if (slow.iteration == engine.iteration.count() && nanos >= engine.sampler.thresholdNanos()) {
-      Overdue overdue = engine.lateness.overdue();
+    if (slow.iteration == loop.iteration() && nanos >= slow.thresholdNanos) {
+      Overdue overdue = loop.overdue();
       lags.incrementAndGet();
-      safely(
-          () ->
-              observer.lagged(
-                  new LagReport(ofNanos(nanos), callbacks, overdue.timers(), overdue.worst())));
+      safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
     }
   }
 
-  long stalls() {
+  /** On the loop. */
+  public void timerWasLate(Runnable timer, long nanos) {
+    if (HAS_FLIGHT_RECORDER) {
+      FlightEvents.lateTimer(loopName, timer, nanos);
+    }
+  }
+
+  public long stalls() {
     return stalls.get();
   }
 
-  long lags() {
+  public long lags() {
     return lags.get();
   }
 
@@ -134,7 +143,7 @@ final class StallTracker {
     try {
       report.run();
     } catch (Throwable error) {
-      FailureReporter.logSafely("The observer of " + engine + " threw", error);
+      Log.errorSafely("The observer of loop " + Log.quote(loopName) + " threw", error);
     }
   }
 }

@@ -21,15 +21,15 @@ record StatsSnapshot(
     implements LoopStats {
   static StatsSnapshot of(Engine engine) {
     return new StatsSnapshot(
-        engine.timers.pending(),
-        engine.iteration.waitingCallbacks() + engine.inbox.size(),
+        engine.scheduler.timers.pending(),
+        engine.iteration.waitingCallbacks() + engine.scheduler.inbox.size(),
         engine.access.liveTasks(),
         engine.channels.count(),
         engine.iteration.count(),
-        ofNanos(engine.busyTime.busyNanos()),
-        ofNanos(engine.busyTime.waitedNanos()),
-        engine.stalls.stalls(),
-        engine.stalls.lags(),
+        ofNanos(engine.sampler.busyTime().busyNanos()),
+        ofNanos(engine.sampler.busyTime().waitedNanos()),
+        engine.sampler.stalls().stalls(),
+        engine.sampler.stalls().lags(),
         engine.lateness.timers(),
         ofNanos(engine.lateness.totalNanos()),
         ofNanos(engine.lateness.worstNanos()));

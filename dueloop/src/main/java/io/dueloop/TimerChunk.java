@@ -23,14 +23,14 @@ final class TimerChunk implements Comparable<TimerChunk> {
   /** Its index in the {@link ChunkTable}. */
   final int number;
 
-  private @Nullable OneShotTimer[] slots;
+  private @Nullable TimerEntry[] slots;
 
   private int used;
   private int live;
 
   /** It starts small, for a few timers that are cancelled at once, unless {@code crowded}. */
   TimerChunk(int number, long window, long sortAt, boolean crowded) {
-    slots = new OneShotTimer[crowded ? CAPACITY : 8];
+    slots = new TimerEntry[crowded ? CAPACITY : 8];
     this.window = window;
     this.sortAt = sortAt;
     this.number = number;
@@ -44,7 +44,7 @@ final class TimerChunk implements Comparable<TimerChunk> {
     return Math.min(used, slots.length) == CAPACITY;
   }
 
-  void add(OneShotTimer timer) {
+  void add(TimerEntry timer) {
     if (used == slots.length) {
       slots = Arrays.copyOf(slots, CAPACITY);
     }
@@ -63,9 +63,9 @@ final class TimerChunk implements Comparable<TimerChunk> {
     return live == 0 || (live <= CAPACITY / 8 && !hasRoom());
   }
 
-  void forEach(Consumer<OneShotTimer> visitor) {
+  void forEach(Consumer<TimerEntry> visitor) {
     for (int slot = 0; slot < used; slot++) {
-      OneShotTimer timer = slots[slot];
+      TimerEntry timer = slots[slot];
       if (timer != null) {
         visitor.accept(timer);
       }
@@ -76,10 +76,10 @@ final class TimerChunk implements Comparable<TimerChunk> {
    * Closes it, and hands over its timers. Their deadlines are read into {@code scratch} first, in a
    * loop so tight that the cache misses overlap.
    */
-  void drain(long[] scratch, ObjLongConsumer<OneShotTimer> taker) {
+  void drain(long[] scratch, ObjLongConsumer<TimerEntry> taker) {
     int count = 0;
     for (int slot = 0; count < live; slot++) {
-      OneShotTimer timer = slots[slot];
+      TimerEntry timer = slots[slot];
       if (timer != null) {
         slots[count] = timer;
         scratch[count++] = timer.deadline();

@@ -18,11 +18,11 @@ final class TimerHeap {
   private static final int PURGE_ABOVE = 100;
 
   private long[] deadlines = new long[SMALLEST];
-  private OneShotTimer[] timers = new OneShotTimer[SMALLEST];
+  private TimerEntry[] timers = new TimerEntry[SMALLEST];
   private int size;
   private int dead;
 
-  void add(OneShotTimer timer) {
+  void add(TimerEntry timer) {
     if (size == timers.length) {
       resize(size + size / 2);
     }
@@ -31,7 +31,7 @@ final class TimerHeap {
     while (place > 0 && !precedes((place - 1) >> 2, deadline, timer)) {
       place = (place - 1) >> 2;
     }
-    timer.setLocation(OneShotTimer.IN_HEAP);
+    timer.setLocation(TimerEntry.IN_HEAP);
     // No call from here on: see StackRoom.
     for (int hole = size++; hole != place; hole = (hole - 1) >> 2) {
       deadlines[hole] = deadlines[(hole - 1) >> 2];
@@ -59,11 +59,11 @@ final class TimerHeap {
     return size == 0 ? Nanos.NEVER : deadlines[0];
   }
 
-  void forEachDue(long time, Consumer<OneShotTimer> visitor) {
+  void forEachDue(long time, Consumer<TimerEntry> visitor) {
     visit(0, time, visitor);
   }
 
-  private void visit(long index, long time, Consumer<OneShotTimer> visitor) {
+  private void visit(long index, long time, Consumer<TimerEntry> visitor) {
     if (index < size && deadlines[(int) index] <= time) {
       if (timers[(int) index].isQueued()) {
         visitor.accept(timers[(int) index]);
@@ -78,7 +78,7 @@ final class TimerHeap {
     size = 0;
     dead = 0;
     deadlines = new long[SMALLEST];
-    timers = new OneShotTimer[SMALLEST];
+    timers = new TimerEntry[SMALLEST];
   }
 
   boolean isMostlyDead() {
@@ -102,9 +102,9 @@ final class TimerHeap {
   }
 
   @SuppressWarnings("NullAway") // Places beyond size are never read.
-  OneShotTimer removeFirst() {
-    OneShotTimer first = timers[0];
-    OneShotTimer last = timers[--size];
+  TimerEntry removeFirst() {
+    TimerEntry first = timers[0];
+    TimerEntry last = timers[--size];
     timers[size] = null;
     if (size > 0) {
       siftDown(0, deadlines[size], last);
@@ -114,7 +114,7 @@ final class TimerHeap {
     return first;
   }
 
-  private void siftDown(int start, long deadline, OneShotTimer timer) {
+  private void siftDown(int start, long deadline, TimerEntry timer) {
     int hole = start;
     int lastParent = (size - 2) >> 2;
     while (hole <= lastParent) {
@@ -134,12 +134,12 @@ final class TimerHeap {
     put(hole, deadline, timer);
   }
 
-  private boolean precedes(int index, long deadline, OneShotTimer timer) {
+  private boolean precedes(int index, long deadline, TimerEntry timer) {
     long own = deadlines[index];
     return own < deadline || (own == deadline && timers[index].order() < timer.order());
   }
 
-  private void put(int index, long deadline, OneShotTimer timer) {
+  private void put(int index, long deadline, TimerEntry timer) {
     deadlines[index] = deadline;
     timers[index] = timer;
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * cancelled before that, and are never sorted at all. All upkeep is by the chunk, so none of it is
  * a long pause.
  */
-final class TimerQueue {
+public final class TimerQueue {
   private static final int HEAP_ALONE = 128;
 
   /** A timer with less time left than this, about half a millisecond, goes in the heap. */
@@ -53,13 +53,25 @@ final class TimerQueue {
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
 
-  void add(OneShotTimer timer, long deadline) {
-    timer.queued(deadline, nextOrder++);
+  /** Sets a timer that is new or has run. */
+  public void add(TimerEntry timer, long deadline) {
+    timer.setDeadline(deadline, nextOrder++);
     place(timer, deadline, present);
     live++;
   }
 
-  private void place(OneShotTimer timer, long deadline, long from) {
+  /** Sets a timer that is not cancelled, as if it were new. */
+  public void reschedule(TimerEntry timer, long deadline) {
+    compactIfNeeded();
+    add(timer.detachFrom(this), deadline);
+  }
+
+  /** Cancels a timer for good, whatever its state. */
+  public void cancel(TimerEntry timer) {
+    timer.current().cancelIn(this);
+  }
+
+  private void place(TimerEntry timer, long deadline, long from) {
     long left = deadline - from;
     if (live < HEAP_ALONE
         || deadline <= from
@@ -82,7 +94,10 @@ final class TimerQueue {
     chunk.add(timer);
   }
 
-  /** The chunks of one window are spread over the window before it, and so is the work on them. */
+  /**
+   * Opens a chunk, and picks the time at which to sort it: a pseudo-random point in the window
+   * before its own. That keeps the chunks of one crowded window from being sorted all at once.
+   */
   private TimerChunk newChunk(int index, int level, long window, boolean crowded) {
     if (!draining) {
       StackRoom.ensure();
@@ -111,11 +126,11 @@ final class TimerQueue {
   }
 
   /** Takes out a timer that is being cancelled, or is about to move. */
-  void remove(int place) {
-    if (place == OneShotTimer.IN_HEAP) {
+  void remove(int location) {
+    if (location == TimerEntry.IN_HEAP) {
       heap.oneDied();
     } else {
-      table.remove(place);
+      table.remove(location);
     }
     live--;
   }
@@ -134,22 +149,23 @@ final class TimerQueue {
   }
 
   /** How many timers are alive. Another thread may ask, and gets a recent answer. */
-  int pending() {
+  public int pending() {
     return live;
   }
 
-  void dropCancelled() {
+  /** Does the upkeep that cancellations call for. The loop calls it before each wait. */
+  public void dropCancelled() {
     table.settle();
     heap.dropCancelled();
   }
 
   /** When the queue next needs the loop. No live timer is due before this. */
-  long nextWakeUp() {
+  public long nextWakeUp() {
     return Math.min(heap.firstDeadline(), nextSortAt);
   }
 
   /** The first live timer's deadline. Finding it may sort timers ahead of their time. */
-  long firstDeadline() {
+  public long firstDeadline() {
     dropCancelled();
     while (nextSortAt < heap.firstDeadline()) {
       sortFirstChunk();
@@ -157,7 +173,11 @@ final class TimerQueue {
     return heap.firstDeadline();
   }
 
-  /** Returns the sum of how late they are, each counted from {@code floor} at the earliest. */
+  /**
+   * Moves the timers that are due by {@code now} to the ready queue, in their order.
+   *
+   * @return the sum of how late they are, each counted from {@code floor} at the earliest
+   */
   long moveDue(long now, long floor, ReadyQueue ready) {
     present = now;
     table.settle();
@@ -167,10 +187,10 @@ final class TimerQueue {
         sortFirstChunk();
         continue;
       }
-      OneShotTimer timer = heap.removeFirst();
+      TimerEntry timer = heap.removeFirst();
       if (timer.isQueued()) {
         live--;
-        timer.fellDue();
+        timer.markDue();
         ready.add(timer);
         lateness += now - Math.max(timer.deadline(), floor);
       }
@@ -179,7 +199,7 @@ final class TimerQueue {
   }
 
   /** Shows each live timer that is due by {@code time}, in no order. */
-  void forEachDue(long time, Consumer<OneShotTimer> visitor) {
+  public void forEachDue(long time, Consumer<TimerEntry> visitor) {
     table.settle();
     heap.forEachDue(time, visitor);
     chunks.stream()
@@ -194,8 +214,8 @@ final class TimerQueue {
                     }));
   }
 
-  void cancelAll() {
-    forEachDue(Nanos.NEVER, OneShotTimer::atClose);
+  public void cancelAll() {
+    forEachDue(Nanos.NEVER, TimerEntry::atClose);
     heap.clear();
     chunks.clear();
     table.clear();

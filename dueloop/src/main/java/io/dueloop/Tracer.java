@@ -44,20 +44,21 @@ final class Tracer {
   void begin(Runnable entry) {
     endWait();
     boolean spent =
-        entry instanceof OneShotTimer timer
+        entry instanceof TimerEntry timer
             ? !timer.isDue()
             : entry instanceof Job && entry instanceof Handle handle && handle.isCancelled();
     origin = spent ? null : Origin.of(entry);
-    deadline = entry instanceof OneShotTimer timer ? timer.when() : Nanos.NEVER;
+    deadline = entry instanceof TimerEntry timer ? timer.when() : Nanos.NEVER;
     start = time.now();
   }
 
-  void end(@Nullable Stall stall) {
+  void end(@Nullable StallRecord stall) {
     if (origin == null) {
       return;
     }
     TaskStep step = origin.subject() instanceof TaskStep task ? task : null;
-    String name = step != null ? step.taskName() : stall != null ? stall.culprit() : origin.name();
+    String name =
+        step != null ? step.taskName() : stall != null ? stall.culprit().name() : origin.name();
     origin = null;
     sink.note(
         new TraceSink.Run(
@@ -68,6 +69,6 @@ final class Tracer {
             time.now(),
             deadline,
             stall == null ? 0 : stall.duration().toNanos(),
-            stall == null ? List.of() : stall.stack()));
+            stall == null ? List.of() : stall.culprit().stack()));
   }
 }

@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
     implements RunnableScheduledFuture<T> {
   private final ExecutorView view;
-  private final Engine engine;
+  private final ExecutorTarget loop;
   private final long serial;
   private final Entry entry;
 
-  /** From the deadline that was last due; null for work that runs once. */
+  /** Gives the next deadline from the last one; null for work that runs once. */
   private final @Nullable LongUnaryOperator nextDeadline;
 
   private volatile long when;
   private boolean reportsFailure;
-  private @Nullable OneShotTimer timer;
+  private @Nullable TimerEntry timer;
 
   /** {@code code} is what the user gave, for reports. */
   ViewFuture(
@@ -44,7 +44,7 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
       @Nullable LongUnaryOperator nextDeadline) {
     super(callable);
     this.view = view;
-    this.engine = view.engine;
+    this.loop = view.loop;
     this.serial = serial;
     this.entry = new Entry(code.getClass());
     this.nextDeadline = nextDeadline;
@@ -56,11 +56,11 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
   }
 
   void submit(long delayNanos) {
-    when = Nanos.plus(engine.time.now(), Math.max(0, delayNanos));
-    if (delayNanos > 0 && engine.ownership.inLoop()) {
+    when = Nanos.plus(loop.now(), Math.max(0, delayNanos));
+    if (delayNanos > 0 && loop.inLoop()) {
       setTimer();
     } else {
-      engine.submit("schedule", delayNanos > 0 ? this::setTimerIfWanted : entry);
+      loop.submit("schedule", delayNanos > 0 ? this::setTimerIfWanted : entry);
     }
   }
 
@@ -71,32 +71,30 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
   }
 
   private void setTimer() {
-    if (!engine.closed) {
-      timer = timer != null ? timer : new OneShotTimer(engine, entry);
-      timer.rescheduleAt(when);
-    }
+    timer = timer != null ? timer : new TimerEntry(entry);
+    loop.setTimer(timer, when);
   }
 
   /** From any thread. */
   void disarm() {
-    if (engine.ownership.inLoop()) {
+    if (loop.inLoop()) {
       cancelTimer();
     } else {
-      engine.access.enqueueThreadsafe(this::cancelTimer);
+      loop.enqueueThreadsafe(this::cancelTimer);
     }
   }
 
   private void cancelTimer() {
     if (timer != null) {
-      timer.cancel();
+      loop.cancelTimer(timer);
     }
   }
 
   @Override
   protected void setException(Throwable error) {
     super.setException(error);
-    if (reportsFailure && engine.ownership.inLoop()) {
-      engine.failures.callbackThrew(Origin.of(entry), error);
+    if (reportsFailure && loop.inLoop()) {
+      view.uncaught.accept(Origin.of(entry), error);
     } else if (reportsFailure) {
       throw Sneaky.<RuntimeException>rethrow(error); // To whoever got it from shutdownNow.
     }
@@ -141,12 +139,12 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
 
   @Override
   public long getDelay(TimeUnit unit) {
-    return unit.convert(when - engine.time.now(), NANOSECONDS);
+    return unit.convert(when - loop.now(), NANOSECONDS);
   }
 
   @Override
   public int compareTo(Delayed other) {
-    if (other instanceof ViewFuture<?> sibling && sibling.engine == engine) {
+    if (other instanceof ViewFuture<?> sibling && sibling.loop == loop) {
       return when != sibling.when
           ? Long.compare(when, sibling.when)
           : Long.compare(serial, sibling.serial);
@@ -155,11 +153,12 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
   }
 
   /**
-   * What the loop runs. The future's own {@code run} is for whoever {@code shutdownNow} gave it.
+   * What the loop runs. It is not the future itself, because {@code shutdownNow} hands that to a
+   * caller who may run it.
    */
   private final class Entry implements Job {
     private final Class<?> code;
-    private final @Nullable CallSite site = engine.debug ? new CallSite() : null;
+    private final @Nullable CallSite site = loop.isDebug() ? new CallSite() : null;
 
     Entry(Class<?> code) {
       this.code = code;

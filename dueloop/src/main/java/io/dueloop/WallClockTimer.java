@@ -18,11 +18,11 @@ final class WallClockTimer implements Job, Handle {
   private final OneShotTimer timer;
   private @Nullable Runnable callback;
 
-  WallClockTimer(Engine engine, Instant when, Runnable callback) {
-    this.time = engine.time;
+  WallClockTimer(Scheduler scheduler, Instant when, Runnable callback) {
+    this.time = scheduler.time;
     this.when = when;
     this.callback = callback;
-    this.timer = new OneShotTimer(engine, this);
+    this.timer = new OneShotTimer(scheduler, this);
   }
 
   void arm() {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class CurrentLoop {
   private static final ThreadLocal<@Nullable LoopAccess> CURRENT = new ThreadLocal<>();
 
-  /** A carried task's scheduler keeps its host, since a thread local would take 136 bytes. */
+  /** A carried task's scheduler keeps its loop, since a thread local would take 136 bytes. */
   public interface Slot {
     /** A thread that a task starts inherits the scheduler, but is no task. */
     boolean isFor(Thread thread);

@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that reaches for what Java 17 lacks: virtual threads, and carrying them. */
 public final class Jdk {
-  /** A runtime made with jlink may lack it. */
-  public static final boolean HAS_FLIGHT_RECORDER =
-      ModuleLayer.boot().findModule("jdk.jfr").isPresent();
-
   private Jdk() {}
 
   public static boolean hasVirtualThreads() {

@@ -25,7 +25,7 @@ public abstract class LoopAccess {
     lookup = fromLoop;
   }
 
-  /** From any thread: the host of an {@code EventLoop}. */
+  /** From any thread: the access to an {@code EventLoop}. */
   public static LoopAccess of(Executor loop) {
     Require.given(loop, "loop");
     return requireNonNull(lookup).apply(loop);
@@ -60,19 +60,13 @@ public abstract class LoopAccess {
   public abstract void enqueue(Runnable entry);
 
   /**
-   * From any thread: hands in the result of outside work, which is welcome while the loop closes.
+   * From any thread: queues the result of outside work, which is welcome while the loop closes.
    * Once it is closed, the entry is dropped.
    */
   public abstract void enqueueThreadsafe(Runnable entry);
 
-  /**
-   * Counts work that will end with {@link #enqueueThreadsafe}, and so keeps the loop from being
-   * idle.
-   */
-  public abstract void addOutsideWork(int delta, boolean holdsVirtualTime);
-
-  /** Counts work that a closing loop goes on iterating for, within its grace period. */
-  public abstract void addCloseBlocker(int delta);
+  /** The work outside its queues that the loop waits for. */
+  public abstract PendingWork pending();
 
   /** Whether the loop has begun to close. */
   public abstract boolean isClosing();
@@ -94,7 +88,8 @@ public abstract class LoopAccess {
   public abstract boolean isGraceOver();
 
   /**
-   * From any thread: sets or removes the loop's one probe, if {@code expected} is the present one.
+   * From any thread: sets or removes the loop's one trace sink, if {@code expected} is the present
+   * one.
    */
   public abstract boolean replaceTraceSink(@Nullable TraceSink expected, @Nullable TraceSink next);
 

@@ -15,10 +15,17 @@ public final class Workers {
   /** Starts a thread whenever none is free, so that no job waits behind another. */
   public static final Executor POOL = Executors.newCachedThreadPool(Workers::newThread);
 
+  /** Looks up host names. */
+  public static final Executor RESOLVING = limitedTo(32);
+
+  /** Does the heavy work of TLS handshakes, which slow name servers must not hold up. */
+  public static final Executor HANDSHAKING =
+      limitedTo(4 * Runtime.getRuntime().availableProcessors());
+
   private Workers() {}
 
   /** A pool in which jobs queue once this many threads are busy. */
-  public static Executor limitedTo(int threads) {
+  private static Executor limitedTo(int threads) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             threads, threads, 1, MINUTES, new LinkedBlockingQueue<>(), Workers::newThread);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.SocketAddress;
+import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -14,11 +15,12 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A listening socket on a loop. If accepting fails, as when descriptors run out, it pauses. */
-final class Acceptor {
+public final class Acceptor {
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   /** So that a flood of connections leaves the loop time for the rest. */
@@ -36,7 +38,12 @@ final class Acceptor {
   /** A descriptor to give up in a pause, since a logger's first report has files to open. */
   private @Nullable SocketChannel spare;
 
-  Acceptor(EventLoop loop, SocketAddress at, NetOptions options, Consumer<SocketChannel> taker)
+  public Acceptor(
+      EventLoop loop,
+      SocketAddress at,
+      int backlog,
+      Map<SocketOption<?>, Object> options,
+      Consumer<SocketChannel> taker)
       throws IOException {
     this.loop = loop;
     this.access = LoopAccess.of(loop);
@@ -48,7 +55,7 @@ final class Acceptor {
         Sockets.resolved(at) instanceof UnixDomainSocketAddress
             ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
             : ServerSocketChannel.open();
-    Sockets.prepare(opened, options, () -> bind(opened, at, options.values.backlog));
+    Sockets.prepare(opened, options, () -> bind(opened, at, backlog));
     channel = opened;
     address = channel.getLocalAddress();
     try {
@@ -107,7 +114,7 @@ final class Acceptor {
     }
   }
 
-  SocketAddress address() {
+  public SocketAddress address() {
     return address;
   }
 
@@ -135,7 +142,7 @@ final class Acceptor {
     }
   }
 
-  void close() {
+  public void close() {
     if (!channel.isOpen()) {
       return;
     }

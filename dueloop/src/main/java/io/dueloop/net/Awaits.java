@@ -6,17 +6,17 @@ import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 
 /** Awaiting, for methods that declare less than {@code Exception}. */
-final class Awaits {
+public final class Awaits {
   private Awaits() {}
 
   /** Throws unless the caller is a task of this loop, even if it will not have to wait. */
-  static void checkTask(LoopAccess access, String method) {
+  public static void checkTask(LoopAccess access, String method) {
     Task.current();
     access.check(method);
   }
 
   /** Throws what the awaitable failed with, which the caller must declare. */
-  static void awaitUnchecked(Awaitable<?> awaitable) {
+  public static void awaitUnchecked(Awaitable<?> awaitable) {
     try {
       awaitable.await();
     } catch (Exception e) {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Bytes, first in first out, in one array. An empty queue holds no array. */
-final class ByteQueue {
+public final class ByteQueue {
   private static final byte[] NONE = {};
   private static final int LARGEST = Integer.MAX_VALUE - 8;
 
@@ -12,16 +12,16 @@ final class ByteQueue {
   private int start;
   private int end;
 
-  int size() {
+  public int size() {
     return end - start;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return start == end;
   }
 
   /** Takes all that remains in {@code data}. */
-  void add(ByteBuffer data) {
+  public void add(ByteBuffer data) {
     int count = data.remaining();
     if (count > bytes.length - end) {
       makeRoom(count);
@@ -42,16 +42,16 @@ final class ByteQueue {
   }
 
   /** The contents, until the queue next changes. Reading from the view removes nothing. */
-  ByteBuffer view() {
+  public ByteBuffer view() {
     return ByteBuffer.wrap(bytes, start, size());
   }
 
-  byte get(int index) {
+  public byte get(int index) {
     return bytes[start + index];
   }
 
   /** The first index, not before {@code from}, at which {@code pattern} stands, or -1. */
-  int indexOf(byte[] pattern, int from) {
+  public int indexOf(byte[] pattern, int from) {
     for (int at = start + from; at <= end - pattern.length; at++) {
       if (bytes[at] == pattern[0]
           && Arrays.equals(bytes, at, at + pattern.length, pattern, 0, pattern.length)) {
@@ -61,28 +61,28 @@ final class ByteQueue {
     return -1;
   }
 
-  byte[] take(int count) {
+  public byte[] take(int count) {
     byte[] taken = Arrays.copyOfRange(bytes, start, start + count);
     drop(count);
     return taken;
   }
 
   /** Moves as many bytes as fit, and returns how many. */
-  int moveTo(ByteBuffer target) {
+  public int moveTo(ByteBuffer target) {
     int count = Math.min(size(), target.remaining());
     target.put(bytes, start, count);
     drop(count);
     return count;
   }
 
-  void drop(int count) {
+  public void drop(int count) {
     start += count;
     if (start >= end) {
       clear();
     }
   }
 
-  void clear() {
+  public void clear() {
     bytes = NONE;
     start = 0;
     end = 0;

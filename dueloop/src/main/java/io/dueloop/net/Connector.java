@@ -7,6 +7,7 @@ import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
+import io.dueloop.internal.Workers;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.IOException;
@@ -85,10 +86,10 @@ final class Connector {
       resolving =
           new Offload<>(
               LoopAccess.of(loop),
-              Offload.RESOLVING,
               () -> List.copyOf(options.values.resolver.resolve(inet.getHostString())),
               addresses -> race(addresses, inet.getPort()),
               this::fail);
+      resolving.startOrFail(Workers.RESOLVING);
     } else {
       untried.add(target);
       tryNext();
@@ -121,7 +122,7 @@ final class Connector {
   }
 
   private void tryNext() {
-    Sockets.cancel(headStart);
+    Handles.cancelAll(headStart);
     while (!result.isDone() && !loop.isClosed() && !untried.isEmpty()) {
       SocketAddress address = untried.remove();
       try {
@@ -151,7 +152,7 @@ final class Connector {
             : SocketChannel.open();
     Sockets.prepare(
         channel,
-        options,
+        options.values.socketOptions,
         () -> {
           Runnable finish = () -> finish(channel);
           attempts.put(
@@ -164,11 +165,11 @@ final class Connector {
     try {
       if (!result.isDone() && channel.finishConnect()) {
         transport = new SocketTransport(loop, channel, target, options, protocol);
-        Sockets.cancel(attempts.remove(channel));
+        Handles.cancelAll(attempts.remove(channel));
         open(transport);
       }
     } catch (IOException e) {
-      Sockets.cancel(attempts.remove(channel));
+      Handles.cancelAll(attempts.remove(channel));
       Sockets.close(channel);
       failures.add(e);
       tryNext();
@@ -212,7 +213,7 @@ final class Connector {
   }
 
   private void stopTrying() {
-    Sockets.cancel(limit, headStart);
+    Handles.cancelAll(limit, headStart);
     if (resolving != null) {
       resolving.abandon();
     }

@@ -48,7 +48,7 @@ final class GroupConnections implements ServerConnections {
   }
 
   private void allEnded() {
-    access.addOutsideWork(complete ? -1 : 0, false);
+    access.pending().addOutsideWork(complete ? -1 : 0, false);
     complete = true;
     emptied.complete(null);
   }
@@ -72,7 +72,7 @@ final class GroupConnections implements ServerConnections {
   public void complete() {
     if (!complete) {
       complete = true;
-      access.addOutsideWork(1, false);
+      access.pending().addOutsideWork(1, false);
       tellAll(LoopConnections::complete);
     }
   }

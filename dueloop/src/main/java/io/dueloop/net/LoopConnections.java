@@ -48,7 +48,7 @@ final class LoopConnections implements ServerConnections {
     }
     Accepted accepted = new Accepted();
     try {
-      Sockets.prepare(channel, options, () -> accepted.open(channel));
+      Sockets.prepare(channel, options.values.socketOptions, () -> accepted.open(channel));
     } catch (IOException goneAlready) {
       accepted.transportClosed(goneAlready);
     } catch (RuntimeException e) {

@@ -31,7 +31,9 @@ final class LoopServer implements Server {
     stopping = new Promise<>(loop);
     this.connections = connections;
     try {
-      acceptor = new Acceptor(loop, at, options, connections::add);
+      acceptor =
+          new Acceptor(
+              loop, at, options.values.backlog, options.values.socketOptions, connections::add);
     } catch (IOException | RuntimeException e) {
       connections.complete();
       throw e;

@@ -3,11 +3,9 @@ package io.dueloop.net;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
 import io.dueloop.task.Timeout;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
-import java.nio.channels.NetworkChannel;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -110,16 +108,6 @@ public final class NetOptions {
     Values copy = values.copy();
     change.accept(copy);
     return new NetOptions(copy);
-  }
-
-  /** Sets the options that the channel has. */
-  @SuppressWarnings("unchecked")
-  void applyTo(NetworkChannel channel) throws IOException {
-    for (Map.Entry<SocketOption<?>, Object> option : values.socketOptions.entrySet()) {
-      if (channel.supportedOptions().contains(option.getKey())) {
-        channel.setOption((SocketOption<Object>) option.getKey(), option.getValue());
-      }
-    }
   }
 
   static final class Values implements Cloneable {

@@ -1,68 +1,99 @@
 package io.dueloop.net;
 
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Workers;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Blocking work on another thread, for which a loop waits, and virtual time with it. */
-final class Offload<T> {
-  /** Apart, so that slow name servers hold up no handshake. */
-  static final Executor RESOLVING = Workers.limitedTo(32);
+/**
+ * Blocking work on another thread, for which a loop waits, and virtual time with it. The outcome
+ * goes to one of two callbacks, on the loop, unless the work has been abandoned.
+ *
+ * <p>The methods that it adds are for the loop's owner.
+ */
+public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
+  private final LoopAccess loop;
+  private final Consumer<T> succeeded;
+  private final Consumer<Throwable> failed;
+  private boolean awaited;
 
-  static final Executor HANDSHAKING =
-      Workers.limitedTo(4 * Runtime.getRuntime().availableProcessors());
+  public Offload(
+      LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
+    super(work);
+    this.loop = loop;
+    this.succeeded = succeeded;
+    this.failed = failed;
+  }
 
-  private final LoopAccess access;
-  private final CompletableFuture<T> outcome = new CompletableFuture<>();
-  private boolean over;
+  /** Starts the work, or throws what the executor throws. */
+  public void start(Executor executor) {
+    executor.execute(this);
+    setAwaited(true);
+  }
 
-  /** Exactly one of the two callbacks runs, on the loop, unless this is abandoned. */
-  Offload(
-      LoopAccess access,
-      Executor pool,
-      Callable<T> work,
-      Consumer<T> done,
-      Consumer<Throwable> failed) {
-    this.access = access;
-    access.addOutsideWork(1, true);
-    outcome.whenComplete(
-        (value, error) ->
-            access.enqueueThreadsafe(
-                () -> {
-                  if (!over) {
-                    abandon();
-                    if (error == null) {
-                      done.accept(value);
-                    } else {
-                      failed.accept(error);
-                    }
-                  }
-                }));
+  /** Starts the work in a pool of ours. Having no thread for it is a failure of the work. */
+  public void startOrFail(Executor pool) {
     try {
-      pool.execute(() -> perform(work));
+      start(pool);
     } catch (OutOfMemoryError noThread) {
-      outcome.completeExceptionally(noThread);
+      setAwaited(true);
+      setException(noThread);
     }
   }
 
-  private void perform(Callable<T> work) {
-    try {
-      if (!outcome.isDone()) {
-        outcome.complete(work.call());
-      }
-    } catch (Throwable error) {
-      outcome.completeExceptionally(error);
+  /** Stops waiting. Work that has not begun never will, and work that has runs to its end. */
+  public void abandon() {
+    setAwaited(false);
+    cancel(false);
+  }
+
+  /** Stops waiting, and interrupts the work in the loop's next iteration. */
+  public void interrupt() {
+    setAwaited(false);
+    loop.enqueue(() -> cancel(true));
+  }
+
+  private void setAwaited(boolean now) {
+    if (awaited != now) {
+      awaited = now;
+      loop.pending().addOutsideWork(now ? 1 : -1, true);
     }
   }
 
-  void abandon() {
-    if (!over) {
-      over = true;
-      access.addOutsideWork(-1, true);
-      outcome.cancel(false);
+  @Override
+  protected void set(T value) {
+    super.set(value);
+    deliver(() -> succeeded.accept(value));
+  }
+
+  @Override
+  protected void setException(Throwable error) {
+    super.setException(error);
+    deliver(() -> failed.accept(error));
+  }
+
+  @Override
+  protected void done() {
+    if (isCancelled()) {
+      deliver(() -> failed.accept(new Dropped()));
     }
+  }
+
+  private void deliver(Runnable outcome) {
+    loop.enqueueThreadsafe(
+        () -> {
+          if (awaited) {
+            setAwaited(false);
+            outcome.run();
+          }
+        });
+  }
+
+  /** The failure of work that the executor's owner has cancelled. */
+  public static final class Dropped extends CancellationException {
+    private static final long serialVersionUID = 1;
   }
 }

@@ -7,10 +7,10 @@ import java.nio.ByteBuffer;
  * The buffers that all sockets of a loop share, so that an idle one needs none. Each is in use only
  * within one call, and those for input only in calls that come straight from the loop.
  */
-final class SharedBuffers {
+public final class SharedBuffers {
   static final int SIZE = 64 << 10;
 
-  final ByteBuffer input = ByteBuffer.allocateDirect(SIZE);
+  public final ByteBuffer input = ByteBuffer.allocateDirect(SIZE);
 
   /**
    * Given a heap buffer, the JDK would copy all of it for each attempt, and keep a copy for each
@@ -23,7 +23,7 @@ final class SharedBuffers {
 
   ByteBuffer encrypted = ByteBuffer.allocate(1024);
 
-  static SharedBuffers of(LoopAccess access) {
+  public static SharedBuffers of(LoopAccess access) {
     return access.shared(SharedBuffers.class, SharedBuffers::new);
   }
 }

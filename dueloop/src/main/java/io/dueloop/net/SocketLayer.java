@@ -2,20 +2,29 @@ package io.dueloop.net;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TimerHandle;
+import io.dueloop.internal.LoopAccess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A connected socket, and the bytes that it has not taken yet. */
-final class SocketLayer implements Layer {
+/**
+ * A connected socket, and the bytes that it has not taken yet.
+ *
+ * <p>Its output goes from open to {@link #endingOutput}, and is shut once the unsent bytes have
+ * gone. If the socket is {@link #closing} by then, it closes at once, or first <em>lingers</em>: it
+ * discards input until the peer ends its stream or the {@link #quiet} timer fires.
+ */
+public final class SocketLayer implements Layer {
   /** How long a closing socket waits for more of the input that it is discarding. */
   private static final Duration QUIET = Duration.ofSeconds(1);
 
-  private final SocketTransport transport;
+  private final EventLoop loop;
+  private final Owner owner;
   private final SocketChannel channel;
   private final SharedBuffers buffers;
   private final ByteQueue unsent = new ByteQueue();
@@ -28,10 +37,11 @@ final class SocketLayer implements Layer {
   private boolean closing;
   private boolean peerMaySend;
 
-  SocketLayer(SocketTransport transport, SocketChannel channel, Above above) {
-    this.transport = transport;
+  public SocketLayer(EventLoop loop, Owner owner, SocketChannel channel, Above above) {
+    this.loop = loop;
+    this.owner = owner;
     this.channel = channel;
-    this.buffers = SharedBuffers.of(transport.access);
+    this.buffers = SharedBuffers.of(LoopAccess.of(loop));
     this.above = above;
   }
 
@@ -46,7 +56,7 @@ final class SocketLayer implements Layer {
   @Override
   public void setReading(boolean on) {
     if (on && reader == null && !inputEnded && canWatch()) {
-      reader = transport.loop.addReader(channel, transport.job(this::read));
+      reader = loop.addReader(channel, owner.job(this::read));
     } else if (!on && reader != null) {
       reader.cancel();
       reader = null;
@@ -54,7 +64,7 @@ final class SocketLayer implements Layer {
   }
 
   private boolean canWatch() {
-    return channel.isOpen() && !transport.loop.isClosed();
+    return channel.isOpen() && !loop.isClosed();
   }
 
   private void read() {
@@ -63,7 +73,7 @@ final class SocketLayer implements Layer {
     if (closing) {
       discarded(count);
     } else if (count > 0) {
-      transport.touch();
+      owner.touch();
       above.onData(buffer.flip());
     } else if (count < 0) {
       above.onEndOfStream();
@@ -79,7 +89,7 @@ final class SocketLayer implements Layer {
       }
       return count;
     } catch (IOException e) {
-      transport.end(quiet == null ? e : null); // While lingering, all has been sent.
+      owner.end(quiet == null ? e : null); // While lingering, all has been sent.
       return 0;
     }
   }
@@ -94,7 +104,7 @@ final class SocketLayer implements Layer {
     } else if (data.hasRemaining()) {
       unsent.add(data);
       if (writer == null && canWatch()) {
-        writer = transport.loop.addWriter(channel, transport.job(this::flush));
+        writer = loop.addWriter(channel, owner.job(this::flush));
       }
     }
   }
@@ -106,9 +116,9 @@ final class SocketLayer implements Layer {
       while (room && data.hasRemaining()) {
         room = data.isDirect() ? channel.write(data) > 0 && !data.hasRemaining() : sendCopy(data);
       }
-      transport.touch();
+      owner.touch();
     } catch (IOException e) {
-      transport.end(e);
+      owner.end(e);
     }
   }
 
@@ -154,7 +164,7 @@ final class SocketLayer implements Layer {
   }
 
   /** Makes closing linger, even if the socket has no input at that moment. */
-  void expectInput() {
+  public void expectInput() {
     peerMaySend = true;
   }
 
@@ -170,32 +180,29 @@ final class SocketLayer implements Layer {
       peerMaySend |= readInto(buffers.output.clear()) > 0;
     }
     if (closing && (inputEnded || !peerMaySend || !canWatch())) {
-      transport.end(null);
+      owner.end(null);
       return;
     }
     try {
       channel.shutdownOutput();
-      quiet =
-          closing
-              ? transport.loop.callLater(QUIET, transport.job(() -> transport.end(null)))
-              : null;
+      quiet = closing ? loop.callLater(QUIET, owner.job(() -> owner.end(null))) : null;
     } catch (IOException e) {
-      transport.end(e);
+      owner.end(e);
     }
   }
 
   private void discarded(int count) {
     peerMaySend = true;
     if (quiet != null && count < 0) {
-      transport.end(null);
+      owner.end(null);
     } else if (quiet != null) {
       quiet.rescheduleAfter(QUIET);
     }
   }
 
   /** Closes the socket now. A stream that is cut short must not look complete, so that resets. */
-  void release(boolean reset) {
-    Sockets.cancel(reader, writer, quiet);
+  public void release(boolean reset) {
+    Handles.cancelAll(reader, writer, quiet);
     if (reset || !unsent.isEmpty()) {
       Sockets.reset(channel);
     } else {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TimerHandle;
+import io.dueloop.internal.Fatal;
 import io.dueloop.internal.Frames;
 import io.dueloop.internal.Job;
 import io.dueloop.internal.Log;
@@ -30,9 +31,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, from its socket to its protocol: the order of the callbacks, the water marks and
- * the time limits. It ends in one place, {@link #end}, and tells the protocol in a turn of its own.
+ * the time limits.
+ *
+ * <pre>
+ * opening --TLS handshake, if any--&gt; connected --close()--&gt; closing --all sent--&gt; ended
+ * </pre>
+ *
+ * <p>An abort or a failure leads from any state straight to the last. Every way there goes through
+ * {@link #end}, which sets {@link #closing} too, and tells the protocol in a later callback.
+ *
+ * <p>While it is connected, three flags are independent of each other: {@link #readingPaused} at
+ * the protocol's wish, {@link #writingPaused} between the water marks, and {@link #outputShut} for
+ * good after a half-close.
  */
-final class SocketTransport implements Transport {
+final class SocketTransport implements Transport, Layer.Owner {
   final LoopAccess access;
   final EventLoop loop;
   final NetOptions options;
@@ -75,7 +87,7 @@ final class SocketTransport implements Transport {
     remote = channel.getRemoteAddress();
     local = channel.getLocalAddress();
     peer = named != null ? named : remote;
-    socket = new SocketLayer(this, channel, inbound);
+    socket = new SocketLayer(loop, this, channel, inbound);
   }
 
   /**
@@ -96,9 +108,14 @@ final class SocketTransport implements Transport {
     if (engine == null) {
       fireConnected(wanted);
     } else {
-      tls = new TlsLayer(this, inbound, socket, engine, ByteBuffer.allocate(0));
-      tls.handshake().onDone(job(() -> fireConnected(wanted)));
+      beginTls(engine, ByteBuffer.allocate(0), () -> fireConnected(wanted));
     }
+  }
+
+  private void beginTls(SSLEngine engine, ByteBuffer early, Runnable established) {
+    Handle limit =
+        failAfter(options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
+    tls = new TlsLayer(access, this, inbound, socket, engine, early, limit, job(established));
   }
 
   private void fireConnected(BooleanSupplier wanted) {
@@ -197,18 +214,15 @@ final class SocketTransport implements Transport {
       done.fail(failureOrClosed());
       return done;
     }
-    TlsLayer layer =
-        new TlsLayer(this, inbound, socket, Require.given(settings, "tls").newEngine(peer), early);
-    tls = layer;
+    beginTls(
+        Require.given(settings, "tls").newEngine(peer),
+        early,
+        () -> {
+          if (done.complete(requireNonNull(tlsSession())) && !closing) {
+            top().setReading(!readingPaused);
+          }
+        });
     upgrade = done;
-    layer
-        .handshake()
-        .onDone(
-            () -> {
-              if (done.complete(layer.handshake().resultNow()) && !closing) {
-                layer.setReading(!readingPaused);
-              }
-            });
     done.onDone(
         () -> {
           if (done.isCancelled()) {
@@ -250,7 +264,7 @@ final class SocketTransport implements Transport {
                                   "Sending the last bytes",
                                   options.values.closeNanos,
                                   "withCloseTimeout"))));
-      access.addCloseBlocker(1);
+      access.pending().addCloseBlocker(1);
     }
   }
 
@@ -264,7 +278,8 @@ final class SocketTransport implements Transport {
     end(new SocketException("The connection's loop was closed."));
   }
 
-  void end(@Nullable IOException cause) {
+  @Override
+  public void end(@Nullable IOException cause) {
     end(cause, false);
   }
 
@@ -279,8 +294,8 @@ final class SocketTransport implements Transport {
     if (tls != null) {
       tls.release();
     }
-    Sockets.cancel(idleLimit, closeLimit);
-    access.addCloseBlocker(closeLimit == null ? 0 : -1);
+    Handles.cancelAll(idleLimit, closeLimit);
+    access.pending().addCloseBlocker(closeLimit == null ? 0 : -1);
     access.removeCloseHook(closeHook);
     access.enqueue(job(this::fireClosed));
   }
@@ -295,7 +310,8 @@ final class SocketTransport implements Transport {
     onClosed.accept(failure);
   }
 
-  boolean hasEnded() {
+  @Override
+  public boolean hasEnded() {
     return ended;
   }
 
@@ -309,8 +325,8 @@ final class SocketTransport implements Transport {
         : new SocketException("The connection to " + remote + " is closed.");
   }
 
-  /** Notes that bytes have moved. */
-  void touch() {
+  @Override
+  public void touch() {
     if (idleLimit != null) {
       lastActive = loop.time();
     }
@@ -325,7 +341,7 @@ final class SocketTransport implements Transport {
     }
   }
 
-  Handle failAfter(long nanos, String what, String setting) {
+  private Handle failAfter(long nanos, String what, String setting) {
     return loop.callLater(ofNanos(nanos), job(() -> end(timedOut(what, nanos, setting))));
   }
 
@@ -341,8 +357,8 @@ final class SocketTransport implements Transport {
             + ".");
   }
 
-  /** Work for this connection, which reports name by its protocol. */
-  Runnable job(Runnable work) {
+  @Override
+  public Runnable job(Runnable work) {
     return new Job() {
       @Override
       public void run() {
@@ -366,9 +382,7 @@ final class SocketTransport implements Transport {
 
   private void protocolThrew(Throwable error) {
     end(new IOException("The protocol threw " + error, error), true);
-    if (error instanceof VirtualMachineError fatal && !(error instanceof StackOverflowError)) {
-      throw fatal;
-    }
+    Fatal.rethrowIfFatal(error);
     access.report("Uncaught exception in " + this, error, null);
   }
 

@@ -1,31 +1,31 @@
 package io.dueloop.net;
 
-import io.dueloop.Handle;
 import io.dueloop.internal.Require;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /** Opening and closing the JDK's channels. */
-final class Sockets {
+public final class Sockets {
   private Sockets() {}
 
-  interface Setup {
+  public interface Setup {
     void run() throws IOException;
   }
 
   /** Makes a new channel non-blocking, sets its options, and closes it if anything fails. */
-  static <C extends SelectableChannel & NetworkChannel> void prepare(
-      C channel, NetOptions options, Setup then) throws IOException {
+  public static <C extends SelectableChannel & NetworkChannel> void prepare(
+      C channel, Map<SocketOption<?>, Object> options, Setup then) throws IOException {
     try {
       channel.configureBlocking(false);
-      options.applyTo(channel);
+      setOptions(channel, options);
       then.run();
     } catch (IOException | RuntimeException e) {
       close(channel);
@@ -33,8 +33,19 @@ final class Sockets {
     }
   }
 
+  /** Sets those of the options that the channel has. */
+  @SuppressWarnings("unchecked")
+  private static void setOptions(NetworkChannel channel, Map<SocketOption<?>, Object> options)
+      throws IOException {
+    for (Map.Entry<SocketOption<?>, Object> option : options.entrySet()) {
+      if (channel.supportedOptions().contains(option.getKey())) {
+        channel.setOption((SocketOption<Object>) option.getKey(), option.getValue());
+      }
+    }
+  }
+
   /** The JDK's own exception does not say which address. */
-  static BindException cannotBind(SocketAddress at, BindException cause) {
+  public static BindException cannotBind(SocketAddress at, BindException cause) {
     BindException named =
         new BindException(
             "Cannot bind to "
@@ -46,21 +57,13 @@ final class Sockets {
     return named;
   }
 
-  static SocketAddress resolved(SocketAddress address) {
+  public static SocketAddress resolved(SocketAddress address) {
     if (Require.given(address, "address") instanceof InetSocketAddress inet
         && inet.isUnresolved()) {
       throw new IllegalArgumentException(
           address + " is not resolved. Pass an IP address, or resolve the name in Async.toThread.");
     }
     return address;
-  }
-
-  static void cancel(@Nullable Handle... handles) {
-    for (Handle handle : handles) {
-      if (handle != null) {
-        handle.cancel();
-      }
-    }
   }
 
   static void reset(SocketChannel channel) {
@@ -72,7 +75,7 @@ final class Sockets {
     close(channel);
   }
 
-  static void close(SelectableChannel channel) {
+  public static void close(SelectableChannel channel) {
     try {
       channel.close();
     } catch (IOException e) {

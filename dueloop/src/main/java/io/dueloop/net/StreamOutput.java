@@ -1,11 +1,9 @@
 package io.dueloop.net;
 
-import io.dueloop.task.Promise;
+import io.dueloop.sync.WaitQueue;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /**
  * The writing half of a {@link Connection}. A write waits its turn, and is then queued in one
@@ -25,9 +23,9 @@ final class StreamOutput {
   private final Runnable flusher;
 
   /** The tasks that wait, in order. The first is woken whenever writing is not paused. */
-  private final Deque<Promise<Boolean>> line = new ArrayDeque<>(0);
+  private final WaitQueue writers = new WaitQueue();
 
-  private long sinceLastTurn;
+  private long sinceLastYield;
   private boolean flushQueued;
   private boolean paused;
   private boolean shut;
@@ -38,7 +36,7 @@ final class StreamOutput {
         transport.job(
             () -> {
               flushQueued = false;
-              sinceLastTurn = 0;
+              sinceLastYield = 0;
               flush();
               wake();
             });
@@ -49,7 +47,7 @@ final class StreamOutput {
     if (shut) {
       throw new SocketException("write was called after shutdownOutput. Write everything first.");
     }
-    sinceLastTurn += data.remaining();
+    sinceLastYield += data.remaining();
     if (data.remaining() > COALESCE - gathered.size()) {
       flush();
     }
@@ -63,7 +61,7 @@ final class StreamOutput {
       transport.access.enqueue(flusher);
     }
     if (paused) {
-      waitInLine(true);
+      awaitRoom(true);
     }
     if (transport.failure() != null || (paused && transport.isClosing())) {
       throw transport.failureOrClosed();
@@ -71,8 +69,8 @@ final class StreamOutput {
   }
 
   void awaitTurn() throws IOException {
-    if ((isHeld() || !line.isEmpty()) && !transport.isClosing()) {
-      waitInLine(false);
+    if ((isHeld() || !writers.isEmpty()) && !transport.isClosing()) {
+      awaitRoom(false);
     }
     if (transport.isClosing()) {
       throw transport.failureOrClosed();
@@ -80,29 +78,24 @@ final class StreamOutput {
   }
 
   private boolean isHeld() {
-    return (paused || sinceLastTurn >= FAIR_SHARE) && !transport.isClosing();
+    return (paused || sinceLastYield >= FAIR_SHARE) && !transport.isClosing();
   }
 
   /**
-   * Whoever is woken wakes the next, who looks again since the first may have filled the buffer.
+   * Suspends until the caller is the first writer, and writing is not held.
+   *
+   * <p>The invariant: whenever writing is not held, the first writer has been woken. So each writer
+   * that leaves wakes the next. It then writes, and may fill the buffer before that one resumes. A
+   * writer that resumes therefore looks again, and if need be goes back to the front.
    */
-  private void waitInLine(boolean atFront) {
+  private void awaitRoom(boolean atFront) {
     boolean front = atFront;
     try {
       do {
-        Promise<Boolean> turn = new Promise<>(transport.loop);
-        if (front) {
-          line.addFirst(turn);
-        } else {
-          line.addLast(turn);
-        }
+        WaitQueue.Entry entry = front ? writers.enqueueFirst() : writers.enqueue();
         front = true;
         wake();
-        try {
-          Awaits.awaitUnchecked(turn);
-        } finally {
-          line.remove(turn);
-        }
+        entry.await();
       } while (isHeld());
     } finally {
       wake();
@@ -110,8 +103,8 @@ final class StreamOutput {
   }
 
   void wake() {
-    if (!line.isEmpty() && !isHeld()) {
-      line.getFirst().complete(true);
+    if (!isHeld()) {
+      writers.wakeHead();
     }
   }
 

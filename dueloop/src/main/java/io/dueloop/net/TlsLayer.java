@@ -1,9 +1,8 @@
 package io.dueloop.net;
 
 import io.dueloop.Handle;
-import io.dueloop.task.Action;
-import io.dueloop.task.Awaitable;
-import io.dueloop.task.Promise;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.Workers;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -14,22 +13,33 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS between a {@link SocketTransport} and its {@link SocketLayer}. Every loop over the engine
- * ends as soon as a call makes no progress. While a delegated task runs it holds the engine's lock,
- * so nothing else calls.
+ * TLS between a connection and its {@link SocketLayer}.
+ *
+ * <p>It is <em>handshaking</em> until it has a {@link #session}, and holds back what is written
+ * meanwhile. It is then <em>established</em>, and its two directions end separately: the input when
+ * the peer's stream does, and the output with our {@code close_notify}, after what was written.
+ *
+ * <p>At any time it may be <em>delegating</em>: heavy work runs on another thread, which holds the
+ * engine's lock, so the loop leaves the engine alone. Every loop over the engine ends as soon as a
+ * call makes no progress.
  */
-final class TlsLayer implements Layer, Layer.Above {
+public final class TlsLayer implements Layer, Layer.Above {
   /** A peer can ask for new keys again and again, and never read our answers. */
   private static final int MOST_UNREAD_ANSWERS = 1 << 20;
 
-  private final SocketTransport transport;
+  private interface EngineWork {
+    void run() throws SSLException;
+  }
+
+  private final LoopAccess loop;
+  private final Owner owner;
   private final Above above;
   private final SocketLayer socket;
   private final SSLEngine engine;
   private final SharedBuffers buffers;
   private final ByteQueue incoming = new ByteQueue();
   private final ByteQueue outgoing = new ByteQueue();
-  private final Promise<SSLSession> handshake;
+  private final Runnable established;
   private final Handle handshakeLimit;
   private @Nullable Offload<Boolean> delegated;
   private @Nullable SSLSession session;
@@ -41,38 +51,39 @@ final class TlsLayer implements Layer, Layer.Above {
   private boolean closing;
 
   /**
-   * {@code early} is what was read before the switch. The handshake begins in the next iteration.
+   * Takes the place above the socket. The handshake begins in the next iteration.
+   *
+   * @param early what was read before the switch
+   * @param handshakeLimit the timer to cancel when the handshake is over
+   * @param established queued once the handshake has succeeded; a failure ends the connection
    */
-  TlsLayer(
-      SocketTransport transport,
+  public TlsLayer(
+      LoopAccess loop,
+      Owner owner,
       Above above,
       SocketLayer socket,
       SSLEngine engine,
-      ByteBuffer early) {
-    this.transport = transport;
+      ByteBuffer early,
+      Handle handshakeLimit,
+      Runnable established) {
+    this.loop = loop;
+    this.owner = owner;
     this.above = above;
     this.socket = socket;
     this.engine = engine;
-    buffers = SharedBuffers.of(transport.access);
-    handshake = new Promise<>(transport.loop);
-    handshakeLimit =
-        transport.failAfter(
-            transport.options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
+    this.handshakeLimit = handshakeLimit;
+    this.established = established;
+    buffers = SharedBuffers.of(loop);
     incoming.add(early);
     socket.setAbove(this);
     delegate(engine::beginHandshake);
   }
 
-  /** Never fails: the link says why it ended. */
-  Awaitable<SSLSession> handshake() {
-    return handshake;
-  }
-
-  @Nullable SSLSession session() {
+  public @Nullable SSLSession session() {
     return session;
   }
 
-  @Nullable String applicationProtocol() {
+  public @Nullable String applicationProtocol() {
     return applicationProtocol;
   }
 
@@ -106,7 +117,7 @@ final class TlsLayer implements Layer, Layer.Above {
   @Override
   public void setReading(boolean on) {
     if (on && !reading) {
-      transport.access.enqueue(transport.job(() -> advance(true)));
+      loop.enqueue(owner.job(() -> advance(true)));
     }
     reading = on;
   }
@@ -123,7 +134,18 @@ final class TlsLayer implements Layer, Layer.Above {
     shutdownOutput();
   }
 
-  /** Input uses a shared buffer and calls the protocol, so only a call from the loop may read. */
+  /**
+   * Drives the engine as far as it can go. In this order, it:
+   *
+   * <ol>
+   *   <li>sends and receives until neither makes progress, sending first;
+   *   <li>shuts or closes the socket, if our {@code close_notify} has been written;
+   *   <li>tells the socket whether more input is wanted.
+   * </ol>
+   *
+   * @param mayRead true only in a call straight from the loop, since input uses a shared buffer and
+   *     calls the protocol
+   */
   private void advance(boolean mayRead) {
     try {
       while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
@@ -147,7 +169,7 @@ final class TlsLayer implements Layer, Layer.Above {
   }
 
   private boolean isFree() {
-    return delegated == null && !transport.hasEnded();
+    return delegated == null && !owner.hasEnded();
   }
 
   private boolean wantsInput() {
@@ -193,7 +215,7 @@ final class TlsLayer implements Layer, Layer.Above {
     String chosen = engine.getApplicationProtocol();
     applicationProtocol = chosen == null || chosen.isEmpty() ? null : chosen;
     handshakeLimit.cancel();
-    handshake.complete(session);
+    loop.enqueue(established);
 
     return true;
   }
@@ -267,12 +289,11 @@ final class TlsLayer implements Layer, Layer.Above {
     return ByteBuffer.allocate(2 * small.capacity());
   }
 
-  private void delegate(Action<SSLException> work) {
+  private void delegate(EngineWork work) {
     socket.setReading(false);
     delegated =
         new Offload<>(
-            transport.access,
-            Offload.HANDSHAKING,
+            loop,
             () -> {
               work.run();
               return true;
@@ -282,20 +303,21 @@ final class TlsLayer implements Layer, Layer.Above {
               advance(true);
             },
             this::fail);
+    delegated.startOrFail(Workers.HANDSHAKING);
   }
 
   private void fail(Throwable error) {
     try {
       engine.closeOutbound();
-      while (!transport.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
+      while (!owner.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
     } catch (SSLException | RuntimeException again) {
       // The alert is a courtesy. The first failure is the one to report.
     }
-    transport.end(
+    owner.end(
         error instanceof SSLException ssl ? ssl : new SSLException("TLS failed: " + error, error));
   }
 
-  void release() {
+  public void release() {
     handshakeLimit.cancel();
     if (delegated != null) {
       delegated.abandon();

@@ -8,8 +8,8 @@ import io.dueloop.internal.Job;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.Origin;
 import io.dueloop.internal.Require;
+import io.dueloop.sync.WaitQueue;
 import io.dueloop.task.Async;
-import io.dueloop.task.Promise;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
@@ -18,8 +18,6 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +77,7 @@ public final class UdpSocket implements AutoCloseable {
     }
     DatagramChannel channel = DatagramChannel.open();
     try {
-      Sockets.prepare(channel, options, () -> channel.bind(at));
+      Sockets.prepare(channel, options.values.socketOptions, () -> channel.bind(at));
     } catch (BindException e) {
       throw Sockets.cannotBind(at, e);
     }
@@ -198,7 +196,7 @@ public final class UdpSocket implements AutoCloseable {
   public void close() {
     access.check("close");
     access.removeCloseHook(closeHook);
-    Sockets.cancel(receiver);
+    Handles.cancelAll(receiver);
     readable.wakeAll();
     writable.wakeAll();
     Sockets.close(channel);
@@ -206,8 +204,8 @@ public final class UdpSocket implements AutoCloseable {
   }
 
   /** The tasks that wait for one direction. The socket is watched only while there are any. */
-  private final class Readiness {
-    final Set<Promise<Boolean>> waiters = new LinkedHashSet<>();
+  private static final class Readiness {
+    final WaitQueue waiters = new WaitQueue();
     private final Function<Runnable, Handle> watch;
     private @Nullable Handle watching;
 
@@ -216,23 +214,23 @@ public final class UdpSocket implements AutoCloseable {
     }
 
     void await() {
-      Promise<Boolean> ready = new Promise<>(loop);
+
       if (waiters.isEmpty()) {
         watching = watch.apply(this::wakeAll);
       }
-      waiters.add(ready);
+
       try {
-        Awaits.awaitUnchecked(ready);
+        waiters.enqueue().await();
       } finally {
-        waiters.remove(ready);
+
         if (waiters.isEmpty()) {
-          Sockets.cancel(watching);
+          Handles.cancelAll(watching);
         }
       }
     }
 
     void wakeAll() {
-      waiters.forEach(waiter -> waiter.complete(true));
+      waiters.wakeAll();
     }
   }
 }

@@ -11,12 +11,19 @@ import java.util.concurrent.BrokenBarrierException;
  * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncBarrier {
+  /**
+   * A round goes from FILLING to DRAINING when the last party arrives, and back when the last has
+   * left. A reset with parties inside leads to RESETTING, which also ends when the last has left.
+   * An abort leads from any state to BROKEN, which only a reset ends.
+   */
   private enum State {
     FILLING,
     DRAINING,
     RESETTING,
     BROKEN
   }
+
+  private final LoopBinding binding = new LoopBinding();
 
   /** The parties inside, and the newcomers who wait for those to leave. */
   private final WaitQueue waiters = new WaitQueue();
@@ -39,7 +46,7 @@ public final class AsyncBarrier {
    * @throws BrokenBarrierException if the barrier is broken, or is reset meanwhile
    */
   public int await() throws BrokenBarrierException {
-    waiters.checkTask("await");
+    binding.checkTask("await");
     while (isEmptying()) {
       sleep();
     }
@@ -90,13 +97,13 @@ public final class AsyncBarrier {
 
   /** Fails the tasks that wait, and makes the barrier as new. It does not suspend. */
   public void reset() {
-    waiters.check("reset");
+    binding.check("reset");
     change(inside > 0 ? State.RESETTING : State.FILLING);
   }
 
   /** Fails the tasks that wait and all that come, until {@link #reset}. It does not suspend. */
   public void abort() {
-    waiters.check("abort");
+    binding.check("abort");
     change(State.BROKEN);
   }
 

@@ -15,6 +15,7 @@ import java.util.function.BooleanSupplier;
  * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncCondition {
+  private final LoopBinding binding = new LoopBinding();
   private final WaitQueue waiters = new WaitQueue();
   private final AsyncLock lock;
 
@@ -28,7 +29,7 @@ public final class AsyncCondition {
    * cancelled waiter passes a signal on, so a wake-up may be spurious: see {@link #awaitUntil}.
    */
   public void await() {
-    waiters.checkTask("await");
+    binding.checkTask("await");
     lock.checkHeld("await");
     lock.release();
     try {
@@ -61,7 +62,7 @@ public final class AsyncCondition {
   /** Calls {@link #await} for as long as {@code holds} is false. */
   public void awaitUntil(BooleanSupplier holds) {
     Require.given(holds, "holds");
-    waiters.checkTask("awaitUntil");
+    binding.checkTask("awaitUntil");
     lock.checkHeld("awaitUntil");
     while (!holds.getAsBoolean()) {
       await();

@@ -8,6 +8,7 @@ package io.dueloop.sync;
  * cancelled.
  */
 public final class AsyncEvent {
+  private final LoopBinding binding = new LoopBinding();
   private final WaitQueue waiters = new WaitQueue();
   private boolean set;
 
@@ -16,7 +17,7 @@ public final class AsyncEvent {
 
   /** Suspends until the event is set, unless it is. It returns even if it was cleared since. */
   public void await() {
-    waiters.checkTask("await");
+    binding.checkTask("await");
     if (!set) {
       waiters.enqueue().await();
     }
@@ -24,14 +25,14 @@ public final class AsyncEvent {
 
   /** Sets the flag, and wakes every waiter. It does not suspend. */
   public void set() {
-    waiters.check("set");
+    binding.check("set");
     set = true;
     waiters.wakeAll();
   }
 
   /** Clears the flag, so that tasks wait again. */
   public void clear() {
-    waiters.check("clear");
+    binding.check("clear");
     set = false;
   }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * are served in order.
  */
 public final class AsyncLock {
+  private final LoopBinding binding = new LoopBinding();
   private final WaitQueue waiters = new WaitQueue();
   private boolean locked;
 
@@ -26,7 +27,7 @@ public final class AsyncLock {
 
   /** Suspends until the lock is the caller's. If cancelled, the caller does not hold it. */
   public void acquire() {
-    waiters.checkTask("acquire");
+    binding.checkTask("acquire");
     if (!tryAcquire()) {
       try {
         waiters.enqueue().await();
@@ -42,7 +43,7 @@ public final class AsyncLock {
 
   /** Takes the lock if that needs no waiting, and returns whether it did. */
   public boolean tryAcquire() {
-    waiters.check("tryAcquire");
+    binding.check("tryAcquire");
     if (locked || waiters.hasContender()) {
       return false;
     }
@@ -97,7 +98,7 @@ public final class AsyncLock {
   }
 
   void checkHeld(String method) {
-    waiters.check(method);
+    binding.check(method);
     if (!locked) {
       throw new IllegalStateException(
           method + " was called while the lock is not held. Call acquire() on the lock first.");

@@ -20,7 +20,7 @@ public final class AsyncQueue<T> {
   private final Deque<T> items = new ArrayDeque<>();
   private final int capacity;
 
-  /** This line also stands for the whole queue in checks of the caller. */
+  private final LoopBinding binding = new LoopBinding();
   private final WaitQueue takers = new WaitQueue();
 
   private final WaitQueue putters = new WaitQueue();
@@ -44,7 +44,7 @@ public final class AsyncQueue<T> {
    * @throws QueueShutdownException if the queue is shut down
    */
   public void put(T item) {
-    takers.checkTask("put");
+    binding.checkTask("put");
     while (!offer(item)) {
       WaitQueue.Entry entry = putters.enqueue();
       try {
@@ -65,7 +65,7 @@ public final class AsyncQueue<T> {
    * @throws QueueShutdownException if the queue is shut down and empty
    */
   public T take() {
-    takers.checkTask("take");
+    binding.checkTask("take");
     T item;
     while ((item = poll()) == null) {
       WaitQueue.Entry entry = takers.enqueue();
@@ -87,7 +87,7 @@ public final class AsyncQueue<T> {
    * @throws QueueShutdownException if the queue is shut down
    */
   public boolean offer(T item) {
-    takers.check("offer");
+    binding.check("offer");
     Require.given(item, "item");
     if (shutDown) {
       throw new QueueShutdownException("The queue is shut down, and takes no more items.");
@@ -107,7 +107,7 @@ public final class AsyncQueue<T> {
    * @throws QueueShutdownException if the queue is shut down and empty
    */
   public @Nullable T poll() {
-    takers.check("poll");
+    binding.check("poll");
     T item = items.poll();
     if (item != null) {
       putters.wakeOne();
@@ -133,7 +133,7 @@ public final class AsyncQueue<T> {
    * @throws IllegalStateException if called more often than items were added
    */
   public void taskDone() {
-    takers.check("taskDone");
+    binding.check("taskDone");
     if (unfinished == 0) {
       throw new IllegalStateException(
           "taskDone was called more often than items were added. Call it once for each item.");
@@ -150,7 +150,7 @@ public final class AsyncQueue<T> {
 
   /** Suspends until {@link #taskDone} has been called for every item that was added. */
   public void join() {
-    takers.checkTask("join");
+    binding.checkTask("join");
     if (unfinished > 0) {
       joiners.enqueue().await();
     }
@@ -158,7 +158,7 @@ public final class AsyncQueue<T> {
 
   /** Refuses further items, waiting ones included. Those in the queue can still be taken. */
   public void shutdown() {
-    takers.check("shutdown");
+    binding.check("shutdown");
     shutDown = true;
     takers.wakeAll();
     putters.wakeAll();
@@ -166,7 +166,7 @@ public final class AsyncQueue<T> {
 
   /** As {@link #shutdown}, but also removes the items, counts them as done and returns them. */
   public List<T> shutdownNow() {
-    takers.check("shutdownNow");
+    binding.check("shutdownNow");
     List<T> dropped = List.copyOf(items);
     items.clear();
     finish(dropped.size());

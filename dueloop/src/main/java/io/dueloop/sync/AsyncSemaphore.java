@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * are served in order.
  */
 public final class AsyncSemaphore {
+  private final LoopBinding binding = new LoopBinding();
   private final WaitQueue waiters = new WaitQueue();
   private final long most;
   private long permits;
@@ -35,7 +36,7 @@ public final class AsyncSemaphore {
 
   /** Suspends until a permit is the caller's. If cancelled, the caller has none. */
   public void acquire() {
-    waiters.checkTask("acquire");
+    binding.checkTask("acquire");
     if (tryAcquire()) {
       return;
     }
@@ -52,7 +53,7 @@ public final class AsyncSemaphore {
 
   /** Takes a permit if that needs no waiting, and returns whether it did. */
   public boolean tryAcquire() {
-    waiters.check("tryAcquire");
+    binding.check("tryAcquire");
     if (isLocked()) {
       return false;
     }
@@ -66,7 +67,7 @@ public final class AsyncSemaphore {
    * @throws IllegalStateException if the semaphore is {@link #bounded} and has all its permits
    */
   public void release() {
-    waiters.check("release");
+    binding.check("release");
     if (permits >= most) {
       throw new IllegalStateException(
           "This bounded semaphore has all its "
@@ -87,7 +88,7 @@ public final class AsyncSemaphore {
 
   /** Whether {@link #acquire} would wait. */
   public boolean isLocked() {
-    waiters.check("isLocked");
+    binding.check("isLocked");
     return permits == 0 || waiters.hasContender();
   }
 

@@ -1,47 +1,31 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.CurrentLoop;
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Sneaky;
+import io.dueloop.net.Awaits;
 import io.dueloop.task.Promise;
-import io.dueloop.task.Task;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Suspended tasks in their order of arrival. A task keeps its place until it resumes, even once it
  * has been woken or cancelled. Every operation takes amortized constant time for each task.
  */
-final class WaitQueue {
-  private @Nullable LoopAccess access;
+public final class WaitQueue {
+
   private @Nullable Entry first;
   private @Nullable Entry last;
 
-  /** All before this place have been woken or cancelled. */
+  /** All before this entry have been woken or cancelled. */
   private @Nullable Entry firstAsleep;
 
-  /** All before this place have been cancelled. */
+  /** All before this entry have been cancelled. */
   private @Nullable Entry firstUncancelled;
 
-  /** Checks the caller of a suspending method, and binds the line to its loop. */
-  void checkTask(String method) {
-    Task.current();
-    LoopAccess current = CurrentLoop.get();
-    if (access != current) {
-      check(method);
-      access = current;
-    }
-  }
-
-  /** Checks the caller of a method that never suspends. */
-  void check(String method) {
-    if (access != null) {
-      access.check(method);
-    }
+  public boolean isEmpty() {
+    return first == null;
   }
 
   /** Gives the calling task the last place. */
-  Entry enqueue() {
+  public Entry enqueue() {
     Entry entry = new Entry(last);
     if (last == null) {
       first = entry;
@@ -54,8 +38,23 @@ final class WaitQueue {
     return entry;
   }
 
+  /** Gives the calling task the first place. */
+  public Entry enqueueFirst() {
+    Entry entry = new Entry(null);
+    entry.next = first;
+    if (first == null) {
+      last = entry;
+    } else {
+      first.previous = entry;
+    }
+    first = entry;
+    firstAsleep = entry;
+    firstUncancelled = entry;
+    return entry;
+  }
+
   /** Whether a task waits that is not cancelled, woken or not. */
-  boolean hasContender() {
+  public boolean hasContender() {
     while (firstUncancelled != null && firstUncancelled.signal.isCancelled()) {
       firstUncancelled = firstUncancelled.next;
     }
@@ -63,14 +62,14 @@ final class WaitQueue {
   }
 
   /** Wakes the task in the first place, unless it has been woken or cancelled. */
-  void wakeHead() {
+  public void wakeHead() {
     if (first != null) {
       first.signal.complete(true);
     }
   }
 
   /** Wakes the first task that still sleeps, and returns whether there was one. */
-  boolean wakeOne() {
+  public boolean wakeOne() {
     while (firstAsleep != null) {
       Entry entry = firstAsleep;
       firstAsleep = entry.next;
@@ -81,11 +80,12 @@ final class WaitQueue {
     return false;
   }
 
-  void wakeAll() {
+  public void wakeAll() {
     while (wakeOne()) {}
   }
 
-  final class Entry {
+  /** One task's place. The task must {@link #await} it at once. */
+  public final class Entry {
     private final Promise<Boolean> signal = new Promise<>(EventLoop.current());
     private @Nullable Entry previous;
     private @Nullable Entry next;
@@ -94,18 +94,16 @@ final class WaitQueue {
       this.previous = previous;
     }
 
-    /** Suspends until woken, and leaves the line however that ends. */
-    void await() {
+    /** Suspends until woken, and leaves the queue however that ends. */
+    public void await() {
       try {
-        signal.await();
-      } catch (Exception refused) {
-        throw Sneaky.<RuntimeException>rethrow(refused);
+        Awaits.awaitUnchecked(signal);
       } finally {
         leave();
       }
     }
 
-    boolean wasWoken() {
+    public boolean wasWoken() {
       return signal.isDone() && !signal.isCancelled();
     }
 

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopView;
+import io.dueloop.ExecutorView;
 import io.dueloop.internal.Nanos;
 import io.dueloop.internal.Require;
 import io.dueloop.internal.Workers;
@@ -304,13 +304,14 @@ public final class Async {
   public static <T extends @Nullable Object, E extends Exception> T toThread(
       Executor executor, Body<T, E> blocking) throws E {
     LoopTasks tasks = TaskState.current().tasks();
-    if (Require.given(executor, "executor") instanceof EventLoop || executor instanceof LoopView) {
+    if (Require.given(executor, "executor") instanceof EventLoop
+        || executor instanceof ExecutorView) {
       throw new IllegalArgumentException(
           "toThread would block "
               + executor
               + ", and cancelling it would stop that loop. To run code there, use Async.await(Async.submit(loop, body)).");
     }
-    return awaitOwn(ForeignFuture.call(tasks, executor, Require.given(blocking, "blocking")));
+    return awaitOwn(new BlockingCall<>(tasks, executor, Require.given(blocking, "blocking")));
   }
 
   /** As {@link #toThread(Executor, Body)}, with no result. */

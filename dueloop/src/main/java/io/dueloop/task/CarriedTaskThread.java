@@ -22,7 +22,7 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
   private @Nullable LoopAccess access;
   private boolean suspending;
 
-  CarriedTaskThread(TaskState<?> task) {
+  CarriedTaskThread(Steppable task) {
     super(task);
     thread = Jdk.newCarriedThread(this, this);
   }
@@ -42,23 +42,27 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
   }
 
   @Override
-  void step() {
-    LoopTasks tasks = task.tasks();
+  public void step() {
+    Baton baton = task.baton();
     suspending = false;
     try {
-      if (task.beginStep() && (continuation != null || startThread())) {
+      if (wake()) {
         do {
           pass();
-          tasks.carrier.mount(requireNonNull(continuation));
+          baton.carrier.mount(requireNonNull(continuation));
         } while (!suspending && thread.isAlive());
       }
     } finally {
-      tasks.takeBatonBack();
+      baton.takeBack();
     }
     if (suspending) {
       task.suspended();
     }
   }
+
+  /** A thread that yields has told its scheduler that it can go on, so the gate is open. */
+  @Override
+  void resume() {}
 
   @Override
   public void run() {
@@ -67,7 +71,7 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
 
   @Override
   @SuppressWarnings("ThreadPriorityCheck")
-  boolean suspend() {
+  public boolean suspend() {
     suspending = true;
     try {
       Thread.yield();

@@ -33,7 +33,11 @@ final class Carrier {
     }
   }
 
-  /** Not on the JDK's own carriers, which keep a thread that yields to themselves. */
+  /**
+   * On a worker of ours, and not through the JDK's scheduler. When a virtual thread yields on one
+   * of that scheduler's carriers, the JDK queues it in the carrier's own pool and does not tell its
+   * scheduler. The task would then go on without the baton.
+   */
   private void mountElsewhere(Runnable continuation) {
     Workers.POOL.execute(
         () -> {

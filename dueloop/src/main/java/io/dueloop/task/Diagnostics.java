@@ -42,7 +42,7 @@ final class Diagnostics {
                 + " cancellation. Let tasks await each other in one direction only."));
   }
 
-  /** The handler is users' code, so it gets a turn of its own. */
+  /** The handler is users' code, so it runs as a callback of its own. */
   private static void reportSoon(TaskState<?> task, String what, Throwable error) {
     LoopAccess access = task.tasks().access;
     access.enqueue(() -> access.report(what, error, task.site()));

@@ -6,10 +6,11 @@ import io.dueloop.internal.Job;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job that waits in one {@link FutureState}'s line. The line is a ring, so leaving it is O(1).
+ * A job that is queued when one {@link FutureState} is done. A future's listeners form a ring, so
+ * leaving takes constant time.
  */
 abstract class DoneListener implements Job {
-  /** Both are null while it is in no line. */
+  /** Both are null while it listens to no future. */
   @Nullable DoneListener previous;
 
   @Nullable DoneListener next;

@@ -11,8 +11,8 @@ import io.dueloop.internal.WithCallSite;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state behind every {@link Awaitable}: an outcome that is set once, and the line of listeners
- * that then join the ready queue. Only the loop's owner may touch it.
+ * The state behind every {@link Awaitable}: an outcome that is set once, and the listeners that
+ * then join the ready queue. Only the loop's owner may touch it.
  */
 non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T> {
   private static final Object PENDING = new Object();
@@ -192,7 +192,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     }
   }
 
-  /** Returns false if the listener is not in line, for one because it has been queued. */
+  /** Returns false if the listener is not listening, for one because it has been queued. */
   final boolean unlisten(DoneListener listener) {
     DoneListener next = listener.next;
     if (next == null) {

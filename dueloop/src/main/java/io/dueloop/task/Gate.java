@@ -5,8 +5,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A signal for which one thread waits. An interrupt neither ends the wait nor makes it spin, and
- * the flag is set again afterwards.
+ * A place where one thread waits until another lets it through. {@link #open} lets one {@link
+ * #pass} return, whether that comes before or after. An interrupt neither ends the wait nor makes
+ * it spin, and the flag is set again afterwards.
  */
 class Gate {
   /** About 20 microseconds, which a short step does not outlast and a kernel wake-up does. */
@@ -26,7 +27,10 @@ class Gate {
     }
   }
 
-  /** For a turn that is likely to come soon. A virtual thread would spin on a shared carrier. */
+  /**
+   * As {@link #pass}, but spins first, for a gate that is likely to open soon. A virtual thread
+   * does not, since it shares its carrier.
+   */
   void passEagerly() {
     if (!open && !Jdk.isVirtual(Thread.currentThread())) {
       for (int spins = SPINS; spins > 0 && !open; spins--) {

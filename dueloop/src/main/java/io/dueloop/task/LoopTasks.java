@@ -14,14 +14,7 @@ final class LoopTasks implements TaskLifecycle {
   final EventLoop loop;
   final UnseenFailures unseen;
   final LiveTasks live = new LiveTasks();
-  final Carrier carrier = new Carrier();
-
-  /** Where the loop's thread waits while a task has the baton on a thread of its own. */
-  final Gate loopGate;
-
-  /** The task that has the baton. */
-  @Nullable TaskState<?> running;
-
+  final Baton baton;
   private final AtomicLong ids = new AtomicLong();
   private int cancelledByClose;
   private boolean finished;
@@ -30,13 +23,7 @@ final class LoopTasks implements TaskLifecycle {
     this.access = access;
     this.loop = (EventLoop) access.loop();
     this.unseen = new UnseenFailures(access);
-    this.loopGate =
-        new Gate() {
-          @Override
-          void onInterrupt() {
-            loop.stop();
-          }
-        };
+    this.baton = new Baton(access, loop::stop);
   }
 
   /** Any thread may call this. */
@@ -62,9 +49,11 @@ final class LoopTasks implements TaskLifecycle {
     if (loop.isDebug()) {
       Diagnostics.adviseOnThreads(kind);
     }
-    return kind == TaskThreads.CARRIED
-        ? new CarriedTaskThread(task)
-        : new ParkedTaskThread(task, kind);
+    return switch (kind) {
+      case CARRIED -> TaskThread.carried(task);
+      case VIRTUAL -> TaskThread.virtual(task);
+      case PLATFORM -> TaskThread.platform(task, task.name());
+    };
   }
 
   void add(TaskState<?> task) {
@@ -77,10 +66,9 @@ final class LoopTasks implements TaskLifecycle {
     unseen.reportUnreachable();
   }
 
-  /** On the loop's thread, after a step. */
-  void takeBatonBack() {
-    running = null;
-    access.passBaton(Thread.currentThread());
+  /** The task that has the baton. Other threads get a recent answer. */
+  @Nullable TaskState<?> running() {
+    return (TaskState<?>) baton.running();
   }
 
   boolean isFinished() {
@@ -94,7 +82,7 @@ final class LoopTasks implements TaskLifecycle {
 
   @Override
   public void runEnded() {
-    carrier.runEnded();
+    baton.runEnded();
   }
 
   /**

@@ -5,7 +5,9 @@ import io.dueloop.Handle;
 import io.dueloop.internal.Sneaky;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link Async#run}: it runs a loop until the main task has ended, or must. */
@@ -100,7 +102,11 @@ final class MainRun<T extends @Nullable Object> {
   }
 
   private static boolean within(Duration limit, CompletableFuture<Boolean> event) {
-    return event.copy().completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS).join();
+    try {
+      return event.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException | ExecutionException | TimeoutException notInTime) {
+      return false;
+    }
   }
 
   private static void changeHooks(Runnable change) {

@@ -1,9 +1,8 @@
 package io.dueloop.task;
 
-import io.dueloop.TaskThreads;
 import io.dueloop.internal.CurrentLoop;
-import io.dueloop.internal.Jdk;
 import io.dueloop.internal.StackRoom;
+import java.util.concurrent.ThreadFactory;
 
 /**
  * A task on an ordinary virtual or platform thread, which parks between its steps. When one task
@@ -16,38 +15,23 @@ final class ParkedTaskThread extends TaskThread {
 
   private volatile boolean spinning;
 
-  private boolean started;
-
-  ParkedTaskThread(TaskState<?> task, TaskThreads kind) {
+  ParkedTaskThread(Steppable task, ThreadFactory factory) {
     super(task);
-    if (kind == TaskThreads.VIRTUAL) {
-      thread = Jdk.newVirtualThread(this);
-    } else {
-      thread = new Thread(this, task.name());
-      thread.setDaemon(true);
-    }
+    thread = factory.newThread(this);
   }
 
   @Override
-  void step() {
-    LoopTasks tasks = task.tasks();
+  public void step() {
+    Baton baton = task.baton();
     if (wake()) {
-      tasks.loopGate.passEagerly();
+      baton.loopGate.passEagerly();
     }
-    tasks.takeBatonBack();
+    baton.takeBack();
   }
 
-  /** Returns false if the task has ended without a step, and the caller still has the baton. */
-  private boolean wake() {
-    if (!task.beginStep()) {
-      return false;
-    }
-    if (started) {
-      open();
-      return true;
-    }
-    started = true;
-    return startThread();
+  @Override
+  void resume() {
+    open();
   }
 
   @Override
@@ -61,16 +45,17 @@ final class ParkedTaskThread extends TaskThread {
   }
 
   @Override
-  boolean suspend() {
+  public boolean suspend() {
     StackRoom.ensure();
     task.suspended();
     passBatonOn();
     try {
       pass();
     } catch (StackOverflowError tooDeepToPark) {
-      // A virtual thread needs room in proportion to its stack. It must not throw out of turn.
+      // Parking a virtual thread takes stack. Throwing now would run the task's code without the
+      // baton, so ask the loop for an early step, and spin until that comes.
       spinning = true;
-      task.tasks().access.enqueueThreadsafe(recall);
+      task.baton().loop.enqueueThreadsafe(recall);
       passSpinning();
       spinning = false;
       throw tooDeepToPark;
@@ -85,14 +70,11 @@ final class ParkedTaskThread extends TaskThread {
   }
 
   private void passBatonOn() {
-    LoopTasks tasks = task.tasks();
-    for (Step next = tasks.access.takeNextIf(Step.class);
-        next != null;
-        next = tasks.access.takeNextIf(Step.class)) {
-      if (((ParkedTaskThread) next.task.taskThread).wake()) {
+    for (TaskThread next = task.takeNextStep(); next != null; next = task.takeNextStep()) {
+      if (next.wake()) {
         return;
       }
     }
-    tasks.loopGate.open();
+    task.baton().loopGate.open();
   }
 }

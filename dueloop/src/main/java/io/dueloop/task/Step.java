@@ -4,7 +4,7 @@ import io.dueloop.internal.CallSite;
 import io.dueloop.internal.TaskStep;
 import org.jspecify.annotations.Nullable;
 
-/** A task's entry in the ready queue, and in the line of whatever it awaits. */
+/** A task's entry in the ready queue, and among the listeners of whatever it awaits. */
 final class Step extends DoneListener implements TaskStep {
   final TaskState<?> task;
 

@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +42,9 @@ public final class TaskDump {
   private static final int DEEPEST_INDENT = 20;
 
   private static final List<String> BODY_CALLERS =
-      List.of(
-          TaskState.class.getName(),
-          CarriedTaskThread.class.getName(),
-          ParkedTaskThread.class.getName());
+      Stream.concat(Stream.of(TaskState.class), TaskThread.KINDS.stream())
+          .map(Class::getName)
+          .toList();
 
   private final List<TaskEntry> entries = new ArrayList<>();
   private final List<TaskEntry> roots = new ArrayList<>();
@@ -104,8 +104,8 @@ public final class TaskDump {
       name = task.name();
       site = task.site();
       FutureState<?> awaited = task.awaited;
-      StackTraceElement[] frames = task.taskThread.thread.getStackTrace();
-      boolean running = task.tasks().running == task;
+      StackTraceElement[] frames = task.taskThread.thread().getStackTrace();
+      boolean running = task.tasks().running() == task;
       int call = running ? -1 : entryIntoOurCode(frames);
       stack = Frames.withoutOurs(Arrays.copyOfRange(frames, call + 1, frames.length));
       if (running) {

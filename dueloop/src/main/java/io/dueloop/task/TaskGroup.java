@@ -41,15 +41,13 @@ public final class TaskGroup {
     T call(TaskGroup group) throws Exception;
   }
 
-  private final TaskState<?> parent = TaskState.current();
-  private final CancelRequests requests = parent.requests();
-  private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
+  private final CancelScope cancelScope = new CancelScope();
+  private final TaskState<?> parent = cancelScope.task;
   private final Set<TaskState<?>> children = new LinkedHashSet<>();
   private final List<Throwable> failures = new ArrayList<>();
   private @Nullable FutureState<@Nullable Void> emptied;
   private boolean leaving;
   private boolean cancelledChildren;
-  private boolean cancelledParent;
 
   private TaskGroup() {}
 
@@ -157,8 +155,7 @@ public final class TaskGroup {
   private void abort() {
     if (!cancelledChildren) {
       cancelChildren();
-      cancelledParent = true;
-      Cancellation.request(parent, requests);
+      cancelScope.cancel();
     }
   }
 
@@ -175,15 +172,14 @@ public final class TaskGroup {
       cancelChildren();
     }
     CancelledError cancelled = awaitChildren(thrown instanceof CancelledError own ? own : null);
-    if (cancelledParent && requests.withdraw() <= requestsOnEntry) {
+    if (cancelScope.leave()) {
       cancelled = null;
     }
     if (thrown != null && !(thrown instanceof CancelledError)) {
       failures.add(thrown);
     }
     if (!failures.isEmpty()) {
-      // The failures take the place of a cancellation from outside, so that must strike again.
-      requests.undelivered |= requests.count > 0;
+      cancelScope.redeliverOthers();
       throw new TaskGroupException(failures);
     }
     if (cancelled != null) {

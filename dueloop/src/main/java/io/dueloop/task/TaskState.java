@@ -12,8 +12,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state machine of a task, which follows asyncio's step for step. How its thread is suspended
  * and resumed is up to its {@link TaskThread}. Only the holder of the loop's baton may change it.
+ *
+ * <pre>
+ * new --start--&gt; ready --beginStep--&gt; running --the body returns or throws--&gt; done
+ *                  ^                     |
+ *                  +----- suspended &lt;----+
+ * </pre>
+ *
+ * <p>A ready task has its {@link Step} in the ready queue. A suspended one has it among the
+ * listeners of {@link #awaited}. A task that is cancelled before its first step goes from ready to
+ * done.
  */
-final class TaskState<T extends @Nullable Object> extends FutureState<T> {
+final class TaskState<T extends @Nullable Object> extends FutureState<T> implements Steppable {
   final Task<T> handle = new Task<>(this);
   final TaskThread taskThread;
   final long id;
@@ -49,20 +59,22 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> {
     super(tasks);
     this.name = name;
     this.body = Require.given(body, "body");
-    TaskState<?> parent = tasks.loop.inLoop() ? tasks.running : null;
+    TaskState<?> parent = tasks.loop.inLoop() ? tasks.running() : null;
     parentId = parent == null ? 0 : parent.id;
     id = tasks.nextId();
     site = tasks.loop.isDebug() ? new CallSite() : null;
     taskThread = tasks.newThread(this);
     if (name != null) {
-      taskThread.thread.setName(name);
+      taskThread.thread().setName(name);
     }
   }
 
   static TaskState<?> current() {
     LoopAccess access = CurrentLoop.get();
     TaskState<?> task =
-        access != null && access.taskLifecycle() instanceof LoopTasks tasks ? tasks.running : null;
+        access != null && access.taskLifecycle() instanceof LoopTasks tasks
+            ? tasks.running()
+            : null;
     if (task == null) {
       throw new IllegalStateException(
           "This call works only inside a task, and "
@@ -82,21 +94,25 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> {
     return handle;
   }
 
-  /** Returns false if the task has ended instead, because it was cancelled before it began. */
-  boolean beginStep() {
+  @Override
+  public Baton baton() {
+    return tasks().baton;
+  }
+
+  @Override
+  public boolean beginStep() {
     awaited = null;
     if (!started && takeCancellation()) {
       end(null, new CancelledError());
       return false;
     }
     started = true;
-    tasks().running = this;
-    tasks().access.passBaton(taskThread.thread);
+    baton().passTo(taskThread);
     return true;
   }
 
-  /** The whole life of the task's thread. */
-  void runBody() {
+  @Override
+  public void runBody() {
     T value = null;
     Throwable error = null;
     try {
@@ -111,8 +127,19 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> {
     end(value, error);
   }
 
+  @Override
+  public void failToStart(OutOfMemoryError error) {
+    end(null, error);
+  }
+
+  @Override
+  public @Nullable TaskThread takeNextStep() {
+    Step next = tasks().access.takeNextIf(Step.class);
+    return next == null ? null : next.task.taskThread;
+  }
+
   @SuppressWarnings("NullAway") // Without an error, value is what the body returned.
-  void end(@Nullable T value, @Nullable Throwable error) {
+  private void end(@Nullable T value, @Nullable Throwable error) {
     body = null;
     tasks().remove(this);
     if (error == null) {
@@ -163,7 +190,8 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> {
   }
 
   /** Called once the suspension is certain, so that one that fails leaves nothing to undo. */
-  void suspended() {
+  @Override
+  public void suspended() {
     FutureState<?> future = awaited;
     if (future == null) {
       tasks().access.enqueue(step);
@@ -194,8 +222,8 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> {
     resumeAtOnce();
   }
 
-  /** Queues its next step, if it is waiting in a line. */
-  void resumeAtOnce() {
+  @Override
+  public void resumeAtOnce() {
     FutureState<?> future = awaited;
     if (future != null && future.unlisten(step)) {
       tasks().access.enqueue(step);

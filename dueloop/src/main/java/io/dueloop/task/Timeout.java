@@ -57,15 +57,10 @@ public final class Timeout {
     T call(Timeout timeout) throws E;
   }
 
-  private final TaskState<?> task = TaskState.current();
-  private final CancelRequests requests = task.requests();
-
-  /** A request that is undelivered on entry is somebody else's, and must not be taken for ours. */
-  private final int requestsOnEntry = requests.count - (requests.undelivered ? 1 : 0);
-
+  private final CancelScope cancelScope = new CancelScope();
   private @Nullable Handle trigger;
   private long when;
-  private boolean fired;
+
   private boolean ended;
 
   private Timeout() {}
@@ -128,7 +123,7 @@ public final class Timeout {
     }
     ended = true;
     disarm();
-    return fired && requests.withdraw() <= requestsOnEntry;
+    return cancelScope.leave();
   }
 
   /**
@@ -137,19 +132,19 @@ public final class Timeout {
    * @return false, having changed nothing, if it has fired or its block has ended
    */
   public boolean rescheduleAt(long when) {
-    task.check("rescheduleAt");
-    return arm(when, task.tasks().loop.time());
+    cancelScope.task.check("rescheduleAt");
+    return arm(when, cancelScope.task.tasks().loop.time());
   }
 
   /** {@link #rescheduleAt} the loop's time plus {@code limit}; {@link #NEVER} lifts the limit. */
   public boolean rescheduleAfter(Duration limit) {
-    task.check("rescheduleAfter");
-    long now = task.tasks().loop.time();
+    cancelScope.task.check("rescheduleAfter");
+    long now = cancelScope.task.tasks().loop.time();
     return arm(Nanos.plus(now, Nanos.of(Require.given(limit, "limit"))), now);
   }
 
   private boolean arm(long deadline, long now) {
-    if (fired || ended) {
+    if (hasFired() || ended) {
       return false;
     }
     when = deadline;
@@ -157,7 +152,7 @@ public final class Timeout {
       return timer.rescheduleAt(deadline);
     }
     disarm();
-    EventLoop loop = task.tasks().loop;
+    EventLoop loop = cancelScope.task.tasks().loop;
     if (deadline <= now) {
       trigger = loop.callSoon(new Trigger());
     } else if (deadline != Nanos.NEVER) {
@@ -180,19 +175,18 @@ public final class Timeout {
 
   /** Whether the deadline came before the block ended. */
   public boolean hasFired() {
-    return fired;
+    return cancelScope.hasCancelled();
   }
 
   private final class Trigger implements Job {
     @Override
     public void run() {
-      fired = true;
-      Cancellation.request(task, requests);
+      cancelScope.cancel();
     }
 
     @Override
     public String label() {
-      return "a time-out of " + task.describe();
+      return "a time-out of " + cancelScope.task.describe();
     }
   }
 }

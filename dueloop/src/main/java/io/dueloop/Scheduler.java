@@ -1,0 +1,126 @@
+package io.dueloop;
+
+import io.dueloop.internal.Log;
+import io.dueloop.internal.Require;
+import io.dueloop.internal.WithCallSite;
+import java.util.concurrent.RejectedExecutionException;
+
+/**
+ * How work enters a loop: the three queues, and the checks on who may add to them. A loop goes from
+ * open to {@link #closing} to {@link #closed}, and never back.
+ */
+final class Scheduler implements ExecutorTarget {
+  final LoopTime time;
+  final Ownership ownership;
+  final ReadyQueue ready = new ReadyQueue();
+  final TimerQueue timers = new TimerQueue();
+  final Inbox inbox;
+  volatile boolean debug;
+
+  /** Set when work from other threads is no longer accepted. */
+  volatile boolean closing;
+
+  /** Set when no work at all is accepted. */
+  volatile boolean closed;
+
+  private final String name;
+
+  /** {@code alarm} ends the loop's sleep. */
+  Scheduler(Settings settings, Runnable alarm) {
+    name = settings.name();
+    debug = settings.debug();
+    time = new LoopTime(settings.clock());
+    ownership = new Ownership(name);
+    inbox = new Inbox(alarm);
+  }
+
+  /** Checks that the caller may schedule on this loop. */
+  void checkMaySchedule(String method) {
+    if (closed) {
+      throw rejected(method);
+    }
+    if (!ownership.inLoop()) {
+      ownership.check(method);
+      // Between runs, the owner's own hand-offs must keep their place among its other calls.
+      inbox.drainTo(ready);
+    }
+  }
+
+  /** Checks a call that only the owner may make, and returns the callback to schedule. */
+  Runnable accept(String method, Runnable callback) {
+    Runnable prepared = prepare(callback);
+    checkMaySchedule(method);
+    return prepared;
+  }
+
+  /** From any thread: checks a user's callback, and returns it as it is to be queued. */
+  Runnable prepare(Runnable callback) {
+    Require.given(callback, "callback");
+    return debug ? new WithCallSite(callback) : callback;
+  }
+
+  @Override
+  public void submit(String method, Runnable entry) {
+    if (ownership.inLoop() && !closed) {
+      ready.add(entry);
+    } else if (closing || !inbox.offer(entry)) {
+      throw rejected(method);
+    }
+  }
+
+  @Override
+  public void enqueueThreadsafe(Runnable entry) {
+    if (ownership.inLoop()) {
+      ready.add(entry);
+    } else {
+      inbox.offer(entry);
+    }
+  }
+
+  @Override
+  public void setTimer(TimerEntry timer, long when) {
+    if (!closed && !timer.isCancelled()) {
+      timers.reschedule(timer, when);
+    }
+  }
+
+  @Override
+  public void cancelTimer(TimerEntry timer) {
+    if (timer.isPending()) {
+      timers.cancel(timer);
+    }
+  }
+
+  @Override
+  public long now() {
+    return time.now();
+  }
+
+  @Override
+  public boolean inLoop() {
+    return ownership.inLoop();
+  }
+
+  @Override
+  public boolean isDebug() {
+    return debug;
+  }
+
+  @Override
+  public boolean isClosing() {
+    return closing;
+  }
+
+  private RejectedExecutionException rejected(String method) {
+    return new RejectedExecutionException(
+        method
+            + " was refused: "
+            + this
+            + " is closed. Schedule before close(), or on a new loop.");
+  }
+
+  @Override
+  public String toString() {
+    return "loop " + Log.quote(name);
+  }
+}
