@@ -1,7 +1,7 @@
 package io.dueloop;
 
-import io.dueloop.internal.Job;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;

@@ -3,6 +3,13 @@ package io.dueloop;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.PendingWork;
+import io.dueloop.internal.executor.ExecutorViews;
+import io.dueloop.internal.timer.Lateness;
+import io.dueloop.internal.timer.Overdue;
+import io.dueloop.internal.watchdog.Culprit;
+import io.dueloop.internal.watchdog.Sampler;
+import io.dueloop.internal.watchdog.StallLog;
+import io.dueloop.internal.watchdog.WatchedLoop;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package io.dueloop;
 
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Job;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.TaskLifecycle;
-import io.dueloop.internal.TraceSink;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.TraceSink;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,11 +1,11 @@
 package io.dueloop;
 
-import io.dueloop.internal.CurrentLoop;
-import io.dueloop.internal.Jdk;
-import io.dueloop.internal.Log;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.Require;
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package io.dueloop;
 
-import io.dueloop.internal.Fatal;
-import io.dueloop.internal.Frames;
-import io.dueloop.internal.Log;
-import io.dueloop.internal.Origin;
+import io.dueloop.internal.job.Frames;
+import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.util.Fatal;
+import io.dueloop.internal.util.Log;
 import java.util.List;
 import java.util.function.Consumer;
 

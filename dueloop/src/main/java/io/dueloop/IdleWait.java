@@ -1,9 +1,12 @@
 package io.dueloop;
 
-import io.dueloop.internal.Frames;
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Origin;
 import io.dueloop.internal.PendingWork;
+import io.dueloop.internal.job.Frames;
+import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.timer.Lateness;
+import io.dueloop.internal.timer.TimerEntry;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.watchdog.BusyTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,9 +1,16 @@
 package io.dueloop;
 
-import io.dueloop.internal.Job;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Origin;
-import io.dueloop.internal.TraceSink;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.timer.Lateness;
+import io.dueloop.internal.timer.TimerQueue;
+import io.dueloop.internal.watchdog.BusyTime;
+import io.dueloop.internal.watchdog.Sampler;
+import io.dueloop.internal.watchdog.StallRecord;
+import io.dueloop.internal.watchdog.StallTracker;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 

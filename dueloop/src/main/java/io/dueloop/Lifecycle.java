@@ -1,9 +1,10 @@
 package io.dueloop;
 
-import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Nanos;
 import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.watchdog.BusyTime;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 

@@ -1,7 +1,7 @@
 package io.dueloop;
 
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

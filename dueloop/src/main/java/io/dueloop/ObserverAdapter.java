@@ -1,5 +1,9 @@
 package io.dueloop;
 
+import io.dueloop.internal.timer.Overdue;
+import io.dueloop.internal.watchdog.Culprit;
+import io.dueloop.internal.watchdog.StallListener;
+import io.dueloop.internal.watchdog.StallRecord;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,7 +1,8 @@
 package io.dueloop;
 
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Origin;
+import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.timer.TimerEntry;
+import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 
 /** The handle of a timer that runs once. It is the timer itself, in one object of 40 bytes. */

@@ -1,6 +1,6 @@
 package io.dueloop;
 
-import io.dueloop.internal.Nanos;
+import io.dueloop.internal.util.Nanos;
 
 /** What, besides a stop, ends a run. */
 interface RunMode {

@@ -1,8 +1,14 @@
 package io.dueloop;
 
-import io.dueloop.internal.Log;
-import io.dueloop.internal.Require;
-import io.dueloop.internal.WithCallSite;
+import io.dueloop.internal.executor.ExecutorTarget;
+import io.dueloop.internal.job.WithCallSite;
+import io.dueloop.internal.queue.Inbox;
+import io.dueloop.internal.queue.Ownership;
+import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.timer.TimerEntry;
+import io.dueloop.internal.timer.TimerQueue;
+import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.Require;
 import java.util.concurrent.RejectedExecutionException;
 
 /**

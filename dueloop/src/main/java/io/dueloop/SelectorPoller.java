@@ -1,6 +1,6 @@
 package io.dueloop;
 
-import io.dueloop.internal.Nanos;
+import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.CancelledKeyException;

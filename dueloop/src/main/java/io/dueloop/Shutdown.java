@@ -1,8 +1,9 @@
 package io.dueloop;
 
-import io.dueloop.internal.Job;
-import io.dueloop.internal.Nanos;
 import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.util.Nanos;
 import java.util.List;
 
 /** The steps of closing a loop, run once by the thread that holds it. */

@@ -1,6 +1,7 @@
 package io.dueloop;
 
-import io.dueloop.internal.Job;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.queue.Ownership;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@code callSoon}. When cancelled, it stays in the queue and does nothing. */

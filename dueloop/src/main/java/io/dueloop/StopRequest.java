@@ -2,6 +2,7 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.queue.Inbox;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Job;
+import io.dueloop.internal.job.Job;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 

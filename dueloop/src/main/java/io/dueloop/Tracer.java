@@ -1,10 +1,12 @@
 package io.dueloop;
 
-import io.dueloop.internal.Job;
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Origin;
-import io.dueloop.internal.TaskStep;
-import io.dueloop.internal.TraceSink;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.job.TaskStep;
+import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.timer.TimerEntry;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.watchdog.StallRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.dueloop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Job;
-import io.dueloop.internal.Nanos;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

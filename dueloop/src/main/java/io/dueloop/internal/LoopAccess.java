@@ -2,6 +2,10 @@ package io.dueloop.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.util.Require;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;

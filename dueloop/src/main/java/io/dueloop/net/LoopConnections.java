@@ -3,9 +3,10 @@ package io.dueloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.Log;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.socket.Sockets;
+import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.Require;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;

@@ -2,7 +2,8 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
 import java.io.IOException;

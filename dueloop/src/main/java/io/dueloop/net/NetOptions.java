@@ -1,7 +1,7 @@
 package io.dueloop.net;
 
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.Require;
 import io.dueloop.task.Timeout;
 import java.net.InetAddress;
 import java.net.SocketOption;

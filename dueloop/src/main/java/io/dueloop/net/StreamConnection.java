@@ -3,7 +3,8 @@ package io.dueloop.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Promise;

@@ -2,6 +2,8 @@ package io.dueloop.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.EOFException;

@@ -1,6 +1,7 @@
 package io.dueloop.net;
 
-import io.dueloop.sync.WaitQueue;
+import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.wait.WaitQueue;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;

@@ -2,8 +2,9 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.CurrentLoop;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
 import java.util.function.BooleanSupplier;
 

@@ -1,5 +1,7 @@
 package io.dueloop.sync;
 
+import io.dueloop.internal.wait.WaitQueue;
+
 /**
  * A flag for which tasks can wait.
  *

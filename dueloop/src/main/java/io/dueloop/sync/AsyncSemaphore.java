@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Action;
 import io.dueloop.task.Body;
 import io.dueloop.task.CancelledError;

@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
-import io.dueloop.internal.CurrentLoop;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.task.Task;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.ExecutorView;
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.Require;
-import io.dueloop.internal.Workers;
+import io.dueloop.internal.executor.ExecutorView;
+import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,6 @@
 package io.dueloop.task;
 
-import io.dueloop.net.Offload;
+import io.dueloop.internal.thread.Offload;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 

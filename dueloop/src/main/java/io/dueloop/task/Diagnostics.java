@@ -3,10 +3,10 @@ package io.dueloop.task;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Jdk;
-import io.dueloop.internal.Log;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Log;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;

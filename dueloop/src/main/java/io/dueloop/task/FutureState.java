@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Require;
-import io.dueloop.internal.Sneaky;
-import io.dueloop.internal.WithCallSite;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.WithCallSite;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.Sneaky;
 import org.jspecify.annotations.Nullable;
 
 /**

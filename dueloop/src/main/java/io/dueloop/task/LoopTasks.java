@@ -3,8 +3,10 @@ package io.dueloop.task;
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.StackRoom;
 import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.thread.Baton;
+import io.dueloop.internal.thread.TaskThread;
+import io.dueloop.internal.util.StackRoom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 

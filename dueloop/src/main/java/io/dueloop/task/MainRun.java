@@ -2,7 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.Sneaky;
+import io.dueloop.internal.util.Sneaky;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
 import org.jspecify.annotations.Nullable;
 
 /**

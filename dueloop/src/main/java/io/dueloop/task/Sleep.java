@@ -1,8 +1,8 @@
 package io.dueloop.task;
 
 import io.dueloop.TimerHandle;
-import io.dueloop.internal.Job;
-import io.dueloop.internal.Nanos;
+import io.dueloop.internal.job.Job;
+import io.dueloop.internal.util.Nanos;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden promise that a sleeping task awaits, and the timer's callback that completes it. */

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.TaskStep;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.TaskStep;
 import org.jspecify.annotations.Nullable;
 
 /** A task's entry in the ready queue, and among the listeners of whatever it awaits. */

@@ -1,9 +1,10 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.Frames;
-import io.dueloop.internal.Log;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.Frames;
+import io.dueloop.internal.thread.TaskThread;
+import io.dueloop.internal.util.Log;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

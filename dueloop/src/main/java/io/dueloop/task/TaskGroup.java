@@ -1,6 +1,6 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.Require;
+import io.dueloop.internal.util.Require;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

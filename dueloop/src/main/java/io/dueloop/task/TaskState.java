@@ -2,11 +2,14 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.CallSite;
-import io.dueloop.internal.CurrentLoop;
-import io.dueloop.internal.Log;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.Require;
+import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.thread.Baton;
+import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.thread.Steppable;
+import io.dueloop.internal.thread.TaskThread;
+import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.Require;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.CallSite;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.job.CallSite;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;

@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.Handle;
-import io.dueloop.internal.Nanos;
+import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.dueloop.trace;
 
-import io.dueloop.internal.TraceSink;
+import io.dueloop.internal.job.TraceSink;
 import java.util.List;
 
 /**

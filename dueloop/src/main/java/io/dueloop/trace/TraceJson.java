@@ -1,7 +1,7 @@
 package io.dueloop.trace;
 
-import io.dueloop.internal.Nanos;
-import io.dueloop.internal.TraceSink;
+import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;

@@ -1,6 +1,0 @@
-package io.dueloop;
-
-import java.time.Duration;
-
-/** One callback that keeps a loop for too long. Until that ends, nothing counts as overdue. */
-public record StallRecord(Culprit culprit, Duration duration, Overdue overdue) {}

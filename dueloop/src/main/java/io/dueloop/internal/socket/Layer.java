@@ -1,0 +1,45 @@
+package io.dueloop.internal.socket;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A byte stream under a connection: the socket itself, or TLS on top of it. */
+public interface Layer {
+  /** Takes all the remaining bytes. It never calls {@link Above#onData}. */
+  void write(ByteBuffer data);
+
+  int unsentBytes();
+
+  void setReading(boolean on);
+
+  /** Ends the output, after what was written. */
+  void shutdownOutput();
+
+  /** Closes the connection, after what was written. */
+  void close();
+
+  /** The connection that a layer belongs to. */
+  interface Owner {
+    /** Closes the socket now, and releases every layer. Only the first call counts. */
+    void end(@Nullable IOException cause);
+
+    boolean hasEnded();
+
+    /** Notes that bytes have moved, for the idle limit. */
+    void touch();
+
+    /** Wraps work for this connection, so that reports name the connection. */
+    Runnable job(Runnable work);
+  }
+
+  /** What a layer tells the one above it, in calls that come straight from the loop. */
+  interface Above {
+    void onData(ByteBuffer data);
+
+    void onEndOfStream();
+
+    /** Some of the unsent bytes have gone. */
+    void onSent();
+  }
+}

@@ -1,0 +1,29 @@
+package io.dueloop.internal.socket;
+
+import io.dueloop.internal.LoopAccess;
+import java.nio.ByteBuffer;
+
+/**
+ * The buffers that all sockets of a loop share, so that an idle one needs none. Each is in use only
+ * within one call, and those for input only in calls that come straight from the loop.
+ */
+public final class SharedBuffers {
+  static final int SIZE = 64 << 10;
+
+  public final ByteBuffer input = ByteBuffer.allocateDirect(SIZE);
+
+  /**
+   * Given a heap buffer, the JDK would copy all of it for each attempt, and keep a copy for each
+   * thread.
+   */
+  final ByteBuffer output = ByteBuffer.allocateDirect(SIZE);
+
+  /** These two grow when a TLS engine asks for more. */
+  ByteBuffer decrypted = ByteBuffer.allocate(1024);
+
+  ByteBuffer encrypted = ByteBuffer.allocate(1024);
+
+  public static SharedBuffers of(LoopAccess access) {
+    return access.shared(SharedBuffers.class, SharedBuffers::new);
+  }
+}

@@ -1,0 +1,90 @@
+package io.dueloop.internal.thread;
+
+import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.spi.AbstractInterruptibleChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Mounts carried tasks on the loop's thread where that is safe, and else on a worker while the
+ * loop's thread waits. A virtual thread cannot carry another, and JDK 25 crashes if a carrier holds
+ * a monitor. The frames below a run stay the same throughout, so one look in each run is enough.
+ */
+final class Carrier {
+  private final Gate unmounted = new Gate();
+  private boolean looked;
+
+  /** Present while this run's thread carries. */
+  private @Nullable InterruptTrap trap;
+
+  void mount(Runnable continuation) {
+    if (!looked) {
+      looked = true;
+      boolean safe = !Jdk.isVirtual(Thread.currentThread()) && !Jdk.holdsMonitor();
+      trap = safe ? new InterruptTrap() : null;
+    }
+    if (trap == null) {
+      mountElsewhere(continuation);
+    } else {
+      trap.arm();
+      continuation.run();
+      trap.restoreFlag();
+    }
+  }
+
+  /**
+   * On a worker of ours, and not through the JDK's scheduler. When a virtual thread yields on one
+   * of that scheduler's carriers, the JDK queues it in the carrier's own pool and does not tell its
+   * scheduler. The task would then go on without the baton.
+   */
+  private void mountElsewhere(Runnable continuation) {
+    Workers.POOL.execute(
+        () -> {
+          try {
+            continuation.run();
+          } finally {
+            unmounted.open();
+          }
+        });
+    unmounted.passEagerly();
+  }
+
+  void runEnded() {
+    if (trap != null) {
+      trap.disarm();
+    }
+    trap = null;
+    looked = false;
+  }
+
+  /**
+   * Mounting and unmounting erase the carrier's interrupt flag. Interrupting a thread also closes
+   * the interruptible channel that it is in, though, and this one is there to remember that.
+   */
+  private static final class InterruptTrap extends AbstractInterruptibleChannel {
+    private final Thread carrier = Thread.currentThread();
+
+    void arm() {
+      begin();
+    }
+
+    void restoreFlag() {
+      if (!isOpen()) {
+        carrier.interrupt();
+      }
+    }
+
+    /** On the interrupting thread, maybe after the step that erased the flag. */
+    @Override
+    protected void implCloseChannel() {
+      carrier.interrupt();
+    }
+
+    void disarm() {
+      try {
+        end(true);
+      } catch (AsynchronousCloseException sprung) {
+        // The flag has been set again already.
+      }
+    }
+  }
+}

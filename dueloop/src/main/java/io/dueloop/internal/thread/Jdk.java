@@ -1,0 +1,151 @@
+package io.dueloop.internal.thread;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.util.Sneaky;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that reaches for what Java 17 lacks: virtual threads, and carrying them. */
+public final class Jdk {
+  private Jdk() {}
+
+  public static boolean hasVirtualThreads() {
+    return Virtual.FACTORY != null;
+  }
+
+  /** Whether {@code java.lang} is open to us, and still looks as we know it. */
+  public static boolean canCarry() {
+    return hasVirtualThreads() && Carrying.ACCESS != null;
+  }
+
+  /** The JVM flag that {@link #canCarry} needs, as this copy of Dueloop was loaded. */
+  public static String carryingFlag() {
+    Module module = Jdk.class.getModule();
+    return "--add-opens java.base/java.lang="
+        + (module.isNamed() ? module.getName() : "ALL-UNNAMED");
+  }
+
+  public static boolean isVirtual(Thread thread) {
+    // By name, since initializing that class starts a thread, and there may be none to be had.
+    return thread.getClass().getName().equals("java.lang.VirtualThread");
+  }
+
+  /** An unstarted virtual thread. */
+  public static Thread newVirtualThread(Runnable body) {
+    return requireNonNull(Virtual.FACTORY).newThread(body);
+  }
+
+  /** An unstarted virtual thread that gives its continuation to {@code scheduler} to be run. */
+  public static Thread newCarriedThread(Executor scheduler, Runnable body) {
+    try {
+      return (Thread) requireNonNull(Carrying.ACCESS).newThread.invokeExact(scheduler, body);
+    } catch (Throwable e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
+    }
+  }
+
+  /** The scheduler of a virtual thread, or null for another thread or if none can be carried. */
+  public static @Nullable Executor schedulerOf(Thread thread) {
+    if (!isVirtual(thread) || Carrying.ACCESS == null) {
+      return null;
+    }
+    try {
+      return (Executor) Carrying.ACCESS.schedulerOf.invokeExact(thread);
+    } catch (Throwable e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
+    }
+  }
+
+  /** The scheduler of ordinary virtual threads. Needs {@link #canCarry}. */
+  public static Executor defaultScheduler() {
+    return requireNonNull(Carrying.ACCESS).defaultScheduler;
+  }
+
+  /** Whether the calling thread is inside {@code synchronized}. Needs {@link #canCarry}. */
+  public static boolean holdsMonitor() {
+    return requireNonNull(Carrying.ACCESS).holdsMonitor();
+  }
+
+  private static final class Virtual {
+    static final @Nullable ThreadFactory FACTORY = factory();
+
+    private static @Nullable ThreadFactory factory() {
+      try {
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        return (ThreadFactory)
+            Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
+      } catch (ReflectiveOperationException before21) {
+        return null;
+      }
+    }
+  }
+
+  /** A record, so that the JIT compiler trusts its fields to be constants. */
+  private record Access(
+      MethodHandle newThread,
+      MethodHandle schedulerOf,
+      Executor defaultScheduler,
+      StackWalker liveFrames,
+      MethodHandle monitorsOf) {
+
+    boolean holdsMonitor() {
+      return liveFrames.walk(frames -> frames.anyMatch(this::hasMonitor));
+    }
+
+    private boolean hasMonitor(StackWalker.StackFrame frame) {
+      try {
+        return ((Object[]) monitorsOf.invoke(frame)).length > 0;
+      } catch (Throwable e) {
+        throw Sneaky.<RuntimeException>rethrow(e);
+      }
+    }
+  }
+
+  private static final class Carrying {
+    static final @Nullable Access ACCESS = open();
+
+    private static @Nullable Access open() {
+      try {
+        MethodHandles.Lookup lang =
+            MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup());
+        Class<?> builder = lang.findClass("java.lang.ThreadBuilders$VirtualThreadBuilder");
+        Class<?> liveFrame = lang.findClass("java.lang.LiveStackFrame");
+        MethodHandle newThread =
+            MethodHandles.filterArguments(
+                lang.findVirtual(
+                    builder, "unstarted", MethodType.methodType(Thread.class, Runnable.class)),
+                0,
+                lang.findConstructor(builder, MethodType.methodType(void.class, Executor.class)));
+        Class<?> virtual = lang.findClass("java.lang.VirtualThread");
+        Field own = virtual.getDeclaredField("scheduler");
+        own.setAccessible(true);
+        Field scheduler = virtual.getDeclaredField("DEFAULT_SCHEDULER");
+        scheduler.setAccessible(true);
+        Method walker = liveFrame.getMethod("getStackWalker");
+        walker.setAccessible(true);
+        Access access =
+            new Access(
+                newThread,
+                lang.unreflectGetter(own)
+                    .asType(MethodType.methodType(Executor.class, Thread.class)),
+                (Executor) scheduler.get(null),
+                (StackWalker) walker.invoke(null),
+                lang.findVirtual(liveFrame, "getMonitors", MethodType.methodType(Object[].class)));
+        access.holdsMonitor();
+        // The JDK's socket pollers are virtual threads. If a carried task were the first to need
+        // them, they would inherit its scheduler for the life of the JVM.
+        Class.forName("sun.nio.ch.Poller");
+        return access;
+      } catch (ReflectiveOperationException | RuntimeException | LinkageError closedOrChanged) {
+        return null;
+      }
+    }
+  }
+}

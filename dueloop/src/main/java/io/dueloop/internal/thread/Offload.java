@@ -1,0 +1,99 @@
+package io.dueloop.internal.thread;
+
+import io.dueloop.internal.LoopAccess;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocking work on another thread, for which a loop waits, and virtual time with it. The outcome
+ * goes to one of two callbacks, on the loop, unless the work has been abandoned.
+ *
+ * <p>The methods that it adds are for the loop's owner.
+ */
+public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
+  private final LoopAccess loop;
+  private final Consumer<T> succeeded;
+  private final Consumer<Throwable> failed;
+  private boolean awaited;
+
+  public Offload(
+      LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
+    super(work);
+    this.loop = loop;
+    this.succeeded = succeeded;
+    this.failed = failed;
+  }
+
+  /** Starts the work, or throws what the executor throws. */
+  public void start(Executor executor) {
+    executor.execute(this);
+    setAwaited(true);
+  }
+
+  /** Starts the work in a pool of ours. Having no thread for it is a failure of the work. */
+  public void startOrFail(Executor pool) {
+    try {
+      start(pool);
+    } catch (OutOfMemoryError noThread) {
+      setAwaited(true);
+      setException(noThread);
+    }
+  }
+
+  /** Stops waiting. Work that has not begun never will, and work that has runs to its end. */
+  public void abandon() {
+    setAwaited(false);
+    cancel(false);
+  }
+
+  /** Stops waiting, and interrupts the work in the loop's next iteration. */
+  public void interrupt() {
+    setAwaited(false);
+    loop.enqueue(() -> cancel(true));
+  }
+
+  private void setAwaited(boolean now) {
+    if (awaited != now) {
+      awaited = now;
+      loop.pending().addOutsideWork(now ? 1 : -1, true);
+    }
+  }
+
+  @Override
+  protected void set(T value) {
+    super.set(value);
+    deliver(() -> succeeded.accept(value));
+  }
+
+  @Override
+  protected void setException(Throwable error) {
+    super.setException(error);
+    deliver(() -> failed.accept(error));
+  }
+
+  @Override
+  protected void done() {
+    if (isCancelled()) {
+      deliver(() -> failed.accept(new Dropped()));
+    }
+  }
+
+  private void deliver(Runnable outcome) {
+    loop.enqueueThreadsafe(
+        () -> {
+          if (awaited) {
+            setAwaited(false);
+            outcome.run();
+          }
+        });
+  }
+
+  /** The failure of work that the executor's owner has cancelled. */
+  public static final class Dropped extends CancellationException {
+    private static final long serialVersionUID = 1;
+  }
+}

@@ -1,0 +1,82 @@
+package io.dueloop.internal.timer;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The open chunks by number. A timer's <em>location</em> is its chunk's number and its slot in one
+ * {@code int}, which is enough for more than 250 million timers.
+ *
+ * <p>Removals are gathered and then made together. Among a million timers each is a miss in the
+ * processor's cache, and in a tight loop those misses overlap.
+ */
+final class ChunkTable {
+  private static final int MOST_CHUNKS = Integer.MAX_VALUE / TimerChunk.CAPACITY;
+
+  private final Consumer<TimerChunk> whenWasteful;
+  private final int[] removals = new int[256];
+  private final BitSet taken = new BitSet();
+  private @Nullable TimerChunk[] chunks = {};
+  private int removalCount;
+
+  /** No number below this is free. */
+  private int firstFree;
+
+  ChunkTable(Consumer<TimerChunk> whenWasteful) {
+    this.whenWasteful = whenWasteful;
+  }
+
+  TimerChunk open(long window, long sortAt, boolean crowded) {
+    int number = Objects.checkIndex(taken.nextClearBit(firstFree), MOST_CHUNKS);
+    if (number == chunks.length) {
+      chunks = Arrays.copyOf(chunks, 2 * number + 1);
+    }
+    TimerChunk chunk = new TimerChunk(number, window, sortAt, crowded);
+    chunks[number] = chunk;
+    taken.set(number);
+    firstFree = number + 1;
+    return chunk;
+  }
+
+  void close(TimerChunk chunk) {
+    chunks[chunk.number] = null;
+    taken.clear(chunk.number);
+    firstFree = Math.min(firstFree, chunk.number);
+  }
+
+  void remove(int location) {
+    removals[removalCount++] = location;
+  }
+
+  /** If so, {@link #settle} must come before the next {@link #remove}. */
+  boolean isFull() {
+    return removalCount == removals.length;
+  }
+
+  /** Makes the removals. Call it before looking into a chunk, or closing one. */
+  void settle() {
+    int count = removalCount;
+    removalCount = 0;
+    for (int i = 0; i < count; i++) {
+      requireNonNull(chunks[removals[i] / TimerChunk.CAPACITY])
+          .remove(removals[i] % TimerChunk.CAPACITY);
+    }
+    for (int i = 0; i < count; i++) {
+      TimerChunk chunk = chunks[removals[i] / TimerChunk.CAPACITY];
+      if (chunk != null && chunk.isWasteful()) {
+        whenWasteful.accept(chunk);
+      }
+    }
+  }
+
+  void clear() {
+    chunks = new TimerChunk[0];
+    taken.clear();
+    firstFree = 0;
+  }
+}

@@ -1,0 +1,124 @@
+package io.dueloop.internal.wait;
+
+import io.dueloop.EventLoop;
+import io.dueloop.task.Promise;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Suspended tasks in their order of arrival. A task keeps its place until it resumes, even once it
+ * has been woken or cancelled. Every operation takes amortized constant time for each task.
+ */
+public final class WaitQueue {
+
+  private @Nullable Entry first;
+  private @Nullable Entry last;
+
+  /** All before this entry have been woken or cancelled. */
+  private @Nullable Entry firstAsleep;
+
+  /** All before this entry have been cancelled. */
+  private @Nullable Entry firstUncancelled;
+
+  public boolean isEmpty() {
+    return first == null;
+  }
+
+  /** Gives the calling task the last place. */
+  public Entry enqueue() {
+    Entry entry = new Entry(last);
+    if (last == null) {
+      first = entry;
+    } else {
+      last.next = entry;
+    }
+    last = entry;
+    firstAsleep = firstAsleep == null ? entry : firstAsleep;
+    firstUncancelled = firstUncancelled == null ? entry : firstUncancelled;
+    return entry;
+  }
+
+  /** Gives the calling task the first place. */
+  public Entry enqueueFirst() {
+    Entry entry = new Entry(null);
+    entry.next = first;
+    if (first == null) {
+      last = entry;
+    } else {
+      first.previous = entry;
+    }
+    first = entry;
+    firstAsleep = entry;
+    firstUncancelled = entry;
+    return entry;
+  }
+
+  /** Whether a task waits that is not cancelled, woken or not. */
+  public boolean hasContender() {
+    while (firstUncancelled != null && firstUncancelled.signal.isCancelled()) {
+      firstUncancelled = firstUncancelled.next;
+    }
+    return firstUncancelled != null;
+  }
+
+  /** Wakes the task in the first place, unless it has been woken or cancelled. */
+  public void wakeHead() {
+    if (first != null) {
+      first.signal.complete(true);
+    }
+  }
+
+  /** Wakes the first task that still sleeps, and returns whether there was one. */
+  public boolean wakeOne() {
+    while (firstAsleep != null) {
+      Entry entry = firstAsleep;
+      firstAsleep = entry.next;
+      if (entry.signal.complete(true)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void wakeAll() {
+    while (wakeOne()) {}
+  }
+
+  /** One task's place. The task must {@link #await} it at once. */
+  public final class Entry {
+    private final Promise<Boolean> signal = new Promise<>(EventLoop.current());
+    private @Nullable Entry previous;
+    private @Nullable Entry next;
+
+    private Entry(@Nullable Entry previous) {
+      this.previous = previous;
+    }
+
+    /** Suspends until woken, and leaves the queue however that ends. */
+    public void await() {
+      try {
+        Awaits.awaitUnchecked(signal);
+      } finally {
+        leave();
+      }
+    }
+
+    public boolean wasWoken() {
+      return signal.isDone() && !signal.isCancelled();
+    }
+
+    private void leave() {
+      firstAsleep = firstAsleep == this ? next : firstAsleep;
+      firstUncancelled = firstUncancelled == this ? next : firstUncancelled;
+      if (previous == null) {
+        first = next;
+      } else {
+        previous.next = next;
+      }
+      if (next == null) {
+        last = previous;
+      } else {
+        next.previous = previous;
+      }
+    }
+  }
+}
