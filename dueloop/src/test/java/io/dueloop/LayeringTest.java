@@ -1,17 +1,57 @@
 package io.dueloop;
 
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+/** Holds the code to the picture in docs/contributing.md. */
 class LayeringTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
           .importPackages("io.dueloop");
+
+  /** Each package, and those that it may use. "loop" is io.dueloop itself. */
+  private static final Map<String, String> MAY_USE =
+      Map.ofEntries(
+          entry("internal.util", ""),
+          entry("internal.job", "internal.util"),
+          entry("internal.queue", "internal.util"),
+          entry("internal", "internal.util internal.job"),
+          entry("internal.timer", "internal.util internal.job internal.queue"),
+          entry("internal.watchdog", "internal.util internal.job internal.timer"),
+          entry("internal.executor", "internal.util internal.job internal.timer"),
+          entry("internal.thread", "internal.util internal.job internal"),
+          entry(
+              "loop",
+              "internal.util internal.job internal.queue internal internal.timer"
+                  + " internal.watchdog internal.executor internal.thread"),
+          entry("trace", "internal.util internal.job internal loop"),
+          entry("internal.socket", "internal.util internal.job internal internal.thread loop"),
+          entry(
+              "task", "internal.util internal.job internal internal.executor internal.thread loop"),
+          entry("internal.wait", "internal.util internal loop task"),
+          entry("sync", "internal.util internal internal.thread loop task internal.wait"),
+          entry(
+              "net",
+              "internal.util internal.job internal internal.thread loop internal.socket"
+                  + " task internal.wait"));
+
+  private static String layerOf(JavaClass type) {
+    String name = type.getPackageName();
+    return name.equals("io.dueloop") ? "loop" : name.substring("io.dueloop.".length());
+  }
 
   @Test
   void packagesHaveNoCycles() {
@@ -19,33 +59,41 @@ class LayeringTest {
   }
 
   @Test
-  void theLoopKnowsNothingOfWhatStandsOnIt() {
-    layeredArchitecture()
-        .consideringOnlyDependenciesInAnyPackage("io.dueloop..")
-        .layer("internal")
-        .definedBy("io.dueloop.internal")
-        .layer("loop")
-        .definedBy("io.dueloop")
-        .layer("task")
-        .definedBy("io.dueloop.task")
-        .layer("sync")
-        .definedBy("io.dueloop.sync")
-        .layer("net")
-        .definedBy("io.dueloop.net")
-        .layer("trace")
-        .definedBy("io.dueloop.trace")
-        .whereLayer("trace")
-        .mayOnlyAccessLayers("internal", "loop")
-        .whereLayer("internal")
-        .mayNotAccessAnyLayer()
-        .whereLayer("loop")
-        .mayOnlyAccessLayers("internal")
-        .whereLayer("task")
-        .mayOnlyAccessLayers("internal", "loop")
-        .whereLayer("net")
-        .mayOnlyAccessLayers("internal", "loop", "task")
-        .whereLayer("sync")
-        .mayOnlyAccessLayers("internal", "loop", "task")
-        .check(CLASSES);
+  void eachPackageUsesOnlyThoseThatItMay() {
+    for (JavaClass type : CLASSES) {
+      String layer = layerOf(type);
+      assertThat(MAY_USE).as("the layer of %s", type.getName()).containsKey(layer);
+      List<String> allowed = List.of((layer + " " + MAY_USE.get(layer)).split(" ", -1));
+      assertThat(type.getDirectDependenciesFromSelf())
+          .filteredOn(use -> use.getTargetClass().getPackageName().startsWith("io.dueloop"))
+          .filteredOn(use -> !allowed.contains(layerOf(use.getTargetClass())))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void eachPackageSaysWhatItIsFor() {
+    assertThat(CLASSES)
+        .allSatisfy(
+            type ->
+                assertThat(type.getPackage().tryGetPackageInfo())
+                    .as(type.getPackageName())
+                    .isPresent());
+  }
+
+  @Test
+  void theRootPackageStaysSmall() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("src/main/java/io/dueloop"))) {
+      assertThat(files.filter(Files::isRegularFile)).hasSizeLessThanOrEqualTo(40);
+    }
+  }
+
+  @Test
+  void fewClassesKnowTheEngine() {
+    assertThat(
+            CLASSES.get(Engine.class).getDirectDependenciesToSelf().stream()
+                .map(use -> use.getOriginClass().getName().replaceFirst("\\$.*", ""))
+                .distinct())
+        .hasSizeLessThanOrEqualTo(10);
   }
 }

@@ -1,4 +1,9 @@
-/** What Dueloop's packages share among themselves. Not API: it may change in any release. */
+/**
+ * What a loop lends to the packages above it. Neither this package nor those inside it are API:
+ * they may change in any release.
+ *
+ * <p>It may use {@code job} and {@code util}.
+ */
 @NullMarked
 package io.dueloop.internal;
 

@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.internal.socket.SharedBuffers;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.lang.reflect.Field;
@@ -37,10 +38,10 @@ class IdleMemoryTest extends NetFixture {
     return bufferBytes(connection, Collections.newSetFromMap(new IdentityHashMap<>()));
   }
 
-  /** Follows the fields of this package's objects, except the buffers that the loop shares. */
+  /** Follows the fields of the network's objects, except the buffers that the loop shares. */
   private static long bufferBytes(@Nullable Object object, Set<Object> seen)
       throws IllegalAccessException {
-    if (object == null || object instanceof Scratch || !seen.add(object)) {
+    if (object == null || object instanceof SharedBuffers || !seen.add(object)) {
       return 0;
     }
     if (object instanceof byte[] array) {
@@ -50,7 +51,8 @@ class IdleMemoryTest extends NetFixture {
       return buffer.capacity();
     }
     long total = 0;
-    if (object.getClass().getPackageName().equals(Net.class.getPackageName())) {
+    if (Set.of(Net.class.getPackageName(), SharedBuffers.class.getPackageName())
+        .contains(object.getClass().getPackageName())) {
       for (Field field : object.getClass().getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {
           field.setAccessible(true);

@@ -1,0 +1,10 @@
+/**
+ * The timer queue, and the account of how late its timers are. It reads no clock: the time is an
+ * argument.
+ *
+ * <p>It may use {@code queue}, {@code job} and {@code util}.
+ */
+@NullMarked
+package io.dueloop.internal.timer;
+
+import org.jspecify.annotations.NullMarked;
