@@ -12,8 +12,8 @@ import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-/** Random schedules, cancels, moves and runs, against a plain sorted list. */
-class TimerQueuePropertyTest {
+/** Random schedules, cancels, moves and runs on a loop, against a plain sorted list. */
+class TimerPropertyTest {
   private record Pending(int id, long when) {}
 
   @Property(tries = 150, seed = "20261225")
@@ -37,7 +37,7 @@ class TimerQueuePropertyTest {
           model.add(new Pending(id, when));
           continue;
         }
-        int id = handles.size() - 1 - random.nextInt(150);
+        int id = handles.size() - 1 - random.nextInt(random.nextBoolean() ? 150 : handles.size());
         if (dice < cancelShare) {
           boolean pending = model.removeIf(timer -> timer.id == id);
           assertThat(handles.get(id).cancel()).isEqualTo(pending);

@@ -1,0 +1,94 @@
+package io.dueloop.internal.timer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.util.Nanos;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The timer queue, with no loop and no clock. */
+class TimerQueueTest {
+  /** Enough timers for the later ones to go into chunks. */
+  private static final int CROWD = 1_000;
+
+  private final TimerQueue queue = new TimerQueue();
+  private final ReadyQueue ready = new ReadyQueue();
+  private final List<String> fired = new ArrayList<>();
+
+  private TimerEntry set(String name, long when) {
+    TimerEntry timer = new TimerEntry(() -> fired.add(name));
+    queue.add(timer, when);
+    return timer;
+  }
+
+  private List<TimerEntry> setCrowd(long when) {
+    return IntStream.range(0, CROWD).mapToObj(i -> set("crowd " + i, when)).toList();
+  }
+
+  private void runUntil(long now) {
+    queue.moveDue(now, 0, ready);
+    for (; !ready.isEmpty(); ready.removeFirst()) {
+      ready.first().run();
+    }
+  }
+
+  @Test
+  void aTimerIsDueAtItsDeadlineAndNotANanosecondBefore() {
+    setCrowd(Nanos.SECOND);
+    runUntil(Nanos.SECOND - 1);
+    assertThat(fired).isEmpty();
+    runUntil(Nanos.SECOND);
+    assertThat(fired).isEqualTo(IntStream.range(0, CROWD).mapToObj(i -> "crowd " + i).toList());
+  }
+
+  @Test
+  void aTimerThatIsMovedToItsOwnDeadlineGoesBehindItsEquals() {
+    TimerEntry first = set("first", 5);
+    TimerEntry second = set("second", 5);
+    queue.reschedule(first, 5);
+    assertThat(first.compareRunOrder(second)).isPositive();
+    runUntil(5);
+    assertThat(fired).containsExactly("second", "first");
+  }
+
+  @Test
+  void aDueTimerThatIsMovedOrCancelledDoesNotRunFromTheReadyQueue() {
+    TimerEntry moved = set("moved", 1);
+    TimerEntry cancelled = set("cancelled", 1);
+    queue.moveDue(1, 0, ready);
+    queue.reschedule(moved, 9);
+    queue.cancel(cancelled);
+    runUntil(8);
+    assertThat(fired).isEmpty();
+    runUntil(9);
+    assertThat(fired).containsExactly("moved");
+    assertThat(moved.isIdle()).isTrue();
+  }
+
+  @Test
+  void cancelledTimersLeaveNoReasonToWake() {
+    setCrowd(Nanos.SECOND).forEach(queue::cancel);
+    queue.dropCancelled();
+    assertThat(queue.pending()).isZero();
+    assertThat(queue.nextWakeUp()).isEqualTo(Nanos.NEVER);
+  }
+
+  @Test
+  void latenessCountsFromTheDeadlineOrElseFromTheFloor() {
+    set("set for the past", -100);
+    set("late", 7);
+    assertThat(queue.moveDue(10, 2, ready)).isEqualTo(8 + 3);
+  }
+
+  @Test
+  void cancellingAllReachesTheHeapTheChunksAndMovedTimers() {
+    List<TimerEntry> timers = setCrowd(Nanos.SECOND);
+    queue.reschedule(timers.get(0), Nanos.NEVER);
+    queue.cancelAll();
+    assertThat(timers).allMatch(TimerEntry::isCancelled);
+    assertThat(queue.firstDeadline()).isEqualTo(Nanos.NEVER);
+  }
+}
