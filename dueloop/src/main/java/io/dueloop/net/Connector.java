@@ -1,11 +1,14 @@
 package io.dueloop.net;
 
 import static java.time.Duration.ofNanos;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Handles;
+import io.dueloop.internal.socket.SocketFile;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
@@ -35,18 +38,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * One call of connect. It resolves the name off the loop, and then races the addresses as RFC 8305
  * says: families take turns, and each attempt gets a head start, which its failure cuts short.
+ *
+ * <p>The kernel does not queue a connect to a Unix-domain socket whose backlog is full, and has no
+ * event for when there is room. So that attempt is repeated, after a pause that doubles.
  */
 final class Connector {
+  private static final long LONGEST_PAUSE_NANOS = 100 * Nanos.MILLI;
+
+  private record Attempt(SocketAddress address, Handle handle) {}
+
   private final EventLoop loop;
   private final SocketAddress target;
   private final NetOptions options;
   private final Protocol protocol;
   private final Promise<Transport> result;
   private final Deque<SocketAddress> untried = new ArrayDeque<>();
-  private final Map<SocketChannel, Handle> attempts = new LinkedHashMap<>();
+  private final Map<SocketChannel, Attempt> attempts = new LinkedHashMap<>();
   private final List<IOException> failures = new ArrayList<>();
   private @Nullable Handle limit;
-  private @Nullable Handle headStart;
+
+  /** The end of a head start, or of the pause after a full backlog. */
+  private @Nullable Handle nextTry;
+
+  private long pauseNanos = Nanos.MILLI;
   private @Nullable Offload<List<InetAddress>> resolving;
   private @Nullable SocketTransport transport;
   private boolean failed;
@@ -64,18 +78,7 @@ final class Connector {
   }
 
   Awaitable<Transport> start() {
-    long nanos = options.values.connectNanos;
-    limit =
-        loop.callLater(
-            ofNanos(nanos),
-            () ->
-                fail(
-                    new SocketTimeoutException(
-                        "Connecting to "
-                            + target
-                            + " took "
-                            + Nanos.text(nanos)
-                            + ", which is the limit of NetOptions.withConnectTimeout.")));
+    limit = loop.callLater(ofNanos(options.values.connectNanos), this::limitReached);
     Runnable closeHook = this::loopClosed;
     LoopAccess.of(loop).addCloseHook(closeHook);
     result.onDone(
@@ -86,18 +89,29 @@ final class Connector {
           }
         });
     if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
-      resolving =
-          new Offload<>(
-              LoopAccess.of(loop),
-              () -> List.copyOf(options.values.resolver.resolve(inet.getHostString())),
-              addresses -> race(addresses, inet.getPort()),
-              this::fail);
-      resolving.startOrFail(Workers.RESOLVING);
+      resolve(inet.getHostString(), inet.getPort());
     } else {
       untried.add(target);
       tryNext();
     }
     return result;
+  }
+
+  private void resolve(String host, int port) {
+    Resolver resolver = options.values.resolver;
+    InetAddress literal =
+        resolver == NetOptions.SYSTEM_RESOLVER ? Sockets.parseLiteral(host) : null;
+    if (literal != null) {
+      race(List.of(literal), port);
+      return;
+    }
+    resolving =
+        new Offload<>(
+            LoopAccess.of(loop),
+            () -> List.copyOf(Require.given(resolver.resolve(host), "resolver's list")),
+            addresses -> race(addresses, port),
+            this::fail);
+    resolving.startOrFail(Workers.RESOLVING);
   }
 
   private void race(List<InetAddress> addresses, int port) {
@@ -125,67 +139,145 @@ final class Connector {
   }
 
   private void tryNext() {
-    Handles.cancelAll(headStart);
+    Handles.cancelAll(nextTry);
     while (!result.isDone() && !loop.isClosed() && !untried.isEmpty()) {
       SocketAddress address = untried.remove();
       try {
-        attempt(address);
-        if (options.values.attemptDelayNanos > 0 && !untried.isEmpty()) {
-          headStart = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
+        if (!attempt(address)) {
+          untried.add(address);
+          nextTry = loop.callLater(ofNanos(pauseNanos), this::tryNext);
+          pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
           return;
         }
-      } catch (IOException e) {
-        failures.add(e);
-      } catch (RuntimeException e) {
-        failures.add(new IOException(e.toString(), e)); // Such as IPv6 on a JVM that has none.
+        if (options.values.attemptDelayNanos > 0 && !untried.isEmpty()) {
+          nextTry = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
+          return;
+        }
+      } catch (IOException | RuntimeException e) {
+        noteFailure(address, e); // The second kind is such as IPv6 on a JVM that has none.
+      } catch (Error e) {
+        fail(e);
       }
     }
     if (attempts.isEmpty() && !failures.isEmpty()) {
-      IOException error =
-          new ConnectException("Cannot connect to " + target + ": " + failures.get(0).getMessage());
+      IOException error = new ConnectException("Cannot connect to " + target + ": " + outcomes());
       failures.forEach(error::addSuppressed);
       fail(error);
     }
   }
 
-  private void attempt(SocketAddress address) throws IOException {
+  /** Returns false, with nothing open, if it has to be repeated for a full backlog. */
+  private boolean attempt(SocketAddress address) throws IOException {
     SocketChannel channel =
         address instanceof UnixDomainSocketAddress
             ? SocketChannel.open(StandardProtocolFamily.UNIX)
             : SocketChannel.open();
-    Sockets.prepare(
-        channel,
-        options.values.socketOptions,
-        () -> {
-          Runnable finish = () -> finish(channel);
-          attempts.put(
-              channel,
-              channel.connect(address) ? loop.callSoon(finish) : loop.addWriter(channel, finish));
-        });
+    Runnable finish = () -> finish(channel);
+    try {
+      Sockets.prepare(
+          channel,
+          options.values.socketOptions,
+          () -> {
+            Handle handle =
+                channel.connect(address) ? loop.callSoon(finish) : loop.addWriter(channel, finish);
+            attempts.put(channel, new Attempt(address, handle));
+          });
+      return true;
+    } catch (IOException e) {
+      if (address instanceof UnixDomainSocketAddress unix && SocketFile.isBacklogFull(unix, e)) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   private void finish(SocketChannel channel) {
+    Attempt attempt = attempts.get(channel);
     try {
-      if (!result.isDone() && channel.finishConnect()) {
-        transport = new SocketTransport(loop, channel, target, options, protocol);
-        Handles.cancelAll(attempts.remove(channel));
-        open(transport);
+      if (attempt == null || result.isDone() || !channel.finishConnect()) {
+        return;
       }
+      transport = new SocketTransport(loop, channel, target, options, protocol);
     } catch (IOException e) {
-      Handles.cancelAll(attempts.remove(channel));
+      requireNonNull(attempts.remove(channel)).handle.cancel();
       Sockets.close(channel);
-      failures.add(e);
+      noteFailure(requireNonNull(attempt).address, e);
       tryNext();
+      return;
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      return;
+    }
+    attempts.remove(channel);
+    try {
+      open(transport);
+    } finally {
+      attempt.handle.cancel(); // Only now, so that the transport takes over the registration.
     }
   }
 
   private void open(SocketTransport winner) {
     stopTrying();
     try {
-      winner.open(() -> result.complete(winner), failure -> fail(winner.failureOrClosed()));
-    } catch (RuntimeException badTlsSettings) {
-      fail(badTlsSettings);
+      winner.open(
+          () -> result.complete(winner),
+          failure -> {
+            if (!result.isDone()) {
+              fail(winner.failureOrClosed());
+            }
+          });
+    } catch (Throwable error) {
+      if (result.isDone()) {
+        release();
+        throw error;
+      }
+      fail(error); // Such as from the user's TLS settings.
     }
+  }
+
+  /** A busy loop may get here before it has seen a success, so the kernel has the last word. */
+  private void limitReached() {
+    if (target instanceof UnixDomainSocketAddress && attempts.isEmpty()) {
+      tryNext();
+    }
+    List.copyOf(attempts.keySet()).forEach(this::finish);
+    if (transport != null || result.isDone()) {
+      return;
+    }
+    String outcomes = outcomes();
+    IOException error =
+        new SocketTimeoutException(
+            "Connecting to "
+                + target
+                + " took "
+                + Nanos.text(options.values.connectNanos)
+                + ", which is the limit of NetOptions.withConnectTimeout. "
+                + (!outcomes.isEmpty()
+                    ? outcomes
+                    : target instanceof UnixDomainSocketAddress
+                        ? "The listener's backlog is full."
+                        : "The resolver has not answered."));
+    failures.forEach(error::addSuppressed);
+    fail(error);
+  }
+
+  private void noteFailure(SocketAddress address, Exception cause) {
+    String reason = cause instanceof IOException ? cause.getMessage() : cause.toString();
+    IOException named = new ConnectException(reason + at(address));
+    named.initCause(cause);
+    failures.add(named);
+  }
+
+  /** What has become of each address that was tried. */
+  private String outcomes() {
+    return Stream.concat(
+            failures.stream().map(IOException::getMessage),
+            attempts.values().stream().map(attempt -> "No answer" + at(attempt.address)))
+        .collect(joining("; "));
+  }
+
+  private String at(SocketAddress address) {
+    return address.equals(target) ? "" : " at " + address;
   }
 
   private void fail(Throwable error) {
@@ -216,13 +308,14 @@ final class Connector {
   }
 
   private void stopTrying() {
-    Handles.cancelAll(limit, headStart);
+    Handles.cancelAll(limit, nextTry);
     if (resolving != null) {
       resolving.abandon();
+      resolving = null;
     }
     attempts.forEach(
-        (channel, handle) -> {
-          handle.cancel();
+        (channel, attempt) -> {
+          attempt.handle.cancel();
           Sockets.close(channel);
         });
     attempts.clear();

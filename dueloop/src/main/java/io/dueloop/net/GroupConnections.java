@@ -7,24 +7,80 @@ import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
+import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Deals a server's connections out to the loops of a group, where each then stays. */
+/**
+ * Deals a server's connections out to the running loops of a group, where each then stays.
+ *
+ * <p>A loop that closes runs what it was handed, but one that is stopped does not, and tells
+ * nobody. So for as long as the server waits for any loop, it checks from time to time that they
+ * still run. It takes back the sockets that a stopped loop has not picked up, and does not wait for
+ * that loop once it has no connections or they are cancelled.
+ */
 final class GroupConnections implements ServerConnections {
-  private record Share(EventLoop loop, LoopConnections connections) {}
+  /** In real time, since the server's loop may have a virtual clock. */
+  private static final Executor AFTER_A_WHILE =
+      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run);
+
+  /** One loop's part of the server. */
+  private static final class Share {
+    final EventLoop loop;
+    final LoopConnections connections;
+
+    /** Sockets on their way to the loop. Whoever removes one owns it. */
+    final Queue<SocketChannel> dealt = new ConcurrentLinkedQueue<>();
+
+    /** Done when the share is empty for good, or its loop has closed or is not waited for. */
+    final CompletableFuture<?> ended;
+
+    Share(EventLoop loop, LoopConnections connections) {
+      this.loop = loop;
+      this.connections = connections;
+      ended =
+          CompletableFuture.supplyAsync(() -> connections.emptied().toCompletableFuture(), loop)
+              .thenCompose(future -> future);
+    }
+
+    boolean offer(SocketChannel channel) {
+      if (!loop.isRunning()) {
+        return false;
+      }
+      dealt.add(channel);
+      try {
+        loop.execute(this::pickUp);
+        return true;
+      } catch (RejectedExecutionException closing) {
+        return !dealt.remove(channel);
+      }
+    }
+
+    private void pickUp() {
+      SocketChannel channel = dealt.poll();
+      if (channel != null) {
+        connections.add(channel);
+      }
+    }
+  }
 
   private final LoopAccess access;
   private final List<Share> shares = new ArrayList<>();
   private final Promise<@Nullable Void> emptied;
   private int turn;
   private boolean complete;
+  private boolean cancelled;
+  private boolean checkPending;
 
   GroupConnections(
       EventLoop home,
@@ -37,15 +93,8 @@ final class GroupConnections implements ServerConnections {
       shares.add(new Share(loop, new LoopConnections(loop, options, protocols)));
     }
     CompletableFuture.allOf(
-            shares.stream().map(GroupConnections::ended).toArray(CompletableFuture<?>[]::new))
-        .whenComplete((nothing, cancelled) -> access.enqueueThreadsafe(this::allEnded));
-  }
-
-  /** Done when the share is empty for good, or its loop has closed. */
-  private static CompletableFuture<?> ended(Share share) {
-    return CompletableFuture.supplyAsync(
-            () -> share.connections.emptied().toCompletableFuture(), share.loop)
-        .thenCompose(future -> future);
+            shares.stream().map(share -> share.ended).toArray(CompletableFuture<?>[]::new))
+        .whenComplete((nothing, failure) -> access.enqueueThreadsafe(this::allEnded));
   }
 
   private void allEnded() {
@@ -58,15 +107,57 @@ final class GroupConnections implements ServerConnections {
   public void add(SocketChannel channel) {
     for (int tries = 0; tries < shares.size(); tries++) {
       turn = (turn + 1) % shares.size();
-      Share share = shares.get(turn);
-      try {
-        share.loop.execute(() -> share.connections.add(channel));
+      if (shares.get(turn).offer(channel)) {
+        checkLater();
         return;
-      } catch (RejectedExecutionException closing) {
-        // The next loop may still be open.
       }
     }
     Sockets.close(channel);
+  }
+
+  private void checkLater() {
+    if (!checkPending) {
+      checkPending = true;
+      AFTER_A_WHILE.execute(
+          () ->
+              access.enqueueThreadsafe(
+                  () -> {
+                    checkPending = false;
+                    checkLoops();
+                  }));
+    }
+  }
+
+  private void checkLoops() {
+    for (Share share : shares) {
+      if (!share.loop.isRunning() && !isHome(share)) {
+        relieve(share);
+      }
+      if (!share.dealt.isEmpty() || (complete && !share.ended.isDone())) {
+        checkLater();
+      }
+    }
+  }
+
+  private void relieve(Share stopped) {
+    for (SocketChannel channel; (channel = stopped.dealt.poll()) != null; ) {
+      add(channel);
+    }
+    if (cancelled) {
+      stopped.connections.closeSockets();
+    }
+    if (cancelled || (complete && stopped.connections.isEmpty())) {
+      stopped.ended.cancel(false);
+    }
+  }
+
+  private boolean isHome(Share share) {
+    return share.loop == access.loop();
+  }
+
+  @Override
+  public boolean isHandler(Task<?> task) {
+    return shares.stream().anyMatch(share -> isHome(share) && share.connections.isHandler(task));
   }
 
   @Override
@@ -75,12 +166,15 @@ final class GroupConnections implements ServerConnections {
       complete = true;
       access.pending().addOutsideWork(1, false);
       tellAll(LoopConnections::complete);
+      checkLoops();
     }
   }
 
   @Override
   public void cancel() {
+    cancelled = true;
     tellAll(LoopConnections::cancel);
+    checkLoops();
   }
 
   /** A loop that is closing hears it too, since a task there may be waiting for another server. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Sockets;
+import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Async;
@@ -14,6 +15,8 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +28,11 @@ final class LoopConnections implements ServerConnections {
   private final EventLoop loop;
   private final NetOptions options;
   private final Function<Accepted, Protocol> protocols;
-  private final Set<Accepted> open = new LinkedHashSet<>();
+
+  /** Synchronized, since a group's server looks at it while this loop is stopped. */
+  private final Set<Accepted> open = Collections.synchronizedSet(new LinkedHashSet<>());
+
+  private final Set<Task<?>> handlers = new HashSet<>();
   private final Promise<@Nullable Void> emptied;
   private boolean complete;
   private boolean cancelled;
@@ -47,16 +54,18 @@ final class LoopConnections implements ServerConnections {
       Sockets.close(channel);
       return;
     }
-    Accepted accepted = new Accepted();
+    Accepted accepted = new Accepted(channel);
     try {
-      Sockets.prepare(channel, options.values.socketOptions, () -> accepted.open(channel));
+      open.add(accepted);
+      Sockets.prepare(channel, options.values.socketOptions, accepted::open);
     } catch (IOException goneAlready) {
       accepted.transportClosed(goneAlready);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       if (accepted.transport != null) {
         accepted.transport.abort();
       }
       accepted.transportClosed(null);
+      Fatal.rethrowIfFatal(e);
       LoopAccess.of(loop).report("Could not set up an accepted connection", e, null);
     }
   }
@@ -78,29 +87,54 @@ final class LoopConnections implements ServerConnections {
   }
 
   @Override
+  public boolean isHandler(Task<?> task) {
+    return handlers.contains(task);
+  }
+
+  /** Any thread may ask. */
+  boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  /** From any thread: lets the peers go, for a loop that is not running to do so. */
+  void closeSockets() {
+    List.copyOf(open).forEach(accepted -> Sockets.close(accepted.channel));
+  }
+
+  @Override
   public Awaitable<@Nullable Void> emptied() {
     return emptied.shield();
   }
 
   /** A connection, and its task if it has one. It lasts until both have ended. */
   final class Accepted {
+    private final SocketChannel channel;
     private @Nullable SocketTransport transport;
     private @Nullable Task<?> task;
     private boolean taskGone = true;
 
-    private void open(SocketChannel channel) throws IOException {
+    private Accepted(SocketChannel channel) {
+      this.channel = channel;
+    }
+
+    private void open() throws IOException {
       transport = new SocketTransport(loop, channel, null, options, protocols.apply(this));
-      open.add(this);
-      transport.open(() -> true, this::transportClosed);
+      transport.open(() -> !cancelled, this::transportClosed);
+      if (cancelled) {
+        cancel(); // The user's code has just closed the server.
+      }
     }
 
     void serve(StreamConnection connection, ConnectionHandler handler) {
-      taskGone = false;
-      task =
+      Task<?> spawned =
           Async.spawn(
               loop, "connection " + connection.remoteAddress(), () -> handle(connection, handler));
-      task.onDone(
+      task = spawned;
+      taskGone = false;
+      handlers.add(spawned);
+      spawned.onDone(
           () -> {
+            handlers.remove(spawned);
             taskGone = true;
             closeTransport();
             leaveIfOver();

@@ -11,13 +11,22 @@ import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Promise;
+import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A server on the loop that accepts its connections. */
+/**
+ * A server on the loop that accepts its connections.
+ *
+ * <p>A task that is cancelled while it waits for the server goes on to wait for the handlers. But a
+ * handler may in turn be waiting for that task, and have passed on to it the cancellation that it
+ * got from {@link #close}. So a cancellation that is requested after closing waits for nothing.
+ */
 final class LoopServer implements Server {
   private final EventLoop loop;
   private final LoopAccess access;
@@ -25,6 +34,8 @@ final class LoopServer implements Server {
   private final Acceptor acceptor;
   private final Promise<@Nullable Void> stopping;
   private final Runnable closeHook = this::close;
+  private final Set<Waiter> waiters = new HashSet<>();
+  private boolean handlersCancelled;
 
   LoopServer(EventLoop loop, SocketAddress at, NetOptions options, ServerConnections connections)
       throws IOException {
@@ -36,7 +47,7 @@ final class LoopServer implements Server {
       acceptor =
           new Acceptor(
               loop, at, options.values.backlog, options.values.socketOptions, connections::add);
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) {
       connections.complete();
       throw e;
     }
@@ -67,30 +78,36 @@ final class LoopServer implements Server {
   @Override
   public void serveForever() {
     Awaits.checkTask(access, "serveForever");
-    try {
-      Awaits.awaitUnchecked(closed());
-    } catch (CancelledError cancelled) {
-      close();
-      if (!access.isGraceOver()) {
-        Awaits.awaitUnchecked(closed());
-      }
-      throw cancelled;
-    }
+    awaitClosed(
+        () -> {
+          close();
+          if (!connections.isHandler(Task.current())) {
+            Awaits.awaitUnchecked(closed());
+          }
+        });
   }
 
   @Override
   public void serveForever(Duration grace) {
     Awaits.checkTask(access, "serveForever");
     Nanos.notNegative(grace, "grace");
+    awaitClosed(() -> shutdown(grace));
+  }
+
+  private void awaitClosed(Runnable ifCancelled) {
+    Waiter waiter = new Waiter();
+    waiters.add(waiter);
     try {
       Awaits.awaitUnchecked(closed());
     } catch (CancelledError cancelled) {
       if (access.isGraceOver()) {
         close();
-      } else {
-        shutdown(grace);
+      } else if (!handlersCancelled || waiter.cancelledBeforeClose) {
+        ifCancelled.run();
       }
       throw cancelled;
+    } finally {
+      waiters.remove(waiter);
     }
   }
 
@@ -108,14 +125,20 @@ final class LoopServer implements Server {
     Handle limit = loop.callLater(ofNanos(Nanos.notNegative(grace, "grace")), this::close);
     stopAccepting();
     closed().onDone(limit::cancel);
-    serveForever();
+    if (!connections.isHandler(Task.current())) {
+      serveForever();
+    }
   }
 
   @Override
   public void close() {
     access.check("close");
     stopAccepting();
-    connections.cancel();
+    if (!handlersCancelled) {
+      handlersCancelled = true;
+      waiters.forEach(Waiter::serverCloses);
+      connections.cancel();
+    }
   }
 
   @Override
@@ -126,5 +149,16 @@ final class LoopServer implements Server {
   @Override
   public Awaitable<@Nullable Void> closed() {
     return connections.emptied();
+  }
+
+  /** A task that waits for the server to close. */
+  private static final class Waiter {
+    private final Task<?> task = Task.current();
+    private final int requestsOnEntry = task.cancelling();
+    private boolean cancelledBeforeClose;
+
+    void serverCloses() {
+      cancelledBeforeClose = task.cancelling() > requestsOnEntry;
+    }
   }
 }

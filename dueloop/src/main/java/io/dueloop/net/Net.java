@@ -4,7 +4,6 @@ import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
-import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -55,7 +54,7 @@ public final class Net {
     Connector connector = new Connector(EventLoop.current(), address, options, protocol);
     try {
       Awaits.awaitUnchecked(connector.start());
-    } catch (CancelledError | RuntimeException e) {
+    } catch (Throwable e) {
       connector.abandon();
       throw e;
     }
@@ -70,7 +69,7 @@ public final class Net {
   /**
    * Listens on the loop that runs this code, and runs the handler in a new task for each
    * connection. It does not suspend. A Unix-domain socket's file is deleted when the server closes,
-   * and replaced if a dead process left it.
+   * unless another has taken its path, and replaced if a dead process left it.
    */
   public static Server listen(SocketAddress at, ConnectionHandler handler) throws IOException {
     return listen(at, NetOptions.defaults(), handler);
@@ -88,6 +87,10 @@ public final class Net {
    * the group's loops in turn. So handlers run on several threads at once, and what they share must
    * be thread-safe. The server itself belongs to the loop that runs this code, and closes when that
    * loop or the group does.
+   *
+   * <p>A loop that has stopped or closed is passed over. The connections that a stopped loop is
+   * serving go on if it runs again. Closing the server closes them, and does not wait for that
+   * loop.
    *
    * @throws java.util.concurrent.RejectedExecutionException if a loop of the group is closed
    */

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Timeout#NEVER} lifts one.
  */
 public final class NetOptions {
+  static final Resolver SYSTEM_RESOLVER = host -> List.of(InetAddress.getAllByName(host));
+
   private static final NetOptions DEFAULTS = new NetOptions(new Values());
 
   /** Behind a final field, so that a copy is published safely. */
@@ -40,7 +42,8 @@ public final class NetOptions {
 
   /**
    * Sets one of the {@link StandardSocketOptions}, such as {@code SO_KEEPALIVE} or {@code
-   * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on.
+   * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on. A positive
+   * {@code SO_LINGER} is ignored, since it would block the loop: see {@link #withCloseTimeout}.
    */
   public <T> NetOptions withSocketOption(SocketOption<T> option, T value) {
     return with(
@@ -53,7 +56,10 @@ public final class NetOptions {
     return with(copy -> copy.backlog = Require.atLeast(1, connections, "connections"));
   }
 
-  /** The limit on resolving a name and connecting. The default is 30 seconds. */
+  /**
+   * The limit on resolving a name and connecting, which includes waiting for room in the listener's
+   * backlog. The default is 30 seconds.
+   */
   public NetOptions withConnectTimeout(Duration limit) {
     return with(copy -> copy.connectNanos = Nanos.positive(limit, "limit"));
   }
@@ -91,7 +97,10 @@ public final class NetOptions {
     return with(copy -> copy.unsentLimit = Require.atLeast(0, bytes, "bytes"));
   }
 
-  /** Sets who resolves host names. The default is {@link InetAddress#getAllByName}. */
+  /**
+   * Sets who resolves host names. It is asked even for an IP address in text form. The default is
+   * {@link InetAddress#getAllByName}, which such an address does not wait for.
+   */
   public NetOptions withResolver(Resolver resolver) {
     return with(copy -> copy.resolver = Require.given(resolver, "resolver"));
   }
@@ -122,7 +131,7 @@ public final class NetOptions {
     int lineLimit = 64 << 10;
     int highWaterMark = 64 << 10;
     int unsentLimit = 64 << 20;
-    Resolver resolver = host -> List.of(InetAddress.getAllByName(host));
+    Resolver resolver = SYSTEM_RESOLVER;
 
     Values copy() {
       try {

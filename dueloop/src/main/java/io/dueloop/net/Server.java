@@ -21,7 +21,7 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
 
   /**
    * Suspends until the server has {@link #closed}. Cancelling the caller closes the server, and
-   * waits for the handlers' clean-up.
+   * waits for the handlers' clean-up, unless {@link #close} came first.
    */
   void serveForever();
 
@@ -38,6 +38,10 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
   /**
    * Stops accepting, gives the connections this long to end, and then closes. It suspends until the
    * server has {@link #closed}. Cancelling the caller cuts the grace short.
+   *
+   * <p>One of the server's own handlers cannot wait for that, so there it returns at once, and the
+   * handler has the same grace as the others. A task that a handler waits for does suspend, until
+   * the grace is over and the handler's cancellation reaches it.
    */
   void shutdown(Duration grace);
 
@@ -49,14 +53,14 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
   void close();
 
   /**
-   * Done once it accepts no more: the way for a handler to learn that a shutdown has begun. Each
-   * call keeps a listener until then, so cancel one that you no longer need, which stops nothing.
+   * Done once it accepts no more: the way for a handler to learn that a shutdown has begun.
+   * Cancelling this stops nothing.
    */
   Awaitable<@Nullable Void> stopping();
 
   /**
    * Done once it accepts no more and its last connection and handler have ended. Cancelling this
-   * closes nothing.
+   * closes nothing. A handler that awaits it waits for itself, until {@link #close} cancels it.
    */
   Awaitable<@Nullable Void> closed();
 }

@@ -1,6 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.task.Awaitable;
+import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ interface ServerConnections {
 
   /** Cancels the handlers, and closes their connections. */
   void cancel();
+
+  /** Whether this task, which is of the server's loop, runs one of the handlers. */
+  boolean isHandler(Task<?> task);
 
   /** Done once there will be no more, and the last has ended. */
   Awaitable<@Nullable Void> emptied();

@@ -8,6 +8,7 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.socket.Handles;
+import io.dueloop.internal.socket.Ports;
 import io.dueloop.internal.socket.SharedBuffers;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
@@ -16,12 +17,13 @@ import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Async;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -81,11 +83,15 @@ public final class UdpSocket implements AutoCloseable {
     }
     DatagramChannel channel = DatagramChannel.open();
     try {
-      Sockets.prepare(channel, options.values.socketOptions, () -> channel.bind(at));
-    } catch (BindException e) {
-      throw Sockets.cannotBind(at, e);
+      Sockets.prepare(
+          channel,
+          options.values.socketOptions,
+          () -> Ports.of(loop).bind(at, () -> channel.bind(at)));
+      return new UdpSocket(loop, channel);
+    } catch (Throwable e) {
+      Sockets.close(channel);
+      throw e;
     }
-    return new UdpSocket(loop, channel);
   }
 
   /** The address that it is bound to. Any thread may ask. */
@@ -136,8 +142,30 @@ public final class UdpSocket implements AutoCloseable {
   public boolean trySend(ByteBuffer data, InetSocketAddress to) throws IOException {
     access.check("trySend");
     checkOpen();
-    channel.send(Require.given(data, "data"), Sockets.resolved(to));
-    return !data.hasRemaining();
+    Sockets.resolved(to);
+    int size = Require.given(data, "data").remaining();
+    if (size == 0 && !hasRoom()) {
+      return false;
+    }
+    try {
+      return channel.send(data, to) == size;
+    } catch (SocketException e) {
+      if (e.getClass() != SocketException.class) {
+        throw e; // The caller may be catching it by its class.
+      }
+      SocketException named =
+          new SocketException("Cannot send " + size + " bytes to " + to + ": " + e.getMessage());
+      named.initCause(e);
+      throw named;
+    }
+  }
+
+  /** The JDK's send returns 0 for an empty datagram, whether or not the kernel took it. */
+  private boolean hasRoom() throws IOException {
+    try (Selector probe = Selector.open()) {
+      channel.register(probe, SelectionKey.OP_WRITE);
+      return probe.selectNow() > 0;
+    }
   }
 
   /**
@@ -203,8 +231,7 @@ public final class UdpSocket implements AutoCloseable {
     Handles.cancelAll(receiver);
     readable.wakeAll();
     writable.wakeAll();
-    Sockets.close(channel);
-    access.releaseClosedChannels();
+    Ports.of(loop).close(channel);
   }
 
   /** The tasks that wait for one direction. The socket is watched only while there are any. */
@@ -218,15 +245,12 @@ public final class UdpSocket implements AutoCloseable {
     }
 
     void await() {
-
       if (waiters.isEmpty()) {
         watching = watch.apply(this::wakeAll);
       }
-
       try {
         waiters.enqueue().await();
       } finally {
-
         if (waiters.isEmpty()) {
           Handles.cancelAll(watching);
         }

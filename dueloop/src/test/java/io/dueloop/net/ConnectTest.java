@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.dueloop.internal.socket.Sockets;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,6 +21,7 @@ import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
@@ -30,6 +33,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class ConnectTest extends NetFixture {
@@ -198,5 +203,139 @@ class ConnectTest extends NetFixture {
         assertThat(peer.read(ByteBuffer.allocate(1))).isEqualTo(-1);
       }
     }
+  }
+
+  @Test
+  void eachAddressThatRefusedIsNamed() throws Exception {
+    InetAddress first = InetAddress.getByAddress("first", LOOPBACK.getAddress());
+    InetAddress second = InetAddress.getByAddress("second", LOOPBACK.getAddress());
+    NetOptions both = PLAIN.withResolver(host -> List.of(first, second));
+    try (Socket nobody = notListening()) {
+      int port = nobody.getLocalPort();
+      run(
+          () ->
+              assertThatThrownBy(() -> Net.connect("both.test", port, both))
+                  .isInstanceOf(ConnectException.class)
+                  .hasMessageContainingAll(first + ":" + port, second + ":" + port));
+    }
+  }
+
+  @Test
+  void anAddressInTextFormDoesNotWaitBehindLookUpsThatHang() throws Exception {
+    CompletableFuture<List<InetAddress>> answer = new CompletableFuture<>();
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      for (int i = 0; i < 40; i++) {
+        lookUp(host -> answer.join());
+      }
+      run(() -> Net.connect(LOOPBACK.getHostAddress(), listener.getLocalPort()).close());
+      answer.complete(List.of());
+      Resolver own =
+          host -> {
+            log.add(host);
+            return List.of(LOOPBACK);
+          };
+      run(() -> Net.connect("127.0.0.1", listener.getLocalPort(), PLAIN.withResolver(own)).close());
+      assertThat(log).containsExactly("127.0.0.1");
+    } finally {
+      answer.complete(List.of());
+    }
+  }
+
+  /** A connect whose failure, if any, has been seen. */
+  private Awaitable<Transport> lookUp(Resolver resolver) {
+    Awaitable<Transport> connecting =
+        Transports.connect(
+            real,
+            InetSocketAddress.createUnresolved("slow.test", 1),
+            PLAIN.withResolver(resolver),
+            new Recorder());
+    connecting.onDone(() -> catchThrowable(connecting::exceptionNow));
+    return connecting;
+  }
+
+  @Test
+  void onlyAWellFormedAddressSkipsTheResolver() {
+    assertThat(List.of("127.0.0.1", "::1", "[::1]"))
+        .allMatch(text -> Sockets.parseLiteral(text).isLoopbackAddress());
+    assertThat(List.of("", "localhost", "127.0.0.256", "127.0.0.01", "127.1", "127.0.0.1.", "a:b"))
+        .allMatch(text -> Sockets.parseLiteral(text) == null);
+  }
+
+  @Test
+  void anErrorFromTheResolverOrTheTlsSettingsFailsTheConnectAndLeavesNothing() throws Exception {
+    Error bug = new AssertionError("bug");
+    Tls broken =
+        Tls.client(Certificates.client())
+            .withParameters(
+                parameters -> {
+                  throw bug;
+                });
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      for (NetOptions options :
+          List.of(
+              PLAIN.withTls(broken),
+              PLAIN.withResolver(
+                  host -> {
+                    throw bug;
+                  }))) {
+        run(
+            () ->
+                assertThatThrownBy(() -> Net.connect("127.0.0.1", listener.getLocalPort(), options))
+                    .isSameAs(bug));
+        assertNothingLeft(real);
+      }
+    }
+  }
+
+  @Test
+  void aConnectThatSucceededWhileTheLoopWasHeldUpDoesNotTimeOut() throws Exception {
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      listener.setSoTimeout(10_000);
+      NetOptions options =
+          PLAIN.withConnectTimeout(ofMillis(1)).withResolver(host -> List.of(LOOPBACK));
+      Awaitable<Transport> connecting =
+          Transports.connect(
+              real,
+              InetSocketAddress.createUnresolved("quick.test", listener.getLocalPort()),
+              options,
+              new Recorder());
+      long limit = real.time() + ofMillis(1).toNanos();
+      while (real.stats().backlog() == 0 || real.time() <= limit) {
+        Thread.sleep(1); // The answer and the limit are to fall into one iteration.
+      }
+      real.runOnce();
+      assertThat(connecting.resultNow().remoteAddress())
+          .isEqualTo(listener.getLocalSocketAddress());
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aUnixConnectWaitsForRoomInTheBacklogWithinItsLimit(@TempDir Path folder) throws Exception {
+    UnixDomainSocketAddress at = UnixDomainSocketAddress.of(folder.resolve("s"));
+    try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      inTask(() -> assertThatThrownBy(() -> Net.connect(at)).isInstanceOf(ConnectException.class));
+      assertThat(loop.time()).as("time for a path with no socket").isZero();
+      listener.bind(at, 1);
+      SocketChannel.open(at).close();
+      SocketChannel.open(at).close();
+      inTask(
+          () -> {
+            assertThatThrownBy(() -> Net.connect(at))
+                .isInstanceOf(SocketTimeoutException.class)
+                .hasMessageContaining("backlog is full");
+            note("gave up");
+            assertThatThrownBy(() -> Net.listen(at, NetFixture::echo))
+                .isInstanceOf(BindException.class);
+            Task<?> cancelled = Async.spawn(() -> Net.connect(at).close());
+            Task<?> patient = Async.spawn(() -> Net.connect(at).close());
+            Async.sleep(ofMillis(500));
+            cancelled.cancel();
+            listener.accept().close();
+            patient.await();
+            assertNothingLeft(loop);
+          });
+    }
+    assertThat(log).containsExactly("gave up@30000");
   }
 }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
@@ -185,5 +186,64 @@ class LoopGroupTest extends LoopFixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> LoopGroup.start(2, EventLoop.builder().clock(clock)))
         .withMessageContaining("VirtualClock");
+  }
+
+  private void stop(EventLoop each) {
+    each.stop();
+    NetFixture.until(() -> !each.isRunning());
+  }
+
+  @Test
+  void aStoppedLoopIsPassedOverAndDoesNotHoldUpTheServersEnd() throws Exception {
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          stop(group.loops().get(0));
+          assertThat(greetings(server, 2)).containsExactly("g-2", "g-2");
+          group.loops().get(0).start();
+          assertThat(greetings(server, 2)).containsExactlyInAnyOrder("g-1", "g-2");
+          List<Connection> clients =
+              List.of(Net.connect(server.address()), Net.connect(server.address()));
+          for (Connection client : clients) {
+            client.readLine();
+          }
+          stop(group.loops().get(0));
+          server.shutdown(ofMillis(10));
+          for (Connection client : clients) {
+            assertThat(client.readLine()).isNull();
+          }
+        });
+    assertThat(group.close(ofSeconds(30))).isTrue();
+    assertThat(log).hasSize(6).containsOnly("ended");
+  }
+
+  @Test
+  void aConnectionThatALoopStopsBeforePickingUpGoesToAnother() throws Exception {
+    EventLoop first = group.loops().get(0);
+    CompletableFuture<Void> dealt = new CompletableFuture<>();
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          CompletableFuture<Void> busy = new CompletableFuture<>();
+          first.execute(
+              () -> {
+                busy.complete(null);
+                dealt.join();
+                first.stop();
+              });
+          NetFixture.until(busy::isDone);
+          int backlog = first.stats().backlog();
+          List<Connection> clients =
+              List.of(Net.connect(server.address()), Net.connect(server.address()));
+          NetFixture.until(() -> first.stats().backlog() > backlog);
+          dealt.complete(null);
+          for (Connection client : clients) {
+            assertThat(client.readLine()).isEqualTo("g-2");
+            client.close();
+          }
+          server.shutdown(ofHours(1));
+        });
   }
 }

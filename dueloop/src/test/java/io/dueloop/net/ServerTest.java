@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.VirtualClock;
+import io.dueloop.internal.socket.Sockets;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
@@ -231,6 +232,32 @@ class ServerTest extends NetFixture {
           }
         });
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void closingAUnixServerSparesTheFileOfItsSuccessor(@TempDir Path folder) throws Exception {
+    UnixDomainSocketAddress at = UnixDomainSocketAddress.of(folder.resolve("s"));
+    run(
+        () -> {
+          Server first = Net.listen(at, NetFixture::echo);
+          Files.delete(at.getPath());
+          try (Server second = Net.listen(at, NetFixture::echo)) {
+            first.close();
+            served(second, PLAIN);
+          }
+        });
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"30, -1", "0, 0"})
+  void aTimeToLingerNeverReachesTheKernelWhereItWouldBlockClosing(int asked, int set)
+      throws Exception {
+    try (SocketChannel channel = SocketChannel.open()) {
+      NetOptions options = PLAIN.withSocketOption(StandardSocketOptions.SO_LINGER, asked);
+      Sockets.prepare(channel, options.values.socketOptions, () -> {});
+      assertThat(channel.getOption(StandardSocketOptions.SO_LINGER)).isEqualTo(set);
+    }
   }
 
   @Test

@@ -102,4 +102,19 @@ class UdpTest extends NetFixture {
               .hasMessageContaining("is closed");
         });
   }
+
+  @Test
+  void aFailedSendNamesTheAddressAndLeavesTheSocketWorking() throws Exception {
+    run(
+        () -> {
+          UdpSocket socket = UdpSocket.bind(ANY_PORT);
+          assertThatThrownBy(() -> socket.send(ByteBuffer.allocate(70_000), socket.address()))
+              .isInstanceOf(IOException.class)
+              .hasMessageContaining("70000 bytes to " + socket.address());
+          socket.onReceive((data, sender) -> log.add(data.remaining() + " bytes"));
+          assertThat(socket.trySend(ByteBuffer.allocate(0), socket.address())).isTrue();
+          until(() -> !log.isEmpty());
+        });
+    assertThat(log).containsExactly("0 bytes");
+  }
 }

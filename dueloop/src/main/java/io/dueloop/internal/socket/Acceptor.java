@@ -4,36 +4,48 @@ import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.ConnectException;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A listening socket on a loop. If accepting fails, as when descriptors run out, it pauses. */
+/**
+ * A listening socket on a loop. If accepting keeps failing, as when descriptors run out, it pauses.
+ */
 public final class Acceptor {
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   /** So that a flood of connections leaves the loop time for the rest. */
   private static final int MOST_IN_AN_ITERATION = 128;
 
+  /**
+   * A network error that was pending on one connection fails one accept, and the next may follow at
+   * once. The JDK does not say which error it met, so only one that persists leads to a pause.
+   */
+  private static final int FAILURES_BEFORE_A_PAUSE = 32;
+
+  /** The system call, for which a test can stand in. */
+  interface Accept {
+    @Nullable SocketChannel from(ServerSocketChannel listener) throws IOException;
+  }
+
   private final EventLoop loop;
   private final LoopAccess access;
   private final ServerSocketChannel channel;
   private final SocketAddress address;
   private final Consumer<SocketChannel> taker;
+  private final Accept systemCall;
+  private @Nullable SocketFile file;
+  private int failuresInARow;
 
   /** The reader, or the timer of a pause. */
-  private Handle waiting;
+  private @Nullable Handle waiting;
 
   /** A descriptor to give up in a pause, since a logger's first report has files to open. */
   private @Nullable SocketChannel spare;
@@ -45,23 +57,34 @@ public final class Acceptor {
       Map<SocketOption<?>, Object> options,
       Consumer<SocketChannel> taker)
       throws IOException {
+    this(loop, at, backlog, options, taker, ServerSocketChannel::accept);
+  }
+
+  Acceptor(
+      EventLoop loop,
+      SocketAddress at,
+      int backlog,
+      Map<SocketOption<?>, Object> options,
+      Consumer<SocketChannel> taker,
+      Accept systemCall)
+      throws IOException {
+    this.systemCall = systemCall;
     this.loop = loop;
     this.access = LoopAccess.of(loop);
     this.taker = taker;
     access.checkMaySchedule("listen");
     // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
     SocketChannel.open().close();
-    ServerSocketChannel opened =
+    channel =
         Sockets.resolved(at) instanceof UnixDomainSocketAddress
             ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
             : ServerSocketChannel.open();
-    Sockets.prepare(opened, options, () -> bind(opened, at, backlog));
-    channel = opened;
-    address = channel.getLocalAddress();
+    Sockets.prepare(channel, options, () -> bind(at, backlog));
     try {
+      address = channel.getLocalAddress();
       waiting = watch();
-    } catch (RuntimeException refused) {
-      Sockets.close(channel);
+    } catch (Throwable refused) {
+      close();
       throw refused;
     }
   }
@@ -80,37 +103,16 @@ public final class Acceptor {
     if (spare != null) {
       Sockets.close(spare);
     }
-    waiting.cancel();
+    Handles.cancelAll(waiting);
   }
 
-  private static void bind(ServerSocketChannel channel, SocketAddress at, int backlog)
-      throws IOException {
-    if (at instanceof UnixDomainSocketAddress unix && isLeftOver(unix)) {
-      Files.delete(unix.getPath());
+  private void bind(SocketAddress at, int backlog) throws IOException {
+    if (at instanceof UnixDomainSocketAddress unix) {
+      SocketFile.deleteIfStale(unix);
     }
-    try {
-      channel.bind(at, backlog);
-    } catch (BindException e) {
-      throw Sockets.cannotBind(at, e);
-    }
-  }
-
-  /** Whether the path is the socket of a process that has died. */
-  private static boolean isLeftOver(UnixDomainSocketAddress at) throws IOException {
-    int typeBits = 0170000;
-    int socketType = 0140000;
-    if (!Files.exists(at.getPath())
-        || !Files.readAttributes(at.getPath(), BasicFileAttributes.class).isOther()
-        || (at.getPath().getFileSystem().supportedFileAttributeViews().contains("unix")
-            && ((int) Files.getAttribute(at.getPath(), "unix:mode") & typeBits) != socketType)) {
-      return false;
-    }
-    try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.UNIX)) {
-      probe.configureBlocking(false);
-      probe.connect(at);
-      return false;
-    } catch (ConnectException nobodyListens) {
-      return true;
+    Ports.of(loop).bind(at, () -> channel.bind(at, backlog));
+    if (at instanceof UnixDomainSocketAddress unix) {
+      file = new SocketFile(unix.getPath());
     }
   }
 
@@ -122,24 +124,33 @@ public final class Acceptor {
     if (access.isClosing()) {
       close();
     }
-    try {
-      for (int left = MOST_IN_AN_ITERATION; left > 0 && channel.isOpen(); left--) {
-        SocketChannel accepted = channel.accept();
+    for (int left = MOST_IN_AN_ITERATION; left > 0 && channel.isOpen(); left--) {
+      try {
+        SocketChannel accepted = systemCall.from(channel);
+        failuresInARow = 0;
         if (accepted == null) {
           return;
         }
         taker.accept(accepted);
+      } catch (IOException e) {
+        if (++failuresInARow == FAILURES_BEFORE_A_PAUSE) {
+          pause(e);
+          return;
+        }
       }
-    } catch (IOException e) {
-      stopWaiting();
-      waiting = loop.callLater(PAUSE, () -> waiting = watch());
-      access.report(
-          "Accepting on "
-              + address
-              + " pauses for a second. If file descriptors ran out, raise the limit (ulimit -n). It failed",
-          e,
-          null);
     }
+  }
+
+  private void pause(IOException cause) {
+    failuresInARow = 0;
+    stopWaiting();
+    waiting = loop.callLater(PAUSE, () -> waiting = watch());
+    access.report(
+        "Accepting on "
+            + address
+            + " pauses for a second. If file descriptors ran out, raise the limit (ulimit -n). It failed",
+        cause,
+        null);
   }
 
   public void close() {
@@ -147,14 +158,16 @@ public final class Acceptor {
       return;
     }
     stopWaiting();
-    Sockets.close(channel);
-    access.releaseClosedChannels();
+    SocketFile own = file;
+    file = null;
     try {
-      if (address instanceof UnixDomainSocketAddress unix) {
-        Files.deleteIfExists(unix.getPath());
+      if (own != null) {
+        own.deleteUnlessReplaced();
       }
     } catch (IOException e) {
       access.report("Could not delete the socket " + address, e, null);
+    } finally {
+      Ports.of(loop).close(channel);
     }
   }
 }

@@ -2,18 +2,24 @@ package io.dueloop.internal.socket;
 
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
-import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Opening and closing the JDK's channels. */
 public final class Sockets {
+  private static final String OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
+  private static final Pattern IPV4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
+
   private Sockets() {}
 
   public interface Setup {
@@ -27,7 +33,7 @@ public final class Sockets {
       channel.configureBlocking(false);
       setOptions(channel, options);
       then.run();
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) {
       close(channel);
       throw e;
     }
@@ -38,23 +44,28 @@ public final class Sockets {
   private static void setOptions(NetworkChannel channel, Map<SocketOption<?>, Object> options)
       throws IOException {
     for (Map.Entry<SocketOption<?>, Object> option : options.entrySet()) {
-      if (channel.supportedOptions().contains(option.getKey())) {
+      if (channel.supportedOptions().contains(option.getKey()) && !blocksClose(option)) {
         channel.setOption((SocketOption<Object>) option.getKey(), option.getValue());
       }
     }
   }
 
-  /** The JDK's own exception does not say which address. */
-  public static BindException cannotBind(SocketAddress at, BindException cause) {
-    BindException named =
-        new BindException(
-            "Cannot bind to "
-                + at
-                + ": "
-                + cause.getMessage()
-                + ". Choose another address, or stop what is using it.");
-    named.initCause(cause);
-    return named;
+  /** A time to linger makes the kernel wait in close, even for a non-blocking socket. */
+  private static boolean blocksClose(Map.Entry<SocketOption<?>, Object> option) {
+    return option.getKey().equals(StandardSocketOptions.SO_LINGER) && (int) option.getValue() > 0;
+  }
+
+  /** The IP address that the text spells out, if it does. No name server is asked. */
+  public static @Nullable InetAddress parseLiteral(String host) {
+    try {
+      if (host.indexOf(':') >= 0) {
+        // In brackets, the JDK takes nothing for a name.
+        return InetAddress.getByName(host.startsWith("[") ? host : "[" + host + "]");
+      }
+      return IPV4.matcher(host).matches() ? InetAddress.getByName(host) : null;
+    } catch (UnknownHostException malformed) {
+      return null;
+    }
   }
 
   public static SocketAddress resolved(SocketAddress address) {
