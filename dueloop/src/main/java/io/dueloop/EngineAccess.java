@@ -139,6 +139,14 @@ final class EngineAccess extends LoopAccess {
     }
   }
 
+  /** Takes no heap, as the first use of a lambda would. */
+  void runEnded() {
+    TaskLifecycle tasks = taskLifecycle();
+    if (tasks != null) {
+      tasks.runEnded();
+    }
+  }
+
   void endGrace() {
     graceOver = true;
   }

@@ -203,6 +203,8 @@ public final class EventLoop implements Executor, AutoCloseable {
    *   <li>neither cancelling nor {@code shutdownNow} interrupts work that is running;
    *   <li>waiting on the loop for an unfinished future, or for termination, throws {@link
    *       IllegalStateException};
+   *   <li>on a thread that was not made by {@link #start}, work that leaves the interrupt flag set
+   *       stops the run;
    *   <li>what a command given to {@code execute} throws goes to the exception handler.
    * </ul>
    *
@@ -250,6 +252,10 @@ public final class EventLoop implements Executor, AutoCloseable {
    * Calls {@link #runForever} on a new non-daemon thread with the loop's name. That thread owns the
    * loop by the time this returns.
    *
+   * <p>If an error ends that run, the exception handler is told and the loop {@linkplain #close()
+   * closes}. If an interrupt ends it, the handler is told, and the loop stays open as after {@link
+   * #stop}.
+   *
    * @return this loop
    */
   public EventLoop start() {
@@ -283,7 +289,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if called from code on this loop
    */
   public boolean close(Duration grace) {
-    return engine.lifecycle.close(Nanos.notNegative(grace, "grace")).join();
+    return engine.lifecycle.close(Nanos.notNegative(grace, "grace")).getAsBoolean();
   }
 
   /** Nanoseconds on the loop's clock since the loop was built. It never decreases. */

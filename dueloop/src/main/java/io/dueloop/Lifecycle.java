@@ -1,12 +1,14 @@
 package io.dueloop;
 
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.watchdog.BusyTime;
-import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * Starts and ends runs, and sees to it that one thread at a time runs or closes a loop. Its monitor
@@ -15,33 +17,48 @@ import java.util.concurrent.TimeUnit;
  * <p>A loop is <em>claimed</em> for a thread, runs, and is <em>released</em>, any number of times.
  * If {@code close} is called during a run, that run's thread keeps the loop and performs the {@link
  * Shutdown}. Otherwise the caller of {@code close} claims the loop for it.
+ *
+ * <p>On a thread that we started, no caller sees how a run ended. So if it ends by a throw or an
+ * interrupt, the exception handler is told. The loop then closes, so that nobody waits for it in
+ * vain. The exception is an interrupt outside a group, which is a documented way to stop a loop
+ * that is to run again.
  */
 final class Lifecycle {
 
   /** What a closing loop may take beyond its grace before the caller of close gives up on it. */
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
 
+  private static final Runnable NOTHING = () -> {};
+  private static final long DEFAULT_GRACE_NANOS = Nanos.of(EventLoop.DEFAULT_GRACE);
+
   private final Engine engine;
   private final Scheduler scheduler;
   private final StopRequest stop;
   private final BusyTime busyTime;
 
-  private final CompletableFuture<Boolean> closedInTime = new CompletableFuture<>();
+  /** Made in advance, since the heap may be full when it is needed. */
+  private final Shutdown shutdown;
+
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile boolean closedInTime;
   private volatile boolean running;
 
   private long graceNanos;
 
   private RunMode mode = RunMode.NOT_AT_ALL;
+  private volatile boolean inGroup;
 
   Lifecycle(Engine engine) {
     this.engine = engine;
     this.scheduler = engine.scheduler;
     this.stop = engine.stop;
     this.busyTime = engine.sampler.busyTime();
+    this.shutdown = new Shutdown(engine);
+    HeapRoom.load();
   }
 
   void run(String method, RunMode mode) {
-    run(method, () -> {}, mode);
+    run(method, NOTHING, mode);
   }
 
   /** {@code first} runs on the loop, before its first iteration. */
@@ -56,19 +73,24 @@ final class Lifecycle {
               + " Another loop needs a thread of its own: use start().");
     }
     claim(method, Thread.currentThread());
-    runClaimed(first, mode);
+    runClaimed(first, mode, false);
+  }
+
+  void startInGroup() {
+    inGroup = true;
+    start();
   }
 
   void start() {
     Thread previous = scheduler.ownership.owner();
-    Thread thread = new Thread(() -> runClaimed(() -> {}, RunMode.FOREVER), engine.name);
+    Thread thread = new Thread(() -> runClaimed(NOTHING, RunMode.FOREVER, true), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
       thread.start();
     } catch (OutOfMemoryError noThread) {
       scheduler.ownership.setOwner(previous);
-      runClaimed(() -> {}, RunMode.NOT_AT_ALL);
+      runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
       throw noThread;
     }
   }
@@ -90,19 +112,31 @@ final class Lifecycle {
   }
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
-  private void runClaimed(Runnable first, RunMode mode) {
-    LoopAccess outer = CurrentLoop.get();
-    CurrentLoop.set(engine.access);
+  private void runClaimed(Runnable first, RunMode mode, boolean onOwnThread) {
+    LoopAccess outer = null;
     this.mode = mode;
+    scheduler.onOwnThread = onOwnThread;
     stop.setRunner(Thread.currentThread());
     scheduler.ownership.passBaton(Thread.currentThread());
     try {
+      outer = CurrentLoop.get();
+      CurrentLoop.set(engine.access);
       busyTime.runBegins();
       first.run();
       while (mode.iterate(engine) && !stop.isPending()) {}
+      if (onOwnThread && !scheduler.closing && Thread.interrupted()) {
+        reportInterrupt();
+      }
+    } catch (Throwable error) {
+      if (onOwnThread) {
+        closeAfterRun();
+        HeapRoom.awaitAfter(error);
+        engine.failures.report("Closing, because an error ended the run", error, List.of());
+      }
+      throw error;
     } finally {
       try {
-        engine.access.withTasks(TaskLifecycle::runEnded);
+        engine.access.runEnded();
         if (!release()) {
           shutDown();
         }
@@ -110,6 +144,23 @@ final class Lifecycle {
         CurrentLoop.set(outer);
       }
     }
+  }
+
+  private void reportInterrupt() {
+    if (inGroup) {
+      closeAfterRun();
+    }
+    engine.failures.report(
+        (inGroup ? "Closing" : "Stopped until the next run or close()")
+            + ", because an interrupt ended the run",
+        new InterruptedException(
+            "The loop's thread was interrupted. To end a run on purpose, call stop() or close()."),
+        List.of());
+  }
+
+  /** On the thread of the run. From now on, hand-offs are rejected. */
+  private void closeAfterRun() {
+    beginClose(DEFAULT_GRACE_NANOS);
   }
 
   /** Returns false, and keeps the loop, if it has to be closed. */
@@ -128,15 +179,16 @@ final class Lifecycle {
     stop.beginShutdown();
     boolean inTime = false;
     try {
-      inTime = new Shutdown(engine, graceNanos).run();
+      inTime = shutdown.run(graceNanos);
     } finally {
-      engine.access.withTasks(TaskLifecycle::runEnded);
+      engine.access.runEnded();
       busyTime.runEnds();
       stop.setRunner(null);
       scheduler.ownership.passBaton(null);
       scheduler.ownership.setOwner(null);
       running = false;
-      closedInTime.complete(inTime);
+      closedInTime = inTime;
+      closed.countDown();
     }
   }
 
@@ -149,17 +201,36 @@ final class Lifecycle {
     }
   }
 
-  /** The future tells whether all ended in time. A loop that is not running is closed on return. */
-  CompletableFuture<Boolean> close(long graceNanos) {
+  /**
+   * Begins to close. A loop that is not running is closed on return. The result waits for the end,
+   * and tells whether all ended in time.
+   */
+  BooleanSupplier close(long graceNanos) {
     refuseCloseFromWithin();
     if (beginClose(graceNanos)) {
-      runClaimed(() -> {}, RunMode.NOT_AT_ALL);
+      runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
     }
-    if (closedInTime.isDone()) {
-      return closedInTime;
+    long since = System.nanoTime();
+    return () -> awaitClosed(since, Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS));
+  }
+
+  /** An interrupt does not end the wait, and the flag is set again afterwards. */
+  private boolean awaitClosed(long since, long patienceNanos) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          long left = patienceNanos - (System.nanoTime() - since);
+          return closed.await(left, TimeUnit.NANOSECONDS) && closedInTime;
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
-    long patience = Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS);
-    return closedInTime.copy().completeOnTimeout(false, patience, TimeUnit.NANOSECONDS);
   }
 
   /** Returns true if the caller has to close the loop, and false if another thread does. */

@@ -5,8 +5,8 @@ import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -14,11 +14,17 @@ import java.util.stream.Stream;
  * one core. The loops share no state. They talk through {@link EventLoop#execute}, or through
  * {@code Async.submit} where an answer is wanted.
  *
+ * <p>A loop whose run is ended by an error or an interrupt tells its exception handler, and closes.
+ * The others go on.
+ *
  * <p>Any thread may call the methods of a group.
  */
 public final class LoopGroup implements AutoCloseable {
   private final List<EventLoop> loops;
   private final AtomicLong turns = new AtomicLong();
+
+  /** Deals out the turns of the loops that have closed. */
+  private final AtomicLong spareTurns = new AtomicLong();
 
   private LoopGroup(List<EventLoop> loops) {
     this.loops = List.copyOf(loops);
@@ -51,7 +57,7 @@ public final class LoopGroup implements AutoCloseable {
       while (loops.size() < size) {
         EventLoop loop = builder.build(name + "-" + (loops.size() + 1));
         loops.add(loop);
-        loop.start();
+        loop.engine.lifecycle.startInGroup();
       }
     } catch (RuntimeException | Error e) {
       loops.forEach(EventLoop::close);
@@ -65,8 +71,19 @@ public final class LoopGroup implements AutoCloseable {
     return loops;
   }
 
-  /** Each loop in turn. */
+  /** Each loop in turn. It passes over those that are closing or closed, unless all are. */
   public EventLoop next() {
+    EventLoop loop = takeTurn();
+    if (!loop.engine.scheduler.closing) {
+      return loop;
+    }
+    List<EventLoop> open = loops.stream().filter(each -> !each.engine.scheduler.closing).toList();
+    return open.isEmpty()
+        ? loop
+        : open.get(Math.floorMod(spareTurns.getAndIncrement(), open.size()));
+  }
+
+  private EventLoop takeTurn() {
     return loops.get(Math.floorMod(turns.getAndIncrement(), loops.size()));
   }
 
@@ -87,10 +104,10 @@ public final class LoopGroup implements AutoCloseable {
     long nanos = Nanos.notNegative(grace, "grace");
     loops.forEach(loop -> loop.engine.lifecycle.refuseCloseFromWithin());
     // A loop that has stopped closes within the call, so the running ones are told first.
-    List<CompletableFuture<Boolean>> closing =
+    List<BooleanSupplier> closing =
         Stream.concat(loops.stream().filter(EventLoop::isRunning), loops.stream())
             .map(loop -> loop.engine.lifecycle.close(nanos))
             .toList();
-    return !closing.stream().map(CompletableFuture::join).toList().contains(false);
+    return !closing.stream().map(BooleanSupplier::getAsBoolean).toList().contains(false);
   }
 }

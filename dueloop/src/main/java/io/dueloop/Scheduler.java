@@ -29,6 +29,9 @@ final class Scheduler implements ExecutorTarget {
   /** Set when no work at all is accepted. */
   volatile boolean closed;
 
+  /** Whether the present run is on a thread that we started for it. */
+  boolean onOwnThread;
+
   private final String name;
 
   /** {@code alarm} ends the loop's sleep. */
@@ -105,6 +108,11 @@ final class Scheduler implements ExecutorTarget {
   @Override
   public boolean inLoop() {
     return ownership.inLoop();
+  }
+
+  @Override
+  public boolean ownsItsThread() {
+    return onOwnThread;
   }
 
   @Override

@@ -3,10 +3,15 @@ package io.dueloop;
 import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The steps of closing a loop, run once by the thread that holds it. */
+/**
+ * The steps of closing a loop, run once by the thread that holds it. A fatal error does not cut
+ * them short, since that would strand the hand-offs behind it: the first is thrown at the end.
+ */
 final class Shutdown {
   /** What tasks get for unwinding once every await throws. One that loops on that is abandoned. */
   private static final int UNWIND_ITERATIONS = 1_000;
@@ -18,21 +23,28 @@ final class Shutdown {
 
   private final Engine engine;
   private final Scheduler scheduler;
-  private final EngineAccess access;
   private final ReadyQueue ready;
-  private final long graceNanos;
+  private long graceNanos;
+  private @Nullable VirtualMachineError fatal;
   private boolean interrupted;
 
-  Shutdown(Engine engine, long graceNanos) {
+  Shutdown(Engine engine) {
     this.engine = engine;
     this.scheduler = engine.scheduler;
-    this.access = engine.access;
     this.ready = scheduler.ready;
-    this.graceNanos = graceNanos;
   }
 
   /** Returns whether everything ended within the grace period. */
-  boolean run() {
+  boolean run(long graceNanos) {
+    this.graceNanos = graceNanos;
+    boolean inTime = runSteps();
+    if (fatal != null) {
+      throw fatal;
+    }
+    return inTime;
+  }
+
+  private boolean runSteps() {
     interrupted = Thread.interrupted();
     try {
       runHandOffs();
@@ -46,24 +58,30 @@ final class Shutdown {
         inTime = inTime && endTasks(end, started);
       }
       return inTime;
+    } catch (VirtualMachineError error) {
+      putOff(error);
+      return false;
     } finally {
-      discardTheRest();
-      if (interrupted) {
-        Thread.currentThread().interrupt();
+      try {
+        discardTheRest();
+      } finally {
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
       }
     }
   }
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (access.liveTasks() > 0 || engine.pending.hasCloseBlocker()) {
-      access.withTasks(TaskLifecycle::cancelTasks);
+    while (engine.access.liveTasks() > 0 || engine.pending.hasCloseBlocker()) {
+      engine.access.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
       if (scheduler.time.now() >= end || System.nanoTime() - started >= graceNanos) {
         break;
       }
     }
-    boolean inTime = access.liveTasks() == 0;
+    boolean inTime = engine.access.liveTasks() == 0;
     if (!inTime) {
       unwind();
     }
@@ -71,12 +89,12 @@ final class Shutdown {
   }
 
   private void unwind() {
-    access.endGrace();
-    access.withTasks(TaskLifecycle::unwindSurvivors);
+    engine.access.endGrace();
+    engine.access.withTasks(TaskLifecycle::unwindSurvivors);
     iterate(false, Nanos.NEVER);
     long started = System.nanoTime();
     for (int left = UNWIND_ITERATIONS;
-        left > 0 && access.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
+        left > 0 && engine.access.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
         left--) {
       iterate(false, Nanos.NEVER);
     }
@@ -84,7 +102,27 @@ final class Shutdown {
 
   private void iterate(boolean mayWait, long horizon) {
     interrupted |= Thread.interrupted();
-    engine.iteration.run(mayWait, horizon);
+    try {
+      engine.iteration.run(mayWait, horizon);
+    } catch (VirtualMachineError error) {
+      putOff(error);
+    }
+  }
+
+  private void runFirst() {
+    try {
+      engine.iteration.runFirst();
+    } catch (VirtualMachineError error) {
+      putOff(error);
+    }
+  }
+
+  /** It waits for heap only once, so that closing ends even if none comes. */
+  private void putOff(VirtualMachineError error) {
+    if (fatal == null) {
+      fatal = error;
+      HeapRoom.awaitAfter(error);
+    }
   }
 
   /**
@@ -98,7 +136,7 @@ final class Shutdown {
       Runnable entry = ready.first();
       if (isHandOff(entry)) {
         any = true;
-        engine.iteration.runFirst();
+        runFirst();
       } else {
         ready.removeFirst();
         ready.add(entry);
@@ -116,15 +154,15 @@ final class Shutdown {
     scheduler.inbox.seal(ready);
     try {
       drain();
-      for (List<Runnable> hooks = access.takeCloseHooks();
+      for (List<Runnable> hooks = engine.access.takeCloseHooks();
           !hooks.isEmpty();
-          hooks = access.takeCloseHooks()) {
+          hooks = engine.access.takeCloseHooks()) {
         hooks.forEach(ready::add);
         drain();
       }
-      access.withTasks(TaskLifecycle::loopClosed);
+      engine.access.withTasks(TaskLifecycle::loopClosed);
     } finally {
-      access.finish();
+      engine.access.finish();
       engine.views.loopClosed();
       scheduler.timers.cancelAll();
       engine.channels.close();
@@ -136,7 +174,7 @@ final class Shutdown {
       if (ready.first() instanceof Job job && !isHandOff(job)) {
         ready.set(ready.head(), job::atClose);
       }
-      engine.iteration.runFirst();
+      runFirst();
     }
   }
 }

@@ -3,14 +3,17 @@ package io.dueloop.internal.executor;
 import io.dueloop.internal.timer.TimerEntry;
 
 /**
- * What an executor view needs of its loop. Any thread may call it, except for the two methods on
- * timers. Its {@code toString} names the loop.
+ * What an executor view needs of its loop. Any thread may call it, except where a method says "on
+ * the loop". Its {@code toString} names the loop.
  */
 public interface ExecutorTarget {
   /** The time on the loop's clock. */
   long now();
 
   boolean inLoop();
+
+  /** On the loop: whether its thread was started for it, and is not borrowed from a caller. */
+  boolean ownsItsThread();
 
   boolean isDebug();
 

@@ -170,6 +170,9 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
       if (!view.beginRun(ViewFuture.this)) {
         return;
       }
+      // Work that is written for a pool may leave the flag set, and the JDK's pools clear it. An
+      // interrupt from before the work, or of a borrowed thread, is not the work's to swallow.
+      boolean clearsInterrupt = loop.ownsItsThread() && !Thread.currentThread().isInterrupted();
       try {
         if (nextDeadline == null) {
           ViewFuture.this.run();
@@ -177,6 +180,9 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
           when = nextDeadline.applyAsLong(when);
         }
       } finally {
+        if (clearsInterrupt) {
+          Thread.interrupted();
+        }
         if (view.endRun(ViewFuture.this)) {
           setTimer();
         }

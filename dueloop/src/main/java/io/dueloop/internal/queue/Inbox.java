@@ -81,16 +81,22 @@ public final class Inbox {
 
   public void drainTo(ReadyQueue ready) {
     if (size() > 0) {
-      move(TOP.getAndSet(this, AWAKE), ready);
+      takeAll(AWAKE, ready);
     }
   }
 
   /** Drains the inbox for the last time. */
   public void seal(ReadyQueue ready) {
-    move(TOP.getAndSet(this, SEALED), ready);
+    takeAll(SEALED, ready);
   }
 
-  private static void move(Node newest, ReadyQueue ready) {
+  /** Makes room before it takes them, so that a full heap leaves the hand-offs where they are. */
+  private void takeAll(Node marker, ReadyQueue ready) {
+    Node newest;
+    do {
+      newest = top;
+      ready.makeRoom(newest.depth);
+    } while (!TOP.compareAndSet(this, newest, marker));
     int first = ready.reserve(newest.depth);
     for (Node node = newest; node.depth > 0; node = requireNonNull(node.below)) {
       ready.set(first + node.depth - 1, node.callback);

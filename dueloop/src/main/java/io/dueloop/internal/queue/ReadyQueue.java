@@ -29,12 +29,17 @@ public final class ReadyQueue {
     ring[tail++ & (ring.length - 1)] = entry;
   }
 
-  /** Adds {@code count} places, and returns the first. Each must then be {@link #set}. */
-  int reserve(int count) {
+  /** Grows now, if need be, so that a full heap cannot fail the next {@code count} additions. */
+  public void makeRoom(int count) {
     int needed = size() + count;
     if (needed > ring.length) {
       resize(Integer.highestOneBit(needed - 1) * 2);
     }
+  }
+
+  /** Adds {@code count} places, and returns the first. Each must then be {@link #set}. */
+  int reserve(int count) {
+    makeRoom(count);
     tail += count;
     return tail - count;
   }

@@ -188,6 +188,7 @@ public final class TimerQueue {
         sortFirstChunk();
         continue;
       }
+      ready.makeRoom(1);
       TimerEntry timer = heap.removeFirst();
       if (timer.isQueued()) {
         live--;
