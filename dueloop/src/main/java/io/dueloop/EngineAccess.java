@@ -71,6 +71,11 @@ final class EngineAccess extends LoopAccess {
   }
 
   @Override
+  public boolean hasVirtualClock() {
+    return scheduler.time.virtual() != null;
+  }
+
+  @Override
   public boolean isClosing() {
     return scheduler.closing;
   }

@@ -72,6 +72,9 @@ public abstract class LoopAccess {
   /** The work outside its queues that the loop waits for. */
   public abstract PendingWork pending();
 
+  /** From any thread: whether the loop runs in virtual time, where every run must be the same. */
+  public abstract boolean hasVirtualClock();
+
   /** Whether the loop has begun to close. */
   public abstract boolean isClosing();
 

@@ -116,6 +116,9 @@ public final class Async {
    * Starts a task from any thread. Cancelling the future cancels the task, and the future is
    * cancelled if the task is, as when the loop closes.
    *
+   * <p>A failure that nobody asks the future for is reported, as for {@link
+   * Awaitable#toCompletableFuture}.
+   *
    * @throws RejectedExecutionException if the loop is closed, or is closing and the caller is not
    *     on it
    */
@@ -192,7 +195,13 @@ public final class Async {
       Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
     Require.given(body, "body");
     Require.given(late, "late");
-    return Timeout.<T, E>callOrElse(limit, timeout -> body.call(), cancelled -> late.get());
+    return Timeout.<T, E>callOrElse(
+        limit,
+        timeout -> body.call(),
+        cancelled -> {
+          Diagnostics.reportFailedCleanUp(TaskState.current(), cancelled);
+          return late.get();
+        });
   }
 
   /** As {@link #timeoutOrElse(Duration, Body, Supplier)}, with no result. */
@@ -278,7 +287,8 @@ public final class Async {
 
   /**
    * Awaits {@link Awaitable#from} the stage, and throws its original exception, unwrapped.
-   * Cancelling the caller cancels the stage.
+   * Cancelling the caller cancels the stage, and so every task that awaits it. To share a {@link
+   * CompletableFuture}, let each task await its {@code copy()}.
    */
   public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
     return awaitOwn(ForeignFuture.from(TaskState.current().tasks(), Require.given(stage, "stage")));
@@ -335,7 +345,7 @@ public final class Async {
     uncancellable(valueless(cleanUp));
   }
 
-  /** Awaits a cell that nobody else knows, and which therefore must not outlive the wait. */
+  /** Awaits a future that nobody else knows, and which therefore must not outlive the wait. */
   private static <T extends @Nullable Object> T awaitOwn(FutureState<T> future) {
     try {
       TaskState.current().waitUntilDone(future);

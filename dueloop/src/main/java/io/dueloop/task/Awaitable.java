@@ -82,7 +82,11 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
 
   /**
    * The outcome as a future for any thread. Cancelling the future cancels this; closing the loop
-   * cancels the future. Blocking on it from the loop throws instead of hanging.
+   * cancels the future. Blocking on it, or on a stage that depends on it, from the loop throws
+   * instead of hanging.
+   *
+   * <p>A failure counts as seen once the future has given it to a caller or has a dependent stage.
+   * {@code allOf} and {@code anyOf} count only if they are called before it fails.
    */
   default CompletableFuture<T> toCompletableFuture() {
     FutureState<T> future = FutureState.of(this);

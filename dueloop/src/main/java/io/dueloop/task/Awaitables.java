@@ -28,13 +28,20 @@ final class Awaitables {
     return futures;
   }
 
+  /** Shielded or not. Describing its parts in turn could recurse to any depth. */
+  private static boolean isGather(FutureState<?> future) {
+    return (future instanceof Shield<?> shield ? shield.innermost() : future) instanceof Gather;
+  }
+
   /** Names the first few that are pending. */
   static String describe(String quantifier, List<? extends Awaitable<?>> parts) {
     List<String> pending =
-        futures(parts).stream()
+        parts.stream()
+            .<FutureState<?>>map(FutureState::of)
             .filter(future -> !future.isDone())
+            .distinct()
             .limit(NAMED)
-            .map(future -> future instanceof Gather ? "a gather" : future.describe())
+            .map(future -> isGather(future) ? "a gather" : future.describe())
             .toList();
     return quantifier
         + " of "

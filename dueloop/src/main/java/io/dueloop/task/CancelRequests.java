@@ -18,13 +18,30 @@ final class CancelRequests {
     this.outer = outer;
   }
 
+  /** The count saturates. */
+  void add(int requests) {
+    count = sum(count, requests);
+  }
+
+  private static int sum(int a, int b) {
+    return (int) Math.min((long) a + b, Integer.MAX_VALUE);
+  }
+
   /** The level of requests from outside the task. */
   CancelRequests outermost() {
-    return outer == null ? this : outer.outermost();
+    CancelRequests level = this;
+    while (level.outer != null) {
+      level = level.outer;
+    }
+    return level;
   }
 
   int total() {
-    return count + (outer == null ? 0 : outer.total());
+    int total = 0;
+    for (CancelRequests level = this; level != null; level = level.outer) {
+      total = sum(total, level.count);
+    }
+    return total;
   }
 
   /** Returns how many remain on this level. */
@@ -37,11 +54,11 @@ final class CancelRequests {
 
   /** Withdraws one from the outermost level that has any, and returns the total. */
   int withdrawAny() {
-    if (outer != null && outer.total() > 0) {
-      outer.withdrawAny();
-    } else {
-      withdraw();
+    CancelRequests chosen = this;
+    for (CancelRequests level = outer; level != null; level = level.outer) {
+      chosen = level.count > 0 ? level : chosen;
     }
+    chosen.withdraw();
     return total();
   }
 

@@ -8,6 +8,16 @@ package io.dueloop.task;
 public final class CancelledError extends Error {
   private static final long serialVersionUID = 1;
 
+  /**
+   * Whether it comes from a future that was cancelled on behalf of another task that awaited it.
+   */
+  transient boolean isCollateral;
+
+  /**
+   * How many of its suppressed exceptions have been reported. Several tasks can share one error.
+   */
+  transient int reported;
+
   /** An error that, escaping from a task, ends that task as cancelled. */
   public CancelledError() {}
 

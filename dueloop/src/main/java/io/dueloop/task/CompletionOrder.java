@@ -14,22 +14,24 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
   /** Those that are done, in the order of their ending. */
   private final List<A> done = new ArrayList<>();
 
-  private final int total;
+  private final List<A> parts;
   private final Set<FutureState<Boolean>> waiters = new LinkedHashSet<>();
 
-  CompletionOrder(LoopTasks tasks, List<A> parts) {
+  CompletionOrder(LoopTasks tasks, List<A> given) {
     this.tasks = tasks;
-    Awaitables.futures(parts).forEach(future -> future.checkBelongsTo(tasks));
-    Set<A> distinct = new LinkedHashSet<>(parts);
-    total = distinct.size();
-    for (A part : distinct) {
-      FutureState.of((Awaitable<?>) part).listen(DoneListener.of(() -> notice(part)));
-    }
+    parts = List.copyOf(new LinkedHashSet<>(given));
+    List<FutureState<?>> futures = List.copyOf(Awaitables.futures(parts));
+    futures.forEach(future -> future.checkBelongsTo(tasks));
+    tasks.weakListeners.listen(this, futures, CompletionOrder::notice);
   }
 
-  private void notice(A part) {
-    done.add(part);
-    waiters.forEach(waiter -> waiter.complete(true));
+  /** As in asyncio, a task that waits resumes two iterations after the part has ended. */
+  private void notice(int index) {
+    done.add(parts.get(index));
+    for (FutureState<Boolean> waiter : waiters) {
+      tasks.access.enqueue(DoneListener.of(() -> waiter.complete(true)));
+    }
+    waiters.clear();
   }
 
   private A awaitNumber(int index) {
@@ -55,13 +57,14 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
 
       @Override
       public boolean hasNext() {
-        return taken < total;
+        return taken < parts.size();
       }
 
       @Override
       public A next() {
         if (!hasNext()) {
-          throw new NoSuchElementException("All " + total + " have been taken. Ask hasNext().");
+          throw new NoSuchElementException(
+              "All " + parts.size() + " have been taken. Ask hasNext().");
         }
         A part = awaitNumber(taken);
         taken++;

@@ -7,6 +7,9 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.thread.Jdk;
 import io.dueloop.internal.util.Log;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,13 +23,40 @@ final class Diagnostics {
 
   private Diagnostics() {}
 
-  /** In debug mode, reports a task that ends as cancelled though nobody cancelled it. */
+  /** Reports what would be lost with the error of a task that ends as cancelled. */
   static void checkCancellation(TaskState<?> task, CancelledError error) {
-    if (task.tasks().loop.isDebug() && task.requests().count == 0) {
+    reportFailedCleanUp(task, error);
+    if ((error.isCollateral || task.tasks().loop.isDebug()) && task.requests().count == 0) {
+      String cure =
+          error.isCollateral
+              ? " of a future that both awaited. Let each await future.copy(). This was"
+              : "";
       reportSoon(
           task,
-          "Nobody cancelled " + task.describe() + ", but it died of another's cancellation",
+          "Nobody cancelled " + task.describe() + ", but it died of another's cancellation" + cure,
           error);
+    }
+  }
+
+  /**
+   * For a cancellation that goes no further. If a resource failed to close while it unwound the
+   * task, Java has added that failure to it as suppressed, where nobody would see it.
+   */
+  static void reportFailedCleanUp(TaskState<?> task, CancelledError cancelled) {
+    Deque<CancelledError> left = new ArrayDeque<>(List.of(cancelled));
+    while (!left.isEmpty()) {
+      CancelledError error = left.remove();
+      Throwable[] suppressed = error.getSuppressed();
+      for (; error.reported < suppressed.length; error.reported++) {
+        if (suppressed[error.reported] instanceof CancelledError again) {
+          left.add(again);
+        } else {
+          reportSoon(
+              task,
+              "The clean-up of cancelled " + task.describe() + " failed",
+              suppressed[error.reported]);
+        }
+      }
     }
   }
 
@@ -55,17 +85,24 @@ final class Diagnostics {
     }
   }
 
-  static void reportSurvivor(TaskState<?> task) {
-    TaskDump.Entry entry = TaskDump.entryOf(task);
-    TimeoutException error =
-        new TimeoutException(
-            task.describe()
-                + " is waiting for "
-                + entry.awaiting()
-                + ". Let it end on a CancelledError, or give close a longer grace period.");
-    error.setStackTrace(entry.stack().toArray(StackTraceElement[]::new));
-    String what = "The grace period of close ran out for " + task.describe();
-    task.tasks().access.report(what, error, task.site());
+  static void reportSurvivors(List<TaskState<?>> survivors) {
+    reportOverdue(survivors, "The grace period of close ran out for ");
+  }
+
+  /** Reports each task with what it waits for, and where. */
+  static void reportOverdue(List<TaskState<?>> tasks, String what) {
+    List<TaskDump.Entry> entries = new TaskDump(tasks).tasks();
+    for (int i = 0; i < tasks.size(); i++) {
+      TaskState<?> task = tasks.get(i);
+      TimeoutException error =
+          new TimeoutException(
+              task.describe()
+                  + " is waiting for "
+                  + entries.get(i).awaiting()
+                  + ". Let it end on a CancelledError, or give it a longer grace period.");
+      error.setStackTrace(entries.get(i).stack().toArray(StackTraceElement[]::new));
+      task.tasks().access.report(what + task.describe(), error, task.site());
+    }
   }
 
   /** Says, once in a JVM, how to get the fastest kind of task thread. */

@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.Job;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,11 @@ abstract class DoneListener implements Job {
         action.run();
       }
     };
+  }
+
+  /** Called as the future becomes done, or at once if it is. It must not run users' code. */
+  void futureIsDone(LoopAccess loop) {
+    loop.enqueue(this);
   }
 
   final DoneListener link(DoneListener before, DoneListener after) {

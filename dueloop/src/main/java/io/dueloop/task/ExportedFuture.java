@@ -1,16 +1,23 @@
 package io.dueloop.task;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.dueloop.EventLoop;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** The outcome of an awaitable, for other threads. Cancelling it cancels the awaitable. */
-final class ExportedFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+/**
+ * The outcome of an awaitable, for other threads. Cancelling it cancels the awaitable. A failure
+ * stays unseen until this future has passed it on.
+ */
+final class ExportedFuture<T extends @Nullable Object> extends LoopBoundFuture<T> {
   private final FutureState<T> future;
   private final @Nullable LoopTasks tasks;
   private final Runnable publisher = this::publish;
+  private volatile @Nullable FailedOutcome published;
+  private volatile boolean seen;
 
   /** Any thread may create it. */
   ExportedFuture(FutureState<T> future) {
@@ -28,7 +35,7 @@ final class ExportedFuture<T extends @Nullable Object> extends CompletableFuture
     }
   }
 
-  /** With the cell still pending, the loop is closing, and no outcome will come. */
+  /** With the awaitable still pending, the loop is closing, and no outcome will come. */
   private void publish() {
     if (tasks != null && !tasks.isFinished()) {
       tasks.access.removeCloseHook(publisher);
@@ -38,8 +45,12 @@ final class ExportedFuture<T extends @Nullable Object> extends CompletableFuture
       super.cancel(false);
     } else if (failure == null) {
       complete(future.valueOrThrow());
-    } else if (completeExceptionally(failure.error)) {
-      failure.markSeen();
+    } else if (!isDone()) {
+      published = failure;
+      boolean awaited = seen || getNumberOfDependents() > 0;
+      if (completeExceptionally(failure.error) && awaited) {
+        failure.markSeenThreadsafe();
+      }
     }
   }
 
@@ -54,32 +65,57 @@ final class ExportedFuture<T extends @Nullable Object> extends CompletableFuture
   }
 
   @Override
-  public T get() throws InterruptedException, ExecutionException {
-    refuseToBlockTheLoop();
-    return super.get();
+  ExportedFuture<?> root() {
+    return this;
+  }
+
+  @Nullable EventLoop loop() {
+    return tasks == null ? null : tasks.loop;
+  }
+
+  /** From any thread: somebody has the failure, or will get it if there is one. */
+  void markSeen() {
+    seen = true;
+    FailedOutcome failure = published;
+    if (failure != null) {
+      failure.markSeenThreadsafe();
+    }
   }
 
   @Override
-  public T get(long timeout, TimeUnit unit)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    if (timeout > 0) {
-      refuseToBlockTheLoop();
-    }
-    return super.get(timeout, unit);
+  public T getNow(T valueIfAbsent) {
+    markSeenIfDone();
+    return super.getNow(valueIfAbsent);
   }
 
   @Override
-  public T join() {
-    refuseToBlockTheLoop();
-    return super.join();
+  public boolean isCompletedExceptionally() {
+    markSeenIfDone();
+    return super.isCompletedExceptionally();
   }
 
-  private void refuseToBlockTheLoop() {
-    if (!isDone() && tasks != null && tasks.loop.inLoop()) {
-      throw new IllegalStateException(
-          "Waiting for this future would block "
-              + tasks.loop
-              + ", which has to complete it. In a task, use Async.await(future).");
+  /** Overrides the method of Java 19 and later, which this code cannot call. */
+  public Throwable exceptionNow() {
+    try {
+      if (isDone() && !isCancelled()) {
+        join();
+      }
+    } catch (CompletionException failed) {
+      return requireNonNullElse(failed.getCause(), failed);
     }
+    throw new IllegalStateException("The future has not failed. Look at its state first.");
+  }
+
+  /** Another stage calls this before it makes itself depend on this one. */
+  @Override
+  public CompletableFuture<T> toCompletableFuture() {
+    markSeen();
+    return this;
+  }
+
+  @Override
+  public CompletionStage<T> minimalCompletionStage() {
+    markSeen();
+    return super.minimalCompletionStage();
   }
 }

@@ -13,6 +13,14 @@ final class FailedOutcome {
     this.error = error;
   }
 
+  /** As {@link #markSeen}, from any thread. */
+  void markSeenThreadsafe() {
+    UnseenFailures.Entry entry = unseen;
+    if (entry != null) {
+      entry.seenElsewhere = true;
+    }
+  }
+
   Throwable markSeen() {
     if (unseen != null) {
       unseen.forget();

@@ -4,6 +4,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +36,23 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
         error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
     if (original == null) {
       complete(value);
+    } else if (original instanceof CancellationException && wasCancelledHere(original)) {
+      CancelledError collateral =
+          new CancelledError(
+              "The awaited future was cancelled with another task that awaited it. Let each await future.copy().");
+      collateral.isCollateral = true;
+      fail(collateral);
     } else if (original instanceof CancellationException || original instanceof CancelledError) {
       endCancelled();
     } else {
       fail(original);
     }
+  }
+
+  /** A future makes its exception in {@code cancel}, so the stack tells who called that. */
+  private static boolean wasCancelledHere(Throwable cancellation) {
+    return Stream.of(cancellation.getStackTrace())
+        .anyMatch(frame -> frame.getClassName().equals(SourceCancellation.class.getName()));
   }
 
   @Override
@@ -48,16 +61,19 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
     tasks().access.pending().addOutsideWork(-1, false);
     if (stage instanceof Future<?> source) {
       // As a callback of its own: it runs the stage's dependants, which are users' code.
-      tasks().access.enqueue(() -> cancelSource(source));
+      tasks().access.enqueue(new SourceCancellation(source));
     }
     return true;
   }
 
-  private static void cancelSource(Future<?> source) {
-    try {
-      source.cancel(true);
-    } catch (UnsupportedOperationException minimalStage) {
-      // It cannot be cancelled, so its outcome is ignored.
+  private record SourceCancellation(Future<?> source) implements Runnable {
+    @Override
+    public void run() {
+      try {
+        source.cancel(true);
+      } catch (UnsupportedOperationException minimalStage) {
+        // It cannot be cancelled, so its outcome is ignored.
+      }
     }
   }
 

@@ -18,10 +18,13 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   private static final Object PENDING = new Object();
   private static final Object CANCELLED = new Object();
 
+  /** Pending, as far as is known: see {@link #followLazily}. */
+  private static final Object FOLLOWING = new Object();
+
   /** Null only for a gather of nothing, which is born done and belongs to no loop. */
   private final @Nullable LoopTasks tasks;
 
-  /** One of the two markers, a {@link FailedOutcome}, or the value. */
+  /** One of the three markers, a {@link FailedOutcome}, or the value. */
   private @Nullable Object outcome = PENDING;
 
   /** The first in a ring of listeners. */
@@ -74,7 +77,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     return valueOrThrow();
   }
 
-  /** For a cell that is done. It throws whatever was set, checked or not. */
+  /** For a future that is done. It throws whatever was set, checked or not. */
   @SuppressWarnings({"unchecked", "NullAway"})
   final T valueOrThrow() {
     if (outcome == CANCELLED) {
@@ -100,7 +103,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   @Override
   public final Throwable exceptionNow() {
     check("exceptionNow");
-    if (outcome instanceof FailedOutcome failure && !isCancelled()) {
+    if (!isCancelled() && outcome instanceof FailedOutcome failure) {
       return failure.markSeen();
     }
     throw new IllegalStateException(
@@ -120,13 +123,38 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
 
   @Override
   public final boolean isDone() {
-    return outcome != PENDING;
+    return outcome != PENDING && (outcome != FOLLOWING || catchUp());
+  }
+
+  /**
+   * For a future that takes its outcome from another, and does not want to be kept alive by that
+   * one. While it has no listener, nobody needs to tell it: it asks {@link #lazySource} when it is
+   * asked.
+   */
+  final void followLazily() {
+    outcome = FOLLOWING;
+  }
+
+  /** After {@link #followLazily}: the future whose outcome this has by now, or else null. */
+  @Nullable FutureState<T> lazySource() {
+    return null;
+  }
+
+  /** After {@link #followLazily}: it has got its first listener, or lost its last. */
+  void setWatched(boolean watched) {}
+
+  private boolean catchUp() {
+    FutureState<T> source = lazySource();
+    if (source != null) {
+      outcome = source.outcome;
+    }
+    return source != null;
   }
 
   @Override
   public final boolean isCancelled() {
-    return outcome == CANCELLED
-        || (outcome instanceof FailedOutcome failure && failure.error instanceof CancelledError);
+    FailedOutcome failure = failure();
+    return outcome == CANCELLED || (failure != null && failure.error instanceof CancelledError);
   }
 
   /**
@@ -134,7 +162,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
    * which only {@link ReturnWhen#FIRST_EXCEPTION} can tell from a cancellation.
    */
   final @Nullable FailedOutcome failure() {
-    return outcome instanceof FailedOutcome failure ? failure : null;
+    return isDone() && outcome instanceof FailedOutcome failure ? failure : null;
   }
 
   final boolean complete(T value) {
@@ -152,7 +180,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     return settle(CANCELLED);
   }
 
-  /** Takes the outcome of a cell that is done. Seeing a failure on either counts for both. */
+  /** Takes the outcome of a future that is done. Seeing a failure on either counts for both. */
   final void copy(FutureState<T> source) {
     settle(source.outcome);
   }
@@ -165,7 +193,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     while (first != null) {
       DoneListener listener = first;
       unlisten(listener);
-      tasks().access.enqueue(listener);
+      listener.futureIsDone(tasks().access);
     }
     return true;
   }
@@ -184,9 +212,12 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   /** Queues the listener when this is done, which may be now. */
   final void listen(DoneListener listener) {
     if (isDone()) {
-      tasks().access.enqueue(listener);
+      listener.futureIsDone(tasks().access);
     } else if (first == null) {
       first = listener.link(listener, listener);
+      if (outcome == FOLLOWING) {
+        setWatched(true);
+      }
     } else {
       listener.link(requireNonNull(first.previous), first);
     }
@@ -202,7 +233,29 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
       first = next == listener ? null : next;
     }
     listener.unlink();
+    if (first == null && outcome == FOLLOWING) {
+      setWatched(false);
+    }
     return true;
+  }
+
+  /** For a pending future: puts the listener ahead of all others. */
+  final void listenFirst(DoneListener listener) {
+    listen(listener);
+    first = listener;
+  }
+
+  final @Nullable DoneListener firstListener() {
+    return first;
+  }
+
+  final @Nullable DoneListener lastListener() {
+    return first == null ? null : first.previous;
+  }
+
+  /** Whether a task may still wait for this when a closing loop's grace period is over. */
+  boolean outlastsGrace() {
+    return false;
   }
 
   /** What this is, for messages. Any thread may ask. */

@@ -3,7 +3,9 @@ package io.dueloop.task;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,10 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
   private final List<A> parts;
   private final boolean failFast;
   private final Function<A, R> resultOf;
+
+  /** One for each part that was pending, while this is. */
+  private final Map<FutureState<?>, DoneListener> listeners = new LinkedHashMap<>();
+
   private int unfinished;
   private boolean cancelRequested;
 
@@ -45,9 +51,12 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
       if (future.isDone()) {
         gather.takeIn(future);
       } else {
-        future.listen(DoneListener.of(() -> gather.takeIn(future)));
+        DoneListener listener = DoneListener.of(() -> gather.takeIn(future));
+        gather.listeners.put(future, listener);
+        future.listen(listener);
       }
     }
+    gather.letGoIfDone();
     if (futures.isEmpty()) {
       gather.complete(List.of());
     }
@@ -71,6 +80,22 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
       }
       complete(Collections.unmodifiableList(results));
     }
+    letGoIfDone();
+  }
+
+  /** A part that goes on, maybe for ever, must not keep the others' results alive. */
+  private void letGoIfDone() {
+    if (!isDone() || listeners.isEmpty()) {
+      return;
+    }
+    FailedOutcome first = isCancelled() ? null : failure();
+    listeners.forEach(
+        (part, listener) -> {
+          if (part.unlisten(listener) && first != null) {
+            LateFailure.addTo(first.error, part);
+          }
+        });
+    listeners.clear();
   }
 
   private static void markSeen(@Nullable FailedOutcome failure) {
@@ -89,12 +114,18 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
 
   @Override
   boolean requestCancel() {
-    boolean accepted = false;
-    for (A part : parts) {
-      accepted |= part.cancel();
-    }
+    boolean accepted = Cancellation.requestAll(tasks(), parts);
     cancelRequested |= accepted;
     return accepted;
+  }
+
+  List<A> parts() {
+    return parts;
+  }
+
+  /** A part has accepted a cancellation of this. */
+  void markCancelRequested() {
+    cancelRequested = true;
   }
 
   @Override

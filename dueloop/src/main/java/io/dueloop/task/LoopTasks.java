@@ -7,6 +7,7 @@ import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.StackRoom;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,12 @@ final class LoopTasks implements TaskLifecycle {
   final EventLoop loop;
   final UnseenFailures unseen;
   final LiveTasks live = new LiveTasks();
+  final WeakListeners weakListeners = new WeakListeners();
   final Baton baton;
+
+  /** How many edges cancellations have followed. Tests hold it in proportion to the tasks. */
+  long cancellationSteps;
+
   private final AtomicLong ids = new AtomicLong();
   private int cancelledByClose;
   private boolean finished;
@@ -66,6 +72,7 @@ final class LoopTasks implements TaskLifecycle {
     live.remove(task);
     cancelledByClose -= task.cancelledByClose ? 1 : 0;
     unseen.reportUnreachable();
+    weakListeners.removeCollected();
   }
 
   /** The task that has the baton. Other threads get a recent answer. */
@@ -96,20 +103,18 @@ final class LoopTasks implements TaskLifecycle {
     if (cancelledByClose > 0) {
       return;
     }
-    for (TaskState<?> task : live.snapshot()) {
-      if (!task.inGroup) {
-        task.cancelledByClose = true;
-        cancelledByClose++;
-        task.cancel();
-      }
-    }
+    List<TaskState<?>> chosen = live.snapshot().stream().filter(task -> !task.inGroup).toList();
+    chosen.forEach(task -> task.cancelledByClose = true);
+    cancelledByClose = chosen.size();
+    Cancellation.requestAll(this, chosen);
   }
 
   @Override
   public void unwindSurvivors() {
-    for (TaskState<?> task : live.snapshot()) {
-      Diagnostics.reportSurvivor(task);
-      task.requests().outermost().count++;
+    List<TaskState<?>> survivors = live.snapshot();
+    Diagnostics.reportSurvivors(survivors);
+    for (TaskState<?> task : survivors) {
+      task.requests().outermost().add(1);
       task.forceCancellation();
     }
   }

@@ -2,12 +2,15 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
+import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Sneaky;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link Async#run}: it runs a loop until the main task has ended, or must. */
@@ -70,9 +73,16 @@ final class MainRun<T extends @Nullable Object> {
 
   private void cancelMain() {
     if (heard.complete(true) && main.cancel()) {
-      Handle limit = loop.callLater(CLEAN_UP, this::stop);
+      Handle limit = loop.callLater(CLEAN_UP, this::giveUp);
       main.onDone(limit::cancel);
     }
+  }
+
+  private void giveUp() {
+    if (!over && !main.isDone()) {
+      Diagnostics.reportOverdue(List.of(main), "The time for cleaning up ran out for ");
+    }
+    stop();
   }
 
   /** What is left in the queue of a loop that stays open must not stop a later run. */
@@ -98,6 +108,23 @@ final class MainRun<T extends @Nullable Object> {
     main.tasks().access.enqueueThreadsafe(this::cancelMain);
     if (within(HEARING, heard)) {
       within(CLEAN_UP.multipliedBy(2), returned); // Once for main, and once for closing the loop.
+    }
+    nameTheAbandoned();
+  }
+
+  /** The JVM is about to halt. That is no news to a program that has called exit on the loop. */
+  private void nameTheAbandoned() {
+    TaskDump dump = TaskDump.of(loop);
+    boolean askedFor =
+        Stream.concat(
+                Stream.of(caller.getStackTrace()),
+                dump.tasks().stream().flatMap(task -> task.stack().stream()))
+            .anyMatch(
+                frame ->
+                    frame.getClassName().equals(Runtime.class.getName())
+                        && frame.getMethodName().equals("exit"));
+    if (!dump.tasks().isEmpty() && !askedFor) {
+      Log.warning("The JVM is exiting, and abandons on " + loop + " its " + dump);
     }
   }
 

@@ -50,10 +50,11 @@ public final class TaskDump {
   private final List<TaskEntry> entries = new ArrayList<>();
   private final List<TaskEntry> roots = new ArrayList<>();
 
-  private TaskDump(List<TaskState<?>> tasks) {
+  TaskDump(List<TaskState<?>> tasks) {
+    Map<FutureState<?>, String> described = new HashMap<>();
     Map<Long, TaskEntry> byId = new HashMap<>();
     for (TaskState<?> task : tasks) {
-      TaskEntry entry = new TaskEntry(task);
+      TaskEntry entry = new TaskEntry(task, described);
       TaskEntry parent = byId.get(task.parentId);
       (parent == null ? roots : parent.children).add(entry);
       entry.depth = parent == null ? 0 : parent.depth + 1;
@@ -65,10 +66,6 @@ public final class TaskDump {
   /** Takes a dump. It reads the stack of every task, at some microseconds each. */
   public static TaskDump of(EventLoop loop) {
     return new TaskDump(LoopTasks.of(loop).live.snapshot());
-  }
-
-  static Entry entryOf(TaskState<?> task) {
-    return new TaskEntry(task);
   }
 
   /** Every live task, oldest first. */
@@ -101,7 +98,8 @@ public final class TaskDump {
     private final List<TaskEntry> children = new ArrayList<>();
     private int depth;
 
-    TaskEntry(TaskState<?> task) {
+    /** {@code described} saves describing one large gather again for each task that awaits it. */
+    TaskEntry(TaskState<?> task, Map<FutureState<?>, String> described) {
       name = task.name();
       site = task.site();
       FutureState<?> awaited = task.awaited;
@@ -114,8 +112,12 @@ public final class TaskDump {
       } else if (awaited == null || awaited.isDone()) {
         awaiting = "its turn";
       } else {
-        boolean plainPromise = awaited.getClass() == FutureState.class && call >= 0;
-        awaiting = plainPromise ? shortName(frames[call]) : awaited.describe();
+        boolean plainPromise =
+            (awaited.getClass() == FutureState.class || awaited.outlastsGrace()) && call >= 0;
+        awaiting =
+            plainPromise
+                ? shortName(frames[call])
+                : described.computeIfAbsent(awaited, FutureState::describe);
       }
     }
 

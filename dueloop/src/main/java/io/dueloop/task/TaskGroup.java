@@ -162,7 +162,9 @@ public final class TaskGroup {
   private void cancelChildren() {
     if (!cancelledChildren) {
       cancelledChildren = true;
-      List.copyOf(children).forEach(TaskState::cancel);
+      if (!children.isEmpty()) {
+        Cancellation.requestAll(parent.tasks(), List.copyOf(children));
+      }
     }
   }
 
@@ -172,17 +174,18 @@ public final class TaskGroup {
       cancelChildren();
     }
     CancelledError cancelled = awaitChildren(thrown instanceof CancelledError own ? own : null);
-    if (cancelScope.leave()) {
-      cancelled = null;
-    }
+    boolean endsHere = cancelScope.leave();
     if (thrown != null && !(thrown instanceof CancelledError)) {
       failures.add(thrown);
+    }
+    if (cancelled != null && (endsHere || !failures.isEmpty())) {
+      Diagnostics.reportFailedCleanUp(parent, cancelled);
     }
     if (!failures.isEmpty()) {
       cancelScope.redeliverOthers();
       throw new TaskGroupException(failures);
     }
-    if (cancelled != null) {
+    if (cancelled != null && !endsHere) {
       throw cancelled;
     }
   }
@@ -191,7 +194,7 @@ public final class TaskGroup {
   private @Nullable CancelledError awaitChildren(@Nullable CancelledError earlier) {
     CancelledError first = earlier;
     while (!children.isEmpty()) {
-      emptied = new FutureState<>(parent.tasks());
+      emptied = new Emptied(parent.tasks());
       try {
         parent.suspend(emptied);
         emptied.valueOrThrow();
@@ -204,5 +207,20 @@ public final class TaskGroup {
       }
     }
     return first;
+  }
+
+  /**
+   * What the parent awaits. After the grace period, it still waits for its children to unwind:
+   * waking it in each iteration would cost the square of the depth to which groups are nested.
+   */
+  private static final class Emptied extends FutureState<@Nullable Void> {
+    Emptied(LoopTasks tasks) {
+      super(tasks);
+    }
+
+    @Override
+    boolean outlastsGrace() {
+      return true;
+    }
   }
 }

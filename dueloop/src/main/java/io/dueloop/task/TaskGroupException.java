@@ -8,20 +8,26 @@ public final class TaskGroupException extends RuntimeException {
 
   private final Throwable[] failures;
 
+  /** The first failure that is not itself a group's. */
+  private final Throwable innermost;
+
   TaskGroupException(List<Throwable> failures) {
     super(summary(failures), failures.get(0));
     this.failures = failures.toArray(Throwable[]::new);
+    innermost = innermost(failures);
     failures.stream().skip(1).forEach(this::addSuppressed);
   }
 
+  private static Throwable innermost(List<Throwable> failures) {
+    return failures.get(0) instanceof TaskGroupException nested
+        ? nested.innermost
+        : failures.get(0);
+  }
+
   private static String summary(List<Throwable> failures) {
-    Throwable first = failures.get(0);
-    while (first instanceof TaskGroupException nested) {
-      first = nested.failures[0];
-    }
     return failures.size() == 1
-        ? "1 failure in a task group: " + first
-        : failures.size() + " failures in a task group, the first: " + first;
+        ? "1 failure in a task group: " + innermost(failures)
+        : failures.size() + " failures in a task group, the first: " + innermost(failures);
   }
 
   /**

@@ -46,9 +46,6 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   /** What it is suspended on, until its next step begins. Null if it only yields. */
   @Nullable FutureState<?> awaited;
 
-  /** Whether a cancellation is on its way through this task, down to what it awaits. */
-  boolean passingCancel;
-
   boolean inGroup;
   boolean cancelledByClose;
 
@@ -156,7 +153,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
     }
   }
 
-  /** On the task's thread: suspends unless the cell is done. It throws only if cancelled. */
+  /** On the task's thread: suspends unless the future is done. It throws only if cancelled. */
   void waitUntilDone(FutureState<?> future) {
     if (future == this) {
       throw new IllegalStateException(
@@ -167,7 +164,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
     }
   }
 
-  /** On the task's thread: ends the step. With no cell, the next one is queued at once. */
+  /** On the task's thread: ends the step. With no future, the next one is queued at once. */
   void suspend(@Nullable FutureState<?> future) {
     tasks().access.checkSuspend();
     awaited = future;
@@ -201,7 +198,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
       return;
     }
     future.listen(step);
-    if (tasks().access.isGraceOver()) {
+    if (tasks().access.isGraceOver() && !future.outlastsGrace()) {
       forceCancellation();
     } else if (takeCancellation()) {
       Cancellation.deliver(this);

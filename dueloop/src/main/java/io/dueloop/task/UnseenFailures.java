@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * The failures on a loop that nobody has looked at. A program may look as late as it likes, so each
  * is reported when that has become impossible: when the loop closes or, to spare a server that
  * never does from hoarding them, after the garbage collector found it unreachable.
+ *
+ * <p>In virtual time they all wait for the close, since the collector must not decide what happens
+ * when.
  */
 final class UnseenFailures {
   private final LoopAccess access;
@@ -39,7 +42,12 @@ final class UnseenFailures {
       return;
     }
     for (Reference<?> gone = unreachable.poll(); gone != null; gone = unreachable.poll()) {
-      access.enqueue(((Entry) gone)::report);
+      Entry entry = (Entry) gone;
+      if (entry.seenElsewhere) {
+        entry.forget();
+      } else if (!access.hasVirtualClock()) {
+        access.enqueue(entry::report);
+      }
     }
   }
 
@@ -51,6 +59,9 @@ final class UnseenFailures {
     private final Throwable error;
     private final String source;
     private final @Nullable CallSite site;
+
+    /** Whether a thread outside the loop has looked at it. */
+    volatile boolean seenElsewhere;
 
     Entry(FailedOutcome failure, FutureState<?> future) {
       super(failure, unreachable);
@@ -64,7 +75,7 @@ final class UnseenFailures {
     }
 
     void report() {
-      if (entries.remove(this)) {
+      if (entries.remove(this) && !seenElsewhere) {
         access.report("Nobody awaited the failure of " + source, error, site);
       }
     }

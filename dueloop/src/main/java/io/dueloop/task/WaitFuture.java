@@ -45,10 +45,19 @@ final class WaitFuture extends FutureState<@Nullable Void> {
   private void notice(FutureState<?> part) {
     if (--unfinished == 0
         || mode == ReturnWhen.FIRST_COMPLETED
-        || (mode == ReturnWhen.FIRST_EXCEPTION && part.failure() != null)) {
+        || (mode == ReturnWhen.FIRST_EXCEPTION && hasFailed(part))) {
       cancelTimer();
       complete(null);
     }
+  }
+
+  /** As in asyncio, a gather whose part was cancelled counts as failed. */
+  private static boolean hasFailed(FutureState<?> part) {
+    FailedOutcome failure = part.failure();
+    return failure != null
+        && !(failure.error instanceof CancelledError cancelled
+            && cancelled.isCollateral
+            && !(part instanceof Gather));
   }
 
   private void cancelTimer() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.LoopFixture;
@@ -75,12 +76,13 @@ class AwaitableTest extends LoopFixture {
 
   @Test
   void aFailureThatNobodyCanAwaitAnyMoreIsReportedWhileTheLoopIsOpen() {
-    new Promise<String>(loop).fail(error);
+    EventLoop real = realLoop();
+    new Promise<String>(real).fail(error);
     Threads.waitUntil(
         () -> {
           System.gc();
-          Async.spawn(loop, () -> {});
-          loop.runUntilIdle();
+          Async.spawn(real, () -> {});
+          real.runUntilIdle();
           takeFailures().forEach(failure -> note(failure.error().getMessage()));
           return !log.isEmpty();
         });

@@ -1,9 +1,15 @@
 package io.dueloop.internal.util;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.System.Logger.Level;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Dueloop's one logger. It is looked up at first use, so a quiet program never pays for it. */
+/**
+ * Dueloop's one logger. It is looked up at first use, so a quiet program never pays for it. While
+ * the JVM exits, logging frameworks shut down at any moment, so reports then go to standard error.
+ */
 public final class Log {
   private static final System.Logger LOGGER = System.getLogger("io.dueloop");
 
@@ -12,15 +18,43 @@ public final class Log {
   private Log() {}
 
   public static void info(String message) {
-    LOGGER.log(Level.INFO, message);
+    log(Level.INFO, message, null);
   }
 
   public static void warning(String message) {
-    LOGGER.log(Level.WARNING, message);
+    log(Level.WARNING, message, null);
   }
 
   public static void error(String message, Throwable error) {
-    LOGGER.log(Level.ERROR, message, error);
+    log(Level.ERROR, message, error);
+  }
+
+  private static void log(Level level, String message, @Nullable Throwable error) {
+    if (isJvmExiting()) {
+      StringWriter text =
+          new StringWriter().append(level + ": " + message + System.lineSeparator());
+      if (error != null) {
+        error.printStackTrace(new PrintWriter(text));
+      }
+      System.err.print(text);
+      if (usesTheJdksLogging()) {
+        return; // If that still works, it prints to standard error too.
+      }
+    }
+    LOGGER.log(level, message, error);
+  }
+
+  private static boolean isJvmExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
+    }
+  }
+
+  private static boolean usesTheJdksLogging() {
+    return System.LoggerFinder.getLoggerFinder().getClass().getClassLoader() == null;
   }
 
   /** A logger can fail too, for one when it runs out of descriptors. The caller must go on. */

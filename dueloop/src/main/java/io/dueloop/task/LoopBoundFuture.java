@@ -1,0 +1,86 @@
+package io.dueloop.task;
+
+import io.dueloop.EventLoop;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A future that cannot complete until a loop has done something, so that loop must not block on it.
+ */
+abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+  /** The future that the loop completes: this one, or the one that it depends on. */
+  abstract ExportedFuture<?> root();
+
+  @Override
+  public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+    ExportedFuture<?> root = root();
+    root.markSeen();
+    return new Dependent<>(root);
+  }
+
+  @Override
+  public T get() throws InterruptedException, ExecutionException {
+    refuseToBlockTheLoop();
+    try {
+      return super.get();
+    } finally {
+      markSeenIfDone();
+    }
+  }
+
+  @Override
+  public T get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    if (timeout > 0) {
+      refuseToBlockTheLoop();
+    }
+    try {
+      return super.get(timeout, unit);
+    } catch (ExecutionException failed) {
+      markSeenIfDone();
+      throw failed;
+    }
+  }
+
+  @Override
+  public T join() {
+    refuseToBlockTheLoop();
+    try {
+      return super.join();
+    } finally {
+      markSeenIfDone();
+    }
+  }
+
+  final void markSeenIfDone() {
+    if (isDone()) {
+      root().markSeen();
+    }
+  }
+
+  private void refuseToBlockTheLoop() {
+    EventLoop loop = root().loop();
+    if (!isDone() && !root().isDone() && loop != null && loop.inLoop()) {
+      throw new IllegalStateException(
+          "Waiting for this future would block "
+              + loop
+              + ", which has to complete it. In a task, use Async.await(future).");
+    }
+  }
+
+  private static final class Dependent<T extends @Nullable Object> extends LoopBoundFuture<T> {
+    private final ExportedFuture<?> root;
+
+    Dependent(ExportedFuture<?> root) {
+      this.root = root;
+    }
+
+    @Override
+    ExportedFuture<?> root() {
+      return root;
+    }
+  }
+}
