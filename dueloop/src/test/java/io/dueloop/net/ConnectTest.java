@@ -13,6 +13,7 @@ import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -239,6 +240,32 @@ class ConnectTest extends NetFixture {
     } finally {
       answer.complete(List.of());
     }
+  }
+
+  @Test
+  void anAbandonedLookUpLeavesTheQueueWhileTheThreadsAreBusy() throws Exception {
+    CompletableFuture<List<InetAddress>> answer = new CompletableFuture<>();
+    try {
+      for (int i = 0; i < 40; i++) {
+        lookUp(host -> answer.join());
+      }
+      WeakReference<Awaitable<?>> connecting = cancelled(lookUp(host -> answer.join()));
+      run(
+          () ->
+              until(
+                  () -> {
+                    System.gc();
+                    return connecting.refersTo(null);
+                  }));
+      assertThat(connecting.get()).isNull();
+    } finally {
+      answer.complete(List.of());
+    }
+  }
+
+  private static WeakReference<Awaitable<?>> cancelled(Awaitable<?> connecting) {
+    connecting.cancel();
+    return new WeakReference<>(connecting);
   }
 
   /** A connect whose failure, if any, has been seen. */

@@ -23,6 +23,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @OnEachKind
 class LoopGroupTest extends LoopFixture {
@@ -186,6 +188,35 @@ class LoopGroupTest extends LoopFixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> LoopGroup.start(2, EventLoop.builder().clock(clock)))
         .withMessageContaining("VirtualClock");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLoopThatDiesStrandsNoConnectionAndTheServerStillCloses(boolean byInterrupt)
+      throws Exception {
+    EventLoop dying = group.loops().get(0);
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          Connection onDying = Net.connect(server.address());
+          while (!"g-1".equals(onDying.readLine())) {
+            onDying.close();
+            onDying = Net.connect(server.address());
+          }
+          dying.execute(
+              () -> {
+                if (!byInterrupt) {
+                  throw new OutOfMemoryError("thrown by the test");
+                }
+                Thread.currentThread().interrupt();
+              });
+          assertThat(onDying.readLine()).isNull();
+          assertThat(greetings(server, 4)).containsOnly("g-2");
+          server.close();
+          server.closed().await();
+        });
+    assertThat(log).anyMatch(line -> line.contains("ended the run"));
   }
 
   private void stop(EventLoop each) {

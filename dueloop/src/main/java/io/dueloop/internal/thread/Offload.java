@@ -18,6 +18,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private final LoopAccess loop;
   private final Consumer<T> succeeded;
   private final Consumer<Throwable> failed;
+  private @Nullable JobQueue queue;
   private boolean awaited;
 
   public Offload(
@@ -31,6 +32,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   /** Starts the work, or throws what the executor throws. */
   public void start(Executor executor) {
     executor.execute(this);
+    queue = executor instanceof JobQueue leavable ? leavable : null;
     setAwaited(true);
   }
 
@@ -48,6 +50,9 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   public void abandon() {
     setAwaited(false);
     cancel(false);
+    if (queue != null) {
+      queue.remove(this);
+    }
   }
 
   /** Stops waiting, and interrupts the work in the loop's next iteration. */
