@@ -215,6 +215,15 @@
                   <path>${released}/${project.artifactId}.jar</path>
                 </file>
               </oldVersion>
+              <!-- For the internal classes that the old jars extend, and that have since moved. -->
+              <dependencies>
+                <dependency>
+                  <groupId>io.dueloop</groupId>
+                  <artifactId>released</artifactId>
+                  <version>0</version>
+                  <systemPath>${released}/dueloop.jar</systemPath>
+                </dependency>
+              </dependencies>
               <parameter>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
@@ -222,6 +231,8 @@
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <excludes>
                   <exclude>io.dueloop.internal</exclude>
+                  <!-- Marked public as the member of an interface, but no program could name that one. -->
+                  <exclude>io.dueloop.net.Layer$Above</exclude>
                 </excludes>
               </parameter>
             </configuration>
