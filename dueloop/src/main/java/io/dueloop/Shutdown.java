@@ -92,12 +92,22 @@ final class Shutdown {
     engine.access.endGrace();
     engine.access.withTasks(TaskLifecycle::unwindSurvivors);
     iterate(false, Nanos.NEVER);
+    while (engine.access.liveTasks() > 0 && iterateUntilFewerTasks()) {}
+  }
+
+  /** Returns false if it gave up. Nested groups end one level at a time, however deep they are. */
+  private boolean iterateUntilFewerTasks() {
+    int before = engine.access.liveTasks();
     long started = System.nanoTime();
     for (int left = UNWIND_ITERATIONS;
-        left > 0 && engine.access.liveTasks() > 0 && System.nanoTime() - started < UNWIND_NANOS;
+        left > 0 && System.nanoTime() - started < UNWIND_NANOS;
         left--) {
       iterate(false, Nanos.NEVER);
+      if (engine.access.liveTasks() < before) {
+        return true;
+      }
     }
+    return false;
   }
 
   private void iterate(boolean mayWait, long horizon) {

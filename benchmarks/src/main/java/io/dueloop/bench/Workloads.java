@@ -47,6 +47,7 @@ final class Workloads {
             handOff(),
             taskSwitch(),
             sleepers(),
+            cancelling(),
             echo()));
     return all;
   }
@@ -187,6 +188,19 @@ final class Workloads {
         List.of("bytes", "ns CPU"),
         2,
         List.of(ours("Dueloop", Sleepers::dueloop), peer(VIRTUAL, Sleepers::virtualThreads)));
+  }
+
+  private static Workload cancelling() {
+    return new Workload(
+        "cancel",
+        "End each of 10,000 and of 100,000 waiting tasks",
+        List.of("ns", "ns at ten times the size"),
+        2,
+        List.of(
+            ours("Dueloop, apart", () -> Cancelling.dueloop(Cancelling.Shape.APART)),
+            ours("Dueloop, in a chain", () -> Cancelling.dueloop(Cancelling.Shape.CHAIN)),
+            ours("Dueloop, in a lattice", () -> Cancelling.dueloop(Cancelling.Shape.LATTICE)),
+            peer(VIRTUAL + ", apart", Cancelling::virtualThreads)));
   }
 
   private static Workload echo() {

@@ -150,25 +150,51 @@ class TaskTest extends LoopFixture {
 
   @Test
   void aSeededScenarioGivesTheSameTraceOnEveryFreshLoop() {
-    List<String> first = trace();
-    assertThat(first).hasSize(100).isEqualTo(trace()).isEqualTo(trace());
+    List<String> first = trace(false);
+    assertThat(first)
+        .hasSizeGreaterThan(100)
+        .contains("late", "boom")
+        .isEqualTo(trace(true))
+        .isEqualTo(trace(false));
   }
 
-  private List<String> trace() {
-    EventLoop fresh = build(EventLoop.builder().clock(new VirtualClock()));
-    Random random = new Random(7);
+  private List<String> trace(boolean collect) {
     List<String> events = new ArrayList<>();
+    EventLoop fresh =
+        EventLoop.builder()
+            .clock(new VirtualClock())
+            .taskThreads(threads)
+            .exceptionHandler(failure -> events.add(failure.error().getMessage()))
+            .build();
+    Random random = new Random(7);
+    AsyncLock lock = new AsyncLock();
     for (int i = 0; i < 10; i++) {
       Async.spawn(
           fresh,
           () -> {
             for (int step = 0; step < 10; step++) {
-              Async.sleep(ofMillis(random.nextInt(3)));
+              switch (random.nextInt(5)) {
+                case 0 -> lock.withLock(() -> Async.sleep(ofMillis(1)));
+                case 1 ->
+                    Async.timeoutOrElse(
+                        ofMillis(2),
+                        () -> lock.withLock(Async::yieldNow),
+                        () -> {
+                          events.add("late");
+                        });
+                case 2 -> TaskGroup.run(group -> group.spawn(Async::yieldNow));
+                case 3 -> Async.spawn(TaskTest::explode);
+                default -> Async.sleep(ofMillis(random.nextInt(3)));
+              }
+              if (collect && events.size() % 40 == 0) {
+                System.gc();
+              }
               events.add(Task.current().name() + "@" + fresh.time());
             }
           });
     }
     fresh.runUntilIdle();
+    fresh.close();
     return events;
   }
 
