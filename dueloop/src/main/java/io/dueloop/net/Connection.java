@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Reads</b> suspend until they have what they need. One task may read at a time. A read that
  * is cancelled or throws has consumed nothing. Bytes that arrived before a failure can still be
- * read.
+ * read, even after a write has thrown. Each call that fails throws an exception of its own, with
+ * the type and message of {@link #failure}.
  *
  * <p><b>Writes</b> suspend while the peer is slow, and are done with the caller's buffer when they
  * return. Small ones coalesce until the task next suspends. Those of several tasks go out whole and
@@ -59,13 +60,15 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
 
   /**
    * Sends the end of the stream after what was written, and may suspend like a write. Reading goes
-   * on.
+   * on. TLS 1.2 has no half-close, so there the peer may drop its reply: if none of it comes, the
+   * read throws an {@link javax.net.ssl.SSLException}.
    */
   void shutdownOutput() throws IOException;
 
   /**
    * Switches to TLS, as client or server, and suspends for the handshake. Bytes that were received
-   * and not read become part of it. Its failure or cancellation closes the connection.
+   * and not read become part of it. Its failure or cancellation closes the connection, and {@link
+   * #close} gives it up unless written bytes wait for it.
    */
   void startTls(Tls tls) throws IOException;
 
@@ -75,7 +78,8 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * period.
    *
    * <p>If input is unread, the socket lingers within the same limit, and discards input until the
-   * peer ends its stream or is silent for a second. So no reset destroys a last reply.
+   * peer ends its stream or is silent for a second. So no reset destroys a last reply. A peer that
+   * was slow to read, or owes an answer to new TLS keys, may be silent for the whole limit.
    */
   @Override
   void close();
@@ -92,7 +96,6 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
   /**
    * Done once no more input will arrive, though some may be unread: the way to notice, while
    * waiting for something else, that the peer has left. It cannot see past 128 KiB of unread input.
-   * Each call keeps a listener until then, so cancel one that you no longer need.
    */
   Awaitable<@Nullable Void> inputEnded();
 
@@ -100,8 +103,8 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
   boolean isInputEnded();
 
   /**
-   * What ended the connection. Null while it is open, and if this side aborted it, or closed it
-   * with all sent.
+   * What ended the connection, or its output. Null while it works, and if this side aborted it, or
+   * closed it with all sent.
    */
   @Nullable IOException failure();
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.TimerHandle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Job;
@@ -16,26 +15,24 @@ import io.dueloop.internal.socket.SocketLayer;
 import io.dueloop.internal.socket.TlsLayer;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
-import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
-import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection, from its socket to its protocol: the order of the callbacks, the water marks and
- * the time limits.
+ * One connection, from its socket to its protocol: the order of the callbacks, and the water marks.
  *
  * <pre>
  * opening --TLS handshake, if any--&gt; connected --close()--&gt; closing --all sent--&gt; ended
@@ -43,6 +40,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An abort or a failure leads from any state straight to the last. Every way there goes through
  * {@link #end}, which sets {@link #closing} too, and tells the protocol in a later callback.
+ *
+ * <p>A failed write is the exception, because the peer's last bytes may still wait in the kernel.
+ * The connection is then <em>draining</em>: it has its {@link #failure} and drops what is written,
+ * but delivers input, and ends when that does. If reading is paused, it reads one chunk ahead and
+ * keeps it in {@link #held}, so that it waits for the protocol only if there is something to
+ * deliver.
  *
  * <p>While it is connected, three flags are independent of each other: {@link #readingPaused} at
  * the protocol's wish, {@link #writingPaused} between the water marks, and {@link #outputShut} for
@@ -54,6 +57,7 @@ final class SocketTransport implements Transport, Layer.Owner {
   final NetOptions options;
   private final Protocol protocol;
   private final SocketLayer socket;
+  private final TimeLimits limits;
   private final Inbound inbound = new Inbound();
   private final SocketAddress remote;
   private final SocketAddress local;
@@ -61,15 +65,17 @@ final class SocketTransport implements Transport, Layer.Owner {
   /** The peer as the user named it. */
   private final SocketAddress peer;
 
+  private final boolean accepted;
   private final Runnable closeHook = this::loopClosed;
   private Consumer<@Nullable IOException> onClosed = failure -> {};
   private @Nullable TlsLayer tls;
   private @Nullable Promise<SSLSession> upgrade;
-  private @Nullable TimerHandle idleLimit;
+  private Runnable onDraining = () -> {};
+  private @Nullable Handle drainLimit;
+  private @Nullable ByteBuffer held;
   private @Nullable Handle closeLimit;
   private @Nullable ByteBuffer delivering;
   private @Nullable IOException failure;
-  private long lastActive;
   private boolean connected;
   private boolean readingPaused;
   private boolean writingPaused;
@@ -90,8 +96,10 @@ final class SocketTransport implements Transport, Layer.Owner {
     this.protocol = Require.given(protocol, "protocol");
     remote = channel.getRemoteAddress();
     local = channel.getLocalAddress();
+    accepted = named == null;
     peer = named != null ? named : remote;
     socket = new SocketLayer(loop, this, channel, inbound);
+    limits = new TimeLimits(this, socket);
   }
 
   /**
@@ -102,24 +110,35 @@ final class SocketTransport implements Transport, Layer.Owner {
    */
   void open(BooleanSupplier wanted, Consumer<@Nullable IOException> onClosed) {
     Tls settings = options.values.tls;
-    SSLEngine engine = settings == null ? null : settings.newEngine(peer);
-    this.onClosed = onClosed;
-    access.addCloseHook(closeHook);
-    if (options.values.idleNanos != Nanos.NEVER) {
-      lastActive = loop.time();
-      idleLimit = loop.callLater(ofNanos(options.values.idleNanos), job(this::checkIdle));
+    try {
+      access.addCloseHook(closeHook);
+      limits.start();
+      if (settings != null) {
+        beginTls(settings, ByteBuffer.allocate(0), () -> fireConnected(wanted));
+      }
+    } catch (Throwable error) {
+      end(null, true);
+      throw error;
     }
-    if (engine == null) {
+    this.onClosed = onClosed;
+    if (settings == null) {
       fireConnected(wanted);
-    } else {
-      beginTls(engine, ByteBuffer.allocate(0), () -> fireConnected(wanted));
     }
   }
 
-  private void beginTls(SSLEngine engine, ByteBuffer early, Runnable established) {
-    Handle limit =
-        failAfter(options.values.handshakeNanos, "The TLS handshake", "withHandshakeTimeout");
-    tls = new TlsLayer(access, this, inbound, socket, engine, early, limit, job(established));
+  private void beginTls(Tls settings, ByteBuffer early, Runnable established) {
+    SSLEngine engine = settings.newEngine(peer);
+    tls =
+        new TlsLayer(
+            access,
+            this,
+            inbound,
+            socket,
+            engine,
+            settings.isCloseNotifyRequired(),
+            early,
+            limits.limitHandshake(),
+            job(established));
   }
 
   private void fireConnected(BooleanSupplier wanted) {
@@ -129,8 +148,12 @@ final class SocketTransport implements Transport, Layer.Owner {
     }
     connected = true;
     callProtocol(Protocol::connected);
-    if (!closing) {
-      top().setReading(!readingPaused);
+    updateReading();
+  }
+
+  private void updateReading() {
+    if (connected && !closing) {
+      top().setReading(held == null && (!readingPaused || failure != null));
     }
   }
 
@@ -142,7 +165,7 @@ final class SocketTransport implements Transport, Layer.Owner {
   public void write(ByteBuffer data) {
     access.check("write");
     Require.given(data, "data");
-    if (outputShut && !closing) {
+    if (outputShut && !isClosing()) {
       throw new IllegalStateException(
           "write was called after shutdownOutput. Write everything first.");
     }
@@ -159,11 +182,18 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   /** As {@link #write}, for a caller that heeds the pause and so needs no limit. */
   void send(ByteBuffer data) {
-    if (closing) {
+    if (isClosing()) {
       data.position(data.limit());
       return;
     }
-    top().write(data);
+    try {
+      top().write(data);
+    } catch (Throwable error) {
+      // Such as a full heap. Some of the bytes may have gone, so no later write may follow them.
+      end(new IOException("A write failed with " + error, error), true);
+      throw error;
+    }
+    limits.wrote();
     if (!writingPaused && unsentBytes() > options.values.highWaterMark) {
       writingPaused = true;
       callProtocol(Protocol::pauseWriting);
@@ -188,15 +218,16 @@ final class SocketTransport implements Transport, Layer.Owner {
   private void setReadingPaused(boolean paused) {
     access.check(paused ? "pauseReading" : "resumeReading");
     readingPaused = paused;
-    if (!closing) {
-      top().setReading(!paused);
+    if (!paused && held != null) {
+      access.enqueue(job(inbound::deliverHeld));
     }
+    updateReading();
   }
 
   @Override
   public void shutdownOutput() {
     access.check("shutdownOutput");
-    if (!outputShut && !closing) {
+    if (!outputShut && !isClosing()) {
       outputShut = true;
       top().shutdownOutput();
     }
@@ -214,16 +245,19 @@ final class SocketTransport implements Transport, Layer.Owner {
           "This connection has TLS already. Call startTls once, on a plain one.");
     }
     Promise<SSLSession> done = new Promise<>(loop);
-    if (closing) {
+    if (outputShut && !isClosing()) {
+      end(new SocketException("startTls was called after shutdownOutput. Switch to TLS first."));
+    }
+    if (isClosing()) {
       done.fail(failureOrClosed());
       return done;
     }
     beginTls(
-        Require.given(settings, "tls").newEngine(peer),
+        Require.given(settings, "tls"),
         early,
         () -> {
-          if (done.complete(requireNonNull(tlsSession())) && !closing) {
-            top().setReading(!readingPaused);
+          if (done.complete(requireNonNull(tlsSession()))) {
+            updateReading();
           }
         });
     upgrade = done;
@@ -241,13 +275,18 @@ final class SocketTransport implements Transport, Layer.Owner {
     socket.expectInput();
   }
 
+  /** Sets who is told when a write has failed and input goes on. It may be told within a write. */
+  void onDraining(Runnable listener) {
+    onDraining = listener;
+  }
+
   @Override
   public void close() {
     access.check("close");
     if (closing) {
       return;
     }
-    if (!connected) {
+    if (!connected || failure != null) {
       end(null);
       return;
     }
@@ -256,18 +295,7 @@ final class SocketTransport implements Transport, Layer.Owner {
     if (loop.isClosed()) {
       loopClosed();
     } else if (!ended) {
-      closeLimit =
-          loop.callLater(
-              ofNanos(options.values.closeNanos),
-              job(
-                  () ->
-                      end(
-                          unsentBytes() == 0
-                              ? null
-                              : timedOut(
-                                  "Sending the last bytes",
-                                  options.values.closeNanos,
-                                  "withCloseTimeout"))));
+      closeLimit = limits.limitClosing();
       access.pending().addCloseBlocker(1);
     }
   }
@@ -293,12 +321,16 @@ final class SocketTransport implements Transport, Layer.Owner {
     }
     ended = true;
     closing = true;
-    failure = cause;
-    socket.release(reset);
+    held = null;
+    if (failure == null || cause instanceof SSLException) {
+      failure = cause; // The peer's alert says more than the write that failed because of it.
+    }
+    socket.release(reset || (connected && unsentBytes() > 0));
     if (tls != null) {
       tls.release();
     }
-    Handles.cancelAll(idleLimit, closeLimit);
+    limits.stop();
+    Handles.cancelAll(closeLimit, drainLimit);
     access.pending().addCloseBlocker(closeLimit == null ? 0 : -1);
     access.removeCloseHook(closeHook);
     access.enqueue(job(this::fireClosed));
@@ -308,10 +340,16 @@ final class SocketTransport implements Transport, Layer.Owner {
     if (upgrade != null && upgrade.fail(failureOrClosed())) {
       upgrade.exceptionNow(); // The protocol is told, so nobody has to look at this too.
     }
-    if (connected) {
-      callProtocol((listener, transport) -> listener.closed(transport, failure));
+    try {
+      if (connected) {
+        callProtocol((listener, transport) -> listener.closed(transport, failure));
+      } else if (accepted && failure != null && failure.getCause() instanceof Error error) {
+        // Such as from a key manager. No peer is to blame, and no caller is there to be told.
+        access.report("The TLS handshake failed on " + this, error, null);
+      }
+    } finally {
+      onClosed.accept(failure);
     }
-    onClosed.accept(failure);
   }
 
   @Override
@@ -331,34 +369,7 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   @Override
   public void touch() {
-    if (idleLimit != null) {
-      lastActive = loop.time();
-    }
-  }
-
-  private void checkIdle() {
-    long deadline = Nanos.plus(lastActive, options.values.idleNanos);
-    if (deadline > loop.time()) {
-      requireNonNull(idleLimit).rescheduleAt(deadline);
-    } else {
-      end(timedOut("Silence", options.values.idleNanos, "withIdleTimeout"));
-    }
-  }
-
-  private Handle failAfter(long nanos, String what, String setting) {
-    return loop.callLater(ofNanos(nanos), job(() -> end(timedOut(what, nanos, setting))));
-  }
-
-  private IOException timedOut(String what, long nanos, String setting) {
-    return new SocketTimeoutException(
-        what
-            + " on the connection to "
-            + remote
-            + " lasted "
-            + Nanos.text(nanos)
-            + ", which is the limit of NetOptions."
-            + setting
-            + ".");
+    limits.touch();
   }
 
   @Override
@@ -392,6 +403,11 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   @Override
   public boolean isClosing() {
+    return closing || failure != null;
+  }
+
+  /** Whether the protocol will get no more input. While it drains, a connection still delivers. */
+  boolean hasStoppedReading() {
     return closing;
   }
 
@@ -431,6 +447,11 @@ final class SocketTransport implements Transport, Layer.Owner {
       if (closing) {
         return;
       }
+      if (readingPaused && failure != null) {
+        held = ByteBuffer.allocate(data.remaining()).put(data).flip();
+        updateReading();
+        return;
+      }
       delivering = data;
       try {
         protocol.received(SocketTransport.this, data);
@@ -441,9 +462,33 @@ final class SocketTransport implements Transport, Layer.Owner {
       }
     }
 
+    void deliverHeld() {
+      ByteBuffer data = held;
+      if (data != null && !readingPaused) {
+        held = null;
+        onData(data);
+        updateReading();
+      }
+    }
+
+    @Override
+    public void onOutputFailed(IOException cause) {
+      if (closing || toldOfEnd || loop.isClosed()) {
+        end(cause);
+      } else if (failure == null) {
+        failure = cause;
+        drainLimit = loop.callLater(ofNanos(options.values.closeNanos), job(() -> end(cause)));
+        access.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
+        onDraining.run();
+        updateReading();
+      }
+    }
+
     @Override
     public void onEndOfStream() {
-      if (!closing && !toldOfEnd) {
+      if (failure != null) {
+        end(failure); // The kernel tells of a reset once, so after the write it looks like an end.
+      } else if (!closing && !toldOfEnd) {
         toldOfEnd = true;
         callProtocol(Protocol::endOfStream);
       }

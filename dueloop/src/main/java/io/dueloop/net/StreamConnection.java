@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
@@ -12,6 +13,9 @@ import io.dueloop.task.TaskGroupException;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +28,8 @@ final class StreamConnection implements Connection {
   private final Promise<@Nullable Void> closed;
   private final Promise<@Nullable Void> inputEnded;
 
-  /** The last exception that a read threw, or a write because the connection had ended. */
-  private @Nullable IOException thrown;
+  /** What reads threw, and writes because the connection had ended, for as long as it is kept. */
+  private @Nullable Set<Throwable> thrown;
 
   private StreamConnection(SocketTransport transport) {
     this.transport = transport;
@@ -33,18 +37,26 @@ final class StreamConnection implements Connection {
     output = new StreamOutput(transport);
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);
+    transport.onDraining(
+        () -> {
+          input.drain();
+          output.wake();
+        });
   }
 
   /** Whether an exception came from this connection, and so from its peer. */
   boolean caused(Throwable error) {
-    return error == thrown
+    return (thrown != null && thrown.contains(error))
         || error == transport.failure()
         || (error instanceof TaskGroupException group
             && group.failures().stream().allMatch(this::caused));
   }
 
   private IOException noted(IOException error) {
-    thrown = error;
+    if (thrown == null) {
+      thrown = Collections.newSetFromMap(new WeakHashMap<>());
+    }
+    thrown.add(error);
     return error;
   }
 
@@ -112,20 +124,32 @@ final class StreamConnection implements Connection {
   @Override
   public void shutdownOutput() throws IOException {
     Awaits.checkTask(transport.access, "shutdownOutput");
-    output.shutdown();
+    try {
+      output.shutdown();
+    } catch (IOException e) {
+      throw noted(e);
+    }
   }
 
   @Override
   public void startTls(Tls tls) throws IOException {
     input.checkCaller("startTls");
-    output.awaitTurn();
+    try {
+      output.awaitTurn();
+    } catch (IOException e) {
+      throw noted(e);
+    }
     output.flush();
     Awaitable<SSLSession> handshake = input.startTls(tls);
     try {
-      Awaits.awaitUnchecked(handshake);
+      handshake.await();
     } catch (CancelledError cancelled) {
       abort();
       throw cancelled;
+    } catch (IOException e) {
+      throw noted(Rethrown.copyOf(e));
+    } catch (Exception e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
     }
   }
 
@@ -161,7 +185,7 @@ final class StreamConnection implements Connection {
   @Override
   public boolean isInputEnded() {
     transport.access.check("isInputEnded");
-    return inputEnded.isDone() || transport.isClosing();
+    return inputEnded.isDone() || transport.hasStoppedReading();
   }
 
   @Override
@@ -194,7 +218,7 @@ final class StreamConnection implements Connection {
     return transport.toString();
   }
 
-  /** Makes the connection once the link is open, and passes the link's events on to it. */
+  /** Makes the connection once the transport is open, and passes its events on to it. */
   static final class StreamProtocol implements Protocol {
     private final Consumer<StreamConnection> whenConnected;
     private @Nullable StreamConnection connection;

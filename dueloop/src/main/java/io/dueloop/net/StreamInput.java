@@ -17,11 +17,17 @@ final class StreamInput {
   /** Unread bytes above which the socket is left alone, unless a read needs more. */
   private static final int READ_AHEAD = 128 << 10;
 
+  /**
+   * The same once a write has failed: room for all that a kernel holds, so the socket can close.
+   */
+  private static final int LAST_READ_AHEAD = 32 << 20;
+
   private static final byte[] LINE_FEED = {'\n'};
 
   private final SocketTransport transport;
   private final ByteQueue buffer = new ByteQueue();
   private @Nullable Promise<Boolean> reader;
+  private int readAhead = READ_AHEAD;
   private int needed;
   private boolean paused;
   private boolean ended;
@@ -35,7 +41,7 @@ final class StreamInput {
     buffer.add(data);
     if (buffer.size() >= needed) {
       wake();
-      if (buffer.size() >= READ_AHEAD) {
+      if (buffer.size() >= readAhead) {
         setPaused(true);
       }
     }
@@ -44,6 +50,11 @@ final class StreamInput {
   void endOfStream() {
     ended = true;
     wake();
+  }
+
+  void drain() {
+    readAhead = LAST_READ_AHEAD;
+    setPaused(false);
   }
 
   boolean hasUnread() {
@@ -91,8 +102,8 @@ final class StreamInput {
       if (ended && !closed) {
         return false;
       }
-      if (transport.isClosing()) {
-        throw transport.failureOrClosed();
+      if (transport.hasStoppedReading()) {
+        throw Rethrown.copyOf(transport.failureOrClosed());
       }
       setPaused(false);
       needed = count;
@@ -109,7 +120,7 @@ final class StreamInput {
 
   /** Reading on before the buffer is empty lets the end of the stream be noticed. */
   private void consumed() {
-    if (buffer.size() < READ_AHEAD / 2) {
+    if (buffer.size() < readAhead / 2) {
       setPaused(false);
     }
   }
@@ -187,8 +198,10 @@ final class StreamInput {
 
   Awaitable<SSLSession> startTls(Tls tls) {
     Awaitable<SSLSession> handshake = transport.startTls(tls, buffer.view());
-    buffer.clear();
-    consumed();
+    if (!transport.isClosing()) {
+      buffer.clear();
+      consumed();
+    }
     return handshake;
   }
 }

@@ -65,7 +65,7 @@ final class StreamOutput {
       awaitRoom(true);
     }
     if (transport.failure() != null || (paused && transport.isClosing())) {
-      throw transport.failureOrClosed();
+      throw Rethrown.copyOf(transport.failureOrClosed());
     }
   }
 
@@ -74,7 +74,7 @@ final class StreamOutput {
       awaitRoom(false);
     }
     if (transport.isClosing()) {
-      throw transport.failureOrClosed();
+      throw Rethrown.copyOf(transport.failureOrClosed());
     }
   }
 

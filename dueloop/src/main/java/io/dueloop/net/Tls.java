@@ -18,40 +18,53 @@ import org.jspecify.annotations.Nullable;
  * any thread may use it. Keys and trust come from the {@link SSLContext}.
  *
  * <p>A peer that closes between records without {@code close_notify} gives an ordinary end of
- * stream, as with the JDK's sockets, so a protocol that must notice truncation has to mark its own
- * end.
+ * stream, as with the JDK's sockets, unless you ask for {@link #withCloseNotifyRequired}.
  */
 public final class Tls {
   private final SSLContext context;
   private final boolean client;
   private final @Nullable String peerName;
   private final Consumer<SSLParameters> changes;
+  private final boolean closeNotifyRequired;
 
   private Tls(
       SSLContext context,
       boolean client,
       @Nullable String peerName,
-      Consumer<SSLParameters> changes) {
+      Consumer<SSLParameters> changes,
+      boolean closeNotifyRequired) {
     this.context = Require.given(context, "context");
     this.client = client;
     this.peerName = peerName;
     this.changes = changes;
+    this.closeNotifyRequired = closeNotifyRequired;
   }
 
-  /** A client that sends the host's name (SNI), and checks it against the server's certificate. */
+  /**
+   * A client that sends the host's name (SNI), and checks it against the server's certificate.
+   *
+   * <p>The name is the address's {@link InetSocketAddress#getHostString}, and is never looked up.
+   * But calling {@code getHostName()} on an IP address makes it remember what reverse DNS said, and
+   * that name is then checked in place of the IP address. If other code may have done that to your
+   * address, say what to check with {@link #withPeerName}.
+   */
   public static Tls client(SSLContext context) {
     return new Tls(
-        context, true, null, parameters -> parameters.setEndpointIdentificationAlgorithm("HTTPS"));
+        context,
+        true,
+        null,
+        parameters -> parameters.setEndpointIdentificationAlgorithm("HTTPS"),
+        false);
   }
 
   /** A server. The context's key manager picks the certificate. */
   public static Tls server(SSLContext context) {
-    return new Tls(context, false, null, parameters -> {});
+    return new Tls(context, false, null, parameters -> {}, false);
   }
 
   /** The name that a client sends and checks, in place of the host that it connected to. */
   public Tls withPeerName(String name) {
-    return new Tls(context, client, Require.given(name, "name"), changes);
+    return new Tls(context, client, Require.given(name, "name"), changes, closeNotifyRequired);
   }
 
   /** The protocols to offer or accept through ALPN, the preferred one first. */
@@ -65,9 +78,28 @@ public final class Tls {
     return withParameters(parameters -> parameters.setNeedClientAuth(true));
   }
 
+  /**
+   * Makes it an {@link javax.net.ssl.SSLException} if the peer's stream ends without TLS's {@code
+   * close_notify}, after the bytes that did arrive. Use it when only the end of the stream marks
+   * the end of the data, since anybody on the path can cut a TCP stream short. It is not the
+   * default because many peers close without one.
+   */
+  public Tls withCloseNotifyRequired() {
+    return new Tls(context, client, peerName, changes, true);
+  }
+
   /** Changes anything else, such as the versions of TLS. It is called for each connection. */
   public Tls withParameters(Consumer<SSLParameters> change) {
-    return new Tls(context, client, peerName, changes.andThen(Require.given(change, "change")));
+    return new Tls(
+        context,
+        client,
+        peerName,
+        changes.andThen(Require.given(change, "change")),
+        closeNotifyRequired);
+  }
+
+  boolean isCloseNotifyRequired() {
+    return closeNotifyRequired;
   }
 
   void checkSide(boolean forClient) {

@@ -14,7 +14,8 @@ public sealed interface Transport extends AutoCloseable permits SocketTransport 
   /**
    * Sends all the remaining bytes, and copies those that the socket does not take at once. A
    * failure goes to {@link Protocol#closed}; once the connection {@link #isClosing}, bytes are
-   * dropped.
+   * dropped. What the peer sent before a write failed is still received first. If reading is
+   * paused, that waits for {@link #resumeReading}, within {@link NetOptions#withCloseTimeout}.
    *
    * @throws IllegalStateException after {@link #shutdownOutput}
    */
@@ -50,7 +51,9 @@ public sealed interface Transport extends AutoCloseable permits SocketTransport 
   /** Closes now. Unsent bytes are dropped, and a TCP peer sees a reset. */
   void abort();
 
-  /** Whether it was closed or aborted, or has failed. */
+  /**
+   * Whether it was closed or aborted, or has failed. After a failed write, input may still come.
+   */
   boolean isClosing();
 
   /** The peer's address, even after closing. */

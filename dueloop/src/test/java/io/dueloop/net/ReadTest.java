@@ -135,6 +135,7 @@ class ReadTest extends NetFixture {
           assertThat(pair.server().readLine()).isEqualTo("two");
           assertThatThrownBy(pair.server()::readLine)
               .isInstanceOf(SocketException.class)
+              .cause()
               .isSameAs(pair.server().failure());
         });
   }

@@ -1,19 +1,27 @@
 package io.dueloop.net;
 
+import static java.net.StandardProtocolFamily.UNIX;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.task.Async;
+import io.dueloop.task.Task;
 import io.dueloop.testing.Threads;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -74,6 +82,53 @@ class TimeLimitTest extends NetFixture {
               .hasMessageContaining("withIdleTimeout");
           assertThat(loop.time()).isEqualTo(ofSeconds(50).toNanos());
         });
+  }
+
+  /** The peer takes too little in each period for the poller to call the socket writable. */
+  @Test
+  void aSlowReaderIsNotSilentUntilItStops(@TempDir Path folder) throws Exception {
+    UnixDomainSocketAddress address = UnixDomainSocketAddress.of(folder.resolve("s"));
+    try (ServerSocketChannel listener = ServerSocketChannel.open(UNIX).bind(address)) {
+      inTask(
+          () -> {
+            Connection connection = Net.connect(address, PLAIN.withIdleTimeout(ofSeconds(4)));
+            try (SocketChannel peer = listener.accept()) {
+              Task<?> writer = Async.spawn(() -> connection.write(new byte[4 << 20]));
+              for (int i = 0; i < 10; i++) {
+                Async.sleep(ofMillis(3_100));
+                assertThat(connection.failure()).isNull();
+                peer.read(ByteBuffer.allocate(64 << 10));
+              }
+              assertThatThrownBy(writer::await).isInstanceOf(SocketTimeoutException.class);
+              assertThat(loop.time()).isBetween(ofSeconds(35).toNanos(), ofSeconds(37).toNanos());
+            }
+          });
+    }
+  }
+
+  @Test
+  void aLoopThatWasHeldUpPastTheCloseLimitStillSendsToAPeerThatWasWaiting(@TempDir Path folder)
+      throws Exception {
+    UnixDomainSocketAddress address = UnixDomainSocketAddress.of(folder.resolve("s"));
+    try (ServerSocketChannel listener = ServerSocketChannel.open(UNIX).bind(address)) {
+      inTask(
+          () -> {
+            Connection connection = Net.connect(address, PLAIN.withHighWaterMark(8 << 20));
+            try (SocketChannel peer = listener.accept()) {
+              peer.configureBlocking(false);
+              ByteBuffer received = ByteBuffer.allocate(5 << 20);
+              connection.write(new byte[4 << 20]);
+              connection.close();
+              while (peer.read(received) > 0) {}
+              clock.advance(ofSeconds(40));
+              while (peer.read(received) >= 0) {
+                Async.yieldNow();
+              }
+              assertThat(connection.failure()).isNull();
+              assertThat(received.position()).isEqualTo(4 << 20);
+            }
+          });
+    }
   }
 
   @Test

@@ -41,5 +41,12 @@ public interface Layer {
 
     /** Some of the unsent bytes have gone. */
     void onSent();
+
+    /**
+     * Nothing more can be sent, and the unsent bytes have been dropped. Input goes on, because what
+     * the peer sent before it left is still to be read. Unlike the other calls, this one may come
+     * from within a write.
+     */
+    void onOutputFailed(IOException cause);
   }
 }

@@ -6,6 +6,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TimerHandle;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -16,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * A connected socket, and the bytes that it has not taken yet.
  *
  * <p>Its output goes from open to {@link #endingOutput}, and is shut once the unsent bytes have
- * gone. If the socket is {@link #closing} by then, it closes at once, or first <em>lingers</em>: it
- * discards input until the peer ends its stream or the {@link #quiet} timer fires.
+ * gone. If the socket is {@link #closing} by then, it closes at once, or first is {@link
+ * #lingering}: it discards input until the peer ends its stream or the {@link #quiet} timer fires.
+ * There is no such timer if the peer {@link #mayAnswerLate}; the owner's limit on closing remains.
+ *
+ * <p>From any state, a write that fails leads to {@link #outputFailed}. The input is not affected.
  */
 public final class SocketLayer implements Layer {
   /** How long a closing socket waits for more of the input that it is discarding. */
@@ -35,7 +39,13 @@ public final class SocketLayer implements Layer {
   private boolean inputEnded;
   private boolean endingOutput;
   private boolean closing;
+  private boolean lingering;
+  private boolean outputFailed;
   private boolean peerMaySend;
+  private boolean mayAnswerLate;
+
+  /** The loop time until which the peer counts as slow, because the kernel's buffer was full. */
+  private long slowUntil = Long.MIN_VALUE;
 
   public SocketLayer(EventLoop loop, Owner owner, SocketChannel channel, Above above) {
     this.loop = loop;
@@ -89,7 +99,7 @@ public final class SocketLayer implements Layer {
       }
       return count;
     } catch (IOException e) {
-      owner.end(quiet == null ? e : null); // While lingering, all has been sent.
+      owner.end(lingering ? null : e); // While lingering, all has been sent.
       return 0;
     }
   }
@@ -99,7 +109,7 @@ public final class SocketLayer implements Layer {
     if (unsent.isEmpty()) {
       send(data);
     }
-    if (!channel.isOpen()) {
+    if (!canSend()) {
       data.position(data.limit());
     } else if (data.hasRemaining()) {
       unsent.add(data);
@@ -109,16 +119,34 @@ public final class SocketLayer implements Layer {
     }
   }
 
+  private boolean canSend() {
+    return !outputFailed && channel.isOpen();
+  }
+
   /** Sends as much as the socket takes. */
   private void send(ByteBuffer data) {
     try {
-      boolean room = channel.isOpen();
+      int before = data.position();
+      boolean room = canSend();
       while (room && data.hasRemaining()) {
         room = data.isDirect() ? channel.write(data) > 0 && !data.hasRemaining() : sendCopy(data);
       }
-      owner.touch();
+      if (data.position() != before) {
+        owner.touch();
+      }
     } catch (IOException e) {
-      owner.end(e);
+      failOutput(e);
+    }
+  }
+
+  private void failOutput(IOException cause) {
+    outputFailed = true;
+    unsent.clear();
+    Handles.cancelAll(writer);
+    writer = null;
+    above.onOutputFailed(cause);
+    if (closing) {
+      owner.end(null);
     }
   }
 
@@ -133,9 +161,10 @@ public final class SocketLayer implements Layer {
   private void flush() {
     ByteBuffer view = unsent.view();
     send(view);
-    if (!channel.isOpen()) {
+    if (!canSend()) {
       return;
     }
+    slowUntil = Nanos.plus(loop.time(), QUIET.toNanos());
     unsent.drop(unsent.size() - view.remaining());
     if (unsent.isEmpty()) {
       requireNonNull(writer).cancel();
@@ -143,6 +172,19 @@ public final class SocketLayer implements Layer {
       finishOutput();
     }
     above.onSent();
+  }
+
+  /**
+   * Moves what can move now, without waiting for the poller, which calls a socket writable only
+   * once much of its buffer is free. Only for a call that comes straight from the loop.
+   */
+  public void probe() {
+    if (writer != null && channel.isOpen()) {
+      flush();
+    }
+    if (reader != null && channel.isOpen()) {
+      read();
+    }
   }
 
   @Override
@@ -168,34 +210,48 @@ public final class SocketLayer implements Layer {
     peerMaySend = true;
   }
 
+  /** Makes closing linger through any silence: the peer will answer bytes as it gets to them. */
+  void expectLateInput() {
+    peerMaySend = true;
+    mayAnswerLate = true;
+  }
+
   /**
    * Input that reaches a closed socket makes the kernel reset the connection, and drop output that
-   * it still holds. So if the peer may be sending, we linger until it ends or falls quiet.
+   * it still holds. So if the peer may be sending, we linger until it ends or falls quiet. The
+   * silence of a slow peer proves nothing, since it has much of our output still to read.
    */
   private void finishOutput() {
-    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen() || quiet != null) {
+    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen() || lingering) {
       return;
     }
     if (closing && !inputEnded) {
       peerMaySend |= readInto(buffers.output.clear()) > 0;
     }
-    if (closing && (inputEnded || !peerMaySend || !canWatch())) {
+    if (closing && (inputEnded || outputFailed || !peerMaySend || !canWatch())) {
       owner.end(null);
+      return;
+    }
+    if (outputFailed) {
       return;
     }
     try {
       channel.shutdownOutput();
-      quiet = closing ? loop.callLater(QUIET, owner.job(() -> owner.end(null))) : null;
     } catch (IOException e) {
-      owner.end(e);
+      failOutput(e);
+      return;
+    }
+    lingering = closing;
+    if (lingering && !mayAnswerLate && loop.time() >= slowUntil) {
+      quiet = loop.callLater(QUIET, owner.job(() -> owner.end(null)));
     }
   }
 
   private void discarded(int count) {
     peerMaySend = true;
-    if (quiet != null && count < 0) {
+    if (lingering && count < 0) {
       owner.end(null);
-    } else if (quiet != null) {
+    } else if (quiet != null && count > 0) {
       quiet.rescheduleAfter(QUIET);
     }
   }
@@ -209,5 +265,9 @@ public final class SocketLayer implements Layer {
       Sockets.close(channel);
     }
     unsent.clear();
+    LoopAccess access = LoopAccess.of(loop);
+    if (!loop.isRunning() && !access.isClosing()) {
+      access.releaseClosedChannels(); // No poll is coming to do it.
+    }
   }
 }

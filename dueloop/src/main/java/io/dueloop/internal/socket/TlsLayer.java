@@ -4,6 +4,8 @@ import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.Fatal;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * meanwhile. It is then <em>established</em>, and its two directions end separately: the input when
  * the peer's stream does, and the output with our {@code close_notify}, after what was written.
  *
+ * <p>What is written waits as plain text, and is encrypted only as fast as the socket takes it.
+ *
  * <p>At any time it may be <em>delegating</em>: heavy work runs on another thread, which holds the
  * engine's lock, so the loop leaves the engine alone. Every loop over the engine ends as soon as a
  * call makes no progress.
@@ -27,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class TlsLayer implements Layer, Layer.Above {
   /** A peer can ask for new keys again and again, and never read our answers. */
   private static final int MOST_UNREAD_ANSWERS = 1 << 20;
+
+  /** How much is encrypted in one go, before the rest of the loop gets its turn. */
+  private static final int FAIR_SHARE = 256 << 10;
+
+  /** The first byte of an alert's record, before TLS 1.3. */
+  private static final byte ALERT = 21;
 
   private interface EngineWork {
     void run() throws SSLException;
@@ -42,10 +52,26 @@ public final class TlsLayer implements Layer, Layer.Above {
   private final ByteQueue outgoing = new ByteQueue();
   private final Runnable established;
   private final Handle handshakeLimit;
+  private final boolean closeNotifyRequired;
   private @Nullable Offload<Boolean> delegated;
   private @Nullable SSLSession session;
   private @Nullable String applicationProtocol;
+  private @Nullable IOException outputFailure;
   private int unreadAnswers;
+  private int shareLeft;
+  private boolean advanceQueued;
+  private boolean released;
+
+  /** Whether the version is 1.3 or later. Before that, a {@code close_notify} ends both ways. */
+  private boolean hasHalfClose;
+
+  /** Whether some of the unsent bytes are the application's, and not just those of TLS itself. */
+  private boolean sendingData;
+
+  /** Whether the application has written, and has received nothing since. */
+  private boolean awaitsReply;
+
+  private boolean receivedData;
   private boolean reading;
   private boolean inputEnded;
   private boolean endingOutput;
@@ -64,6 +90,7 @@ public final class TlsLayer implements Layer, Layer.Above {
       Above above,
       SocketLayer socket,
       SSLEngine engine,
+      boolean closeNotifyRequired,
       ByteBuffer early,
       Handle handshakeLimit,
       Runnable established) {
@@ -72,9 +99,11 @@ public final class TlsLayer implements Layer, Layer.Above {
     this.above = above;
     this.socket = socket;
     this.engine = engine;
+    this.closeNotifyRequired = closeNotifyRequired;
     this.handshakeLimit = handshakeLimit;
     this.established = established;
     buffers = SharedBuffers.of(loop);
+    sendingData = socket.unsentBytes() > 0;
     incoming.add(early);
     socket.setAbove(this);
     delegate(engine::beginHandshake);
@@ -90,8 +119,10 @@ public final class TlsLayer implements Layer, Layer.Above {
 
   @Override
   public void onData(ByteBuffer data) {
-    incoming.add(data);
-    advance(true);
+    if (!discardsInput()) {
+      incoming.add(data);
+      advance(true);
+    }
   }
 
   @Override
@@ -101,13 +132,35 @@ public final class TlsLayer implements Layer, Layer.Above {
 
   @Override
   public void onSent() {
-    above.onSent();
+    advance(true);
+  }
+
+  /**
+   * A peer that has said all and left need not hear a session ticket or a new key. So unless the
+   * application's bytes were lost, it learns of the failure only if it writes again, or if the
+   * input turns out to be cut short.
+   */
+  @Override
+  public void onOutputFailed(IOException cause) {
+    outputFailure = cause;
+    outgoing.clear();
+    advanceSoon();
+    if (sendingData) {
+      above.onOutputFailed(cause);
+    }
   }
 
   @Override
   public void write(ByteBuffer data) {
-    outgoing.add(data);
-    advance(false);
+    if (outputFailure != null) {
+      data.position(data.limit());
+      above.onOutputFailed(outputFailure);
+    } else if (data.hasRemaining()) {
+      sendingData = true;
+      awaitsReply = true;
+      outgoing.add(data);
+      advance(false);
+    }
   }
 
   @Override
@@ -118,9 +171,21 @@ public final class TlsLayer implements Layer, Layer.Above {
   @Override
   public void setReading(boolean on) {
     if (on && !reading) {
-      loop.enqueue(owner.job(() -> advance(true)));
+      advanceSoon();
     }
     reading = on;
+  }
+
+  private void advanceSoon() {
+    if (!advanceQueued) {
+      advanceQueued = true;
+      loop.enqueue(
+          owner.job(
+              () -> {
+                advanceQueued = false;
+                advance(true);
+              }));
+    }
   }
 
   @Override
@@ -132,7 +197,12 @@ public final class TlsLayer implements Layer, Layer.Above {
   @Override
   public void close() {
     closing = true;
-    shutdownOutput();
+    if (session == null && outgoing.isEmpty()) {
+      release(); // Nothing needs the handshake any more.
+      socket.close();
+    } else {
+      shutdownOutput();
+    }
   }
 
   /**
@@ -148,9 +218,11 @@ public final class TlsLayer implements Layer, Layer.Above {
    *     calls the protocol
    */
   private void advance(boolean mayRead) {
+    shareLeft = FAIR_SHARE;
     try {
       while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
-      if (isFree() && endingOutput && engine.isOutboundDone()) {
+      sendingData &= unsentBytes() > 0;
+      if (isFree() && endingOutput && outgoing.isEmpty() && engine.isOutboundDone()) {
         if (closing) {
           socket.expectInput(); // The peer answers our close_notify.
           socket.close();
@@ -158,26 +230,37 @@ public final class TlsLayer implements Layer, Layer.Above {
           socket.shutdownOutput();
         }
       }
-      if (!closing || !isFree() || !engine.isOutboundDone()) {
-        socket.setReading(isFree() && wantsInput());
+      if (!released) {
+        socket.setReading(discardsInput() || (isFree() && wantsInput()));
       }
       if (mayRead) {
-        above.onSent(); // What a handshake held back may have gone straight to the socket.
+        above.onSent();
       }
-    } catch (SSLException | RuntimeException e) {
-      fail(e);
+    } catch (Throwable error) {
+      fail(error);
+      Fatal.rethrowIfFatal(error);
     }
   }
 
   private boolean isFree() {
-    return delegated == null && !owner.hasEnded();
+    return delegated == null && !released && !owner.hasEnded();
+  }
+
+  /** A peer that is stuck in a write might never read our last bytes. */
+  private boolean discardsInput() {
+    return closing && session != null;
   }
 
   private boolean wantsInput() {
     // A later handshake must wait for the reader, since data may come in the middle of it.
     return session == null
         ? engine.getHandshakeStatus() == HandshakeStatus.NEED_UNWRAP
-        : reading && !closing && !inputEnded;
+        : reading && !closing && !inputEnded && !alertMustWait();
+  }
+
+  /** With no half-close, the engine encrypts nothing once it has seen a {@code close_notify}. */
+  private boolean alertMustWait() {
+    return !hasHalfClose && !outgoing.isEmpty() && !incoming.isEmpty() && incoming.get(0) == ALERT;
   }
 
   /** Returns whether it made progress. */
@@ -193,13 +276,16 @@ public final class TlsLayer implements Layer, Layer.Above {
       return false;
     }
     if (status == HandshakeStatus.NEED_WRAP) {
+      if (session != null && !engine.isInboundDone()) {
+        socket.expectLateInput(); // Keys are being renewed, which takes both sides.
+      }
       return wrap(ByteBuffer.allocate(0)) || engine.getHandshakeStatus() != status;
     }
     if (session == null) {
       return status == HandshakeStatus.NOT_HANDSHAKING && establish();
     }
     if (!outgoing.isEmpty()) {
-      return wrap(outgoing.view());
+      return sendData();
     }
     if (endingOutput && !engine.isOutboundDone()) {
       engine.closeOutbound();
@@ -208,16 +294,27 @@ public final class TlsLayer implements Layer, Layer.Above {
     return false;
   }
 
+  private boolean sendData() throws SSLException {
+    if (socket.unsentBytes() > 0) {
+      return false;
+    }
+    if (shareLeft <= 0) {
+      advanceSoon();
+      return false;
+    }
+    return wrap(outgoing.view());
+  }
+
   private boolean establish() throws SSLException {
     if (engine.isInboundDone() || engine.isOutboundDone()) {
       throw new SSLHandshakeException("The peer ended the TLS handshake.");
     }
     session = engine.getSession();
+    hasHalfClose = !session.getProtocol().matches("SSL.*|TLSv1(\\.[12])?");
     String chosen = engine.getApplicationProtocol();
     applicationProtocol = chosen == null || chosen.isEmpty() ? null : chosen;
     handshakeLimit.cancel();
     loop.enqueue(established);
-
     return true;
   }
 
@@ -232,6 +329,7 @@ public final class TlsLayer implements Layer, Layer.Above {
           "The peer closed the TLS connection, so nothing more can be written. Only TLS 1.3 has a half-close.");
     }
     outgoing.drop(result.bytesConsumed());
+    shareLeft -= result.bytesConsumed();
     unreadAnswers =
         socket.unsentBytes() == 0
             ? 0
@@ -261,13 +359,34 @@ public final class TlsLayer implements Layer, Layer.Above {
     if (session == null) {
       throw new SSLHandshakeException("The peer closed the connection during the TLS handshake.");
     }
-    if (!engine.isInboundDone() && !incoming.isEmpty()) {
-      throw new SSLException("The peer closed the connection in the middle of a TLS record.");
+    if (!engine.isInboundDone() && outputFailure != null) {
+      owner.end(outputFailure);
+      return false;
     }
+    checkInputIsWhole();
     inputEnded = true;
     incoming.clear();
     above.onEndOfStream();
     return true;
+  }
+
+  private void checkInputIsWhole() throws SSLException {
+    if (!engine.isInboundDone() && !incoming.isEmpty()) {
+      throw new SSLException("The peer closed the connection in the middle of a TLS record.");
+    }
+    if (!engine.isInboundDone() && closeNotifyRequired) {
+      throw new SSLException(
+          "The peer closed the connection without a TLS close_notify, so the stream may have been"
+              + " cut short. See Tls.withCloseNotifyRequired.");
+    }
+    // What a server writes last, after a request, is itself the reply.
+    boolean asked = awaitsReply && (engine.getUseClientMode() || !receivedData);
+    if (endingOutput && !hasHalfClose && asked) {
+      throw new SSLException(
+          "The peer closed the connection with no reply after shutdownOutput. TLS 1.2 and older have"
+              + " no half-close, so the peer drops what it has not sent. Read the reply first, or"
+              + " use TLS 1.3.");
+    }
   }
 
   private boolean unwrap() throws SSLException {
@@ -278,6 +397,8 @@ public final class TlsLayer implements Layer, Layer.Above {
     }
     incoming.drop(result.bytesConsumed());
     if (result.bytesProduced() > 0) {
+      awaitsReply = false;
+      receivedData = true;
       above.onData(buffers.decrypted.flip());
     }
     return result.bytesConsumed() > 0;
@@ -301,6 +422,7 @@ public final class TlsLayer implements Layer, Layer.Above {
             },
             done -> {
               delegated = null;
+              owner.touch();
               advance(true);
             },
             this::fail);
@@ -309,16 +431,24 @@ public final class TlsLayer implements Layer, Layer.Above {
 
   private void fail(Throwable error) {
     try {
-      engine.closeOutbound();
-      while (!owner.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
+      // After bytes that were dropped, a close_notify would make the stream look complete.
+      if (!owner.hasEnded() && (session == null || outgoing.isEmpty())) {
+        sendingData = false;
+        engine.closeOutbound();
+        while (!owner.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
+      }
     } catch (SSLException | RuntimeException again) {
       // The alert is a courtesy. The first failure is the one to report.
+    } finally {
+      owner.end(
+          error instanceof SSLException ssl
+              ? ssl
+              : new SSLException("TLS failed: " + error, error));
     }
-    owner.end(
-        error instanceof SSLException ssl ? ssl : new SSLException("TLS failed: " + error, error));
   }
 
   public void release() {
+    released = true;
     handshakeLimit.cancel();
     if (delegated != null) {
       delegated.abandon();

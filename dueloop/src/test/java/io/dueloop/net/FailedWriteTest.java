@@ -1,0 +1,218 @@
+package io.dueloop.net;
+
+import static java.net.StandardSocketOptions.SO_RCVBUF;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.dueloop.TaskThreads;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.task.Async;
+import io.dueloop.task.TaskGroup;
+import io.dueloop.testing.OnEachKind;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What is left of a connection after its peer has reset it. */
+@OnEachKind
+class FailedWriteTest extends NetFixture {
+  private final Recorder client = new Recorder();
+  private final Recorder server = new Recorder();
+
+  FailedWriteTest(TaskThreads threads) {
+    super(threads);
+  }
+
+  /** Has the peer send its last bytes and reset, and writes before the loop can read them. */
+  private Transport refused(Security security, String lastBytes, boolean paused) throws Exception {
+    Server listener = Transports.listen(real, ANY_PORT, security.server(), () -> server);
+    Transport transport =
+        Transports.connect(real, listener.address(), security.client(), client).await();
+    Transport peer = server.transport();
+    if (paused) {
+      transport.pauseReading();
+    }
+    peer.write(ByteBuffer.wrap(bytes(lastBytes)));
+    resetNow(peer::abort);
+    while (!transport.isClosing()) {
+      transport.write(ByteBuffer.allocate(1));
+    }
+    return transport;
+  }
+
+  private void resetNow(Runnable abort) {
+    abort.run();
+    LoopAccess.of(real).releaseClosedChannels();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReplyIsReadAfterAWriteHasFailedAndThenComesTheFailure(Security security) throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(security);
+          pair.server().write("too big\n" + " ".repeat(20_000));
+          resetNow(pair.server()::abort);
+          assertThatThrownBy(() -> flood(pair.client(), new AtomicLong()))
+              .isInstanceOf(IOException.class);
+          assertThat(pair.client().readLine()).isEqualTo("too big");
+          pair.client().readExactly(20_000);
+          assertThatThrownBy(pair.client()::readLine).isInstanceOf(IOException.class);
+          pair.client().closed().await();
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theSocketClosesThoughMoreIsUnreadThanWeReadAhead(Security security) throws Exception {
+    byte[] reply = noise(150_000);
+    run(
+        () -> {
+          NetOptions roomy = security.client().withSocketOption(SO_RCVBUF, 1 << 20);
+          Pair pair = pair(roomy, security.server().withHighWaterMark(0));
+          pair.server().write(reply);
+          // The last bytes must be in our kernel by the reset, and not still in the peer's.
+          untilSteady(() -> 0);
+          resetNow(pair.server()::abort);
+          assertThatThrownBy(() -> flood(pair.client(), new AtomicLong()))
+              .isInstanceOf(IOException.class);
+          pair.client().closed().await();
+          assertSameBytes(pair.client().readExactly(reply.length), reply);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aProtocolReceivesTheReplyBeforeItIsToldOfTheFailure(Security security) throws Exception {
+    run(
+        () -> {
+          refused(security, "too big", false);
+          client.await("closed");
+        });
+    assertThat(client.bytes).hasToString("too big");
+    assertThat(client.events).containsExactly("connected", "closed");
+    assertThat(client.failure).isNotNull();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aPausedProtocolGetsTheReplyWhenItResumes(Security security) throws Exception {
+    run(
+        () -> {
+          Transport transport = refused(security, "too big", true);
+          untilSteady(client.bytes::size);
+          assertThat(client.bytes.size()).isZero();
+          assertThat(client.events).containsExactly("connected");
+          transport.resumeReading();
+          client.await("closed");
+        });
+    assertThat(client.bytes).hasToString("too big");
+    assertThat(client.failure).isNotNull();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aPausedProtocolWithNothingToReceiveIsToldAtOnce(Security security) throws Exception {
+    run(
+        () -> {
+          refused(security, "", true);
+          Async.timeout(ofSeconds(20), () -> client.await("closed"));
+        });
+    assertThat(client.failure).isNotNull();
+  }
+
+  @Test
+  void aProtocolThatNeverResumesIsClosedAtTheCloseLimit() throws Exception {
+    run(
+        () -> {
+          try (ServerSocket listener = Security.NONE.jdkServer()) {
+            NetOptions options = PLAIN.withCloseTimeout(ofMillis(20));
+            Transport transport =
+                Transports.connect(real, listener.getLocalSocketAddress(), options, client).await();
+            transport.pauseReading();
+            try (Socket peer = listener.accept()) {
+              peer.getOutputStream().write('x');
+            }
+            while (!transport.isClosing()) {
+              transport.write(ByteBuffer.allocate(1));
+            }
+            client.await("closed");
+          }
+        });
+    assertThat(client.failure).isNotNull();
+    assertNothingLeft(real);
+  }
+
+  @Test
+  void eachCallThrowsAnExceptionOfItsOwnWithItsCallersStack() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(Security.NONE);
+          pair.server().abort();
+          Throwable error = catchThrowable(() -> readAndQuit(pair.client()));
+          assertThat(error).isInstanceOf(SocketException.class);
+          assertThat(error.getStackTrace())
+              .anyMatch(frame -> frame.getMethodName().equals("readAndQuit"));
+          assertThat(error.getSuppressed()).singleElement().isInstanceOf(SocketException.class);
+        });
+  }
+
+  private static void readAndQuit(Connection connection) throws Exception {
+    AutoCloseable session = () -> connection.write("QUIT\n");
+    try (session) {
+      connection.readLine();
+    }
+  }
+
+  @Test
+  void aHandlerIsNotReportedForAnyOfItsConnectionsExceptionsButIsForItsOwn() throws Exception {
+    run(
+        () -> {
+          Server listener =
+              Net.listen(
+                  ANY_PORT,
+                  connection -> {
+                    String mode = connection.readLine();
+                    connection.write("ready\n");
+                    connection.closed().await();
+                    if ("own".equals(mode)) {
+                      throw new IOException("own", connection.failure());
+                    }
+                    TaskGroup.run(
+                        group -> {
+                          group.spawn(() -> readAndQuit(connection));
+                          group.spawn(() -> connection.write("x"));
+                        });
+                  });
+          for (String mode : new String[] {"group", "own"}) {
+            Connection connection = Net.connect(listener.address());
+            connection.write(mode + "\n");
+            connection.readLine();
+            connection.abort();
+          }
+          listener.shutdown(ofSeconds(20));
+        });
+    assertThat(takeFailures()).map(failure -> failure.error().getMessage()).containsExactly("own");
+  }
+
+  @Test
+  void anAbortBetweenTwoRunsResetsThePeer() throws Exception {
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      Connection connection = Async.run(real, () -> Net.connect(listener.getLocalSocketAddress()));
+      try (Socket peer = listener.accept()) {
+        peer.setSoTimeout(10_000);
+        connection.abort();
+        assertThatThrownBy(peer.getInputStream()::read).isInstanceOf(SocketException.class);
+      }
+    }
+  }
+}
