@@ -1,6 +1,6 @@
 package io.dueloop.net;
 
-import static java.net.StandardSocketOptions.SO_RCVBUF;
+import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,9 +16,13 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -71,22 +75,25 @@ class FailedWriteTest extends NetFixture {
         });
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void theSocketClosesThoughMoreIsUnreadThanWeReadAhead(Security security) throws Exception {
-    byte[] reply = noise(150_000);
+  /** What a Unix-domain socket has taken has arrived, so the peer's leaving drops none of it. */
+  @Test
+  void theSocketClosesThoughMoreIsUnreadThanWeReadAhead(@TempDir Path folder) throws Exception {
+    byte[] reply = noise(200_000);
     run(
         () -> {
-          NetOptions roomy = security.client().withSocketOption(SO_RCVBUF, 1 << 20);
-          Pair pair = pair(roomy, security.server().withHighWaterMark(0));
-          pair.server().write(reply);
-          // The last bytes must be in our kernel by the reset, and not still in the peer's.
-          untilSteady(() -> 0);
-          resetNow(pair.server()::abort);
-          assertThatThrownBy(() -> flood(pair.client(), new AtomicLong()))
+          Server listener =
+              Net.listen(
+                  UnixDomainSocketAddress.of(folder.resolve("s")),
+                  PLAIN.withSocketOption(SO_SNDBUF, 200_000),
+                  connection -> connection.write(reply));
+          Connection connection = Net.connect(listener.address());
+          connection.readExactly(1);
+          listener.shutdown(ofSeconds(20));
+          assertThatThrownBy(() -> flood(connection, new AtomicLong()))
               .isInstanceOf(IOException.class);
-          pair.client().closed().await();
-          assertSameBytes(pair.client().readExactly(reply.length), reply);
+          connection.closed().await();
+          assertSameBytes(
+              connection.readExactly(reply.length - 1), Arrays.copyOfRange(reply, 1, reply.length));
         });
   }
 
