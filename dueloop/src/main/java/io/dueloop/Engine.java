@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.executor.ExecutorViews;
+import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.Overdue;
 import io.dueloop.internal.watchdog.Culprit;
@@ -81,9 +82,13 @@ final class Engine {
     public @Nullable Culprit culprit() {
       Runnable entry = iteration.running();
       Thread holder = scheduler.ownership.holder();
-      return entry == null || holder == null
-          ? null
-          : Culprit.of(entry, holder.getStackTrace(), Iteration.class, channels.pollerType());
+      if (entry == null || holder == null) {
+        return null;
+      }
+      StackTraceElement[] frames = holder.getStackTrace();
+      return TaskThread.awaitsCarrier(holder, frames)
+          ? Culprit.busyCarriers(entry, frames)
+          : Culprit.of(entry, frames, Iteration.class, channels.pollerType());
     }
 
     @Override

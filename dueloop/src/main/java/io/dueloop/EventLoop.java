@@ -143,13 +143,14 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /**
    * Runs a callback once the wall clock shows {@code when}, and follows a step of that clock within
-   * a second. For that, each such timer wakes the loop twice a second. Owner only.
+   * a second. For that, the loop wakes twice a second while it has any such timer. Equal instants
+   * run in the order of scheduling. Owner only.
    */
   public Handle callAtWallClock(Instant when, Runnable callback) {
+    Require.given(when, "when");
     WallClockTimer timer =
-        new WallClockTimer(
-            scheduler, Require.given(when, "when"), scheduler.accept("callAtWallClock", callback));
-    timer.arm();
+        new WallClockTimer(scheduler, scheduler.accept("callAtWallClock", callback));
+    timer.set(when);
     return timer;
   }
 

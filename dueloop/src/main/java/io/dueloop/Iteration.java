@@ -84,7 +84,7 @@ final class Iteration {
     if (waits) {
       pollUntil(
           Math.min(
-              scheduler.time.virtual() == null ? timers.nextWakeUp() : timers.firstDeadline(),
+              scheduler.time.virtual() == null ? scheduler.nextWakeUp() : timers.firstDeadline(),
               horizon));
     } else {
       channels.pollNow();
@@ -92,6 +92,9 @@ final class Iteration {
     scheduler.inbox.drainTo(ready);
     if (waits || timers.pending() > 0) {
       long now = scheduler.time.now();
+      if (scheduler.wallClock.nextLook() <= now) {
+        scheduler.wallClock.look(now);
+      }
       lateness.takeDue(now, Math.min(now, horizon));
     }
     batchStart = ready.head() + ranBefore;

@@ -53,7 +53,7 @@ interface RunMode {
   private static boolean hasWork(Engine engine) {
     engine.scheduler.timers.dropCancelled();
     return !engine.scheduler.ready.isEmpty()
-        || engine.scheduler.timers.nextWakeUp() != Nanos.NEVER
+        || engine.scheduler.nextWakeUp() != Nanos.NEVER
         || engine.pending.hasOutsideWork()
         || engine.scheduler.inbox.size() > 0;
   }
@@ -95,7 +95,7 @@ interface RunMode {
               > (now - reachedAt > OVERRUN_NANOS ? FOLLOW_UPS_ALWAYS_RUN : FOLLOW_UPS_AT_MOST);
       engine.scheduler.timers.dropCancelled();
       return !endless
-          && (!engine.scheduler.ready.isEmpty() || engine.scheduler.timers.nextWakeUp() <= end);
+          && (!engine.scheduler.ready.isEmpty() || engine.scheduler.nextWakeUp() <= end);
     }
   }
 }

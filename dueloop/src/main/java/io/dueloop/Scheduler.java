@@ -7,6 +7,7 @@ import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.timer.TimerEntry;
 import io.dueloop.internal.timer.TimerQueue;
+import io.dueloop.internal.timer.WallClockQueue;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,6 +21,7 @@ final class Scheduler implements ExecutorTarget {
   final Ownership ownership;
   final ReadyQueue ready = new ReadyQueue();
   final TimerQueue timers = new TimerQueue();
+  final WallClockQueue wallClock;
   final Inbox inbox;
   volatile boolean debug;
 
@@ -39,8 +41,14 @@ final class Scheduler implements ExecutorTarget {
     name = settings.name();
     debug = settings.debug();
     time = new LoopTime(settings.clock());
+    wallClock = new WallClockQueue(timers, time::instant);
     ownership = new Ownership(name);
     inbox = new Inbox(alarm);
+  }
+
+  /** When the timers next need the loop. */
+  long nextWakeUp() {
+    return Math.min(timers.nextWakeUp(), wallClock.nextLook());
   }
 
   /** Checks that the caller may schedule on this loop. */

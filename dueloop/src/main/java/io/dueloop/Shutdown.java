@@ -175,6 +175,7 @@ final class Shutdown {
       engine.access.finish();
       engine.views.loopClosed();
       scheduler.timers.cancelAll();
+      scheduler.wallClock.clear();
       engine.channels.close();
     }
   }

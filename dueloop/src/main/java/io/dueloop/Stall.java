@@ -5,7 +5,10 @@ import java.util.List;
 
 /** One callback, or one step of a task, that kept the loop for too long. Any thread may read it. */
 public sealed interface Stall permits ObserverAdapter.StallReport {
-  /** The task's name, or the callback's own class or method. */
+  /**
+   * The task's name, or the callback's own class or method. If the task is not to blame, because
+   * the JDK has no carrier free for its virtual thread, this says so.
+   */
   String culprit();
 
   /** How long it has lasted, in real time, to within about a tenth of the threshold. */

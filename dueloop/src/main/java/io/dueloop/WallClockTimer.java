@@ -3,47 +3,47 @@ package io.dueloop;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.job.Job;
-import io.dueloop.internal.util.Nanos;
-import java.time.Duration;
+import io.dueloop.internal.timer.WallClockQueue;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A timer for an instant on the wall clock. That clock can step, so it keeps looking at it. */
+/**
+ * A timer for an instant on the wall clock. A real one can step, so the timer waits in the loop's
+ * {@link WallClockQueue}. A virtual one cannot, so the instant is an ordinary deadline.
+ */
 final class WallClockTimer implements Job, Handle {
-  /** Half of the second within which a step is promised to be noticed. */
-  private static final long LOOK_EVERY_NANOS = 500 * Nanos.MILLI;
-
-  private final LoopTime time;
-  private final Instant when;
+  private final Scheduler scheduler;
   private final OneShotTimer timer;
+  private WallClockQueue.@Nullable Entry queued;
   private @Nullable Runnable callback;
 
-  WallClockTimer(Scheduler scheduler, Instant when, Runnable callback) {
-    this.time = scheduler.time;
-    this.when = when;
+  WallClockTimer(Scheduler scheduler, Runnable callback) {
+    this.scheduler = scheduler;
     this.callback = callback;
     this.timer = new OneShotTimer(scheduler, this);
   }
 
-  void arm() {
-    long left = Nanos.of(Duration.between(time.instant(), when));
-    boolean canStep = time.virtual() == null;
-    timer.rescheduleAt(Nanos.plus(time.now(), canStep ? Math.min(left, LOOK_EVERY_NANOS) : left));
+  void set(Instant when) {
+    LoopTime time = scheduler.time;
+    if (time.virtual() == null) {
+      queued = scheduler.wallClock.add(timer, when, time.now());
+    } else {
+      scheduler.timers.add(timer, WallClockQueue.deadlineOf(when, time.instant(), time.now()));
+    }
   }
 
   @Override
   public void run() {
-    if (time.instant().isBefore(when)) {
-      arm();
-    } else {
-      requireNonNull(callback).run();
-    }
+    requireNonNull(callback).run();
   }
 
   @Override
   public boolean cancel() {
     if (!timer.cancel()) {
       return false;
+    }
+    if (queued != null) {
+      scheduler.wallClock.remove(queued);
     }
     callback = null;
     return true;

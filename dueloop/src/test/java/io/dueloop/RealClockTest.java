@@ -81,8 +81,8 @@ class RealClockTest extends LoopFixture {
     EventLoop real = watching(withChannel, EventLoop.builder());
     real.callLater(Duration.ofDays(100 * 365), noting("never"));
     real.start();
-    Threads.block(50);
-    assertThat(real.stats().iterations()).isLessThanOrEqualTo(1);
+    Threads.waitUntil(() -> real.stats().idleTime().toMillis() >= 50);
+    assertThat(real.stats().iterations()).isEqualTo(1);
     for (int i = 0; i < 100_000; i++) {
       CountDownLatch ran = new CountDownLatch(1);
       real.callSoonThreadsafe(ran::countDown);

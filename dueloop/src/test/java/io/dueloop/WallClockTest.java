@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dueloop.testing.LoopFixture;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WallClockTest extends LoopFixture {
@@ -14,6 +17,7 @@ class WallClockTest extends LoopFixture {
   private static final class SteppingClock implements LoopClock {
     long nanos = Long.MAX_VALUE - 5_000_000_000L;
     Instant instant = Instant.EPOCH;
+    int looks;
 
     @Override
     public long nanos() {
@@ -22,6 +26,7 @@ class WallClockTest extends LoopFixture {
 
     @Override
     public Instant instant() {
+      looks++;
       return instant;
     }
   }
@@ -75,5 +80,41 @@ class WallClockTest extends LoopFixture {
     virtual.runUntilIdle();
     assertThat(log).containsExactly("2031-01-01T00:00:00Z");
     assertThat(virtual.stats().iterations()).isEqualTo(1);
+  }
+
+  @Test
+  void timersRunByInstantAndEqualInstantsInTheOrderOfScheduling() {
+    EventLoop real = realLoop();
+    Instant soon = Instant.now().plusMillis(30);
+    List<Integer> ran = new ArrayList<>();
+    real.callAtWallClock(soon.plusNanos(1), () -> ran.add(1_000));
+    IntStream.range(0, 1_000).forEach(i -> real.callAtWallClock(soon, () -> ran.add(i)));
+    real.callAtWallClock(Instant.MIN, () -> ran.add(-1));
+    real.runUntilIdle();
+    assertThat(ran).isEqualTo(IntStream.rangeClosed(-1, 1_000).boxed().toList());
+    assertThat(Instant.now()).isAfterOrEqualTo(soon);
+  }
+
+  @Test
+  void idleTimersShareOneLookAtTheClock() {
+    for (int i = 0; i < 10_000; i++) {
+      stepped.callAtWallClock(Instant.ofEpochSecond(100 + i), () -> log.add("ran"));
+    }
+    stepping.looks = 0;
+    pass(99);
+    assertThat(stepping.looks).isEqualTo(99);
+    assertThat(stepped.stats().dueTimers()).isZero();
+    assertThat(stepped.stats().pendingTimers()).isEqualTo(10_000);
+    pass(2);
+    assertThat(log).hasSize(2);
+  }
+
+  @Test
+  void aCancelledTimerLeavesTheLoopIdleAndClosingCancelsTheRest() {
+    assertThat(stepped.callAtWallClock(Instant.MAX, () -> {}).cancel()).isTrue();
+    stepped.runUntilIdle();
+    Handle left = stepped.callAtWallClock(Instant.MAX, () -> {});
+    stepped.close();
+    assertThat(left.isCancelled()).isTrue();
   }
 }

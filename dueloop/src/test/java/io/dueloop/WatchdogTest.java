@@ -39,7 +39,9 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   private final BlockingQueue<Stall> started = new LinkedBlockingQueue<>();
   private final BlockingQueue<Stall> ended = new LinkedBlockingQueue<>();
   private final List<Lag> lags = new CopyOnWriteArrayList<>();
+  private final List<Stall> others = new CopyOnWriteArrayList<>();
   private final EventLoop watched;
+  private long hoggedNanos;
 
   /** Linked ahead, since a stall that is noticed during that would not show {@link #hog}. */
   private final Runnable sleep = WatchdogTest::nap;
@@ -62,6 +64,8 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   public void stallEnded(Stall stall) {
     if (isOurs(stall)) {
       ended.add(stall);
+    } else {
+      others.add(stall);
     }
   }
 
@@ -92,9 +96,11 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   }
 
   private void hog(Runnable pause) {
+    long since = System.nanoTime();
     while (started.isEmpty()) {
       pause.run();
     }
+    hoggedNanos += System.nanoTime() - since;
     clock.advance(ofSeconds(3));
   }
 
@@ -111,8 +117,15 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
       watched.callSoon(blocker);
     }
     Stream.of(0, 2, 4).forEach(seconds -> watched.callLater(ofSeconds(seconds), () -> {}));
+    long since = System.nanoTime();
     watched.runUntilIdle();
+    long outsideTheHog = System.nanoTime() - since - hoggedNanos;
 
+    // Anyone else who is blamed must really have had the loop for about the threshold.
+    long blamedOnOthers = watched.stats().stalls() - 1;
+    assertThat(ofMillis(50).multipliedBy(blamedOnOthers).toNanos())
+        .as("the least time that it takes to earn the blame in %s", others)
+        .isLessThanOrEqualTo(outsideTheHog);
     String method = spins ? "spinThreeDeep" : "sleepThreeDeep";
     Stall stall = ended.take();
     assertThat(started).hasSize(1);

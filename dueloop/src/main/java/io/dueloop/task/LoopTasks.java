@@ -31,7 +31,7 @@ final class LoopTasks implements TaskLifecycle {
     this.access = access;
     this.loop = (EventLoop) access.loop();
     this.unseen = new UnseenFailures(access);
-    this.baton = new Baton(access, loop::stop);
+    this.baton = new Baton(access);
   }
 
   /** Any thread may call this. */

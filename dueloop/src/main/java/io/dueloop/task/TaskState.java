@@ -6,6 +6,7 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
@@ -123,6 +124,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
       }
     } catch (Throwable thrown) {
       error = thrown;
+      HeapRoom.awaitAfter(thrown);
     }
     end(value, error);
   }

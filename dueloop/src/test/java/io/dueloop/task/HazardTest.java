@@ -4,17 +4,27 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.Threads;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @OnEachKind
 class HazardTest extends LoopFixture {
@@ -113,4 +123,65 @@ class HazardTest extends LoopFixture {
   }
 
   private static final ThreadLocal<String> INHERITED = new InheritableThreadLocal<>();
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anInterruptThatACallbackConsumesStopsNothing(boolean duringAStep) {
+    Thread runner = Thread.currentThread();
+    Runnable interrupt =
+        () -> {
+          Future<?> sent = Threads.inBackground(Executors.callable(runner::interrupt));
+          while (!sent.isDone()) {
+            Thread.onSpinWait();
+          }
+        };
+    Async.spawn(
+        loop,
+        () -> {
+          if (duringAStep) {
+            interrupt.run();
+          }
+          Async.sleep(ofSeconds(1));
+          Async.sleep(ofSeconds(1));
+          note("slept");
+        });
+    loop.callSoon(
+        () -> {
+          if (!duringAStep) {
+            interrupt.run();
+          }
+          note(Thread.interrupted());
+        });
+    loop.runUntilIdle();
+    assertThat(log).containsExactly("true@0", "slept@2000");
+    assertThat(Thread.interrupted()).isFalse();
+  }
+
+  @Test
+  void aThreadThatATaskStartedKeepsNeitherItsResultNorItsLoop() throws Exception {
+    assumeTrue(TaskThreads.VIRTUAL.isAvailable());
+    CountDownLatch release = new CountDownLatch(1);
+    try {
+      leaveAThreadBehind(new FutureTask<>(() -> release.await(1, TimeUnit.MINUTES)))
+          .forEach(Threads::assertCollected);
+    } finally {
+      release.countDown();
+    }
+  }
+
+  private List<WeakReference<Object>> leaveAThreadBehind(Runnable lingering) throws Exception {
+    try (EventLoop own = EventLoop.builder().taskThreads(threads).build()) {
+      AtomicReference<Thread> thread = new AtomicReference<>();
+      Object result =
+          Async.run(
+              own,
+              () -> {
+                thread.set(Thread.currentThread());
+                Hazards.startVirtual(lingering);
+                return new Object();
+              });
+      thread.get().join();
+      return List.of(new WeakReference<>(result), new WeakReference<>(own));
+    }
+  }
 }

@@ -125,7 +125,7 @@ final class Hazards {
     }
   }
 
-  private static void startVirtual(Runnable body) throws ReflectiveOperationException {
+  static void startVirtual(Runnable body) throws ReflectiveOperationException {
     Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, body);
   }
 

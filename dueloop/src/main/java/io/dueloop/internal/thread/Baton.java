@@ -1,6 +1,7 @@
 package io.dueloop.internal.thread;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.util.Sneaky;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,20 +17,25 @@ public final class Baton {
 
   private @Nullable Steppable running;
 
-  /** {@code onInterrupt} hears when the loop's thread is interrupted while it waits for a task. */
-  public Baton(LoopAccess loop, Runnable onInterrupt) {
+  /** Whether the loop's thread was interrupted during its present wait at the gate. */
+  private volatile boolean wantedBack;
+
+  /** What our own code threw on a task's thread, where there is nobody to catch it. */
+  private @Nullable Throwable failure;
+
+  public Baton(LoopAccess loop) {
     this.loop = loop;
     this.loopGate =
         new Gate() {
           @Override
           void onInterrupt() {
-            onInterrupt.run();
+            wantedBack = true;
           }
         };
   }
 
   public void passTo(TaskThread holder) {
-    running = holder.task;
+    running = holder.task();
     loop.passBaton(holder.thread);
   }
 
@@ -37,6 +43,32 @@ public final class Baton {
   void takeBack() {
     running = null;
     loop.passBaton(Thread.currentThread());
+  }
+
+  /** Whether it must go back to the loop's thread, and not on to another task. */
+  boolean isWantedBack() {
+    return wantedBack || failure != null;
+  }
+
+  /** Has the loop's thread throw this once the baton is back. It takes no heap. */
+  void fail(Throwable error) {
+    failure = failure == null ? error : failure;
+  }
+
+  /** On the loop's thread, after a wait at {@link #loopGate}. */
+  void endWait() {
+    if (wantedBack) {
+      wantedBack = false;
+    }
+  }
+
+  /** On the loop's thread. */
+  void throwIfFailed() {
+    Throwable error = failure;
+    if (error != null) {
+      failure = null;
+      throw Sneaky.<RuntimeException>rethrow(error);
+    }
   }
 
   /** The task that holds it, or null for the loop's thread. Other threads get a recent answer. */

@@ -41,6 +41,7 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
 
   @Override
   public void step() {
+    Steppable task = task();
     Baton baton = task.baton();
     suspending = false;
     try {
@@ -55,6 +56,11 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     }
     if (suspending) {
       task.suspended();
+    } else {
+      // Virtual threads that the task started keep this object, as their scheduler.
+      forgetTask();
+      access = null;
+      baton.throwIfFailed();
     }
   }
 
@@ -64,7 +70,11 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
 
   @Override
   public void run() {
-    task.runBody();
+    try {
+      task().runBody();
+    } catch (Throwable error) {
+      task().baton().fail(error);
+    }
   }
 
   @Override

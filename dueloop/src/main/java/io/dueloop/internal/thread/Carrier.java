@@ -25,6 +25,10 @@ final class Carrier {
     if (trap == null) {
       mountElsewhere(continuation);
     } else {
+      if (!trap.isOpen()) {
+        // That interrupt has been passed on. If a callback has consumed it since, it is over.
+        trap = new InterruptTrap();
+      }
       trap.arm();
       continuation.run();
       trap.restoreFlag();
@@ -73,10 +77,15 @@ final class Carrier {
       }
     }
 
-    /** On the interrupting thread, maybe after the step that erased the flag. */
+    /**
+     * On the interrupting thread, maybe after the step that erased the flag. A callback that has
+     * consumed the flag in that instant looks the same, and losing a stop would be worse.
+     */
     @Override
     protected void implCloseChannel() {
-      carrier.interrupt();
+      if (!carrier.isInterrupted()) {
+        carrier.interrupt();
+      }
     }
 
     void disarm() {

@@ -59,7 +59,11 @@ class Gate {
     boolean interrupted = false;
     waiter = Thread.currentThread();
     while (!open) {
-      LockSupport.park(this);
+      try {
+        LockSupport.park(this);
+      } catch (OutOfMemoryError full) {
+        // A virtual thread needs heap to park. It must not go on without the baton, so it spins.
+      }
       if (Thread.interrupted()) {
         interrupted = true;
         onInterrupt();

@@ -19,9 +19,7 @@ public final class HeapRoom {
   private HeapRoom() {}
 
   /** Loading a class takes heap too, so whoever may need this one calls this beforehand. */
-  public static void load() {
-    pause(0);
-  }
+  public static void load() {}
 
   /** If {@code error} is for want of memory, blocks until there is some, for 5 seconds at most. */
   public static void awaitAfter(@Nullable Throwable error) {

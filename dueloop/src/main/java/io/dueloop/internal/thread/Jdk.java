@@ -139,11 +139,14 @@ public final class Jdk {
                 (StackWalker) walker.invoke(null),
                 lang.findVirtual(liveFrame, "getMonitors", MethodType.methodType(Object[].class)));
         access.holdsMonitor();
+        // A JVM without continuations has all of the above, and refuses only this.
+        Thread unused =
+            (Thread) newThread.invokeExact((Executor) Runnable::run, (Runnable) () -> {});
         // The JDK's socket pollers are virtual threads. If a carried task were the first to need
         // them, they would inherit its scheduler for the life of the JVM.
         Class.forName("sun.nio.ch.Poller");
         return access;
-      } catch (ReflectiveOperationException | RuntimeException | LinkageError closedOrChanged) {
+      } catch (Throwable closedOrChanged) {
         return null;
       }
     }

@@ -23,7 +23,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   public Offload(
       LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
-    super(work);
+    super(Workers.onBehalfOfCaller(work));
     this.loop = loop;
     this.succeeded = succeeded;
     this.failed = failed;

@@ -21,11 +21,13 @@ final class ParkedTaskThread extends TaskThread {
 
   @Override
   public void step() {
-    Baton baton = task.baton();
+    Baton baton = task().baton();
     if (wake()) {
       baton.loopGate.passEagerly();
+      baton.endWait();
     }
     baton.takeBack();
+    baton.throwIfFailed();
   }
 
   @Override
@@ -36,17 +38,18 @@ final class ParkedTaskThread extends TaskThread {
   @Override
   public void run() {
     try {
-      task.runBody();
-    } finally {
+      task().runBody();
       CurrentLoop.set(null);
-      passBatonOn();
+    } catch (Throwable error) {
+      task().baton().fail(error);
     }
+    passBatonOn();
   }
 
   @Override
   public boolean suspend() {
     StackRoom.ensure();
-    task.suspended();
+    task().suspended();
     passBatonOn();
     try {
       pass();
@@ -54,7 +57,7 @@ final class ParkedTaskThread extends TaskThread {
       // Parking a virtual thread takes stack. Throwing now would run the task's code without the
       // baton, so ask the loop for an early step, and spin until that comes.
       spinning = true;
-      task.baton().loop.enqueueThreadsafe(recall);
+      task().baton().loop.enqueueThreadsafe(recall);
       passSpinning();
       spinning = false;
       throw tooDeepToPark;
@@ -64,16 +67,26 @@ final class ParkedTaskThread extends TaskThread {
 
   private void recall() {
     if (spinning) {
-      task.resumeAtOnce();
+      task().resumeAtOnce();
     }
   }
 
+  /** Whatever goes wrong, such as a full heap, somebody gets the baton. */
   private void passBatonOn() {
-    for (TaskThread next = task.takeNextStep(); next != null; next = task.takeNextStep()) {
-      if (next.wake()) {
-        return;
+    Baton baton = task().baton();
+    try {
+      while (!baton.isWantedBack()) {
+        TaskThread next = task().takeNextStep();
+        if (next == null) {
+          break;
+        }
+        if (next.wake()) {
+          return;
+        }
       }
+    } catch (Throwable error) {
+      baton.fail(error);
     }
-    task.baton().loopGate.open();
+    baton.loopGate.open();
   }
 }

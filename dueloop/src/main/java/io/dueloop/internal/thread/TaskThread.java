@@ -1,6 +1,10 @@
 package io.dueloop.internal.thread;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's thread, and the way in which the baton gets to it and back.
@@ -12,7 +16,8 @@ public abstract class TaskThread extends Gate implements Runnable {
   public static final List<Class<?>> KINDS =
       List.of(CarriedTaskThread.class, ParkedTaskThread.class);
 
-  final Steppable task;
+  /** Null once a carried task has ended. */
+  private @Nullable Steppable task;
 
   /** Made in spawn and never pooled, so that inheritable thread locals come from the spawner. */
   @SuppressWarnings("NullAway.Init") // Each kind sets it in its constructor.
@@ -42,6 +47,27 @@ public abstract class TaskThread extends Gate implements Runnable {
         });
   }
 
+  /**
+   * From any thread: whether the holder of a baton, with this stack, is a virtual thread that has
+   * been let through its gate or started, and that the JDK has yet to mount.
+   */
+  public static boolean awaitsCarrier(Thread holder, StackTraceElement[] frames) {
+    // Only the text of a virtual thread tells: while it is mounted, its carrier's name follows.
+    return Jdk.isVirtual(holder)
+        && holder.toString().endsWith("/runnable")
+        && (frames.length == 0
+            || Arrays.stream(frames)
+                .anyMatch(frame -> frame.getClassName().equals(Gate.class.getName())));
+  }
+
+  final Steppable task() {
+    return requireNonNull(task);
+  }
+
+  final void forgetTask() {
+    task = null;
+  }
+
   /** Any thread may ask. */
   public final Thread thread() {
     return thread;
@@ -64,6 +90,7 @@ public abstract class TaskThread extends Gate implements Runnable {
    * and the caller still has the baton.
    */
   final boolean wake() {
+    Steppable task = task();
     if (!task.beginStep()) {
       return false;
     }

@@ -2,11 +2,14 @@ package io.dueloop.internal.thread;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
+import io.dueloop.internal.util.SharedThreads;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Daemon platform threads for work that must not run on a loop. They end after a minute idle. */
 public final class Workers {
@@ -34,8 +37,34 @@ public final class Workers {
   }
 
   private static Thread newThread(Runnable body) {
-    Thread thread = new Thread(null, body, "dueloop-worker-" + STARTED.incrementAndGet(), 0, false);
-    thread.setDaemon(true);
-    return thread;
+    return SharedThreads.create("dueloop-worker-" + STARTED.incrementAndGet(), body);
+  }
+
+  /**
+   * Wraps work for another thread, so that it runs under the context class loader that the caller
+   * has now. If it fills the heap, the wrapper waits for room in which to hand the error back.
+   */
+  public static <T extends @Nullable Object> Callable<T> onBehalfOfCaller(Callable<T> work) {
+    ClassLoader callers = Thread.currentThread().getContextClassLoader();
+    return () -> {
+      ClassLoader own = Thread.currentThread().getContextClassLoader();
+      useLoader(callers);
+      try {
+        return work.call();
+      } catch (OutOfMemoryError full) {
+        HeapRoom.awaitAfter(full);
+        throw full;
+      } finally {
+        useLoader(own);
+      }
+    };
+  }
+
+  private static void useLoader(@Nullable ClassLoader loader) {
+    try {
+      Thread.currentThread().setContextClassLoader(loader);
+    } catch (SecurityException refused) {
+      // Some of the JDK's pools fix their threads' loader. The work runs under that one.
+    }
   }
 }

@@ -105,8 +105,8 @@ public final class Sampler {
 
   private void blame() {
     Culprit culprit = loop.culprit();
-    // With no line to show, the thread was held up in our own code. The next sample tries again.
-    if (culprit != null && !culprit.stack().isEmpty() && loop.position() == position) {
+    // If nobody can be named, the next sample tries again.
+    if (culprit != null && culprit.isKnown() && loop.position() == position) {
       blamed = true;
       stalls.beginStall(culprit, positionSince);
     }

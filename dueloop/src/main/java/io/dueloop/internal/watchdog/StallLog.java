@@ -41,7 +41,10 @@ public final class StallLog implements StallListener {
               + text(stall.duration())
               + "."
               + note
-              + Frames.section("it is here:", culprit.stack()));
+              + (culprit.kind() == Culprit.Kind.BUSY_CARRIERS
+                  ? " All the JDK's carriers are taken. Move long computing off virtual threads,"
+                      + " as with Async.toThread, or use TaskThreads.CARRIED or PLATFORM."
+                  : Frames.section("it is here:", culprit.stack())));
     }
   }
 
@@ -59,7 +62,8 @@ public final class StallLog implements StallListener {
               + ". "
               + timers(stall.overdue())
               + Frames.section(
-                  culprit.isTask() ? "spawned:" : "scheduled:", culprit.scheduledAt()));
+                  culprit.kind() == Culprit.Kind.CALLBACK ? "scheduled:" : "spawned:",
+                  culprit.scheduledAt()));
     }
   }
 

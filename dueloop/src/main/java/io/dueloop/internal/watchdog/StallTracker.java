@@ -63,7 +63,12 @@ public final class StallTracker {
     if (stall == null) {
       return null;
     }
-    StallRecord report = end(stall, loop.overdue());
+    StallRecord report;
+    try {
+      report = end(stall, loop.overdue());
+    } catch (OutOfMemoryError full) {
+      return null; // A report is not worth the end of the run.
+    }
     long iteration = loop.iteration();
     stalledNanos = (iteration == stalledIteration ? stalledNanos : 0) + report.duration().toNanos();
     stalledIteration = iteration;
@@ -119,16 +124,24 @@ public final class StallTracker {
     long nanos =
         System.nanoTime() - slow.since - (stalledIteration == slow.iteration ? stalledNanos : 0);
     if (slow.iteration == loop.iteration() && nanos >= slow.thresholdNanos) {
-      Overdue overdue = loop.overdue();
       lags.incrementAndGet();
-      safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
+      try {
+        Overdue overdue = loop.overdue();
+        safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
+      } catch (OutOfMemoryError full) {
+        // A report is not worth the end of the run.
+      }
     }
   }
 
   /** On the loop. */
   public void timerWasLate(Runnable timer, long nanos) {
     if (HAS_FLIGHT_RECORDER) {
-      FlightEvents.lateTimer(loopName, timer, nanos);
+      try {
+        FlightEvents.lateTimer(loopName, timer, nanos);
+      } catch (OutOfMemoryError full) {
+        // A report is not worth the end of the run.
+      }
     }
   }
 

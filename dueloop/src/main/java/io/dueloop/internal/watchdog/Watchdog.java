@@ -1,6 +1,7 @@
 package io.dueloop.internal.watchdog;
 
 import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.SharedThreads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -40,9 +41,8 @@ final class Watchdog {
 
   private static synchronized void start() {
     if (thread == null) {
-      Thread started = new Thread(null, Watchdog::patrol, "dueloop-watchdog", 0, false);
-      started.setDaemon(true);
       try {
+        Thread started = SharedThreads.create("dueloop-watchdog", Watchdog::patrol);
         started.start();
         thread = started;
       } catch (OutOfMemoryError noThread) {
@@ -51,19 +51,27 @@ final class Watchdog {
     }
   }
 
+  /** It uses no lambda, since one that fails to link in a full heap may stay broken. */
   private static void patrol() {
+    LockSupport.parkNanos(0); // Resolves the class while there is heap for that.
     while (true) {
       try {
         sampleAll();
-      } catch (OutOfMemoryError | RuntimeException tornOrTight) {
-        // A sample reads a running loop without a lock. The next one starts afresh.
+        nap();
+      } catch (Throwable heapIsFull) {
+        LockSupport.parkNanos(Sampler.LONGEST_PERIOD_NANOS);
       }
-      nap();
     }
   }
 
   private static void sampleAll() {
-    RUNNING.forEach(Sampler::sample);
+    for (Sampler sampler : RUNNING) {
+      try {
+        sampler.sample();
+      } catch (RuntimeException torn) {
+        // A sample reads a running loop without a lock. The next one starts afresh.
+      }
+    }
   }
 
   /**
@@ -75,17 +83,28 @@ final class Watchdog {
     Thread.interrupted();
     LockSupport.parkNanos(period);
     napNanos = Nanos.NEVER;
-    if (RUNNING.stream().noneMatch(Sampler::isNeeded)) {
+    if (!isNeeded()) {
       LockSupport.park();
     }
     napNanos = 0;
   }
 
-  /** A method of its own, so that no local variable holds a loop during the sleep. */
+  // These are methods of their own, so that no local variable holds a loop during the sleep.
+
+  private static boolean isNeeded() {
+    for (Sampler sampler : RUNNING) {
+      if (sampler.isNeeded()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private static long shortestPeriod() {
-    return RUNNING.stream()
-        .mapToLong(Sampler::periodNanos)
-        .min()
-        .orElse(Sampler.LONGEST_PERIOD_NANOS);
+    long shortest = Sampler.LONGEST_PERIOD_NANOS;
+    for (Sampler sampler : RUNNING) {
+      shortest = Math.min(shortest, sampler.periodNanos());
+    }
+    return shortest;
   }
 }

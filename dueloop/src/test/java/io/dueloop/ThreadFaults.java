@@ -1,0 +1,200 @@
+package io.dueloop;
+
+import static java.time.Duration.ofMillis;
+
+import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
+import io.dueloop.testing.Threads;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** The programs of {@link ThreadFaultTest}. */
+final class ThreadFaults {
+  private static final ThreadLocal<Object> INHERITED = new InheritableThreadLocal<>();
+  private static volatile Object[] ballast;
+  private static volatile boolean full;
+
+  private ThreadFaults() {}
+
+  public static void main(String[] args) throws Exception {
+    switch (args[0]) {
+      case "heap" -> fillTheHeapOnEachThread(TaskThreads.valueOf(args[1]));
+      case "carriers" -> takeTheOnlyCarrier();
+      case "starter" -> startSharedThreads();
+      default -> printTheKind();
+    }
+  }
+
+  private static EventLoop.Builder watched(TaskThreads threads, Consumer<Stall> stalls) {
+    return EventLoop.builder()
+        .taskThreads(threads)
+        .stallThreshold(ofMillis(100))
+        .observer(
+            new LoopObserver() {
+              @Override
+              public void stallStarted(Stall stall) {
+                stalls.accept(stall);
+              }
+            });
+  }
+
+  private static void printTheKind() {
+    System.out.println(
+        Async.run(
+            () -> {
+              Async.sleep(ofMillis(1));
+              return EventLoop.current().taskThreads();
+            }));
+  }
+
+  /** Throws with no heap left at all. */
+  private static void fillTheHeap() {
+    for (int size = 1 << 16; ; ) {
+      try {
+        Object[] more = new Object[size];
+        more[0] = ballast;
+        ballast = more;
+      } catch (OutOfMemoryError e) {
+        if (size == 1) {
+          full = true;
+          throw e;
+        }
+        size /= 16;
+      }
+    }
+  }
+
+  private static void emptyTheHeapWheneverItIsFull() {
+    while (true) {
+      Threads.block(10);
+      if (full) {
+        Threads.block(300);
+        full = false;
+        ballast = null;
+      }
+    }
+  }
+
+  private static void printFailure(String who, Runnable attempt) {
+    try {
+      attempt.run();
+    } catch (OutOfMemoryError e) {
+      while (ballast != null) {
+        Threads.block(10);
+      }
+      System.out.println(who + ": OutOfMemoryError");
+    }
+  }
+
+  private static void fillTheHeapOnEachThread(TaskThreads threads) throws Exception {
+    Threads.block(1);
+    Thread emptier = new Thread(ThreadFaults::emptyTheHeapWheneverItIsFull);
+    emptier.setDaemon(true);
+    emptier.start();
+    AtomicBoolean stalled = new AtomicBoolean();
+    List<LoopFailure> heard = new CopyOnWriteArrayList<>();
+    EventLoop.Builder builder =
+        watched(threads, stall -> stalled.set(true)).exceptionHandler(heard::add);
+    try (EventLoop loop = builder.build()) {
+      printFailure("task", () -> Async.run(loop, ThreadFaults::fillTheHeap));
+      printFailure(
+          "worker", () -> Async.run(loop, () -> Async.toThread(ThreadFaults::fillTheHeap)));
+
+      EventLoop started = builder.build().start();
+      Thread thread = CompletableFuture.supplyAsync(Thread::currentThread, started).get();
+      started.execute(ThreadFaults::fillTheHeap);
+      thread.join();
+      System.out.println(
+          "started: "
+              + (started.isClosed() ? "closed" : "open")
+              + " after "
+              + heard.get(0).error().getClass().getSimpleName());
+
+      System.out.println(Async.run(loop, () -> Async.toThread(() -> "worker works")));
+      stalled.set(false);
+      Async.run(loop, () -> Threads.waitUntil(stalled::get));
+      System.out.println("watchdog works");
+    }
+  }
+
+  private static void takeTheOnlyCarrier() throws Exception {
+    BlockingQueue<Stall> stalls = new LinkedBlockingQueue<>();
+    try (EventLoop loop = watched(TaskThreads.VIRTUAL, stalls::add).build()) {
+      Promise<String> promise = new Promise<>(loop);
+      Async.spawn(loop, "woken", () -> promise.await());
+      loop.runUntilIdle();
+      promise.complete("");
+      runBesideAHog(loop, stalls);
+      Async.spawn(loop, "new", () -> {});
+      runBesideAHog(loop, stalls);
+    }
+  }
+
+  private static void runBesideAHog(EventLoop loop, BlockingQueue<Stall> stalls) throws Exception {
+    stalls.clear();
+    AtomicBoolean hogging = new AtomicBoolean();
+    Runnable hog =
+        () -> {
+          hogging.set(true);
+          while (stalls.isEmpty()) {
+            Thread.onSpinWait();
+          }
+        };
+    Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, hog);
+    Threads.waitUntil(hogging::get);
+    loop.runUntilIdle();
+    System.out.println(stalls.take().culprit());
+  }
+
+  private static void startSharedThreads() throws Exception {
+    WeakReference<?> first = callAsAGuest("first");
+    callAsAGuest("second");
+    System.out.println(
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().startsWith("dueloop-w"))
+            .map(
+                thread ->
+                    "group %s, priority %d, system loader %b"
+                        .formatted(
+                            thread.getThreadGroup().getName(),
+                            thread.getPriority(),
+                            thread.getContextClassLoader() == ClassLoader.getSystemClassLoader()))
+            .distinct()
+            .toList());
+    Threads.waitUntil(
+        () -> {
+          System.gc();
+          return first.get() == null;
+        });
+    System.out.println("loader collected");
+  }
+
+  /** From a thread with a loader, a thread local, a group and a priority of its own. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static WeakReference<?> callAsAGuest(String name) throws Exception {
+    ClassLoader loader = new URLClassLoader(new URL[0]);
+    FutureTask<ClassLoader> call =
+        new FutureTask<>(
+            () -> {
+              INHERITED.set(loader);
+              return Async.run(
+                  () -> Async.toThread(() -> Thread.currentThread().getContextClassLoader()));
+            });
+    Thread guest = new Thread(new ThreadGroup(name), call);
+    guest.setContextClassLoader(loader);
+    guest.setPriority(Thread.MIN_PRIORITY);
+    guest.start();
+    guest.join();
+    System.out.println(name + " caller's loader: " + (call.get() == loader));
+    return new WeakReference<>(loader);
+  }
+}
