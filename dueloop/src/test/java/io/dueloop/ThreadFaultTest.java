@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.testing.ChildJvm;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -17,6 +18,7 @@ class ThreadFaultTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("io.dueloop.testing.LoopFixture#kinds")
   void aFullHeapHangsNoRunAndAfterwardsEveryThreadWorks(TaskThreads threads) throws Exception {
@@ -24,6 +26,8 @@ class ThreadFaultTest {
         .containsSubsequence(
             "task: OutOfMemoryError",
             "worker: OutOfMemoryError",
+            "returned",
+            "run ended",
             "started: closed after OutOfMemoryError",
             "worker works",
             "watchdog works");

@@ -3,11 +3,13 @@ package io.dueloop;
 import static java.time.Duration.ofMillis;
 
 import io.dueloop.task.Async;
+import io.dueloop.task.Body;
 import io.dueloop.task.Promise;
 import io.dueloop.testing.Threads;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -73,6 +75,16 @@ final class ThreadFaults {
     }
   }
 
+  private static Body<String, RuntimeException> returnWithTheHeapFull(
+      String result, EventLoop loop) {
+    return () -> {
+      Duration idle = loop.stats().idleTime();
+      Threads.waitUntil(() -> !loop.stats().idleTime().equals(idle)); // It then needs no heap.
+      fillTheHeapAndReturn();
+      return result;
+    };
+  }
+
   private static void emptyTheHeapWheneverItIsFull() {
     while (true) {
       Threads.block(10);
@@ -88,9 +100,7 @@ final class ThreadFaults {
     try {
       attempt.run();
     } catch (OutOfMemoryError e) {
-      while (ballast != null) {
-        Threads.block(10);
-      }
+      awaitEmptying();
       System.out.println(who + ": OutOfMemoryError");
     }
   }
@@ -109,8 +119,14 @@ final class ThreadFaults {
       printFailure(
           "worker", () -> Async.run(loop, () -> Async.toThread(ThreadFaults::fillTheHeap)));
 
+      System.out.println(
+          Async.run(loop, () -> Async.toThread(returnWithTheHeapFull("returned", loop))));
+
+      endATaskWithTheHeapFull(builder);
+
       EventLoop started = builder.build().start();
       Thread thread = CompletableFuture.supplyAsync(Thread::currentThread, started).get();
+      heard.clear();
       started.execute(ThreadFaults::fillTheHeap);
       thread.join();
       System.out.println(
@@ -123,6 +139,31 @@ final class ThreadFaults {
       stalled.set(false);
       Async.run(loop, () -> Threads.waitUntil(stalled::get));
       System.out.println("watchdog works");
+    }
+  }
+
+  /** The body returns, and the library's own steps after it may find no heap. */
+  private static void endATaskWithTheHeapFull(EventLoop.Builder builder) throws Exception {
+    try (EventLoop loop = builder.build()) {
+      Async.run(loop, () -> Async.spawn(ThreadFaults::fillTheHeapAndReturn).await());
+    } catch (OutOfMemoryError allowed) {
+      // Returning and throwing are both right. Hanging is not.
+    }
+    awaitEmptying();
+    System.out.println("run ended");
+  }
+
+  private static void fillTheHeapAndReturn() {
+    try {
+      fillTheHeap();
+    } catch (OutOfMemoryError expected) {
+      // The work succeeds all the same.
+    }
+  }
+
+  private static void awaitEmptying() {
+    while (ballast != null) {
+      Threads.block(10);
     }
   }
 

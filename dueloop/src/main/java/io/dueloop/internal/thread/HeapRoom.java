@@ -5,11 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Waits out a full heap, before steps that allocate and cannot be done again if they fail halfway.
- * The wait has a limit, since those very steps may be what frees the memory.
  */
 public final class HeapRoom {
   private static final int ROOM_BYTES = 256 * 1024;
+  private static final int LITTLE_BYTES = 1024;
   private static final long PAUSE_NANOS = 50_000_000;
+  private static final long LONGEST_PAUSE_NANOS = 1_000_000_000;
   private static final long LIMIT_NANOS = 5_000_000_000L;
 
   /** Written so that the compiler cannot leave out the allocation. */
@@ -21,19 +22,34 @@ public final class HeapRoom {
   /** Loading a class takes heap too, so whoever may need this one calls this beforehand. */
   public static void load() {}
 
-  /** If {@code error} is for want of memory, blocks until there is some, for 5 seconds at most. */
+  /**
+   * If {@code error} is for want of memory, blocks until there is some, for 5 seconds at most: the
+   * next steps may be what frees it.
+   */
   public static void awaitAfter(@Nullable Throwable error) {
     if (error instanceof OutOfMemoryError) {
       long started = System.nanoTime();
-      while (!hasRoom() && System.nanoTime() - started < LIMIT_NANOS) {
+      while (!hasRoom(ROOM_BYTES) && System.nanoTime() - started < LIMIT_NANOS) {
         pause(PAUSE_NANOS);
       }
     }
   }
 
-  private static boolean hasRoom() {
+  /**
+   * Returns at once unless the heap is full. If it is, blocks until it is not, or the thread is
+   * interrupted. It is for a thread that holds nothing which others wait for but its own result.
+   */
+  static void awaitIfFull() {
+    long pause = PAUSE_NANOS;
+    while (!hasRoom(LITTLE_BYTES) && !Thread.currentThread().isInterrupted()) {
+      pause(pause);
+      pause = pause < LONGEST_PAUSE_NANOS / 2 ? 2 * pause : LONGEST_PAUSE_NANOS;
+    }
+  }
+
+  private static boolean hasRoom(int bytes) {
     try {
-      probe = new byte[ROOM_BYTES];
+      probe = new byte[bytes];
       probe = null;
       return true;
     } catch (OutOfMemoryError full) {
@@ -55,6 +71,7 @@ public final class HeapRoom {
   static {
     // Resolves the classes that the methods above name, which may take heap the first time.
     awaitAfter(new OutOfMemoryError());
+    pause(0);
     LockSupport.parkNanos(0);
   }
 }

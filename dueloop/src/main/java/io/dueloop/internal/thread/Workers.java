@@ -42,7 +42,7 @@ public final class Workers {
 
   /**
    * Wraps work for another thread, so that it runs under the context class loader that the caller
-   * has now. If it fills the heap, the wrapper waits for room in which to hand the error back.
+   * has now. If the heap is full by its end, it waits for room in which to hand the outcome back.
    */
   public static <T extends @Nullable Object> Callable<T> onBehalfOfCaller(Callable<T> work) {
     ClassLoader callers = Thread.currentThread().getContextClassLoader();
@@ -56,6 +56,7 @@ public final class Workers {
         throw full;
       } finally {
         useLoader(own);
+        HeapRoom.awaitIfFull();
       }
     };
   }
