@@ -28,7 +28,9 @@ final class Lifecycle {
   /** What a closing loop may take beyond its grace before the caller of close gives up on it. */
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
 
+  @SuppressWarnings("UnnecessaryLambda") // Linked here, since closing may find the heap full.
   private static final Runnable NOTHING = () -> {};
+
   private static final long DEFAULT_GRACE_NANOS = Nanos.of(EventLoop.DEFAULT_GRACE);
 
   private final Engine engine;
