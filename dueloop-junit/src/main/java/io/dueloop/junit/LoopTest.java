@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * the clock needs more than {@link #maxJumps} jumps.
  *
  * <p>On a method, this takes the place of {@link Test}. On a class, it applies to each of its
- * tests, parameterized, repeated and nested ones included.
+ * tests, parameterized, repeated, dynamic and nested ones included.
  */
 @Documented
 @Inherited

@@ -26,7 +26,7 @@ final class Problems {
     texts.add(text);
   }
 
-  /** The first exception becomes the cause, and the others are suppressed. */
+  /** The first exception becomes the cause, and the others are suppressed. Each is thrown once. */
   synchronized void throwIfAny() {
     if (texts.isEmpty()) {
       return;
@@ -37,6 +37,9 @@ final class Problems {
         new AssertionError(
             String.join("\n", texts) + more, errors.isEmpty() ? null : errors.get(0));
     errors.stream().skip(1).forEach(verdict::addSuppressed);
+    texts.clear();
+    errors.clear();
+    leftOut = 0;
     throw verdict;
   }
 }

@@ -1,7 +1,9 @@
 package io.dueloop.junit;
 
+import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.task.TaskDump;
+import java.time.Duration;
 import java.util.List;
 
 /** Words tasks and failures for a test's message, without the frames of the test runner. */
@@ -9,12 +11,26 @@ final class Reports {
   private static final int MOST_TASKS = 50;
   private static final List<String> RUNNER_PREFIXES =
       List.of(
-          "java.", "jdk.", "org.junit.", TestLoop.class.getName(), LoopExtension.class.getName());
+          "java.",
+          "jdk.",
+          "org.junit.",
+          TestLoop.class.getName(),
+          TestTask.class.getName(),
+          TestThread.class.getName(),
+          LoopExtension.class.getName());
 
   private Reports() {}
 
+  /** Any thread may call this. */
+  static String liveTasks(EventLoop loop) {
+    return "At "
+        + Duration.ofNanos(loop.time())
+        + " of virtual time:"
+        + tasks(TaskDump.of(loop).tasks());
+  }
+
   /** Who waits for what and where, each task on a new line. */
-  static String tasks(List<TaskDump.Entry> tasks) {
+  private static String tasks(List<TaskDump.Entry> tasks) {
     StringBuilder text = new StringBuilder();
     for (TaskDump.Entry task : tasks.subList(0, Math.min(tasks.size(), MOST_TASKS))) {
       text.append("\n  task '").append(task.name()).append("' waits for ").append(task.awaiting());

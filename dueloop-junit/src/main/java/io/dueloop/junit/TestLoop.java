@@ -1,27 +1,43 @@
 package io.dueloop.junit;
 
 import io.dueloop.EventLoop;
-import io.dueloop.Handle;
 import io.dueloop.VirtualClock;
-import io.dueloop.task.Async;
-import io.dueloop.task.Task;
 import io.dueloop.task.TaskDump;
-import java.time.Duration;
-import java.util.Optional;
 import org.junit.jupiter.api.function.Executable;
 
-/** The loop of one test, from its creation to the verdict on what the test left behind. */
+/**
+ * The loop of one test, from its creation to the verdict on what the test left behind.
+ *
+ * <p>A loop gets a new owner only through a run, and a run makes an iteration, which the test could
+ * notice. So methods run where JUnit calls them only if that is the same thread each time, and else
+ * all on the {@link TestThread}. That thread also runs the loop while the test is a task.
+ */
 final class TestLoop {
   /** Ample for cancelled tasks to unwind, and soon over for a task that yields for ever. */
   private static final int SETTLING_ITERATIONS = 10_000;
 
+  /** A run that outlasts an interrupt by this much is taken to be held up by a blocking call. */
+  private static final long STOPPING_MILLIS = 100;
+
+  /** Code that outlasts an interrupt by this much is left behind, with the loop. */
+  private static final long PATIENCE_MILLIS = 1_000;
+
   final VirtualClock clock;
   final EventLoop loop;
+  final Problems problems = new Problems();
 
-  private final Problems problems = new Problems();
+  /** Whether a method has taken the loop or the clock as a parameter. */
+  volatile boolean handedOut;
+
+  private final TestThread thread;
+  private final boolean allOnTestThread;
   private volatile Thread owner = Thread.currentThread();
 
-  TestLoop(String name, long maxJumps) {
+  private volatile boolean leftBehind;
+
+  TestLoop(String name, long maxJumps, boolean allOnTestThread) {
+    this.allOnTestThread = allOnTestThread;
+    thread = new TestThread(name);
     clock = new VirtualClock().maxJumps(maxJumps);
     loop =
         EventLoop.builder()
@@ -34,83 +50,90 @@ final class TestLoop {
 
   /** Runs a method as the loop's owner. */
   void runOutside(Executable method) throws Throwable {
-    takeOwnership();
-    method.execute();
+    onMethodsThread(
+        () -> {
+          if (owner != Thread.currentThread()) {
+            iterate();
+          }
+          method.execute();
+        });
   }
 
   /** Runs the loop until the method, as a task, has ended or never can. */
-  void runAsTask(Executable method) throws Throwable {
-    takeOwnership();
-    Task<Optional<Throwable>> test = Async.spawn(loop, loop.name(), () -> thrownBy(method));
-    Handle stop = test.onDone(loop::stop);
+  void runAsTask(String name, Executable method) throws Throwable {
+    TestTask test = new TestTask(loop, method);
+    runOutside(() -> test.spawn(name));
     try {
-      runWhileThereIsWork(test);
-    } catch (IllegalStateException jumpLimit) {
-      if (loop.isClosed() || loop.isRunning()) {
-        throw jumpLimit;
+      thread.run(
+          () -> {
+            owner = Thread.currentThread();
+            test.runLoop();
+          });
+    } catch (TestThread.Interrupted timeOut) {
+      boolean stopped = thread.becomesIdleWithin(STOPPING_MILLIS);
+      String tasks = Reports.liveTasks(loop);
+      if (!stopped) {
+        test.interrupt();
       }
-      throw new AssertionError(
-          jumpLimit.getMessage()
-              + "\nThe limit is set by @LoopTest(maxJumps = ...). "
-              + liveTasks(),
-          jumpLimit);
-    } finally {
-      stop.cancel();
+      throw new InterruptedException("The test was interrupted. " + tasks);
     }
-    if (!test.isDone()) {
-      if (Thread.interrupted()) {
-        throw new InterruptedException("The test was interrupted. " + liveTasks());
-      }
-      throw new AssertionError("Deadlock: every task waits, and no timer is left. " + liveTasks());
-    }
-    if (test.isCancelled()) {
-      throw new AssertionError("The test's own task was cancelled.");
-    }
-    Optional<Throwable> thrown = test.resultNow();
-    if (thrown.isPresent()) {
-      throw thrown.get();
+    onMethodsThread(
+        () -> {
+          iterate(); // Those who wait for the task hear of its end, and this thread owns the loop.
+          test.throwIfFailed();
+        });
+  }
+
+  private void onMethodsThread(Executable code) throws Throwable {
+    if (isFree() && allOnTestThread) {
+      thread.run(code);
+    } else {
+      code.execute();
     }
   }
 
-  /** As a value, so that JUnit gets the very object, even if it is a CancelledError. */
-  private static Optional<Throwable> thrownBy(Executable method) {
-    try {
-      method.execute();
-      return Optional.empty();
-    } catch (Throwable thrown) {
-      return Optional.of(thrown);
-    }
-  }
-
-  /** The code under test may stop the loop, so only a run with no iteration proves it idle. */
-  private void runWhileThereIsWork(Task<?> test) {
-    long before;
-    do {
-      before = loop.stats().iterations();
-      loop.runUntilIdle();
-    } while (!test.isDone()
-        && !Thread.currentThread().isInterrupted()
-        && loop.stats().iterations() != before);
+  /** After a time-out, the test thread may still be in the code that was interrupted. */
+  private boolean isFree() {
+    leftBehind = !thread.becomesIdleWithin(leftBehind ? 0 : PATIENCE_MILLIS);
+    return !leftBehind;
   }
 
   /**
    * Closes the loop, and throws if anything went wrong on it. Only a test that has passed so far
    * answers for its tasks: one that failed had no chance to end them.
    */
-  void finish(boolean passed) {
+  void finish(boolean passed) throws Exception {
+    boolean flagWasSet = Thread.interrupted(); // It would cut the wait for the test thread short.
+    try {
+      if (isFree()) {
+        onMethodsThread(() -> checkAndClose(passed));
+      }
+    } catch (Exception | Error e) {
+      throw e;
+    } catch (Throwable other) {
+      throw new AssertionError(other);
+    } finally {
+      thread.endWith(loop::close); // For a loop that was left behind, should it ever come free.
+      if (flagWasSet) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    problems.throwIfAny();
+  }
+
+  private void checkAndClose(boolean passed) {
     try {
       if (passed) {
         settle();
         if (!TaskDump.of(loop).tasks().isEmpty()) {
           problems.add(
               "The test left a task running. Await it, cancel it or use a TaskGroup. "
-                  + liveTasks());
+                  + Reports.liveTasks(loop));
         }
       }
     } finally {
       loop.close();
     }
-    problems.throwIfAny();
   }
 
   /** Runs what is ready and its follow-ups, with the clock standing still. */
@@ -123,9 +146,9 @@ final class TestLoop {
     }
   }
 
-  /** A JUnit time-out can give each method a thread of its own, and only a run moves a loop. */
-  private void takeOwnership() {
-    if (owner != Thread.currentThread() && canRun()) {
+  /** Makes the calling thread the loop's owner. */
+  private void iterate() {
+    if (canRun()) {
       owner = Thread.currentThread();
       loop.runOnce();
     }
@@ -133,12 +156,5 @@ final class TestLoop {
 
   private boolean canRun() {
     return !loop.isClosed() && !loop.isRunning();
-  }
-
-  private String liveTasks() {
-    return "At "
-        + Duration.ofNanos(loop.time())
-        + " of virtual time:"
-        + Reports.tasks(TaskDump.of(loop).tasks());
   }
 }
