@@ -32,8 +32,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Handlers are callbacks of the loop: they may spawn tasks, and must neither block nor await.
+ *
+ * <p>It needs Netty 4.2.7 or later. With an older one, the methods that give a poller or an event
+ * loop throw {@link IllegalStateException}.
  */
 public final class Netty {
+  // This class must link against Netty 4.1, to say that it is too old. So nothing here converts
+  // between types that came with 4.2, which would make the verifier load them.
+
   private Netty() {}
 
   /**
@@ -41,6 +47,7 @@ public final class Netty {
    * same loop. Any thread may call this.
    */
   public static Function<EventLoop, Poller> nio() {
+    NettyVersion.check();
     return poller(NioIoHandler.newFactory());
   }
 
@@ -48,14 +55,21 @@ public final class Netty {
    * Another of Netty's transports, such as {@code EpollIoHandler.newFactory()}, for {@link
    * EventLoop.Builder#poller}. All but NIO refuse Dueloop's own sockets. Any thread may call this.
    *
+   * <p>io_uring needs {@code setSingleIssuer(false)} in its configuration, and its loop must be run
+   * and closed on one platform thread.
+   *
    * @throws IllegalArgumentException if the transport is bound to one thread, since tasks have
    *     their own
    */
   public static Function<EventLoop, Poller> poller(IoHandlerFactory transport) {
+    NettyVersion.check();
     requireNonNull(transport, "transport is null. Pass an IoHandlerFactory.");
     if (!transport.isChangingThreadSupported()) {
       throw new IllegalArgumentException(
-          "This transport must stay on one thread, and a loop's tasks have their own. Use NIO or epoll.");
+          "The transport of "
+              + transport.getClass().getName()
+              + " must stay on one thread, and a loop's tasks have their own."
+              + " Use NIO, epoll, or io_uring with new IoUringIoHandlerConfig().setSingleIssuer(false).");
     }
     return loop -> new NettyEventLoop(loop, transport).poller;
   }
@@ -67,15 +81,17 @@ public final class Netty {
    * @throws IllegalArgumentException if the loop is closed, or has no poller from this class
    */
   public static IoEventLoop eventLoop(EventLoop loop) {
-    return NettyEventLoop.of(requireNonNull(loop, "loop is null. Pass an EventLoop."));
+    NettyVersion.check();
+    return NettyEventLoop.viewOf(requireNonNull(loop, "loop is null. Pass an EventLoop."));
   }
 
   /**
-   * As {@link #eventLoop}, for all the loops of a group, which get channels in turn. Each call
-   * makes a new one, so keep it.
+   * As {@link #eventLoop}, for all the loops of a group, which get channels in turn. It is their
+   * {@code parent()}, and each call returns the same one.
    */
   public static IoEventLoopGroup eventLoopGroup(LoopGroup group) {
-    return new NettyEventLoopGroup(
+    NettyVersion.check();
+    return NettyEventLoopGroup.of(
         requireNonNull(group, "group is null. Pass a LoopGroup.").loops());
   }
 

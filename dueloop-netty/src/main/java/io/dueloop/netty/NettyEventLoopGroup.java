@@ -15,11 +15,20 @@ import java.util.concurrent.Executor;
 final class NettyEventLoopGroup extends MultithreadEventLoopGroup implements IoEventLoopGroup {
   private final Termination terminated;
 
-  NettyEventLoopGroup(List<EventLoop> loops) {
-    super(
-        loops.size(),
-        ImmediateExecutor.INSTANCE,
-        loops.stream().map(NettyEventLoop::of).toList().iterator());
+  /** A loop is in one group at most, so the first loop's parent is that of all. */
+  static synchronized IoEventLoopGroup of(List<EventLoop> loops) {
+    List<NettyEventLoop> children = loops.stream().map(NettyEventLoop::of).toList();
+    IoEventLoopGroup known = children.get(0).parent();
+    if (known != null) {
+      return known;
+    }
+    IoEventLoopGroup group = new NettyEventLoopGroup(loops, children);
+    children.forEach(child -> child.setParent(group));
+    return group;
+  }
+
+  private NettyEventLoopGroup(List<EventLoop> loops, List<NettyEventLoop> children) {
+    super(loops.size(), ImmediateExecutor.INSTANCE, children.iterator());
     terminated = new Termination(loops);
     super.terminationFuture().addListener(done -> terminated.trySuccess(null));
   }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class NettyPoller implements Poller {
   final IoHandler handler;
   final PipelineGuard pipelines = new PipelineGuard();
+  final TransportThread transportThread;
   private final NettyEventLoop adapter;
   private final Set<IoHandle> handles = new LinkedHashSet<>();
   private final DueloopChannels own;
@@ -44,7 +45,7 @@ final class NettyPoller implements Poller {
   NettyPoller(NettyEventLoop adapter, IoHandlerFactory transport) {
     this.adapter = adapter;
     handler = transport.newHandler(adapter);
-    handler.initialize();
+    transportThread = new TransportThread(handler);
     own = new DueloopChannels(handler);
   }
 
@@ -55,6 +56,7 @@ final class NettyPoller implements Poller {
   }
 
   IoRegistration register(IoHandle handle) throws Exception {
+    transportThread.enter();
     IoRegistration registration = handler.register(IoHandleProxy.around(handle, this));
     noteSelector(registration);
     return registration;
@@ -88,6 +90,10 @@ final class NettyPoller implements Poller {
           onReady.accept(ready);
         };
     try {
+      if (!transportThread
+          .isFixed) { // A fixed one refuses, and must not settle on a task's thread.
+        transportThread.enter();
+      }
       return own.register(channel, ops, noted, this::noteSelector);
     } catch (IOException | RuntimeException e) {
       throw e;
@@ -96,8 +102,16 @@ final class NettyPoller implements Poller {
     }
   }
 
+  boolean hasNettysChannels() {
+    return !handles.isEmpty();
+  }
+
+  /** The loop asks this between its batches, and so on its own thread. */
   @Override
   public int channels() {
+    if (adapter.loop.inLoop()) {
+      adapter.loopThread.note();
+    }
     return selector != null && selector.isOpen()
         ? selector.keys().size()
         : handles.size() + own.count();
@@ -105,6 +119,7 @@ final class NettyPoller implements Poller {
 
   @Override
   public boolean poll(long timeoutNanos) {
+    transportThread.enter();
     anyReady = false;
     own.beforePoll();
     wait.begin(timeoutNanos);
@@ -150,8 +165,9 @@ final class NettyPoller implements Poller {
     return handles.stream().<Runnable>map(handle -> () -> close(handle)).toList();
   }
 
-  private static void close(IoHandle handle) {
+  private void close(IoHandle handle) {
     try {
+      transportThread.enter();
       handle.close();
     } catch (Exception e) {
       throw new IllegalStateException("Could not close " + handle, e);
@@ -160,15 +176,19 @@ final class NettyPoller implements Poller {
 
   @Override
   public void closeChannels() {
-    adapter.terminate();
+    adapter.terminate(true);
   }
 
   @Override
   public synchronized void close() {
     closed = true;
     try {
-      handler.prepareToDestroy();
-      handler.destroy();
+      transportThread.enter();
+      try {
+        handler.prepareToDestroy();
+      } finally {
+        handler.destroy();
+      }
     } finally {
       adapter.loopClosed();
     }

@@ -22,6 +22,9 @@ final class NettyScheduledFuture<V> extends DefaultPromise<V>
   /** From the deadline that was last due; null for work that runs once. */
   private final @Nullable LongUnaryOperator nextDeadline;
 
+  /** Orders equal deadlines. */
+  private final long number;
+
   private volatile long when;
 
   /** Only code on the loop touches it. */
@@ -31,6 +34,7 @@ final class NettyScheduledFuture<V> extends DefaultPromise<V>
       NettyEventLoop adapter, Callable<V> work, @Nullable LongUnaryOperator nextDeadline) {
     super(adapter);
     this.adapter = adapter;
+    number = adapter.scheduled.incrementAndGet();
     this.work = requireNonNull(work);
     this.nextDeadline = nextDeadline;
   }
@@ -92,13 +96,15 @@ final class NettyScheduledFuture<V> extends DefaultPromise<V>
 
   @Override
   public long getDelay(TimeUnit unit) {
-    return unit.convert(when - adapter.loop.time(), NANOSECONDS);
+    return unit.convert(Math.max(0, when - adapter.loop.time()), NANOSECONDS);
   }
 
   @Override
   public int compareTo(Delayed other) {
-    return other instanceof NettyScheduledFuture<?> sibling && sibling.adapter == adapter
-        ? Long.compare(when, sibling.when)
-        : Long.compare(getDelay(NANOSECONDS), other.getDelay(NANOSECONDS));
+    if (other instanceof NettyScheduledFuture<?> sibling && sibling.adapter == adapter) {
+      int byTime = Long.compare(when, sibling.when);
+      return byTime != 0 ? byTime : Long.compare(number, sibling.number);
+    }
+    return Long.compare(getDelay(NANOSECONDS), other.getDelay(NANOSECONDS));
   }
 }

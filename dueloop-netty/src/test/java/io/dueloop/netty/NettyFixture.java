@@ -17,6 +17,10 @@ import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.uring.IoUring;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -24,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** Loops on one of Netty's transports. A failure that reaches a loop fails the test. */
@@ -32,11 +37,12 @@ abstract class NettyFixture {
 
   enum Io {
     NIO,
-    EPOLL
+    EPOLL,
+    IO_URING
   }
 
   final Io io;
-  private final List<LoopFailure> failures = new CopyOnWriteArrayList<>();
+  final List<LoopFailure> failures = new CopyOnWriteArrayList<>();
   private final List<EventLoop> loops = new ArrayList<>();
 
   NettyFixture(Io io) {
@@ -44,13 +50,24 @@ abstract class NettyFixture {
   }
 
   static List<Io> available() {
-    return Epoll.isAvailable() ? List.of(Io.values()) : List.of(Io.NIO);
+    return Stream.of(Io.values())
+        .filter(io -> io != Io.EPOLL || Epoll.isAvailable())
+        .filter(io -> io != Io.IO_URING || IoUring.isAvailable())
+        .toList();
   }
 
   EventLoop.Builder builder() {
     return EventLoop.builder()
         .exceptionHandler(failures::add)
-        .poller(io == Io.NIO ? Netty.nio() : Netty.poller(EpollIoHandler.newFactory()));
+        .poller(
+            switch (io) {
+              case NIO -> Netty.nio();
+              case EPOLL -> Netty.poller(EpollIoHandler.newFactory());
+              case IO_URING ->
+                  Netty.poller(
+                      IoUringIoHandler.newFactory(
+                          new IoUringIoHandlerConfig().setSingleIssuer(false)));
+            });
   }
 
   EventLoop build(EventLoop.Builder builder) {
@@ -61,7 +78,11 @@ abstract class NettyFixture {
 
   ChannelFuture bind(EventLoopGroup group, Supplier<ChannelHandler[]> handlers) {
     Class<? extends ServerChannel> type =
-        io == Io.NIO ? NioServerSocketChannel.class : EpollServerSocketChannel.class;
+        switch (io) {
+          case NIO -> NioServerSocketChannel.class;
+          case EPOLL -> EpollServerSocketChannel.class;
+          case IO_URING -> IoUringServerSocketChannel.class;
+        };
     return new ServerBootstrap()
         .group(group)
         .channel(type)

@@ -47,6 +47,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -187,6 +188,7 @@ class NettyTest extends NettyFixture {
 
   @Test
   void anAwaitInsideAPipelineIsRefusedAndTheTaskGoesOn() throws Exception {
+    assumeTrue(io != Io.IO_URING, "There, a task never enters a pipeline.");
     for (TaskThreads kind :
         Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList()) {
       EventLoop loop = build(builder().taskThreads(kind));
@@ -303,15 +305,29 @@ class NettyTest extends NettyFixture {
     FutureTask<Boolean> run =
         new FutureTask<>(
             () -> {
-              loop.runForever();
-              return Thread.interrupted();
+              try (loop) {
+                loop.runForever();
+                return Thread.interrupted();
+              }
             });
     Thread thread = new Thread(run);
     thread.start();
     serve(loop);
-    Thread.sleep(50);
+    while (!waitsInTheKernel(thread)) {
+      assertThat(run).isNotDone();
+      Thread.sleep(1);
+    }
     thread.interrupt();
     assertThat(run.get(30, SECONDS)).isTrue();
+  }
+
+  /** Only a poll that may block is inside the alarm. */
+  private static boolean waitsInTheKernel(Thread thread) {
+    List<StackTraceElement> stack = List.of(thread.getStackTrace());
+    return stack.stream()
+            .anyMatch(frame -> frame.getClassName().equals(InterruptAlarm.class.getName()))
+        && stack.get(0).isNativeMethod()
+        && stack.get(0).getMethodName().matches("(?i).*(wait|poll|enter).*");
   }
 
   @Test
@@ -348,6 +364,112 @@ class NettyTest extends NettyFixture {
       assertThat(log).containsExactly("inactive", "removed");
       assertThat(List.of(server.isOpen(), timer.isCancelled(), loop.isClosed()))
           .containsExactly(false, true, wholeLoop);
+    }
+  }
+
+  @Test
+  void aLongChainOfFollowUpsEndsBeforeTerminationAndAnEndlessOneIsCut() throws Exception {
+    for (boolean wholeLoop : new boolean[] {true, false}) {
+      for (int length : new int[] {300, Integer.MAX_VALUE}) {
+        EventLoop loop = build(builder()).start();
+        IoEventLoop netty = Netty.eventLoop(loop);
+        CompletableFuture<String> end = new CompletableFuture<>();
+        Channel server =
+            serve(
+                loop,
+                new Echo() {
+                  @Override
+                  public void channelInactive(ChannelHandlerContext context) {
+                    followUp(netty, length, end);
+                  }
+                });
+        try (Socket socket = connect(server)) {
+          exchange(socket, 1);
+          if (wholeLoop) {
+            loop.close();
+          } else {
+            netty.shutdownGracefully();
+          }
+          assertThat(end.get(30, SECONDS)).isEqualTo(length == 300 ? "ended" : "cut");
+          assertThat(netty.awaitTermination(30, SECONDS)).isTrue();
+          assertThat(server.isRegistered()).isFalse();
+        }
+      }
+    }
+  }
+
+  private static void followUp(IoEventLoop netty, int left, CompletableFuture<String> end) {
+    try {
+      netty.execute(left == 0 ? () -> end.complete("ended") : () -> followUp(netty, left - 1, end));
+    } catch (RejectedExecutionException e) {
+      end.complete("cut");
+    }
+  }
+
+  @Test
+  void anErrorFromAHandlerOrAFollowUpIsHeardAndStopsNothing() throws Exception {
+    EventLoop loop = build(builder()).start();
+    Error error = new StackOverflowError();
+    Channel server =
+        serve(
+            loop,
+            new Echo() {
+              @Override
+              public void channelRead(ChannelHandlerContext context, Object data) {
+                super.channelRead(context, data);
+                throw error;
+              }
+
+              @Override
+              public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+                log.add(cause);
+              }
+
+              @Override
+              public void channelInactive(ChannelHandlerContext context) {
+                context
+                    .executor()
+                    .execute(
+                        () -> {
+                          throw error;
+                        });
+                context.executor().execute(() -> log.add("next"));
+              }
+            });
+    try (Socket socket = connect(server)) {
+      assertThat(exchange(socket, 1) + exchange(socket, 2)).isEqualTo(3);
+      loop.close();
+    }
+    assertThat(log).containsExactly(error, error, "next");
+    assertThat(failures).singleElement().matches(failure -> failure.error() == error);
+    failures.clear();
+  }
+
+  /** On io_uring, Netty has to hand these over to the loop's thread. */
+  @Test
+  void aTaskOfEachKindWritesToAChannel() throws Exception {
+    byte[] sent = new byte[10_000];
+    new Random(1).nextBytes(sent);
+    for (TaskThreads kind :
+        Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList()) {
+      EventLoop loop = build(builder().taskThreads(kind)).start();
+      Channel server =
+          serve(
+              loop,
+              new Echo() {
+                @Override
+                public void channelActive(ChannelHandlerContext context) {
+                  Async.spawn(
+                      () -> {
+                        for (int i = 0; i < sent.length; i++) {
+                          context.writeAndFlush(Unpooled.wrappedBuffer(sent, i, 1));
+                        }
+                      });
+                }
+              });
+      try (Socket socket = connect(server)) {
+        assertThat(socket.getInputStream().readNBytes(sent.length)).isEqualTo(sent);
+      }
     }
   }
 
