@@ -276,7 +276,12 @@ class ConnectTest extends NetFixture {
             InetSocketAddress.createUnresolved("slow.test", 1),
             PLAIN.withResolver(resolver),
             new Recorder());
-    connecting.onDone(() -> catchThrowable(connecting::exceptionNow));
+    connecting.onDone(
+        () -> {
+          if (!connecting.isCancelled()) {
+            connecting.exceptionNow();
+          }
+        });
     return connecting;
   }
 
