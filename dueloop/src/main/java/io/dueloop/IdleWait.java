@@ -114,6 +114,10 @@ final class IdleWait {
 
   /** Returns true if something happened, and false if the time, which is real, ran out. */
   private boolean pollFor(long nanos) {
+    if (isWanted()) {
+      channels.pollNow(); // A steady stream of hand-offs must not starve the sockets.
+      return true;
+    }
     long started = System.nanoTime();
     try {
       for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {

@@ -10,7 +10,6 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.SocketFile;
 import io.dueloop.internal.socket.Sockets;
-import io.dueloop.internal.thread.JobQueue;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Nanos;
@@ -44,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * event for when there is room. So that attempt is repeated, after a pause that doubles.
  */
 final class Connector {
-  private static final JobQueue LOOK_UPS = new JobQueue(Workers.RESOLVING);
+
   private static final long LONGEST_PAUSE_NANOS = 100 * Nanos.MILLI;
 
   private record Attempt(SocketAddress address, Handle handle) {}
@@ -113,7 +112,7 @@ final class Connector {
             () -> List.copyOf(Require.given(resolver.resolve(host), "resolver's list")),
             addresses -> race(addresses, port),
             this::fail);
-    resolving.startOrFail(LOOK_UPS);
+    resolving.startOrFail(Workers.RESOLVING);
   }
 
   private void race(List<InetAddress> addresses, int port) {

@@ -3,7 +3,7 @@ package io.dueloop.task;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CancellationWalk {
   private final LoopTasks tasks;
-  private final Map<FutureState<?>, Node> nodes = new IdentityHashMap<>();
+  private final Map<FutureState<?>, Node> nodes = new HashMap<>();
 
   /** Each node comes after all those below it. */
   private final List<Node> finished = new ArrayList<>();

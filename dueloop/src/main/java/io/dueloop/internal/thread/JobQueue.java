@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * then. There are never fewer turns than jobs, and the turn of a job that left serves a later one.
  * Any thread may use it.
  */
-public final class JobQueue implements Executor {
+final class JobQueue implements Executor {
   private final Executor pool;
   private final Runnable turn = this::runFirst;
   private final Set<Runnable> jobs = new LinkedHashSet<>();
   private int turns;
 
-  public JobQueue(Executor pool) {
+  JobQueue(Executor pool) {
     this.pool = pool;
   }
 

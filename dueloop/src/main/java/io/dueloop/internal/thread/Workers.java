@@ -33,7 +33,7 @@ public final class Workers {
         new ThreadPoolExecutor(
             threads, threads, 1, MINUTES, new LinkedBlockingQueue<>(), Workers::newThread);
     pool.allowCoreThreadTimeOut(true);
-    return pool;
+    return new JobQueue(pool);
   }
 
   private static Thread newThread(Runnable body) {
