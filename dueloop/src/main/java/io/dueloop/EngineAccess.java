@@ -26,6 +26,7 @@ final class EngineAccess extends LoopAccess {
 
   private boolean graceOver;
   private boolean finished;
+  private boolean releaseAfterRun;
 
   EngineAccess(Engine engine, EventLoop front) {
     this.engine = engine;
@@ -78,6 +79,11 @@ final class EngineAccess extends LoopAccess {
   @Override
   public boolean isClosing() {
     return scheduler.closing;
+  }
+
+  @Override
+  public void releaseClosedChannelsAfterRun() {
+    releaseAfterRun = true;
   }
 
   @Override
@@ -149,6 +155,10 @@ final class EngineAccess extends LoopAccess {
     TaskLifecycle tasks = taskLifecycle();
     if (tasks != null) {
       tasks.runEnded();
+    }
+    if (releaseAfterRun) {
+      releaseAfterRun = false;
+      releaseClosedChannels();
     }
   }
 

@@ -81,6 +81,9 @@ public abstract class LoopAccess {
   /** The kernel gets a closed channel back at the next poll. This brings that poll forward. */
   public abstract void releaseClosedChannels();
 
+  /** The same, as the present run ends, since that may be before its next poll. */
+  public abstract void releaseClosedChannelsAfterRun();
+
   /** The loop's one object of a class, made at the first call. */
   public final <T> T shared(Class<T> type, Supplier<T> factory) {
     return type.cast(shared.computeIfAbsent(type, absent -> factory.get()));

@@ -222,4 +222,17 @@ class FailedWriteTest extends NetFixture {
       }
     }
   }
+
+  @Test
+  void anAbortInTheLastIterationOfARunResetsThePeer() throws Exception {
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      Connection connection = Async.run(real, () -> Net.connect(listener.getLocalSocketAddress()));
+      try (Socket peer = listener.accept()) {
+        peer.setSoTimeout(10_000);
+        real.callSoon(connection::abort);
+        real.runOnce();
+        assertThatThrownBy(peer.getInputStream()::read).isInstanceOf(SocketException.class);
+      }
+    }
+  }
 }

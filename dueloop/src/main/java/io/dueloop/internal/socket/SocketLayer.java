@@ -268,6 +268,8 @@ public final class SocketLayer implements Layer {
     LoopAccess access = LoopAccess.of(loop);
     if (!loop.isRunning() && !access.isClosing()) {
       access.releaseClosedChannels(); // No poll is coming to do it.
+    } else if (reset) {
+      access.releaseClosedChannelsAfterRun();
     }
   }
 }
