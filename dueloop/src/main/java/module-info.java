@@ -5,6 +5,7 @@ module io.dueloop {
 
   exports io.dueloop;
   exports io.dueloop.net;
+  exports io.dueloop.process;
   exports io.dueloop.sync;
   exports io.dueloop.task;
   exports io.dueloop.trace;

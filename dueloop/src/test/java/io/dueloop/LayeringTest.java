@@ -28,6 +28,7 @@ class LayeringTest {
           entry("internal.util", ""),
           entry("internal.job", "internal.util"),
           entry("internal.queue", "internal.util"),
+          entry("internal.signal", "internal.util"),
           entry("internal", "internal.util internal.job"),
           entry("internal.timer", "internal.util internal.job internal.queue"),
           entry("internal.watchdog", "internal.util internal.job internal.timer"),
@@ -40,13 +41,19 @@ class LayeringTest {
           entry("trace", "internal.util internal.job internal loop"),
           entry("internal.socket", "internal.util internal.job internal internal.thread loop"),
           entry(
-              "task", "internal.util internal.job internal internal.executor internal.thread loop"),
+              "task",
+              "internal.util internal.job internal internal.executor internal.thread"
+                  + " internal.signal loop"),
           entry("internal.wait", "internal.util internal loop task"),
           entry("sync", "internal.util internal internal.thread loop task internal.wait"),
           entry(
               "net",
               "internal.util internal.job internal internal.thread loop internal.socket"
-                  + " task internal.wait"));
+                  + " task internal.wait"),
+          entry(
+              "process",
+              "internal.util internal.job internal internal.thread internal.signal loop"
+                  + " internal.socket task internal.wait net"));
 
   private static String layerOf(JavaClass type) {
     String name = type.getPackageName();
