@@ -11,6 +11,7 @@ import io.dueloop.internal.watchdog.Culprit;
 import io.dueloop.internal.watchdog.Sampler;
 import io.dueloop.internal.watchdog.StallLog;
 import io.dueloop.internal.watchdog.WatchedLoop;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Engine {
   final String name;
+  final Duration shutdownGrace;
   final Scheduler scheduler;
   final StopRequest stop;
   final PendingWork pending = new PendingWork();
@@ -34,6 +36,7 @@ final class Engine {
 
   Engine(EventLoop front, Settings settings) {
     name = settings.name();
+    shutdownGrace = settings.shutdownGrace();
     scheduler = new Scheduler(settings, this::alarm);
     stop = new StopRequest(scheduler.inbox);
     failures = new FailureReporter(name, settings.exceptionHandler());

@@ -5,7 +5,9 @@ import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.TraceSink;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -48,6 +50,21 @@ final class EngineAccess extends LoopAccess {
   @Override
   public void checkMaySchedule(String method) {
     scheduler.checkMaySchedule(method);
+  }
+
+  @Override
+  public Runnable prepare(Runnable callback) {
+    return scheduler.prepare(callback);
+  }
+
+  @Override
+  public Propagation propagation() {
+    return scheduler.propagation;
+  }
+
+  @Override
+  public Duration shutdownGrace() {
+    return engine.shutdownGrace;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.dueloop;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.Jdk;
 import io.dueloop.internal.util.Log;
@@ -15,6 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,6 @@ import org.jspecify.annotations.Nullable;
  * overflow ends the run. Scheduling on a closed loop throws {@link RejectedExecutionException}.
  */
 public final class EventLoop implements Executor, AutoCloseable {
-  static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
 
   static {
     LoopAccess.setLookup(loop -> ((EventLoop) loop).engine.access);
@@ -272,10 +273,13 @@ public final class EventLoop implements Executor, AutoCloseable {
     engine.stop.request();
   }
 
-  /** {@link #close(Duration)} with a grace period of 5 seconds. */
+  /**
+   * {@link #close(Duration)} with the {@linkplain Builder#shutdownGrace grace period} of the
+   * builder.
+   */
   @Override
   public void close() {
-    close(DEFAULT_GRACE);
+    close(engine.shutdownGrace);
   }
 
   /**
@@ -354,6 +358,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     private long stallThresholdNanos;
     private @Nullable LoopObserver observer;
     private long spinNanos;
+    private Propagation propagation = Propagation.NONE;
+    private Duration shutdownGrace = Duration.ofSeconds(5);
     private @Nullable TaskThreads taskThreads;
     private Function<? super EventLoop, ? extends Poller> poller = loop -> new SelectorPoller();
 
@@ -441,6 +447,33 @@ public final class EventLoop implements Executor, AutoCloseable {
       return this;
     }
 
+    /**
+     * Carries a context, such as a trace, a deadline or the MDC, along with the work. For
+     * OpenTelemetry or gRPC, pass {@code work -> Context.current().wrap(work)}.
+     *
+     * <p>{@code capture} is called wherever work is handed to the loop, or from it to another
+     * thread, and on the thread that hands it over. What it returns runs around that work, maybe
+     * many times, and must run it once each time, on the calling thread. A server's handlers and
+     * protocols get the context of {@code listen}, and a rescheduled timer keeps its first.
+     *
+     * <p>Each call adds a capture. The first one's wrapper is the outermost.
+     */
+    public Builder propagate(UnaryOperator<Runnable> capture) {
+      propagation = propagation.and(Require.given(capture, "capture"));
+      return this;
+    }
+
+    /**
+     * Sets how long tasks may take to clean up: in {@link EventLoop#close()}, and after {@code
+     * Async.run} or a {@code LoopService} has cancelled its main task. The default is 5 seconds.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
+    public Builder shutdownGrace(Duration grace) {
+      shutdownGrace = Duration.ofNanos(Nanos.notNegative(grace, "grace"));
+      return this;
+    }
+
     /** A new loop, owned by the calling thread. Close it when done: it holds a selector. */
     public EventLoop build() {
       return build(chooseName());
@@ -465,7 +498,9 @@ public final class EventLoop implements Executor, AutoCloseable {
               observer,
               spinNanos,
               poller,
-              taskThreads));
+              taskThreads,
+              propagation,
+              shutdownGrace));
     }
   }
 }

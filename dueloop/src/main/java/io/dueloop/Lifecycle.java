@@ -31,8 +31,6 @@ final class Lifecycle {
   @SuppressWarnings("UnnecessaryLambda") // Linked here, since closing may find the heap full.
   private static final Runnable NOTHING = () -> {};
 
-  private static final long DEFAULT_GRACE_NANOS = Nanos.of(EventLoop.DEFAULT_GRACE);
-
   private final Engine engine;
   private final Scheduler scheduler;
   private final StopRequest stop;
@@ -162,7 +160,7 @@ final class Lifecycle {
 
   /** On the thread of the run. From now on, hand-offs are rejected. */
   private void closeAfterRun() {
-    beginClose(DEFAULT_GRACE_NANOS);
+    beginClose(Nanos.of(engine.shutdownGrace));
   }
 
   /** Returns false, and keeps the loop, if it has to be closed. */

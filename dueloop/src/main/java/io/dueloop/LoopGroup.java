@@ -87,10 +87,13 @@ public final class LoopGroup implements AutoCloseable {
     return loops.get(Math.floorMod(turns.getAndIncrement(), loops.size()));
   }
 
-  /** {@link #close(Duration)} with a grace period of 5 seconds. */
+  /**
+   * {@link #close(Duration)} with the {@linkplain EventLoop.Builder#shutdownGrace grace period} of
+   * the builder.
+   */
   @Override
   public void close() {
-    close(EventLoop.DEFAULT_GRACE);
+    close(loops.get(0).engine.shutdownGrace);
   }
 
   /**

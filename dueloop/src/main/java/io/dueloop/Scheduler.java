@@ -1,6 +1,7 @@
 package io.dueloop;
 
 import io.dueloop.internal.executor.ExecutorTarget;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.WithCallSite;
 import io.dueloop.internal.queue.Inbox;
 import io.dueloop.internal.queue.Ownership;
@@ -23,6 +24,7 @@ final class Scheduler implements ExecutorTarget {
   final TimerQueue timers = new TimerQueue();
   final WallClockQueue wallClock;
   final Inbox inbox;
+  final Propagation propagation;
   volatile boolean debug;
 
   /** Set when work from other threads is no longer accepted. */
@@ -39,6 +41,7 @@ final class Scheduler implements ExecutorTarget {
   /** {@code alarm} ends the loop's sleep. */
   Scheduler(Settings settings, Runnable alarm) {
     name = settings.name();
+    propagation = settings.propagation();
     debug = settings.debug();
     time = new LoopTime(settings.clock());
     wallClock = new WallClockQueue(timers, time::instant);
@@ -70,10 +73,13 @@ final class Scheduler implements ExecutorTarget {
     return prepared;
   }
 
-  /** From any thread: checks a user's callback, and returns it as it is to be queued. */
+  /**
+   * From any thread: checks a user's callback, and returns it as it is to be queued, in the
+   * caller's context.
+   */
   Runnable prepare(Runnable callback) {
-    Require.given(callback, "callback");
-    return debug ? new WithCallSite(callback) : callback;
+    Runnable inContext = propagation.around(Require.given(callback, "callback"));
+    return debug ? new WithCallSite(inContext) : inContext;
   }
 
   @Override
@@ -106,6 +112,11 @@ final class Scheduler implements ExecutorTarget {
     if (timer.isPending()) {
       timers.cancel(timer);
     }
+  }
+
+  @Override
+  public Propagation propagation() {
+    return propagation;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.dueloop;
 
+import io.dueloop.internal.job.Propagation;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,4 +16,6 @@ record Settings(
     @Nullable LoopObserver observer,
     long spinNanos,
     Function<? super EventLoop, ? extends Poller> poller,
-    @Nullable TaskThreads taskThreads) {}
+    @Nullable TaskThreads taskThreads,
+    Propagation propagation,
+    Duration shutdownGrace) {}

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.TraceSink;
 import io.dueloop.internal.util.Require;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -59,6 +61,18 @@ public abstract class LoopAccess {
 
   /** From any thread: throws unless the caller may schedule. */
   public abstract void checkMaySchedule(String method);
+
+  /**
+   * From any thread: checks a user's callback, and returns it in the caller's context, ready to be
+   * queued.
+   */
+  public abstract Runnable prepare(Runnable callback);
+
+  /** From any thread: how the loop carries context. */
+  public abstract Propagation propagation();
+
+  /** From any thread: how long clean-up may take, as the builder set it. */
+  public abstract Duration shutdownGrace();
 
   /** Adds to the ready queue. Once the loop has finished closing, the entry is dropped. */
   public abstract void enqueue(Runnable entry);

@@ -32,6 +32,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,11 +107,12 @@ final class Connector {
       race(List.of(literal), port);
       return;
     }
+    Executor context = LoopAccess.of(loop).propagation().capture();
     resolving =
         new Offload<>(
             LoopAccess.of(loop),
             () -> List.copyOf(Require.given(resolver.resolve(host), "resolver's list")),
-            addresses -> race(addresses, port),
+            addresses -> context.execute(() -> race(addresses, port)),
             this::fail);
     resolving.startOrFail(Workers.RESOLVING);
   }

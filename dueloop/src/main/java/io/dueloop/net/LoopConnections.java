@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,10 @@ final class LoopConnections implements ServerConnections {
 
   private final Set<Task<?>> handlers = new HashSet<>();
   private final Promise<@Nullable Void> emptied;
+
+  /** That of the call of listen, which may have been on a loop that carries none. */
+  private final Executor context;
+
   private boolean complete;
   private boolean cancelled;
 
@@ -42,6 +47,7 @@ final class LoopConnections implements ServerConnections {
     this.loop = loop;
     this.options = Require.given(options, "options");
     this.protocols = protocols;
+    this.context = LoopAccess.of(loop).propagation().capture();
     this.emptied = new Promise<>(loop);
     if (options.values.tls != null) {
       options.values.tls.checkSide(false);
@@ -57,11 +63,11 @@ final class LoopConnections implements ServerConnections {
     Accepted accepted = new Accepted(channel);
     try {
       open.add(accepted);
-      Sockets.prepare(channel, options.values.socketOptions, accepted::open);
-    } catch (IOException goneAlready) {
-      accepted.transportClosed(goneAlready);
+      context.execute(accepted::setUp);
     } catch (Throwable e) {
-      if (accepted.transport != null) {
+      if (accepted.transport == null) {
+        Sockets.close(channel);
+      } else {
         accepted.transport.abort();
       }
       accepted.transportClosed(null);
@@ -115,6 +121,14 @@ final class LoopConnections implements ServerConnections {
 
     private Accepted(SocketChannel channel) {
       this.channel = channel;
+    }
+
+    private void setUp() {
+      try {
+        Sockets.prepare(channel, options.values.socketOptions, this::open);
+      } catch (IOException goneAlready) {
+        transportClosed(goneAlready);
+      }
     }
 
     private void open() throws IOException {

@@ -23,6 +23,7 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -56,6 +57,10 @@ final class SocketTransport implements Transport, Layer.Owner {
   final EventLoop loop;
   final NetOptions options;
   private final Protocol protocol;
+
+  /** That of the call of listen or connect, whichever task later reads or writes. */
+  private final Executor context;
+
   private final SocketLayer socket;
   private final TimeLimits limits;
   private final Inbound inbound = new Inbound();
@@ -92,6 +97,7 @@ final class SocketTransport implements Transport, Layer.Owner {
       throws IOException {
     this.access = LoopAccess.of(loop);
     this.loop = loop;
+    this.context = access.propagation().capture();
     this.options = options;
     this.protocol = Require.given(protocol, "protocol");
     remote = channel.getRemoteAddress();
@@ -196,7 +202,7 @@ final class SocketTransport implements Transport, Layer.Owner {
     limits.wrote();
     if (!writingPaused && unsentBytes() > options.values.highWaterMark) {
       writingPaused = true;
-      callProtocol(Protocol::pauseWriting);
+      context.execute(() -> callProtocol(Protocol::pauseWriting));
     }
   }
 
@@ -377,7 +383,7 @@ final class SocketTransport implements Transport, Layer.Owner {
     return new Job() {
       @Override
       public void run() {
-        work.run();
+        context.execute(work);
       }
 
       @Override

@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -177,13 +178,14 @@ public final class UdpSocket implements AutoCloseable {
     Require.given(taker, "receiver");
     access.check("onReceive");
     checkOneStyle(!readable.waiters.isEmpty());
+    Executor context = access.propagation().capture();
     receiver =
         loop.addReader(
             channel,
             new Job() {
               @Override
               public void run() {
-                deliver(taker);
+                context.execute(() -> deliver(taker));
               }
 
               @Override

@@ -126,15 +126,7 @@ public final class Async {
       EventLoop loop, Body<T, ?> body) {
     TaskState<T> task = new TaskState<>(LoopTasks.of(loop), null, body);
     ExportedFuture<T> future = new ExportedFuture<>(task);
-    loop.execute(
-        () -> {
-          if (!loop.isClosed() && !future.isDone()) {
-            task.start();
-          }
-          if (!future.isDone()) {
-            future.follow();
-          }
-        });
+    loop.execute(new Submission(task, future));
     return future;
   }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.job.CallSite;
-import io.dueloop.internal.job.WithCallSite;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.util.Sneaky;
 import org.jspecify.annotations.Nullable;
@@ -200,11 +199,10 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
 
   @Override
   public final Handle onDone(Runnable callback) {
-    Require.given(callback, "callback");
     LoopTasks owner = tasks();
+    Runnable prepared = owner.access.prepare(callback);
     owner.access.checkMaySchedule("onDone");
-    DoneCallback listener =
-        new DoneCallback(this, owner, owner.loop.isDebug() ? new WithCallSite(callback) : callback);
+    DoneCallback listener = new DoneCallback(this, owner, prepared);
     listen(listener);
     return listener;
   }

@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.CapturedContext;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
@@ -43,7 +44,8 @@ public final class TaskDump {
   private static final int DEEPEST_INDENT = 20;
 
   private static final List<String> BODY_CALLERS =
-      Stream.concat(Stream.of(TaskState.class), TaskThread.KINDS.stream())
+      Stream.concat(
+              Stream.of(TaskState.class, CapturedContext.Slot.class), TaskThread.KINDS.stream())
           .map(Class::getName)
           .toList();
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
@@ -11,6 +12,7 @@ import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +61,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   TaskState(LoopTasks tasks, @Nullable String name, Body<T, ?> body) {
     super(tasks);
     this.name = name;
-    this.body = Require.given(body, "body");
+    this.body = inContext(tasks.access.propagation(), Require.given(body, "body"));
     TaskState<?> parent = tasks.loop.inLoop() ? tasks.running() : null;
     parentId = parent == null ? 0 : parent.id;
     id = tasks.nextId();
@@ -68,6 +70,15 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
     if (name != null) {
       taskThread.thread().setName(name);
     }
+  }
+
+  private static <T extends @Nullable Object> Body<T, ?> inContext(
+      Propagation propagation, Body<T, ?> body) {
+    if (propagation == Propagation.NONE) {
+      return body;
+    }
+    Callable<T> wrapped = propagation.<T>aroundCall(body::call);
+    return (Body<T, Exception>) wrapped::call;
   }
 
   static TaskState<?> current() {

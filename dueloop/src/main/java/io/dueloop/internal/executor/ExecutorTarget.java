@@ -1,5 +1,6 @@
 package io.dueloop.internal.executor;
 
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.timer.TimerEntry;
 
 /**
@@ -16,6 +17,8 @@ public interface ExecutorTarget {
   boolean ownsItsThread();
 
   boolean isDebug();
+
+  Propagation propagation();
 
   /** Whether the loop has begun to close. */
   boolean isClosing();

@@ -43,7 +43,7 @@ final class ViewFuture<T extends @Nullable Object> extends FutureTask<T>
       Callable<T> callable,
       Object code,
       @Nullable LongUnaryOperator nextDeadline) {
-    super(callable);
+    super(view.loop.propagation().aroundCall(callable));
     this.view = view;
     this.loop = view.loop;
     this.serial = serial;

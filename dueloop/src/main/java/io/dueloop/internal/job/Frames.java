@@ -1,6 +1,6 @@
 package io.dueloop.internal.job;
 
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Tells Dueloop's stack frames from its users', and prints stacks. */
@@ -9,8 +9,20 @@ public final class Frames {
 
   private Frames() {}
 
+  /** Also leaves out the wrappers that have put the code above them in its context. */
   public static List<StackTraceElement> withoutOurs(StackTraceElement[] stack) {
-    return Arrays.stream(stack).filter(frame -> !isOurs(frame.getClassName())).toList();
+    List<StackTraceElement> kept = new ArrayList<>();
+    boolean inWrapper = false;
+    for (StackTraceElement frame : stack) {
+      String type = frame.getClassName();
+      inWrapper =
+          type.equals(CapturedContext.Slot.class.getName())
+              || (inWrapper && !type.equals(CapturedContext.class.getName()));
+      if (!inWrapper && !isOurs(type)) {
+        kept.add(frame);
+      }
+    }
+    return List.copyOf(kept);
   }
 
   /** Whether a class belongs to the core of Dueloop. */

@@ -23,7 +23,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   public Offload(
       LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
-    super(Workers.onBehalfOfCaller(work));
+    super(Workers.onBehalfOfCaller(loop.propagation().aroundCall(work)));
     this.loop = loop;
     this.succeeded = succeeded;
     this.failed = failed;
