@@ -123,7 +123,7 @@ final class SocketTransport implements Transport, Layer.Owner {
         beginTls(settings, ByteBuffer.allocate(0), () -> fireConnected(wanted));
       }
     } catch (Throwable error) {
-      end(null, true);
+      end(null);
       throw error;
     }
     this.onClosed = onClosed;
