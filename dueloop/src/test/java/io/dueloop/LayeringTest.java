@@ -47,13 +47,16 @@ class LayeringTest {
           entry("internal.wait", "internal.util internal loop task"),
           entry("sync", "internal.util internal internal.thread loop task internal.wait"),
           entry(
+              "internal.stream",
+              "internal.util internal internal.thread loop internal.socket task internal.wait"),
+          entry(
               "net",
               "internal.util internal.job internal internal.thread loop internal.socket"
-                  + " task internal.wait"),
+                  + " task internal.wait internal.stream"),
           entry(
               "process",
               "internal.util internal.job internal internal.thread internal.signal loop"
-                  + " internal.socket task internal.wait net"));
+                  + " internal.socket task internal.wait internal.stream net"));
 
   private static String layerOf(JavaClass type) {
     String name = type.getPackageName();

@@ -20,10 +20,11 @@ import org.jspecify.annotations.Nullable;
  * return. Small ones coalesce until the task next suspends. Those of several tasks go out whole and
  * in order, and a cancelled one is queued whole or not at all.
  */
-public sealed interface Connection extends AutoCloseable permits StreamConnection {
+public sealed interface Connection extends AsyncInput, AsyncOutput permits StreamConnection {
   /**
    * Reads at least one byte if there is room, and returns how many, or -1 at the end of the stream.
    */
+  @Override
   int read(ByteBuffer into) throws IOException;
 
   /**
@@ -31,6 +32,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    *
    * @throws EOFException if the stream ends first
    */
+  @Override
   byte[] readExactly(int count) throws IOException;
 
   /**
@@ -39,6 +41,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    *
    * @throws LineTooLongException if the line is longer than {@link NetOptions#withLineLimit}
    */
+  @Override
   @Nullable String readLine() throws IOException;
 
   /**
@@ -47,15 +50,19 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * @throws EOFException if the stream ends after some bytes and before the delimiter
    * @throws LineTooLongException if there are more of them than {@link NetOptions#withLineLimit}
    */
+  @Override
   byte @Nullable [] readUntil(byte[] delimiter) throws IOException;
 
   /** Writes all the remaining bytes. */
+  @Override
   void write(ByteBuffer data) throws IOException;
 
   /** Writes all the bytes. */
+  @Override
   void write(byte[] data) throws IOException;
 
   /** Writes the text as UTF-8. */
+  @Override
   void write(String text) throws IOException;
 
   /**
@@ -63,6 +70,7 @@ public sealed interface Connection extends AutoCloseable permits StreamConnectio
    * on. TLS 1.2 has no half-close, so there the peer may drop its reply: if none of it comes, the
    * read throws an {@link javax.net.ssl.SSLException}.
    */
+  @Override
   void shutdownOutput() throws IOException;
 
   /**

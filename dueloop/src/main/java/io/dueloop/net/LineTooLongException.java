@@ -3,17 +3,14 @@ package io.dueloop.net;
 import java.io.IOException;
 
 /**
- * {@link Connection#readLine} or {@link Connection#readUntil} met more bytes than {@link
- * NetOptions#withLineLimit} allows. They are still unread, and the connection is still open, so you
- * can send an error before you close it. Any thread may use the exception.
+ * {@link AsyncInput#readLine} or {@link AsyncInput#readUntil} met more bytes than its limit allows,
+ * which for a connection is {@link NetOptions#withLineLimit}. They are still unread, and the stream
+ * is still open, so you can send an error before you close it. Any thread may use the exception.
  */
 public final class LineTooLongException extends IOException {
   private static final long serialVersionUID = 1;
 
-  LineTooLongException(int limit) {
-    super(
-        "The line is longer than the limit of "
-            + limit
-            + " bytes. Close the connection, or raise it with NetOptions.withLineLimit.");
+  LineTooLongException(int limit, String cure) {
+    super("The line is longer than the limit of " + limit + " bytes. " + cure);
   }
 }

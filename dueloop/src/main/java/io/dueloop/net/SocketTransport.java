@@ -13,6 +13,8 @@ import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Layer;
 import io.dueloop.internal.socket.SocketLayer;
 import io.dueloop.internal.socket.TlsLayer;
+import io.dueloop.internal.stream.Sink;
+import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
@@ -52,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * the protocol's wish, {@link #writingPaused} between the water marks, and {@link #outputShut} for
  * good after a half-close.
  */
-final class SocketTransport implements Transport, Layer.Owner {
+final class SocketTransport implements Transport, Layer.Owner, Source, Sink {
   final LoopAccess access;
   final EventLoop loop;
   final NetOptions options;
@@ -75,7 +77,7 @@ final class SocketTransport implements Transport, Layer.Owner {
   private Consumer<@Nullable IOException> onClosed = failure -> {};
   private @Nullable TlsLayer tls;
   private @Nullable Promise<SSLSession> upgrade;
-  private Runnable onDraining = () -> {};
+  private @Nullable OutputListener outputListener;
   private @Nullable Handle drainLimit;
   private @Nullable ByteBuffer held;
   private @Nullable Handle closeLimit;
@@ -187,7 +189,8 @@ final class SocketTransport implements Transport, Layer.Owner {
   }
 
   /** As {@link #write}, for a caller that heeds the pause and so needs no limit. */
-  void send(ByteBuffer data) {
+  @Override
+  public void send(ByteBuffer data) {
     if (isClosing()) {
       data.position(data.limit());
       return;
@@ -209,6 +212,37 @@ final class SocketTransport implements Transport, Layer.Owner {
   @Override
   public int unsentBytes() {
     return top().unsentBytes();
+  }
+
+  @Override
+  public void endOutput() {
+    shutdownOutput();
+  }
+
+  @Override
+  public long backlog() {
+    return unsentBytes();
+  }
+
+  @Override
+  public LoopAccess access() {
+    return access;
+  }
+
+  @Override
+  public int lineLimit() {
+    return options.values.lineLimit;
+  }
+
+  @Override
+  public IOException lineTooLong() {
+    return new LineTooLongException(
+        lineLimit(), "Close the connection, or raise it with NetOptions.withLineLimit.");
+  }
+
+  @Override
+  public IOException newException(String message) {
+    return new SocketException(message);
   }
 
   @Override
@@ -281,9 +315,8 @@ final class SocketTransport implements Transport, Layer.Owner {
     socket.expectInput();
   }
 
-  /** Sets who is told when a write has failed and input goes on. It may be told within a write. */
-  void onDraining(Runnable listener) {
-    onDraining = listener;
+  void setOutputListener(OutputListener listener) {
+    outputListener = listener;
   }
 
   @Override
@@ -363,11 +396,13 @@ final class SocketTransport implements Transport, Layer.Owner {
     return ended;
   }
 
-  @Nullable IOException failure() {
+  @Override
+  public @Nullable IOException failure() {
     return failure;
   }
 
-  IOException failureOrClosed() {
+  @Override
+  public IOException failureOrClosed() {
     return failure != null
         ? failure
         : new SocketException("The connection to " + remote + " is closed.");
@@ -413,7 +448,8 @@ final class SocketTransport implements Transport, Layer.Owner {
   }
 
   /** Whether the protocol will get no more input. While it drains, a connection still delivers. */
-  boolean hasStoppedReading() {
+  @Override
+  public boolean hasStoppedReading() {
     return closing;
   }
 
@@ -443,6 +479,15 @@ final class SocketTransport implements Transport, Layer.Owner {
     return Frames.isOurs(protocol.getClass().getName())
         ? connection
         : Origin.nameOf(protocol.getClass()) + " on " + connection;
+  }
+
+  /** What a stream needs to know of the output, beyond what a protocol is told. */
+  interface OutputListener {
+    /** A write has failed, and input goes on. This call may come from within a write. */
+    void onDraining();
+
+    /** Some of the unsent bytes have gone. */
+    void onSent();
   }
 
   private final class Inbound implements Layer.Above {
@@ -485,7 +530,9 @@ final class SocketTransport implements Transport, Layer.Owner {
         failure = cause;
         drainLimit = loop.callLater(ofNanos(options.values.closeNanos), job(() -> end(cause)));
         access.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
-        onDraining.run();
+        if (outputListener != null) {
+          outputListener.onDraining();
+        }
         updateReading();
       }
     }
@@ -505,6 +552,9 @@ final class SocketTransport implements Transport, Layer.Owner {
       if (writingPaused && !closing && unsentBytes() <= options.values.highWaterMark / 4) {
         writingPaused = false;
         callProtocol(Protocol::resumeWriting);
+      }
+      if (outputListener != null) {
+        outputListener.onSent();
       }
     }
   }

@@ -3,6 +3,9 @@ package io.dueloop.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.stream.Rethrown;
+import io.dueloop.internal.stream.StreamInput;
+import io.dueloop.internal.stream.StreamOutput;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
@@ -37,10 +40,18 @@ final class StreamConnection implements Connection {
     output = new StreamOutput(transport);
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);
-    transport.onDraining(
-        () -> {
-          input.drain();
-          output.wake();
+    transport.setOutputListener(
+        new SocketTransport.OutputListener() {
+          @Override
+          public void onDraining() {
+            input.drain();
+            output.onClosing();
+          }
+
+          @Override
+          public void onSent() {
+            output.onSent();
+          }
         });
   }
 
@@ -64,7 +75,7 @@ final class StreamConnection implements Connection {
   public int read(ByteBuffer into) throws IOException {
     input.checkCaller("read");
     try {
-      return input.read(Require.given(into, "buffer"));
+      return input.read(into);
     } catch (IOException e) {
       throw noted(e);
     }
@@ -74,7 +85,7 @@ final class StreamConnection implements Connection {
   public byte[] readExactly(int count) throws IOException {
     input.checkCaller("readExactly");
     try {
-      return input.readExactly(Require.atLeast(0, count, "count"));
+      return input.readExactly(count);
     } catch (IOException e) {
       throw noted(e);
     }
@@ -93,7 +104,7 @@ final class StreamConnection implements Connection {
   @Override
   public byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
     input.checkCaller("readUntil");
-    Require.atLeast(1, Require.given(delimiter, "delimiter").length, "The delimiter's length");
+
     try {
       return input.readUntil(delimiter);
     } catch (IOException e) {
@@ -122,6 +133,16 @@ final class StreamConnection implements Connection {
   }
 
   @Override
+  public void flush() throws IOException {
+    Awaits.checkTask(transport.access, "flush");
+    try {
+      output.flush();
+    } catch (IOException e) {
+      throw noted(e);
+    }
+  }
+
+  @Override
   public void shutdownOutput() throws IOException {
     Awaits.checkTask(transport.access, "shutdownOutput");
     try {
@@ -139,8 +160,11 @@ final class StreamConnection implements Connection {
     } catch (IOException e) {
       throw noted(e);
     }
-    output.flush();
-    Awaitable<SSLSession> handshake = input.startTls(tls);
+    output.push();
+    Awaitable<SSLSession> handshake = transport.startTls(tls, input.unread());
+    if (!transport.isClosing()) {
+      input.dropUnread();
+    }
     try {
       handshake.await();
     } catch (CancelledError cancelled) {
@@ -156,13 +180,13 @@ final class StreamConnection implements Connection {
   @Override
   public void close() {
     transport.access.check("close");
-    output.flush();
+    output.push();
     if (input.hasUnread()) {
       transport.expectInput();
     }
     transport.close();
     input.close();
-    output.wake();
+    output.onClosing();
     inputEnded.complete(null);
   }
 
@@ -261,7 +285,7 @@ final class StreamConnection implements Connection {
     @Override
     public void closed(Transport transport, @Nullable IOException failure) {
       connection().input.wake();
-      connection().output.wake();
+      connection().output.onClosing();
       connection().inputEnded.complete(null);
       connection().closed.complete(null);
     }

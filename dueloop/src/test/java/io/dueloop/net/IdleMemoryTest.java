@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.internal.socket.SharedBuffers;
+import io.dueloop.internal.stream.StreamInput;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.lang.reflect.Field;
@@ -51,7 +52,10 @@ class IdleMemoryTest extends NetFixture {
       return buffer.capacity();
     }
     long total = 0;
-    if (Set.of(Net.class.getPackageName(), SharedBuffers.class.getPackageName())
+    if (Set.of(
+            Net.class.getPackageName(),
+            SharedBuffers.class.getPackageName(),
+            StreamInput.class.getPackageName())
         .contains(object.getClass().getPackageName())) {
       for (Field field : object.getClass().getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {

@@ -1,20 +1,20 @@
-package io.dueloop.net;
+package io.dueloop.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
-import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** The reading half of a {@link Connection}. Bytes leave its buffer only when a read succeeds. */
-final class StreamInput {
-  /** Unread bytes above which the socket is left alone, unless a read needs more. */
+/** Reads for tasks, from a {@link Source}. Bytes leave its buffer only when a read succeeds. */
+public final class StreamInput {
+  /** Unread bytes above which the source is left alone, unless a read needs more. */
   private static final int READ_AHEAD = 128 << 10;
 
   /**
@@ -24,7 +24,7 @@ final class StreamInput {
 
   private static final byte[] LINE_FEED = {'\n'};
 
-  private final SocketTransport transport;
+  private final Source source;
   private final ByteQueue buffer = new ByteQueue();
   private @Nullable Promise<Boolean> reader;
   private int readAhead = READ_AHEAD;
@@ -33,11 +33,11 @@ final class StreamInput {
   private boolean ended;
   private boolean closed;
 
-  StreamInput(SocketTransport transport) {
-    this.transport = transport;
+  public StreamInput(Source source) {
+    this.source = source;
   }
 
-  void received(ByteBuffer data) {
+  public void received(ByteBuffer data) {
     buffer.add(data);
     if (buffer.size() >= needed) {
       wake();
@@ -47,28 +47,28 @@ final class StreamInput {
     }
   }
 
-  void endOfStream() {
+  public void endOfStream() {
     ended = true;
     wake();
   }
 
-  void drain() {
+  public void drain() {
     readAhead = LAST_READ_AHEAD;
     setPaused(false);
   }
 
-  boolean hasUnread() {
+  public boolean hasUnread() {
     return !buffer.isEmpty();
   }
 
   /** By this side, so that what is unread is not wanted. */
-  void close() {
+  public void close() {
     closed = true;
     buffer.clear();
     wake();
   }
 
-  void wake() {
+  public void wake() {
     if (reader != null) {
       reader.complete(true);
     }
@@ -78,20 +78,20 @@ final class StreamInput {
     if (paused != pause) {
       paused = pause;
       if (pause) {
-        transport.pauseReading();
+        source.pauseReading();
       } else {
-        transport.resumeReading();
+        source.resumeReading();
       }
     }
   }
 
-  void checkCaller(String method) {
-    Awaits.checkTask(transport.access, method);
+  public void checkCaller(String method) {
+    Awaits.checkTask(source.access(), method);
     if (reader != null) {
       throw new IllegalStateException(
           method
               + " was called while another task is reading from "
-              + transport
+              + source
               + ". Let one task read, or guard reads with an AsyncLock.");
     }
   }
@@ -102,12 +102,12 @@ final class StreamInput {
       if (ended && !closed) {
         return false;
       }
-      if (transport.hasStoppedReading()) {
-        throw Rethrown.copyOf(transport.failureOrClosed());
+      if (source.hasStoppedReading()) {
+        throw Rethrown.copyOf(source.failureOrClosed());
       }
       setPaused(false);
       needed = count;
-      reader = new Promise<>(transport.loop);
+      reader = new Promise<>((EventLoop) source.access().loop());
       try {
         Awaits.awaitUnchecked(reader);
       } finally {
@@ -125,14 +125,15 @@ final class StreamInput {
     }
   }
 
-  int read(ByteBuffer into) throws IOException {
+  public int read(ByteBuffer into) throws IOException {
+    Require.given(into, "buffer");
     int count = !into.hasRemaining() ? 0 : fill(1) ? buffer.moveTo(into) : -1;
     consumed();
     return count;
   }
 
-  byte[] readExactly(int count) throws IOException {
-    if (!fill(count)) {
+  public byte[] readExactly(int count) throws IOException {
+    if (!fill(Require.atLeast(0, count, "count"))) {
       throw new EOFException(
           "The stream ended after "
               + buffer.size()
@@ -143,7 +144,7 @@ final class StreamInput {
     return take(count, 0);
   }
 
-  @Nullable String readLine() throws IOException {
+  public @Nullable String readLine() throws IOException {
     int at = find(LINE_FEED, 1);
     if (at < 0 && buffer.isEmpty()) {
       return null;
@@ -153,7 +154,8 @@ final class StreamInput {
     return new String(take(length, at < 0 ? 0 : at + 1 - length), UTF_8);
   }
 
-  byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
+  public byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
+    Require.atLeast(1, Require.given(delimiter, "delimiter").length, "The delimiter's length");
     int at = find(delimiter, 0);
     if (at < 0 && buffer.isEmpty()) {
       return null;
@@ -183,9 +185,8 @@ final class StreamInput {
   }
 
   private void checkLength(int length) throws IOException {
-    int limit = transport.options.values.lineLimit;
-    if (length > limit) {
-      throw new LineTooLongException(limit);
+    if (length > source.lineLimit()) {
+      throw source.lineTooLong();
     }
   }
 
@@ -196,12 +197,13 @@ final class StreamInput {
     return taken;
   }
 
-  Awaitable<SSLSession> startTls(Tls tls) {
-    Awaitable<SSLSession> handshake = transport.startTls(tls, buffer.view());
-    if (!transport.isClosing()) {
-      buffer.clear();
-      consumed();
-    }
-    return handshake;
+  /** The unread bytes, until the next read. Reading from the view removes nothing. */
+  public ByteBuffer unread() {
+    return buffer.view();
+  }
+
+  public void dropUnread() {
+    buffer.clear();
+    consumed();
   }
 }

@@ -1,4 +1,4 @@
-package io.dueloop.net;
+package io.dueloop.internal.stream;
 
 import java.io.IOException;
 import java.net.NoRouteToHostException;
@@ -13,15 +13,15 @@ import javax.net.ssl.SSLProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection fails once, in a callback of the loop, and many calls may then throw. Each needs an
+ * A stream fails once, in a callback of the loop, and many calls may then throw. Each needs an
  * exception of its own: to show its caller's stack, and because try-with-resources cannot add an
  * exception to itself.
  */
-final class Rethrown {
+public final class Rethrown {
   private Rethrown() {}
 
   /** Has the failure's type, message and cause. If it has no cause, the failure is the cause. */
-  static IOException copyOf(IOException failure) {
+  public static IOException copyOf(IOException failure) {
     IOException copy = ofSameType(failure, failure.getMessage());
     copy.initCause(failure.getCause() != null ? failure.getCause() : failure);
     return copy;

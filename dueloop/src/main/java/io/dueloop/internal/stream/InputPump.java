@@ -1,0 +1,149 @@
+package io.dueloop.internal.stream;
+
+import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.thread.HeapRoom;
+import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.Fatal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a blocking stream on a thread of its own, a block ahead of whoever takes the bytes. Any
+ * thread may use it.
+ *
+ * <p>It is <em>reading</em>, or <em>waiting</em> for room, until the stream ends or fails or the
+ * pump is stopped. It then closes the stream, and has <em>ended</em>.
+ */
+public final class InputPump {
+  /** The block starts small, since many streams are idle, and grows when a read fills it. */
+  private static final int FIRST_BLOCK = 8 << 10;
+
+  private static final int LARGEST_BLOCK = 64 << 10;
+
+  /** A stream that must do something on the pump's thread, around all of its reads. */
+  public interface Guarded {
+    void guard(Runnable reads);
+  }
+
+  /** The bytes since the last batch. If it is the last, {@code failure} may say why. */
+  public record Batch(ByteBuffer data, boolean last, @Nullable IOException failure) {}
+
+  private final InputStream stream;
+  private final Runnable onNews;
+  private final ByteQueue ready = new ByteQueue();
+  private final AtomicBoolean streamClosed = new AtomicBoolean();
+  private @Nullable IOException failure;
+  private boolean announced;
+  private boolean stopped;
+  private boolean ended;
+
+  /** {@code onNews} runs on the pump's thread, and then not again until after a {@link #take}. */
+  public InputPump(InputStream stream, Runnable onNews) {
+    this.stream = stream;
+    this.onNews = onNews;
+  }
+
+  /** Throws {@link OutOfMemoryError} if there is no thread for it. */
+  public void start() {
+    Workers.POOL.execute(this::run);
+  }
+
+  private void run() {
+    try {
+      if (stream instanceof Guarded guarded) {
+        guarded.guard(this::readAll);
+      } else {
+        readAll();
+      }
+    } finally {
+      closeStream();
+      synchronized (this) {
+        ended = true;
+      }
+      announce();
+    }
+  }
+
+  private void readAll() {
+    try {
+      byte[] block = new byte[FIRST_BLOCK];
+      for (int count; awaitRoom() && (count = stream.read(block, 0, block.length)) >= 0; ) {
+        add(ByteBuffer.wrap(block, 0, count));
+        announce();
+        if (count == block.length && count < LARGEST_BLOCK) {
+          block = new byte[2 * count];
+        }
+      }
+    } catch (Throwable error) {
+      HeapRoom.awaitAfter(error);
+      synchronized (this) {
+        failure =
+            error instanceof IOException e
+                ? e
+                : new IOException("A read failed with " + error, error);
+      }
+    }
+  }
+
+  private synchronized boolean awaitRoom() throws InterruptedException {
+    while (!stopped && ready.size() >= LARGEST_BLOCK) {
+      wait();
+    }
+    return !stopped;
+  }
+
+  private synchronized void add(ByteBuffer data) {
+    if (!stopped) {
+      ready.add(data);
+    }
+  }
+
+  private void announce() {
+    synchronized (this) {
+      if (announced || stopped) {
+        return;
+      }
+      announced = true;
+    }
+    onNews.run();
+  }
+
+  /** Takes what has been read, which makes room for more. */
+  public synchronized Batch take() {
+    Batch batch = new Batch(ready.view(), ended, ended ? failure : null);
+    ready.clear();
+    announced = false;
+    notifyAll();
+    return batch;
+  }
+
+  /** Reads no more. Another thread closes the stream, which may block, or wake a blocked read. */
+  public void stop() {
+    synchronized (this) {
+      stopped = true;
+      ready.clear();
+      notifyAll();
+    }
+    try {
+      if (!streamClosed.get()) {
+        Workers.POOL.execute(this::closeStream);
+      }
+    } catch (OutOfMemoryError noThread) {
+      // The pump's own thread closes it, once its read has returned.
+    }
+  }
+
+  private void closeStream() {
+    try {
+      if (streamClosed.compareAndSet(false, true)) {
+        stream.close();
+      }
+    } catch (Throwable error) {
+      // All that was wanted has been read, so nothing is lost.
+      Fatal.rethrowIfFatal(error);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.dueloop.internal.stream;
+
+import io.dueloop.internal.LoopAccess;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link StreamOutput} writes to. It tells that when to pause, when bytes have gone, and
+ * when it has failed or closed.
+ */
+public interface Sink {
+  LoopAccess access();
+
+  /** Takes all the remaining bytes. Once it {@link #isClosing}, it drops them. */
+  void send(ByteBuffer data);
+
+  /** How many bytes the kernel has not taken yet. Encryption may add to them. */
+  long backlog();
+
+  /** Ends the output, after what was sent. */
+  void endOutput();
+
+  /** Whether it has failed or was closed. */
+  boolean isClosing();
+
+  @Nullable IOException failure();
+
+  /** Why it is closing. */
+  IOException failureOrClosed();
+
+  /** An exception of the type that suits this sink. */
+  IOException newException(String message);
+
+  /** Wraps work for this sink, so that reports name it. */
+  Runnable job(Runnable work);
+}

@@ -1,0 +1,26 @@
+package io.dueloop.internal.stream;
+
+import io.dueloop.internal.LoopAccess;
+import java.io.IOException;
+
+/** What feeds a {@link StreamInput}, in calls that come straight from the loop. */
+public interface Source {
+  LoopAccess access();
+
+  void pauseReading();
+
+  /** Input comes in a later callback, never within this call. */
+  void resumeReading();
+
+  /** Whether it has failed or was closed, so that no more input will come. */
+  boolean hasStoppedReading();
+
+  /** Why it has stopped. */
+  IOException failureOrClosed();
+
+  /** The most bytes that may come before a delimiter. */
+  int lineLimit();
+
+  /** What to throw for more than that. */
+  IOException lineTooLong();
+}

@@ -1,0 +1,46 @@
+package io.dueloop.net;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dueloop.internal.util.Require;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Where tasks write bytes: a {@link Connection}, or a child process's input. Only its loop's owner
+ * may use it.
+ *
+ * <p>Writes suspend while the reader is slow, and throw {@link IllegalStateException} outside a
+ * task. They are done with the caller's buffer when they return. Small ones coalesce until the task
+ * next suspends. Those of several tasks go out whole and in order, and a cancelled one is queued
+ * whole or not at all.
+ */
+public interface AsyncOutput extends AutoCloseable {
+  /** Writes all the remaining bytes. */
+  void write(ByteBuffer data) throws IOException;
+
+  /** Writes all the bytes. */
+  default void write(byte[] data) throws IOException {
+    write(ByteBuffer.wrap(Require.given(data, "data")));
+  }
+
+  /** Writes the text as UTF-8. */
+  default void write(String text) throws IOException {
+    write(Require.given(text, "text").getBytes(UTF_8));
+  }
+
+  /**
+   * Suspends until the kernel has all that was written before this call, which does not mean that
+   * the other side has read it. Writes go out without this. Cancelling it drops nothing.
+   *
+   * @throws IOException if the output has failed or was closed, or that happens first
+   */
+  void flush() throws IOException;
+
+  /** Sends the end of the stream after what was written, and may suspend like a write. */
+  void shutdownOutput() throws IOException;
+
+  /** Sends what was written and then closes. It does not suspend; calls that wait throw. */
+  @Override
+  void close();
+}

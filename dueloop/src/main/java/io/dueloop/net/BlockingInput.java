@@ -1,0 +1,153 @@
+package io.dueloop.net;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.stream.InputPump;
+import io.dueloop.internal.stream.Source;
+import io.dueloop.internal.stream.StreamInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** {@link AsyncInput#from}: the loop's side of an {@link InputPump}. */
+final class BlockingInput implements AsyncInput, Source {
+  /** There is no setting for it, so it has room for a large JSON document on one line. */
+  private static final int LINE_LIMIT = 8 << 20;
+
+  private interface Read<T extends @Nullable Object> {
+    T call() throws IOException;
+  }
+
+  private final LoopAccess access;
+  private final InputPump pump;
+  private final StreamInput input = new StreamInput(this);
+  private final Runnable closeHook = this::close;
+  private @Nullable IOException failure;
+  private boolean paused;
+  private boolean ended;
+  private boolean closed;
+
+  private BlockingInput(LoopAccess access, InputStream stream) {
+    this.access = access;
+    pump = new InputPump(stream, () -> access.enqueueThreadsafe(this::deliver));
+  }
+
+  static BlockingInput start(EventLoop loop, InputStream stream) {
+    BlockingInput started = new BlockingInput(LoopAccess.of(loop), stream);
+    started.pump.start();
+    started.access.addCloseHook(started.closeHook);
+    return started;
+  }
+
+  private void deliver() {
+    if (paused || ended || closed) {
+      return;
+    }
+    InputPump.Batch batch = pump.take();
+    try {
+      input.received(batch.data());
+    } catch (OutOfMemoryError full) {
+      pump.stop(); // Bytes are lost, so none may follow them.
+      end(new IOException("A read failed with " + full, full));
+      throw full;
+    }
+    if (batch.last()) {
+      end(batch.failure());
+    }
+  }
+
+  private void end(@Nullable IOException cause) {
+    ended = true;
+    failure = cause;
+    access.removeCloseHook(closeHook);
+    if (cause == null) {
+      input.endOfStream();
+    } else {
+      input.wake();
+    }
+  }
+
+  /** The loop is not idle while a task waits for the stream. */
+  private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
+    input.checkCaller(method);
+    access.pending().addOutsideWork(1, false);
+    try {
+      return read.call();
+    } finally {
+      access.pending().addOutsideWork(-1, false);
+    }
+  }
+
+  @Override
+  public int read(ByteBuffer into) throws IOException {
+    return reading("read", () -> input.read(into));
+  }
+
+  @Override
+  public byte[] readExactly(int count) throws IOException {
+    return reading("readExactly", () -> input.readExactly(count));
+  }
+
+  @Override
+  public @Nullable String readLine() throws IOException {
+    return this.<@Nullable String>reading("readLine", input::readLine);
+  }
+
+  @Override
+  public byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
+    return this.<byte @Nullable []>reading("readUntil", () -> input.readUntil(delimiter));
+  }
+
+  @Override
+  public void close() {
+    access.check("close");
+    if (!closed) {
+      closed = true;
+      access.removeCloseHook(closeHook);
+      pump.stop();
+      input.close();
+    }
+  }
+
+  @Override
+  public LoopAccess access() {
+    return access;
+  }
+
+  @Override
+  public void pauseReading() {
+    paused = true;
+  }
+
+  @Override
+  public void resumeReading() {
+    paused = false;
+    access.enqueue(this::deliver);
+  }
+
+  @Override
+  public boolean hasStoppedReading() {
+    return closed || failure != null;
+  }
+
+  @Override
+  public IOException failureOrClosed() {
+    return failure != null ? failure : new IOException("The input is closed.");
+  }
+
+  @Override
+  public int lineLimit() {
+    return LINE_LIMIT;
+  }
+
+  @Override
+  public IOException lineTooLong() {
+    return new LineTooLongException(LINE_LIMIT, "Use read or transferTo to get it in parts.");
+  }
+
+  @Override
+  public String toString() {
+    return "a blocking stream";
+  }
+}

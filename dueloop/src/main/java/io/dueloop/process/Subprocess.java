@@ -1,0 +1,347 @@
+package io.dueloop.process;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.stream.Rethrown;
+import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.Sneaky;
+import io.dueloop.internal.wait.Awaits;
+import io.dueloop.net.AsyncInput;
+import io.dueloop.net.AsyncOutput;
+import io.dueloop.task.Async;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A child process for tasks. Only its loop's owner may use it.
+ *
+ * <pre>{@code
+ * try (Subprocess child = Subprocess.start(new ProcessBuilder("make").redirectErrorStream(true))) {
+ *   for (String line; (line = child.stdout().readLine()) != null; ) {
+ *     System.out.println(line);
+ *   }
+ *   System.out.println("status " + child.waitFor());
+ * }
+ * }</pre>
+ *
+ * <p>A child blocks once a few hundred KiB of an output are unread. So read both outputs, or
+ * redirect the one that you do not want. A child that is still running when its loop has closed is
+ * killed by force, with its descendants.
+ *
+ * <p>Virtual time stands still while a child is being started or closed. It does not wait for one
+ * that runs, so a time-out beats it, unless {@link io.dueloop.VirtualClock#waitBeforeJump} is set.
+ */
+public final class Subprocess implements AutoCloseable {
+  private static final int DEFAULT_OUTPUT_LIMIT = 64 << 20;
+
+  /** What a child left when it ended. Any thread may use it. Its arrays are not copied. */
+  public sealed interface Result permits Capture.Captured {
+    /** The exit status, as for {@link Subprocess#waitFor}. */
+    int status();
+
+    /** All that it wrote to stdout; empty if that was redirected. */
+    byte[] stdout();
+
+    /** All that it wrote to stderr; empty if that was redirected, or merged into stdout. */
+    byte[] stderr();
+  }
+
+  // It is starting until `started` is done, and running until `exited` is. At any time it may begin
+  // `closing`, which lasts until `closed` is done.
+  private final EventLoop loop;
+  private final LoopAccess access;
+  private final String program;
+  private final boolean hasInputPipe;
+  private final Child child = new Child();
+  private final Promise<@Nullable Throwable> started;
+  private final Promise<Integer> exited;
+  private final Promise<@Nullable Void> closed;
+  private final Runnable closeHook = this::loopClosed;
+  private @Nullable ProcessHandle handle;
+  private @Nullable ChildInput stdin;
+  private @Nullable AsyncInput stdout;
+  private @Nullable AsyncInput stderr;
+  private boolean running;
+  private boolean closing;
+
+  private Subprocess(EventLoop loop, ProcessBuilder command) {
+    this.loop = loop;
+    access = LoopAccess.of(loop);
+    program = Commands.nameOf(command);
+    hasInputPipe = Commands.hasInputPipe(command);
+    started = new Promise<>(loop);
+    exited = new Promise<>(loop);
+    closed = new Promise<>(loop);
+  }
+
+  /**
+   * Starts a child on another thread, and suspends until it runs. The builder is copied first, so
+   * it may be changed or used again meanwhile. If the task is cancelled, a child that has started
+   * is closed before this throws.
+   *
+   * @throws IOException if the program cannot be started, with its name
+   * @throws IllegalStateException outside a task
+   */
+  public static Subprocess start(ProcessBuilder command) throws IOException {
+    Task.current();
+    ProcessBuilder copy = Commands.copyOf(command);
+    Subprocess subprocess = new Subprocess(EventLoop.current(), copy);
+    try {
+      subprocess.launch(copy);
+      subprocess.awaitStart();
+      return subprocess;
+    } catch (Throwable error) {
+      try (subprocess) {
+        throw error;
+      }
+    }
+  }
+
+  /** As {@link #run(ProcessBuilder, byte[], int)}, with no input, and a limit of 64 MiB. */
+  public static Result run(ProcessBuilder command) throws IOException {
+    return run(command, new byte[0]);
+  }
+
+  /** As {@link #run(ProcessBuilder, byte[], int)}, with a limit of 64 MiB. */
+  public static Result run(ProcessBuilder command, byte[] input) throws IOException {
+    return run(command, input, DEFAULT_OUTPUT_LIMIT);
+  }
+
+  /**
+   * Starts a child, gives it the input and then the end of the stream, and suspends until it has
+   * exited and its outputs have ended. A status other than zero is no error, and neither is input
+   * that it leaves unread. If this is cancelled or throws, the child is {@linkplain #close closed}
+   * first.
+   *
+   * @param outputLimit the most bytes of stdout and stderr together
+   * @throws IOException if the program cannot be started, or writes more than the limit
+   * @throws IllegalArgumentException if there is input, and the command's stdin is redirected
+   * @throws IllegalStateException outside a task
+   */
+  public static Result run(ProcessBuilder command, byte[] input, int outputLimit)
+      throws IOException {
+    Require.given(command, "command");
+    Require.atLeast(0, outputLimit, "outputLimit");
+    if (Require.given(input, "input").length > 0 && !Commands.hasInputPipe(command)) {
+      throw new IllegalArgumentException(
+          "There is input, but the command's stdin is redirected. Leave it as Redirect.PIPE, or pass no input.");
+    }
+    try (Subprocess subprocess = start(command)) {
+      return new Capture(subprocess, outputLimit).run(input);
+    }
+  }
+
+  private void launch(ProcessBuilder command) {
+    try {
+      stdout = AsyncInput.from(child.stdout);
+      stderr = AsyncInput.from(child.stderr);
+      Workers.POOL.execute(() -> child.run(command, new Events()));
+    } catch (Throwable noThread) {
+      child.neverStarted();
+      throw noThread;
+    }
+    access.addCloseHook(closeHook);
+  }
+
+  private void awaitStart() throws IOException {
+    access.pending().addOutsideWork(1, true);
+    try {
+      Awaits.awaitUnchecked(started);
+    } finally {
+      access.pending().addOutsideWork(-1, true);
+    }
+    Throwable failure = started.resultNow();
+    if (failure != null) {
+      throw Sneaky.<IOException>rethrow(
+          failure instanceof IOException e ? Rethrown.copyOf(e) : failure);
+    }
+  }
+
+  /** Queues all of the child's input, and its end. */
+  void feed(byte[] input) {
+    requireNonNull(stdin).send(ByteBuffer.wrap(input));
+    stdin.close();
+  }
+
+  /**
+   * The child's input. Close it, or call {@code shutdownOutput}, for a child that reads to the end.
+   * Once the child has stopped reading, a later write or {@code flush} throws. If stdin is
+   * redirected, every write does.
+   */
+  public AsyncOutput stdin() {
+    return requireNonNull(stdin);
+  }
+
+  /**
+   * The child's output, which can be read after it has exited, and until {@link #close}. It is
+   * empty if it is redirected. A line may have 8 MiB.
+   *
+   * <p>A descendant that has inherited the pipe keeps the stream open. If the child exits within
+   * moments of its start, though, the JDK may end the stream after what was written by then.
+   */
+  public AsyncInput stdout() {
+    return requireNonNull(stdout);
+  }
+
+  /** As {@link #stdout}, for its errors. It is also empty if they are merged into stdout. */
+  public AsyncInput stderr() {
+    return requireNonNull(stderr);
+  }
+
+  /**
+   * Suspends until the child has exited, whoever still holds its pipes, and returns its status. On
+   * Unix, a signal gives 128 plus its number. Cancelling this leaves the child running.
+   *
+   * @throws IllegalStateException outside a task
+   */
+  public int waitFor() {
+    Awaits.checkTask(access, "waitFor");
+    Awaits.awaitUnchecked(exited());
+    return exited.resultNow();
+  }
+
+  /** The status, once the child has exited. It never fails. Cancelling it ends nothing. */
+  public Awaitable<Integer> exited() {
+    return exited.shield();
+  }
+
+  /**
+   * The child's id, and the way to signal it alone: the handle's {@code destroy} leaves the streams
+   * open. Any thread may call this, and use the handle.
+   */
+  public ProcessHandle handle() {
+    return requireNonNull(handle);
+  }
+
+  /**
+   * Ends the child and the descendants that it has now: with SIGTERM, and with SIGKILL after 2
+   * seconds of real time. Unread output and unsent input are dropped, and reads and writes that
+   * wait throw. A process whose parent has already exited is no descendant any more.
+   *
+   * <p>In a task, it suspends until they have ended, even if the task is cancelled; only the end of
+   * a closing loop's grace period breaks in. In a callback, or between runs of the loop, it returns
+   * at once, and they are ended in the background. A closing loop waits for that, and uses force
+   * when its own grace is over. It may be called again.
+   */
+  @Override
+  public void close() {
+    access.check("close");
+    if (!closing && !loop.isClosed()) {
+      beginClosing();
+    }
+    if (closing && !closed.isDone() && isInTask()) {
+      Async.uncancellable(() -> Awaits.awaitUnchecked(closed.shield()));
+    }
+  }
+
+  private boolean isInTask() {
+    try {
+      Task.current();
+      return EventLoop.current() == loop;
+    } catch (IllegalStateException outsideATask) {
+      return false;
+    }
+  }
+
+  private void beginClosing() {
+    closing = true;
+    closeStreams();
+    access.pending().addOutsideWork(1, true);
+    access.pending().addCloseBlocker(1);
+    try {
+      Workers.POOL.execute(() -> end(Child.GRACE_NANOS));
+    } catch (OutOfMemoryError noThread) {
+      end(0);
+    }
+  }
+
+  private void closeStreams() {
+    child.disown();
+    if (stdin != null) {
+      stdin.abandon();
+    }
+    Stream.of(stdout, stderr).filter(Objects::nonNull).forEach(AsyncInput::close);
+  }
+
+  private void end(long graceNanos) {
+    try {
+      child.end(graceNanos);
+    } finally {
+      access.enqueueThreadsafe(this::finishClosing);
+    }
+  }
+
+  private void finishClosing() {
+    access.pending().addOutsideWork(-1, true);
+    access.pending().addCloseBlocker(-1);
+    access.removeCloseHook(closeHook);
+    noteExit(child.status());
+    closed.complete(null);
+  }
+
+  /** It blocks, since no iteration is left in which to wait, and the JVM may be about to exit. */
+  private void loopClosed() {
+    closeStreams();
+    child.end(0);
+    noteExit(child.status());
+  }
+
+  private void noteExit(@Nullable Integer status) {
+    if (status != null) {
+      setRunning(false);
+      exited.complete(status);
+      if (!closing) {
+        access.removeCloseHook(closeHook);
+      }
+    }
+  }
+
+  private void setRunning(boolean now) {
+    if (running != now) {
+      running = now;
+      access.pending().addOutsideWork(now ? 1 : -1, false);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return handle == null ? program : program + " (pid " + handle.pid() + ")";
+  }
+
+  /** Brings the news of the child to the loop. */
+  private final class Events implements Child.Listener {
+    @Override
+    public void failed(Throwable error) {
+      access.enqueueThreadsafe(() -> started.complete(error));
+    }
+
+    @Override
+    public void started(Process process) {
+      access.enqueueThreadsafe(
+          () -> {
+            if (!closing) {
+              handle = process.toHandle();
+              stdin =
+                  new ChildInput(
+                      access, process.getOutputStream(), !hasInputPipe, Subprocess.this.toString());
+              setRunning(true);
+              started.complete(null);
+            }
+          });
+    }
+
+    @Override
+    public void exited(int status) {
+      access.enqueueThreadsafe(() -> noteExit(status));
+    }
+  }
+}
