@@ -32,7 +32,8 @@ final class LoopExtension
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    long maxJumps = nearestAnnotation(context).maxJumps();
+    LoopTest settings = nearestAnnotation(context);
+    long maxJumps = settings.maxJumps();
     if (maxJumps < 0) {
       throw new ExtensionConfigurationException(
           "@LoopTest has maxJumps = " + maxJumps + ". Pass zero or more.");
@@ -47,7 +48,7 @@ final class LoopExtension
         .getStore(NAMESPACE)
         .put(
             TestLoop.class,
-            new TestLoop(method.getName(), maxJumps, Timeouts.useSeparateThreads(context)));
+            new TestLoop(method.getName(), settings, Timeouts.useSeparateThreads(context)));
   }
 
   private static LoopTest nearestAnnotation(ExtensionContext context) {
@@ -151,7 +152,7 @@ final class LoopExtension
         runAndJudge(test, passed -> shared.problems.throwIfAny());
       }
     } else {
-      TestLoop own = new TestLoop(name, nearestAnnotation(context).maxJumps(), false);
+      TestLoop own = new TestLoop(name, nearestAnnotation(context), false);
       runAndJudge(() -> own.runAsTask(name, invocation::proceed), own::finish);
     }
   }

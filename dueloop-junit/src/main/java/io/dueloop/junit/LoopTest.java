@@ -8,6 +8,7 @@ import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -46,4 +47,11 @@ public @interface LoopTest {
    * next timer, so that an endless ticker cannot keep it going for ever.
    */
   long maxJumps() default 1_000_000;
+
+  /**
+   * Classes that change the settings of the test's loop, in this order: to give it a poller, a
+   * context or a kind of task thread, for example. Each needs a constructor with no parameters, and
+   * is instantiated for each loop. The clock and the exception handler stay those of the test.
+   */
+  Class<? extends Consumer<EventLoop.Builder>>[] configure() default {};
 }

@@ -3,7 +3,10 @@ package io.dueloop.junit;
 import io.dueloop.EventLoop;
 import io.dueloop.VirtualClock;
 import io.dueloop.task.TaskDump;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
  * The loop of one test, from its creation to the verdict on what the test left behind.
@@ -35,17 +38,27 @@ final class TestLoop {
 
   private volatile boolean leftBehind;
 
-  TestLoop(String name, long maxJumps, boolean allOnTestThread) {
+  TestLoop(String name, LoopTest settings, boolean allOnTestThread) {
     this.allOnTestThread = allOnTestThread;
+    clock = new VirtualClock().maxJumps(settings.maxJumps());
+    EventLoop.Builder builder = EventLoop.builder().name(name).debug(true);
+    for (Class<? extends Consumer<EventLoop.Builder>> type : settings.configure()) {
+      instantiate(type).accept(builder);
+    }
+    loop = builder.clock(clock).exceptionHandler(problems::add).build();
     thread = new TestThread(name);
-    clock = new VirtualClock().maxJumps(maxJumps);
-    loop =
-        EventLoop.builder()
-            .name(name)
-            .clock(clock)
-            .debug(true)
-            .exceptionHandler(problems::add)
-            .build();
+  }
+
+  private static <T> T instantiate(Class<T> type) {
+    try {
+      return ReflectionSupport.newInstance(type);
+    } catch (Exception e) {
+      throw new ExtensionConfigurationException(
+          "@LoopTest could not instantiate "
+              + type.getName()
+              + ". Pass a top-level or static class whose constructor has no parameters.",
+          e);
+    }
   }
 
   /** Runs a method as the loop's owner. */

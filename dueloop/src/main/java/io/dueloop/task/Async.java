@@ -38,18 +38,33 @@ public final class Async {
    * Runs {@code main} as a task on a new loop, closes the loop, and returns main's result or throws
    * its exception. Call it from any thread that is not on a loop.
    *
-   * <p>Ctrl-C, SIGTERM or an interrupt cancels main, and gives it 5 seconds to clean up. This then
-   * throws main's {@link CancelledError}; after an interrupt, the flag stays set.
+   * <p>Ctrl-C, SIGTERM or an interrupt cancels main, and gives it 5 seconds to clean up, or the
+   * loop's {@linkplain EventLoop.Builder#shutdownGrace grace period} in the other forms. This then
+   * throws main's {@link CancelledError}; after an interrupt, the flag stays set. A second Ctrl-C
+   * names the tasks that are left, and halts the JVM.
    */
   public static <T extends @Nullable Object, E extends Exception> T run(Body<T, E> main) throws E {
-    Require.given(main, "main");
-    EventLoop loop = EventLoop.create();
-    return new MainRun<>(loop, main).run(loop::close);
+    return run(EventLoop.builder(), main);
   }
 
   /** As {@link #run(Body)}, with no result. */
   public static <E extends Exception> void run(Action<E> main) throws E {
     run(valueless(main));
+  }
+
+  /** As {@link #run(Body)}, on a new loop with the builder's settings. */
+  public static <T extends @Nullable Object, E extends Exception> T run(
+      EventLoop.Builder loop, Body<T, E> main) throws E {
+    Require.given(main, "main");
+    EventLoop built = Require.given(loop, "loop").build();
+    try (built) { // The run closes it, but capturing main's context may throw before that.
+      return new MainRun<>(built, main).run(built::close);
+    }
+  }
+
+  /** As {@link #run(EventLoop.Builder, Body)}, with no result. */
+  public static <E extends Exception> void run(EventLoop.Builder loop, Action<E> main) throws E {
+    run(loop, valueless(main));
   }
 
   /**

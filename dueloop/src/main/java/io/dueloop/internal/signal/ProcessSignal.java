@@ -1,0 +1,168 @@
+package io.dueloop.internal.signal;
+
+import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.Require;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One signal of the process, and all who listen for it. The JVM has room for one handler of each
+ * signal, so nothing else in Dueloop installs any. Any thread may use this.
+ *
+ * <p>Our handler is installed with the first listener, and the one that it replaced comes back when
+ * the last has left. A signal goes to all listeners or, if there is none, to the fallback.
+ */
+public final class ProcessSignal {
+  /** The JVM lets a handler for these replace its own, and then misbehaves. */
+  private static final Set<String> TAKEN_SILENTLY = Set.of("BUS", "PIPE", "USR2", "XFSZ");
+
+  /** If the process was started with one of these ignored, the JVM leaves it so. */
+  private static final Set<String> STAY_IGNORED = Set.of("HUP", "INT", "TERM");
+
+  /** By number, since some signals have two names. */
+  private static final Map<Integer, ProcessSignal> ALL = new HashMap<>();
+
+  private static volatile boolean jvmDeliversSignals;
+
+  private final JdkSignal signal;
+  private final Object handler;
+  private final Set<Runnable> listeners = new LinkedHashSet<>();
+  private @Nullable Runnable fallback;
+  private boolean installed;
+  private boolean warned;
+
+  /** The handler that ours last replaced. */
+  private @Nullable Object replaced;
+
+  private ProcessSignal(JdkSignal signal) {
+    this.signal = signal;
+    this.handler = signal.newHandler(this::dispatch);
+  }
+
+  /** A user's name for a signal in capitals, without "SIG". */
+  public static String shortName(String signal) {
+    String name = Require.given(signal, "signal").toUpperCase(Locale.ROOT);
+    return name.startsWith("SIG") ? name.substring("SIG".length()) : name;
+  }
+
+  /**
+   * Looks up a user's name for a signal.
+   *
+   * @throws IllegalArgumentException if there is no such signal, or the JVM needs it
+   * @throws UnsupportedOperationException if this JVM cannot handle signals
+   */
+  public static ProcessSignal named(String signal) {
+    String name = shortName(signal);
+    ProcessSignal found = lookUp(name, signal);
+    if (!jvmDeliversSignals) {
+      lookUp("INT", "INT").checkJvmDeliversSignals();
+    }
+    if (TAKEN_SILENTLY.contains(name)) {
+      throw found.refusal();
+    }
+    return found;
+  }
+
+  private static synchronized ProcessSignal lookUp(String name, String asGiven) {
+    JdkSignal signal = new JdkSignal(name, asGiven);
+    return ALL.computeIfAbsent(signal.number, number -> new ProcessSignal(signal));
+  }
+
+  /** Under -Xrs the JVM refuses INT. It accepts handlers for most others, but never calls them. */
+  private synchronized void checkJvmDeliversSignals() {
+    if (!install()) {
+      throw new UnsupportedOperationException(
+          "This JVM handles no signals. Start it without -Xrs and -XX:+ReduceSignalUsage.");
+    }
+    restoreIfUnused();
+    jvmDeliversSignals = true;
+  }
+
+  /**
+   * The listener runs on a thread of the JVM's, and must not block.
+   *
+   * @throws IllegalArgumentException if this signal cannot be handled
+   */
+  public void listen(Runnable listener) {
+    synchronized (this) {
+      if (!install()) {
+        throw refusal();
+      }
+      listeners.add(listener);
+      if (warned || !staysIgnored()) {
+        return;
+      }
+      warned = true;
+    }
+    Log.warning(
+        "SIG"
+            + signal.name
+            + " will never arrive: the process was started with it ignored, as by nohup or a"
+            + " script's '&'. Start it in another way, or use another signal, such as USR1.");
+  }
+
+  /** A signal that is being dispatched may still reach the listener. */
+  public synchronized void unlisten(Runnable listener) {
+    listeners.remove(listener);
+    restoreIfUnused();
+  }
+
+  /** Sets, for good, what the signal does while nobody listens. */
+  synchronized void setFallback(Runnable action) {
+    fallback = action;
+    install();
+  }
+
+  private boolean install() {
+    if (!installed) {
+      Object before = signal.install(handler);
+      installed = before != null;
+      if (!handler.equals(before)) {
+        replaced = before;
+      }
+    }
+    return installed;
+  }
+
+  private void restoreIfUnused() {
+    if (installed && listeners.isEmpty() && fallback == null && replaced != null) {
+      installed = false;
+      Object latest = signal.install(replaced);
+      if (latest != null && !latest.equals(handler) && !staysIgnored()) {
+        signal.install(latest); // Other code has replaced our handler meanwhile, and keeps its own.
+      }
+    }
+  }
+
+  private boolean staysIgnored() {
+    return STAY_IGNORED.contains(signal.name) && replaced != null && signal.ignores(replaced);
+  }
+
+  private void dispatch() {
+    recipients().forEach(Runnable::run);
+  }
+
+  private synchronized List<Runnable> recipients() {
+    if (!listeners.isEmpty()) {
+      return List.copyOf(listeners);
+    }
+    if (fallback != null) {
+      return List.of(fallback);
+    }
+    Object usual = replaced; // The last listener left while the signal was on its way.
+    return usual == null ? List.of() : List.of(() -> signal.call(usual));
+  }
+
+  private IllegalArgumentException refusal() {
+    return new IllegalArgumentException(
+        "SIG"
+            + signal.name
+            + " cannot be handled: the JVM or the system keeps it for itself. Use another, such as"
+            + " HUP, TERM or USR1.");
+  }
+}
