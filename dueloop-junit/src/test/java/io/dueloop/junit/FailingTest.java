@@ -15,6 +15,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,19 @@ class FailingTest {
     assertThat(failureOf("throwsWithATaskRunning"))
         .isInstanceOf(IOException.class)
         .hasNoSuppressedExceptions();
+  }
+
+  @Test
+  void aConfigurationThatCannotBeInstantiated() {
+    assertThat(failureOf("isBadlyConfigured"))
+        .hasMessageContainingAll("NeedsAName", "constructor has no parameters");
+  }
+
+  record NeedsAName(String name) implements Consumer<EventLoop.Builder> {
+    @Override
+    public void accept(EventLoop.Builder loop) {
+      loop.name(name);
+    }
   }
 
   @Test
@@ -168,6 +182,9 @@ class FailingTest {
 
   @Disabled("These fail on purpose, and FailingTest runs them")
   static class Cases {
+    @LoopTest(configure = NeedsAName.class)
+    void isBadlyConfigured() {}
+
     private static void divide() {
       throw new ArithmeticException();
     }

@@ -1,0 +1,100 @@
+package io.dueloop.task;
+
+import static java.time.Duration.ofHours;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dueloop.EventLoop;
+import io.dueloop.TaskThreads;
+import io.dueloop.testing.ChildJvm;
+import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.SentSignals;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** How a JVM exits whose loop has an hour of grace. */
+@OnEachKind
+class ExitTest {
+  private final TaskThreads threads;
+
+  ExitTest(TaskThreads threads) {
+    this.threads = threads;
+  }
+
+  private ChildJvm start(String how) throws Exception {
+    return new ChildJvm("", List.of(), Program.class, threads, how);
+  }
+
+  private void pressCtrlCTwice(String how) throws Exception {
+    SentSignals.assumeNotIgnored();
+    try (ChildJvm child = start(how)) {
+      child.awaitOutput("ready");
+      child.signal("INT");
+      child.awaitOutput("cleaning");
+      child.signal("INT");
+      assertThat(child.finish(130))
+          .containsOnlyOnce("Ctrl-C ends the JVM at once")
+          .contains("task 'main'", "Program.serve(", "task 'other'");
+    }
+  }
+
+  @Test
+  void aSecondCtrlCEndsAsyncRunAndNamesTheTasks() throws Exception {
+    pressCtrlCTwice("run");
+  }
+
+  @Test
+  void aSecondCtrlCEndsAServiceThatAShutdownHookCloses() throws Exception {
+    pressCtrlCTwice("service");
+  }
+
+  @Test
+  void exitOnTheLoopDoesNotWaitForTheGrace() throws Exception {
+    try (ChildJvm child = start("exit")) {
+      assertThat(child.finish(7)).doesNotContain("abandons");
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void sigtermWaitsForALongDrain() throws Exception {
+    assumeTrue(threads == TaskThreads.PLATFORM, "once is enough");
+    try (ChildJvm child = start("drain")) {
+      child.awaitOutput("ready");
+      child.signal("TERM");
+      assertThat(child.finish(143)).contains("drained").doesNotContain("abandons");
+    }
+  }
+
+  static final class Program {
+    public static void main(String[] args) {
+      EventLoop.Builder loop =
+          EventLoop.builder().shutdownGrace(ofHours(1)).taskThreads(TaskThreads.valueOf(args[0]));
+      switch (args[1]) {
+        case "run" -> Async.run(loop, () -> serve(Timeout.NEVER));
+        case "drain" -> Async.run(loop, () -> serve(Duration.ofSeconds(11)));
+        case "exit" -> Async.run(loop, () -> System.exit(7));
+        default -> {
+          CompletableFuture<LoopService> service = new CompletableFuture<>();
+          Runtime.getRuntime().addShutdownHook(new Thread(() -> service.join().close()));
+          service.complete(LoopService.start(loop, () -> serve(Timeout.NEVER)));
+        }
+      }
+    }
+
+    private static void serve(Duration drain) {
+      Async.spawn("other", () -> Async.sleep(Timeout.NEVER));
+      try {
+        System.out.println("ready");
+        Async.sleep(Timeout.NEVER);
+      } finally {
+        System.out.println("cleaning");
+        Async.sleep(drain);
+        System.out.println("drained");
+      }
+    }
+  }
+}
