@@ -28,10 +28,11 @@ final class Channels {
   private boolean runsHandlers;
   private int quietPolls;
 
-  /** The poller's count after the last poll, and how far it has fallen since the last sweep. */
+  /** The poller's count after the last poll. */
   private int polled;
 
-  private int gone;
+  /** What has been paid towards the next sweep: see {@link #forgetClosed}. */
+  private int credit;
 
   Channels(Scheduler scheduler, FailureReporter failures, Poller poller) {
     this.scheduler = scheduler;
@@ -135,19 +136,20 @@ final class Channels {
   /**
    * Sweeps out the channels that were closed with a reader or a writer still on them.
    *
-   * <p>A sweep visits every channel, so it needs a reason. Usually that is that the poller counts
-   * fewer channels than we do. A poller with channels of its own hides that difference. There we
-   * sweep once the poller's count has fallen by an eighth of ours, which bounds both the stale
-   * entries and the cost: eight visits for each channel that left.
+   * <p>A sweep visits every channel, so it waits until it is paid for, at eight visits for each
+   * channel that has left and each poll since. That bounds both the stale entries and the cost.
+   * Usually the poller then counts fewer channels than we do. A poller with channels of its own
+   * hides that difference, so there each fall of its count is taken for a channel of ours.
    */
   private void forgetClosed() {
     int count = poller.channels();
-    gone += runsHandlers ? Math.max(0, polled - count) : 0;
+    int stale = Math.max(0, watches.size() - count);
+    credit += Math.min(stale, 1) + (runsHandlers ? Math.max(0, polled - count) : 0);
     polled = count;
-    if (count >= watches.size() && gone <= watches.size() / 8) {
+    if (credit + stale <= watches.size() / 8) {
       return;
     }
-    gone = 0;
+    credit = 0;
     watches.values().stream()
         .filter(watch -> !watch.channel.isOpen())
         .toList()

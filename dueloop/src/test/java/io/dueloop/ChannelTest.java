@@ -229,4 +229,31 @@ class ChannelTest extends LoopFixture {
     assertThat(peer.get()).isEqualTo(1);
     assertThat(loop.time()).isZero();
   }
+
+  @Test
+  void amongManyChannelsOneThatIsClosedWaitsToShareASweep() throws IOException {
+    EventLoop real = realLoop();
+    List<DatagramChannel> channels = new ArrayList<>();
+    for (int i = 0; i < 64; i++) {
+      channels.add(DatagramChannel.open());
+      real.addReader(channels.get(i).configureBlocking(false), () -> {});
+    }
+    Runnable poll =
+        () -> {
+          real.callSoon(() -> {});
+          real.runOnce();
+        };
+    channels.get(0).close();
+    poll.run();
+    assertThat(real.stats().channels()).isEqualTo(64);
+    for (int i = 0; i < 1_000 && real.stats().channels() == 64; i++) {
+      poll.run();
+    }
+    assertThat(real.stats().channels()).isEqualTo(63);
+    for (DatagramChannel channel : channels) {
+      channel.close();
+    }
+    poll.run();
+    assertThat(real.stats().channels()).isZero();
+  }
 }

@@ -4,19 +4,21 @@ import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Sockets;
+import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +32,7 @@ import org.jspecify.annotations.Nullable;
  * that loop once it has no connections or they are cancelled.
  */
 final class GroupConnections implements ServerConnections {
-  /** In real time, since the server's loop may have a virtual clock. */
-  private static final Executor AFTER_A_WHILE =
-      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run);
+  private static final long CHECK_AFTER_NANOS = 100 * Nanos.MILLI;
 
   /** One loop's part of the server. */
   private static final class Share {
@@ -74,6 +74,7 @@ final class GroupConnections implements ServerConnections {
     }
   }
 
+  private final EventLoop home;
   private final LoopAccess access;
   private final List<Share> shares = new ArrayList<>();
   private final Promise<@Nullable Void> emptied;
@@ -87,10 +88,19 @@ final class GroupConnections implements ServerConnections {
       LoopGroup group,
       NetOptions options,
       Function<LoopConnections.Accepted, Protocol> protocols) {
+    this.home = home;
     access = LoopAccess.of(home);
     emptied = new Promise<>(home);
-    for (EventLoop loop : Require.given(group, "group").loops()) {
-      shares.add(new Share(loop, new LoopConnections(loop, options, protocols)));
+    int left = Require.given(group, "group").loops().size();
+    for (EventLoop loop : group.loops()) {
+      left--;
+      try {
+        shares.add(new Share(loop, new LoopConnections(loop, options, protocols)));
+      } catch (RejectedExecutionException closed) {
+        if (left == 0 && shares.isEmpty()) {
+          throw closed; // A loop that has died is passed over, unless all have.
+        }
+      }
     }
     CompletableFuture.allOf(
             shares.stream().map(share -> share.ended).toArray(CompletableFuture<?>[]::new))
@@ -115,17 +125,26 @@ final class GroupConnections implements ServerConnections {
     Sockets.close(channel);
   }
 
+  /** In real time if it can, since the server's loop may have a virtual clock. */
   private void checkLater() {
-    if (!checkPending) {
-      checkPending = true;
-      AFTER_A_WHILE.execute(
-          () ->
-              access.enqueueThreadsafe(
-                  () -> {
-                    checkPending = false;
-                    checkLoops();
-                  }));
+    if (checkPending || home.isClosed()) {
+      return;
     }
+    Runnable check =
+        () -> {
+          checkPending = false;
+          checkLoops();
+        };
+    try {
+      Workers.POOL.execute(
+          () -> {
+            LockSupport.parkNanos(CHECK_AFTER_NANOS); // An early check does no harm.
+            access.enqueueThreadsafe(check);
+          });
+    } catch (OutOfMemoryError noThread) {
+      home.callLater(Duration.ofNanos(CHECK_AFTER_NANOS), check);
+    }
+    checkPending = true;
   }
 
   private void checkLoops() {
@@ -152,7 +171,7 @@ final class GroupConnections implements ServerConnections {
   }
 
   private boolean isHome(Share share) {
-    return share.loop == access.loop();
+    return share.loop == home;
   }
 
   @Override

@@ -15,6 +15,7 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -88,7 +89,16 @@ final class LoopConnections implements ServerConnections {
   public void cancel() {
     if (!cancelled) {
       cancelled = true;
-      List.copyOf(open).forEach(Accepted::cancel);
+      List<Task<?>> running = new ArrayList<>();
+      for (Accepted accepted : List.copyOf(open)) {
+        if (accepted.taskGone) {
+          accepted.closeTransport();
+        } else if (!requireNonNull(accepted.task).isDone()) {
+          running.add(accepted.task);
+        }
+      }
+      // One pass, even if they await each other. A cancelled gather counts no failure as seen.
+      Awaitable.allSettled(running).cancel();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -28,10 +29,7 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
   /** As in asyncio, a task that waits resumes two iterations after the part has ended. */
   private void notice(int index) {
     done.add(parts.get(index));
-    for (FutureState<Boolean> waiter : waiters) {
-      tasks.access.enqueue(DoneListener.of(() -> waiter.complete(true)));
-    }
-    waiters.clear();
+    waiters.forEach(waiter -> waiter.complete(true));
   }
 
   private A awaitNumber(int index) {
@@ -45,6 +43,7 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
         waiter.valueOrThrow();
       } finally {
         waiters.remove(waiter);
+        Reference.reachabilityFence(this); // The parts know it only weakly.
       }
     }
     return done.get(index);

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
   private final CompletionStage<T> stage;
 
+  /** Whether this was cancelled, and the stage cannot be. Its outcome is then for others. */
+  private boolean ignored;
+
   private ForeignFuture(LoopTasks tasks, CompletionStage<T> stage) {
     super(tasks);
     this.stage = stage;
@@ -28,12 +31,15 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
   }
 
   private void takeOutcome(T value, @Nullable Throwable error) {
+    Throwable original =
+        error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
     if (isDone()) {
+      if (original != null && !(original instanceof CancellationException) && !ignored) {
+        tasks().unseen.track(this, original); // It failed before the cancellation reached it.
+      }
       return;
     }
     tasks().access.pending().addOutsideWork(-1, false);
-    Throwable original =
-        error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
     if (original == null) {
       complete(value);
     } else if (original instanceof CancellationException && wasCancelledHere(original)) {
@@ -61,18 +67,20 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
     tasks().access.pending().addOutsideWork(-1, false);
     if (stage instanceof Future<?> source) {
       // As a callback of its own: it runs the stage's dependants, which are users' code.
-      tasks().access.enqueue(new SourceCancellation(source));
+      tasks().access.enqueue(new SourceCancellation(this, source));
+    } else {
+      ignored = true;
     }
     return true;
   }
 
-  private record SourceCancellation(Future<?> source) implements Runnable {
+  private record SourceCancellation(ForeignFuture<?> future, Future<?> source) implements Runnable {
     @Override
     public void run() {
       try {
         source.cancel(true);
       } catch (UnsupportedOperationException minimalStage) {
-        // It cannot be cancelled, so its outcome is ignored.
+        future.ignored = true;
       }
     }
   }

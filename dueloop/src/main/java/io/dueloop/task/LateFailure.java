@@ -21,8 +21,13 @@ final class LateFailure extends DoneListener {
     this.part = part;
   }
 
-  /** Has a failure of the pending {@code part} added to {@code first}. */
-  static void addTo(Throwable first, FutureState<?> part) {
+  /**
+   * Has a failure of the {@code pending} part added to {@code first}. For a shield it listens to
+   * the future inside, which would otherwise keep every such shield.
+   */
+  static void addTo(Throwable first, FutureState<?> pending) {
+    FutureState<?> inner = pending instanceof Shield<?> shield ? shield.innermost() : pending;
+    FutureState<?> part = inner.isDone() ? pending : inner;
     if (!(part.firstListener() instanceof LateFailure)) {
       part.listenFirst(new LateFailure(part));
     }

@@ -1,6 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -11,13 +12,18 @@ import org.jspecify.annotations.Nullable;
  * A future that cannot complete until a loop has done something, so that loop must not block on it.
  */
 abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFuture<T> {
-  /** The future that the loop completes: this one, or the one that it depends on. */
-  abstract ExportedFuture<?> root();
+  /**
+   * The future that the loop completes: this one, or the one that it depends on. It may be null
+   * once that is done.
+   */
+  abstract @Nullable ExportedFuture<?> root();
 
   @Override
   public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
     ExportedFuture<?> root = root();
-    root.markSeen();
+    if (root != null) {
+      root.markSeen();
+    }
     return new Dependent<>(root);
   }
 
@@ -56,14 +62,16 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
   }
 
   final void markSeenIfDone() {
-    if (isDone()) {
-      root().markSeen();
+    ExportedFuture<?> root = root();
+    if (root != null && isDone()) {
+      root.markSeen();
     }
   }
 
   private void refuseToBlockTheLoop() {
-    EventLoop loop = root().loop();
-    if (!isDone() && !root().isDone() && loop != null && loop.inLoop()) {
+    ExportedFuture<?> root = root();
+    EventLoop loop = root == null || root.isDone() ? null : root.loop();
+    if (!isDone() && loop != null && loop.inLoop()) {
       throw new IllegalStateException(
           "Waiting for this future would block "
               + loop
@@ -72,15 +80,18 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
   }
 
   private static final class Dependent<T extends @Nullable Object> extends LoopBoundFuture<T> {
-    private final ExportedFuture<?> root;
+    /**
+     * The loop keeps it while it is pending. Later, this must keep neither its result nor the loop.
+     */
+    private final WeakReference<ExportedFuture<?>> root;
 
-    Dependent(ExportedFuture<?> root) {
-      this.root = root;
+    Dependent(@Nullable ExportedFuture<?> root) {
+      this.root = new WeakReference<>(root);
     }
 
     @Override
-    ExportedFuture<?> root() {
-      return root;
+    @Nullable ExportedFuture<?> root() {
+      return root.get();
     }
   }
 }

@@ -1,24 +1,31 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.LoopAccess;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The listeners of objects that a program may drop half-way, such as the iterable of {@link
  * Async#asCompleted}. They do not keep their owner alive, and leave their futures once it has been
- * collected. They are called at once and never queued, so the order of events does not show whether
- * that has happened.
+ * collected.
+ *
+ * <p>Until then, such a listener is queued and does nothing, which can cost an iteration. In
+ * virtual time that must not depend on the collector, so there each future keeps one of them.
  */
 final class WeakListeners {
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
+  private final Set<FutureState<?>> keepingOne = Collections.newSetFromMap(new WeakHashMap<>());
 
-  /** Calls {@code notice} with the owner and a future's index, as that future becomes done. */
+  /**
+   * Calls {@code notice} with the owner and a future's index, in the iteration after that is done.
+   */
   <O> void listen(O owner, List<FutureState<?>> futures, ObjIntConsumer<O> notice) {
     removeCollected();
     Subscription<O> subscription = new Subscription<>(owner, collected);
@@ -32,8 +39,10 @@ final class WeakListeners {
   void removeCollected() {
     for (Reference<?> gone = collected.poll(); gone != null; gone = collected.poll()) {
       for (Listener<?> listener : ((Subscription<?>) gone).listeners) {
-        if (listener.future != null) {
-          listener.future.unlisten(listener);
+        FutureState<?> future = listener.future;
+        if (future != null
+            && !(future.tasks().access.hasVirtualClock() && keepingOne.add(future))) {
+          future.unlisten(listener);
         }
       }
     }
@@ -61,11 +70,6 @@ final class WeakListeners {
       this.future = future;
       this.index = index;
       this.notice = notice;
-    }
-
-    @Override
-    void futureIsDone(LoopAccess loop) {
-      run();
     }
 
     @Override

@@ -277,4 +277,20 @@ class LoopGroupTest extends LoopFixture {
           server.shutdown(ofHours(1));
         });
   }
+
+  @Test
+  void aNewServerPassesOverALoopThatHasClosedUnlessAllHave() throws Exception {
+    group.loops().get(0).close();
+    Async.run(
+        home,
+        () -> {
+          Server server = listen();
+          assertThat(greetings(server, 2)).containsOnly("g-2");
+          server.close();
+          server.closed().await();
+        });
+    group.close();
+    assertThatThrownBy(() -> Async.run(home, this::listen))
+        .isInstanceOf(RejectedExecutionException.class);
+  }
 }

@@ -141,4 +141,29 @@ class AwaitableTest extends LoopFixture {
         .hasCause(error)
         .hasSuppressedException(later);
   }
+
+  @Test
+  void asCompletedGivesAPartTwoIterationsAfterItEndedOrWasHandedIn() throws Exception {
+    inTask(
+        () -> {
+          Promise<String> early = new Promise<>(loop);
+          Promise<String> late = new Promise<>(loop);
+          early.complete("early");
+          for (Promise<String> part : Async.asCompleted(List.of(early, late))) {
+            log.add(part.resultNow());
+            late.complete("late");
+            loop.callSoon(() -> log.add("callback"));
+          }
+        });
+    assertThat(log).startsWith("early", "callback", "late");
+    log.clear();
+    inTask(
+        () -> {
+          Promise<String> done = new Promise<>(loop);
+          done.complete("done");
+          loop.callSoon(() -> loop.callSoon(() -> log.add("second iteration")));
+          log.add(Async.asCompleted(List.of(done)).iterator().next().resultNow());
+        });
+    assertThat(log).endsWith("second iteration", "done");
+  }
 }

@@ -5,8 +5,12 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.TaskThreads;
+import io.dueloop.net.Net;
+import io.dueloop.net.Server;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -183,5 +187,32 @@ class ManyTasksTest extends LoopFixture {
                     unwound++;
                   }
                 }));
+  }
+
+  @Test
+  void aServerCancelsHandlersThatAwaitEachOtherInOnePass() throws Exception {
+    int clients = 40;
+    List<Awaitable<?>> chain = new ArrayList<>();
+    Async.run(
+        realLoop(),
+        () -> {
+          LoopTasks tasks = TaskState.current().tasks();
+          chain.add(new Promise<>(tasks.loop));
+          Server server =
+              Net.listen(
+                  new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                  connection -> {
+                    chain.add(Task.current());
+                    connection.write("\n");
+                    chain.get(chain.size() - 2).await();
+                  });
+          for (int i = 0; i < clients; i++) {
+            assertThat(Net.connect(server.address()).readLine()).isEmpty();
+          }
+          server.close();
+          assertThat(tasks.cancellationSteps).isEqualTo(2L * clients);
+          server.closed().await();
+        });
+    assertThat(chain).hasSize(clients + 1).allMatch(Awaitable::isCancelled);
   }
 }

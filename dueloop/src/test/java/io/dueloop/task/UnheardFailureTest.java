@@ -14,10 +14,18 @@ import io.dueloop.testing.OnEachKind;
 import io.dueloop.testing.Threads;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.net.SocketException;
+import java.nio.channels.ClosedByInterruptException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -207,5 +215,80 @@ class UnheardFailureTest extends LoopFixture {
           assertThatIllegalStateException().isThrownBy(sum::join);
           assertThat(Async.await(sum)).isEqualTo(3);
         });
+  }
+
+  @Test
+  void aStageThatFailsAsItsTaskIsCancelledIsReportedAndOneThatGoesOnIsNot() {
+    CompletableFuture<String> racing = new CompletableFuture<>();
+    CompletableFuture<String> lasting = new CompletableFuture<>();
+    Task<?> first = Async.spawn(loop, () -> Async.await(racing));
+    Task<?> second = Async.spawn(loop, () -> Async.await(lasting.minimalCompletionStage()));
+    loop.runOnce();
+    racing.completeExceptionally(error);
+    first.cancel();
+    second.cancel();
+    loop.runUntilIdle();
+    lasting.completeExceptionally(new IOException("for others"));
+    loop.runUntilIdle();
+    assertThat(List.of(first, second)).allMatch(Task::isCancelled);
+    assertReportedOnce();
+  }
+
+  /** Cancels a task in {@code toThread}, whose call then ends as given. */
+  private void abandonACall(Action<Exception> ending) throws Exception {
+    List<Runnable> calls = new ArrayList<>();
+    Task<?> task = Async.spawn(loop, () -> Async.toThread(calls::add, ending));
+    loop.runOnce();
+    Threads.inBackground(Executors.callable(calls.get(0))).get();
+    task.cancel();
+    loop.runUntilIdle();
+    assertThat(task.isCancelled()).isTrue();
+  }
+
+  @Test
+  void aCallThatFailsAsItsTaskIsCancelledIsReported() throws Exception {
+    abandonACall(
+        () -> {
+          throw error;
+        });
+    assertReportedOnce();
+  }
+
+  @Test
+  void soIsOneThatFailsAfterItsInterrupt() throws Exception {
+    CountDownLatch begun = new CountDownLatch(1);
+    List<Future<?>> calls = new ArrayList<>();
+    Executor background = call -> calls.add(Threads.inBackground(Executors.callable(call)));
+    Action<Exception> blocking =
+        () -> {
+          begun.countDown();
+          assertThatThrownBy(new CountDownLatch(1)::await).isInstanceOf(InterruptedException.class);
+          throw error;
+        };
+    Task<?> task = Async.spawn(loop, () -> Async.toThread(background, blocking));
+    loop.runOnce();
+    begun.await();
+    task.cancel();
+    loop.runUntilIdle();
+    calls.get(0).get();
+    loop.runUntilIdle();
+    assertReportedOnce();
+  }
+
+  @Test
+  void anAbandonedCallThatOnlySaysItWasStoppedIsNot() throws Exception {
+    for (Exception stopped :
+        List.of(
+            new InterruptedException(),
+            new IllegalStateException(new InterruptedIOException()),
+            new ClosedByInterruptException(),
+            new SocketException("Socket closed"))) {
+      abandonACall(
+          () -> {
+            throw stopped;
+          });
+    }
+    loop.close();
+    assertThat(takeFailures()).isEmpty();
   }
 }

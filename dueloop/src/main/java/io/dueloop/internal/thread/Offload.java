@@ -20,6 +20,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private final Consumer<Throwable> failed;
   private @Nullable JobQueue queue;
   private boolean awaited;
+  private @Nullable Consumer<Throwable> failedLate;
 
   public Offload(
       LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
@@ -55,8 +56,12 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     }
   }
 
-  /** Stops waiting, and interrupts the work in the loop's next iteration. */
-  public void interrupt() {
+  /**
+   * Stops waiting, and interrupts the work in the loop's next iteration. If it fails, {@code
+   * failedLate} is told.
+   */
+  public void interrupt(Consumer<Throwable> failedLate) {
+    this.failedLate = failedLate;
     setAwaited(false);
     loop.enqueue(() -> cancel(true));
   }
@@ -71,28 +76,30 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   @Override
   protected void set(T value) {
     super.set(value);
-    deliver(() -> succeeded.accept(value));
+    deliver(() -> succeeded.accept(value), null);
   }
 
   @Override
   protected void setException(Throwable error) {
     super.setException(error);
-    deliver(() -> failed.accept(error));
+    deliver(() -> failed.accept(error), error);
   }
 
   @Override
   protected void done() {
     if (isCancelled()) {
-      deliver(() -> failed.accept(new Dropped()));
+      deliver(() -> failed.accept(new Dropped()), null);
     }
   }
 
-  private void deliver(Runnable outcome) {
+  private void deliver(Runnable outcome, @Nullable Throwable thrown) {
     loop.enqueueThreadsafe(
         () -> {
           if (awaited) {
             setAwaited(false);
             outcome.run();
+          } else if (thrown != null && failedLate != null) {
+            failedLate.accept(thrown);
           }
         });
   }

@@ -36,6 +36,10 @@ final class TimerChunk implements Comparable<TimerChunk> {
     this.number = number;
   }
 
+  int size() {
+    return live;
+  }
+
   boolean hasRoom() {
     return used < CAPACITY;
   }

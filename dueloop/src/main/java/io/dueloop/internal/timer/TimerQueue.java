@@ -6,6 +6,7 @@ import io.dueloop.internal.util.StackRoom;
 import java.util.Arrays;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,9 @@ public final class TimerQueue {
 
   /** Whether a chunk is being emptied, for which the stack is known to have room. */
   private boolean draining;
+
+  /** Whether memory ran out while that chunk was emptied. */
+  private boolean outOfMemory;
 
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
@@ -136,13 +140,30 @@ public final class TimerQueue {
     live--;
   }
 
+  /** What needs memory, and cannot be done without, comes before the first change. */
   private void redistribute(TimerChunk chunk, long from) {
+    ObjLongConsumer<TimerEntry> taker = (timer, deadline) -> placeAgain(timer, deadline, from);
+    heap.reserve(chunk.size());
     chunks.remove(chunk);
     nextSortAt = chunks.isEmpty() ? Nanos.NEVER : chunks.first().sortAt;
     table.close(chunk);
     draining = true;
-    chunk.drain(scratch, (timer, deadline) -> place(timer, deadline, from));
+    outOfMemory = false;
+    chunk.drain(scratch, taker);
     draining = false;
+  }
+
+  /** With no memory for narrower chunks, the rest go in the heap, which is right for any timer. */
+  private void placeAgain(TimerEntry timer, long deadline, long from) {
+    try {
+      if (!outOfMemory) {
+        place(timer, deadline, from);
+        return;
+      }
+    } catch (OutOfMemoryError full) {
+      outOfMemory = true;
+    }
+    heap.add(timer);
   }
 
   private void sortFirstChunk() {
