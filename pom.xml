@@ -23,6 +23,7 @@
     <module>dueloop-netty</module>
     <module>conformance</module>
     <module>examples</module>
+    <module>recipes</module>
     <module>stress</module>
   </modules>
 

@@ -67,7 +67,10 @@ class ManualTest {
   void everySnippetCompiles(@TempDir Path folder) throws IOException {
     List<String> snippets = new ArrayList<>();
     for (Path page : pages()) {
-      matches(page, "```java\n(.*?)```").forEach(match -> snippets.add(match.group(1)));
+      // The recipes need other libraries, and their own module checks them.
+      if (!page.endsWith("recipes.md")) {
+        matches(page, "```java\n(.*?)```").forEach(match -> snippets.add(match.group(1)));
+      }
     }
     for (Path source : files("dueloop*/src/main/java/**.java")) {
       matches(source, "<pre>\\{@code\n(.*?)}</pre>")
