@@ -1,0 +1,292 @@
+package io.dueloop.process;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.EventLoop;
+import io.dueloop.TaskThreads;
+import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
+import io.dueloop.task.ReturnWhen;
+import io.dueloop.task.Task;
+import io.dueloop.task.TaskGroup;
+import io.dueloop.testing.LogCapture;
+import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Every test ends with no child, no pipe and no busy thread. */
+@OnEachKind
+class SubprocessCloseTest extends SubprocessFixture {
+  /** It prints more than a pipe holds while it cleans up, and then exits with 7. */
+  private static final String POLITE =
+      "trap 'head -c 1000000 /dev/zero && exit 7' TERM; echo up; while :; do sleep 0.01; done";
+
+  private final List<ProcessHandle> childrenBefore = children();
+  private final List<String> pipesBefore = openPipes();
+
+  SubprocessCloseTest(TaskThreads threads) throws IOException {
+    super(threads);
+  }
+
+  @AfterEach
+  void nothingIsLeft() throws IOException {
+    assertThat(children()).isSubsetOf(childrenBefore);
+    awaitIdleThreads();
+    assertThat(openPipes()).isSubsetOf(pipesBefore);
+  }
+
+  private static Subprocess ready(String script) throws IOException {
+    Subprocess child = Subprocess.start(sh(script));
+    assertThat(child.stdout().readLine()).isEqualTo("up");
+    return child;
+  }
+
+  @Test
+  void aTimeOutEndsAndReapsAChildWithEndlessOutput() throws Exception {
+    run(
+        () -> {
+          Subprocess yes = Subprocess.start(new ProcessBuilder("yes"));
+          assertThatThrownBy(
+                  () ->
+                      Async.timeout(
+                          ofMillis(200),
+                          () -> {
+                            try (yes) {
+                              yes.stdout().readExactly(1024);
+                              yes.waitFor();
+                            }
+                          }))
+              .isInstanceOf(TimeoutException.class);
+          assertThat(yes.handle().isAlive()).isFalse();
+          assertThat(yes.exited().resultNow()).isEqualTo(143);
+        });
+  }
+
+  @Test
+  void thoseThatIgnoreSigtermAreKilledThoughTheTaskIsCancelledAgainAndAgain() throws Exception {
+    run(
+        () -> {
+          Subprocess child = Subprocess.start(sh(STUBBORN));
+          ProcessHandle grandchild = nextPid(child);
+          Task<?> owner =
+              Async.spawn(
+                  () ->
+                      Async.timeout(
+                          ofMillis(20),
+                          () -> {
+                            try (child) {
+                              child.waitFor();
+                            }
+                          }));
+          while (!owner.isDone()) {
+            Async.sleep(ofMillis(50));
+            owner.cancel();
+          }
+          assertThat(owner.isCancelled()).isTrue();
+          assertThat(child.exited().resultNow()).isEqualTo(137);
+          assertThat(runs(grandchild)).isFalse();
+        });
+  }
+
+  @Test
+  void closeEndsDescendantsAndWakesReadersAndWriters() throws Exception {
+    run(
+        () -> {
+          Subprocess child = Subprocess.start(sh("sh -c 'sleep 60 & echo $!; wait' & wait"));
+          ProcessHandle descendant = nextPid(child);
+          Task<?> reader = Async.spawn(() -> child.stdout().readExactly(1));
+          Task<?> writer = Async.spawn(() -> child.stdin().write(new byte[2 << 20]));
+          Async.yieldNow();
+          child.close();
+          assertThat(runs(descendant)).isFalse();
+          assertThatThrownBy(reader::await).isInstanceOf(IOException.class);
+          assertThatThrownBy(writer::await).isInstanceOf(IOException.class);
+          child.close();
+          assertThat(child.waitFor()).isEqualTo(143);
+        });
+  }
+
+  @Test
+  void aStartThatIsCancelledInAnyIterationLeavesNoChild() throws Exception {
+    ProcessBuilder sleep = new ProcessBuilder("sleep", "60");
+    run(
+        () -> {
+          for (int round = 0; round < 44; round++) {
+            boolean whole = round % 2 == 0;
+            Task<?> task =
+                Async.spawn(
+                    () -> {
+                      if (whole) {
+                        Subprocess.run(sleep);
+                      }
+                      try (Subprocess child = Subprocess.start(sleep)) {
+                        child.waitFor();
+                      }
+                    });
+            for (int iteration = 0; iteration < round / 4; iteration++) {
+              Async.yieldNow();
+              Threads.block(round % 4 / 2); // So that the start ends within these iterations too.
+            }
+            task.cancel();
+            Async.waitUntil(ReturnWhen.ALL_COMPLETED, List.of(task));
+            assertThat(task.isCancelled()).isTrue();
+            assertThat(children()).isSubsetOf(childrenBefore);
+          }
+        });
+  }
+
+  @Test
+  void aLoopThatClosesWithNoGraceDuringAStartLeavesNoChild() {
+    for (int iterations = 1; iterations < 6; iterations++) {
+      EventLoop closing = build(EventLoop.builder().shutdownGrace(Duration.ZERO));
+      Task<?> task = Async.spawn(closing, () -> Subprocess.run(new ProcessBuilder("sleep", "60")));
+      int yields = iterations;
+      Async.run(
+          closing,
+          () -> {
+            for (int i = 1; i < yields; i++) {
+              Threads.block(1);
+              Async.yieldNow();
+            }
+          });
+      try (LogCapture survivors = new LogCapture()) {
+        closing.close();
+      }
+      assertThat(task.isCancelled()).isTrue();
+      assertThat(children()).isSubsetOf(childrenBefore);
+    }
+  }
+
+  @Test
+  void inVirtualTimeATimeOutFiresAndTheChildStillGetsItsGrace() throws Exception {
+    inTask(
+        () -> {
+          Subprocess child = ready(POLITE);
+          assertThatThrownBy(
+                  () ->
+                      Async.timeout(
+                          Duration.ofHours(1),
+                          () -> {
+                            try (child) {
+                              child.waitFor();
+                            }
+                          }))
+              .isInstanceOf(TimeoutException.class);
+          assertThat(child.waitFor()).isEqualTo(7);
+          assertThat(loop.time()).isEqualTo(Duration.ofHours(1).toNanos());
+        });
+  }
+
+  @Test
+  void inVirtualTimeAChildBeatsATimeOutIfTheClockWaits() throws Exception {
+    clock.waitBeforeJump(ofSeconds(30));
+    inTask(
+        () ->
+            assertThat(
+                    Async.timeout(ofMillis(1), () -> Subprocess.run(sh("sleep 0.05; echo done")))
+                        .stdout())
+                .hasSize(5));
+  }
+
+  @Test
+  void fromACallbackCloseEndsTheChildInTheBackground() throws Exception {
+    run(
+        () -> {
+          Subprocess child = ready(POLITE);
+          real.callSoon(
+              () -> {
+                child.close();
+                log.add("exited: " + child.exited().isDone());
+              });
+          assertThat(child.waitFor()).isEqualTo(7);
+          assertThat(log).containsExactly("exited: false");
+        });
+  }
+
+  @Test
+  void aClosingLoopWaitsForACloseFromBetweenRuns() throws Exception {
+    Subprocess child = Async.run(loop, () -> ready(POLITE));
+    child.close();
+    loop.close();
+    assertThat(child.exited().resultNow()).isEqualTo(7);
+  }
+
+  @Test
+  void aClosingLoopLetsATaskCloseItsChildPolitely() throws Exception {
+    Subprocess child = Async.run(real, () -> ready(POLITE));
+    Async.spawn(
+        real,
+        () -> {
+          try (child) {
+            child.waitFor();
+          }
+        });
+    Async.run(real, Async::yieldNow);
+    real.close();
+    assertThat(child.exited().resultNow()).isEqualTo(7);
+  }
+
+  @Test
+  void aClosedLoopHasKilledTheChildrenThatNobodyClosed() throws Exception {
+    Subprocess child = Async.run(real, () -> Subprocess.start(sh(STUBBORN)));
+    ProcessHandle grandchild = Async.run(real, () -> nextPid(child));
+    real.close();
+    assertThat(child.exited().resultNow()).isEqualTo(137);
+    assertThat(runs(grandchild)).isFalse();
+    child.close();
+  }
+
+  @Test
+  void anotherThreadMayNotCloseIt() throws Exception {
+    run(
+        () -> {
+          try (Subprocess child = Subprocess.start(new ProcessBuilder("cat"))) {
+            assertThatThrownBy(() -> Async.toThread(child::close))
+                .isInstanceOf(IllegalStateException.class);
+            child.stdin().write("alive\n");
+            assertThat(child.stdout().readLine()).isEqualTo("alive");
+          }
+        });
+  }
+
+  @Test
+  @Tag("slow")
+  void twoHundredChildrenRunAtOnce() throws Exception {
+    run(
+        () -> {
+          Promise<Boolean> allRun = new Promise<>(real);
+          TaskGroup.run(
+              group -> {
+                for (int i = 0; i < 200; i++) {
+                  String name = "child " + i;
+                  boolean endsByItself = i % 2 == 0;
+                  group.spawn(
+                      () -> {
+                        try (Subprocess cat = Subprocess.start(new ProcessBuilder("cat"))) {
+                          cat.stdin().write(name + "\n");
+                          assertThat(cat.stdout().readLine()).isEqualTo(name);
+                          log.add(name);
+                          if (log.size() == 200) {
+                            allRun.complete(true);
+                          }
+                          allRun.await();
+                          if (endsByItself) {
+                            cat.stdin().close();
+                            assertThat(cat.waitFor()).isZero();
+                          }
+                        }
+                      });
+                }
+              });
+        });
+  }
+}
