@@ -52,6 +52,8 @@ final class Child {
       if (unwanted) {
         throw new CancellationException();
       }
+      stdout.startPump();
+      stderr.startPump();
       process = command.start();
     } catch (Throwable error) {
       neverStarted();

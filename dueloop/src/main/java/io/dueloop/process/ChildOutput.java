@@ -1,9 +1,13 @@
 package io.dueloop.process;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.internal.stream.InputPump;
+import io.dueloop.internal.thread.Workers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A child's stdout or stderr, as its pump sees it. It exists before the child does, so that the
@@ -14,8 +18,9 @@ import java.util.concurrent.CompletableFuture;
  * and fill the heap for one that writes fast. So the pump holds the lock from its first read to its
  * last. The exit status does not wait for that lock.
  */
-final class ChildOutput extends InputStream implements InputPump.Guarded {
+final class ChildOutput extends InputStream implements InputPump.Host {
   private final CompletableFuture<InputStream> pipe = new CompletableFuture<>();
+  private volatile @Nullable Runnable pump;
   private volatile boolean discarding;
   private volatile boolean closed;
 
@@ -25,11 +30,20 @@ final class ChildOutput extends InputStream implements InputPump.Guarded {
   }
 
   @Override
-  public void guard(Runnable reads) {
+  public void adopt(Runnable pump) {
+    this.pump = pump;
+  }
+
+  /** Starting a thread takes time, so this is not called on the loop. */
+  void startPump() {
+    Workers.POOL.execute(this::runPump);
+  }
+
+  private void runPump() {
     InputStream stream = pipe.join();
     synchronized (stream) {
       try {
-        reads.run();
+        requireNonNull(pump).run();
         byte[] dropped = new byte[discarding ? 8 << 10 : 0];
         while (dropped.length > 0 && discarding && stream.read(dropped) >= 0) {}
       } catch (IOException e) {

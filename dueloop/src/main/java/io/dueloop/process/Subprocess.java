@@ -22,16 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A child process for tasks. Only its loop's owner may use it.
- *
- * <pre>{@code
- * try (Subprocess child = Subprocess.start(new ProcessBuilder("make").redirectErrorStream(true))) {
- *   for (String line; (line = child.stdout().readLine()) != null; ) {
- *     System.out.println(line);
- *   }
- *   System.out.println("status " + child.waitFor());
- * }
- * }</pre>
+ * A child process for tasks. {@link #run} runs a command to its end, and {@link #start} gives a
+ * child to talk to, in a try-with-resources statement. Only its loop's owner may use it.
  *
  * <p>A child blocks once a few hundred KiB of an output are unread. So read both outputs, or
  * redirect the one that you do not want. A child that is still running when its loop has closed is
@@ -239,7 +231,7 @@ public final class Subprocess implements AutoCloseable {
       beginClosing();
     }
     if (closing && !closed.isDone() && isInTask()) {
-      Async.uncancellable(() -> Awaits.awaitUnchecked(closed.shield()));
+      Async.uncancellable(() -> Awaits.awaitUnchecked(closed));
     }
   }
 

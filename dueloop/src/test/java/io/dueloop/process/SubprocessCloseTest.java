@@ -12,7 +12,6 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.ReturnWhen;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
-import io.dueloop.testing.LogCapture;
 import io.dueloop.testing.OnEachKind;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
@@ -158,9 +157,8 @@ class SubprocessCloseTest extends SubprocessFixture {
               Async.yieldNow();
             }
           });
-      try (LogCapture survivors = new LogCapture()) {
-        closing.close();
-      }
+      closing.close();
+      assertThat(takeFailures()).allMatch(report -> report.message().contains("grace period"));
       assertThat(task.isCancelled()).isTrue();
       assertThat(children()).isSubsetOf(childrenBefore);
     }

@@ -23,9 +23,9 @@ public final class InputPump {
 
   private static final int LARGEST_BLOCK = 64 << 10;
 
-  /** A stream that must do something on the pump's thread, around all of its reads. */
-  public interface Guarded {
-    void guard(Runnable reads);
+  /** A stream that runs its pump itself, when it is ready and on a thread of its choice. */
+  public interface Host {
+    void adopt(Runnable pump);
   }
 
   /** The bytes since the last batch. If it is the last, {@code failure} may say why. */
@@ -48,16 +48,16 @@ public final class InputPump {
 
   /** Throws {@link OutOfMemoryError} if there is no thread for it. */
   public void start() {
-    Workers.POOL.execute(this::run);
+    if (stream instanceof Host host) {
+      host.adopt(this::run);
+    } else {
+      Workers.POOL.execute(this::run);
+    }
   }
 
   private void run() {
     try {
-      if (stream instanceof Guarded guarded) {
-        guarded.guard(this::readAll);
-      } else {
-        readAll();
-      }
+      readAll();
     } finally {
       closeStream();
       synchronized (this) {
