@@ -36,7 +36,7 @@ public final class LoopService implements AutoCloseable {
   private LoopService(EventLoop loop, Action<?> body) {
     this.loop = loop;
     this.access = LoopAccess.of(loop);
-    this.main = new MainTask<>(loop, Async.valueless(body));
+    this.main = new MainTask<@Nullable Void>(loop, Async.valueless(body));
     this.thread = new Thread(this::serve, loop.name());
     thread.setDaemon(false);
   }

@@ -1,7 +1,9 @@
 package io.dueloop.task;
 
 import io.dueloop.internal.thread.Workers;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * thread but the loop's.
  */
 final class ServiceOutcome {
-  private final Set<CompletableFuture<@Nullable Void>> futures = new LinkedHashSet<>();
+  private final Set<CompletableFuture<@Nullable Void>> futures =
+      Collections.newSetFromMap(new IdentityHashMap<>());
   private boolean known;
   private @Nullable Throwable failure;
 
@@ -53,10 +56,12 @@ final class ServiceOutcome {
     List<CompletableFuture<@Nullable Void>> given;
     Throwable error;
     synchronized (this) {
-      given = List.copyOf(futures);
+      given = new ArrayList<>(futures);
       error = failure;
     }
-    given.forEach(future -> complete(future, error));
+    for (CompletableFuture<@Nullable Void> future : given) {
+      complete(future, error);
+    }
   }
 
   private static void complete(
