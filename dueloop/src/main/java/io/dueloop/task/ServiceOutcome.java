@@ -2,8 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.internal.thread.Workers;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  * thread but the loop's.
  */
 final class ServiceOutcome {
-  private final Set<CompletableFuture<@Nullable Void>> futures =
-      Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<CompletableFuture<@Nullable Void>> futures = new LinkedHashSet<>();
   private boolean known;
   private @Nullable Throwable failure;
 
@@ -40,6 +38,7 @@ final class ServiceOutcome {
     return future;
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // It is found by identity.
   private synchronized void forget(CompletableFuture<?> future) {
     futures.remove(future);
   }
