@@ -29,7 +29,7 @@ final class CommandLine {
     explainFailure(() -> Async.run(main));
   }
 
-  static void run(EventLoop loop, Action<Exception> main) {
+  static void run(EventLoop.Builder loop, Action<Exception> main) {
     explainFailure(() -> Async.run(loop, main));
   }
 
