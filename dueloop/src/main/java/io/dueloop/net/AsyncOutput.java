@@ -33,9 +33,11 @@ public interface AsyncOutput extends AutoCloseable {
    * Suspends until the kernel has all that was written before this call, which does not mean that
    * the other side has read it. Writes go out without this. Cancelling it drops nothing.
    *
+   * <p>The default does nothing, which suits an implementation that holds no bytes back.
+   *
    * @throws IOException if the output has failed or was closed, or that happens first
    */
-  void flush() throws IOException;
+  default void flush() throws IOException {}
 
   /** Sends the end of the stream after what was written, and may suspend like a write. */
   void shutdownOutput() throws IOException;

@@ -49,7 +49,10 @@ final class ProcessTree {
     }
   }
 
-  private static List<ProcessHandle> descendantsOf(ProcessHandle process) {
+  /**
+   * It reads the table of all processes. Many threads that did so at once would starve the loops.
+   */
+  private static synchronized List<ProcessHandle> descendantsOf(ProcessHandle process) {
     try {
       return process.descendants().toList();
     } catch (RuntimeException cannotList) {

@@ -23,7 +23,7 @@ public final class InputPump {
 
   private static final int LARGEST_BLOCK = 64 << 10;
 
-  /** A stream that runs its pump itself, when it is ready and on a thread of its choice. */
+  /** A stream that runs its pump itself, when it is ready, and closes itself after that. */
   public interface Host {
     void adopt(Runnable pump);
   }
@@ -128,7 +128,7 @@ public final class InputPump {
       notifyAll();
     }
     try {
-      if (!streamClosed.get()) {
+      if (!streamClosed.get() && !(stream instanceof Host)) {
         Workers.POOL.execute(this::closeStream);
       }
     } catch (OutOfMemoryError noThread) {
