@@ -135,9 +135,10 @@ final class Http {
 
     private void serve(Channel client) throws Exception {
       try {
-        HttpRequest request;
-        while ((request = Async.timeout(IDLE, requests::take)).decoderResult().isSuccess()) {
+        HttpRequest request = Async.timeout(IDLE, requests::take);
+        while (request.decoderResult().isSuccess()) {
           handler.answer(request, client);
+          request = Async.timeout(IDLE, requests::take);
         }
         FullHttpResponse refusal = text(HttpResponseStatus.BAD_REQUEST, "That is not HTTP");
         HttpUtil.setKeepAlive(refusal, false);
