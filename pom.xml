@@ -234,6 +234,8 @@
                   <exclude>io.dueloop.internal</exclude>
                   <!-- Marked public as the member of an interface, but no program could name that one. -->
                   <exclude>io.dueloop.net.Layer$Above</exclude>
+                  <!-- A new element of an annotation. It has a default, which the tool does not see. -->
+                  <exclude>io.dueloop.junit.LoopTest#configure()</exclude>
                 </excludes>
               </parameter>
             </configuration>

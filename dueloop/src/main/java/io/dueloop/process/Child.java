@@ -1,5 +1,6 @@
 package io.dueloop.process;
 
+import io.dueloop.internal.signal.ForcedExit;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
@@ -62,13 +63,18 @@ final class Child {
     }
     stdout.connect(process.getInputStream());
     stderr.connect(process.getErrorStream());
-    running = new Running(process, new ProcessTree(process));
+    ProcessTree tree = new ProcessTree(process);
+    Runnable kill = () -> tree.signal(true);
+    ForcedExit.addCleanUp(kill);
+    running = new Running(process, tree);
     startIsOver = true;
     if (givenUp) {
       end(0);
     }
     listener.started(process);
-    listener.exited(waitFor(process));
+    int status = waitFor(process);
+    ForcedExit.removeCleanUp(kill);
+    listener.exited(status);
   }
 
   /** Lets the pumps go. */

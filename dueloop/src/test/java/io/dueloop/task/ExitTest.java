@@ -6,9 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
+import io.dueloop.process.Subprocess;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.OnEachKind;
 import io.dueloop.testing.SentSignals;
+import io.dueloop.testing.Threads;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +31,7 @@ class ExitTest {
     return new ChildJvm("", List.of(), Program.class, threads, how);
   }
 
-  private void pressCtrlCTwice(String how) throws Exception {
+  private String pressCtrlCTwice(String how) throws Exception {
     SentSignals.assumeNotIgnored();
     try (ChildJvm child = start(how)) {
       child.awaitOutput("ready");
@@ -38,7 +41,18 @@ class ExitTest {
       assertThat(child.finish(130))
           .containsOnlyOnce("Ctrl-C ends the JVM at once")
           .contains("task 'main'", "Program.serve(", "task 'other'");
+      return child.output();
     }
+  }
+
+  @Test
+  void aSecondCtrlCKillsTheChildren() throws Exception {
+    assumeTrue(threads == TaskThreads.PLATFORM, "once is enough");
+    long pid =
+        Long.parseLong(pressCtrlCTwice("child").replaceAll("(?s).*child (\\d+) runs.*", "$1"));
+    // A zombie has no command any more, whether or not anybody reaps it.
+    Threads.waitUntil(
+        () -> ProcessHandle.of(pid).flatMap(child -> child.info().command()).isEmpty());
   }
 
   @Test
@@ -70,11 +84,12 @@ class ExitTest {
   }
 
   static final class Program {
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
       EventLoop.Builder loop =
           EventLoop.builder().shutdownGrace(ofHours(1)).taskThreads(TaskThreads.valueOf(args[0]));
       switch (args[1]) {
         case "run" -> Async.run(loop, () -> serve(Timeout.NEVER));
+        case "child" -> Async.run(loop, Program::serveWithAChild);
         case "drain" -> Async.run(loop, () -> serve(Duration.ofSeconds(11)));
         case "exit" -> Async.run(loop, () -> System.exit(7));
         default -> {
@@ -83,6 +98,12 @@ class ExitTest {
           service.complete(LoopService.start(loop, () -> serve(Timeout.NEVER)));
         }
       }
+    }
+
+    private static void serveWithAChild() throws IOException {
+      Subprocess child = Subprocess.start(new ProcessBuilder("sleep", "60"));
+      System.out.println("child " + child.handle().pid() + " runs");
+      serve(Timeout.NEVER);
     }
 
     private static void serve(Duration drain) {

@@ -1,7 +1,10 @@
 package io.dueloop.internal.signal;
 
+import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.SharedThreads;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -17,6 +20,8 @@ public final class ForcedExit {
 
   private static final List<Runnable> REPORTS = new CopyOnWriteArrayList<>();
 
+  private static final Set<Runnable> CLEAN_UPS = ConcurrentHashMap.newKeySet();
+
   private ForcedExit() {}
 
   /**
@@ -24,7 +29,7 @@ public final class ForcedExit {
    * handle signals, this does nothing.
    */
   public static void allowIfExiting(Runnable report) {
-    if (!isJvmExiting()) {
+    if (!Log.isJvmExiting()) {
       return;
     }
     REPORTS.add(report);
@@ -35,19 +40,20 @@ public final class ForcedExit {
     }
   }
 
-  private static boolean isJvmExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-      return false;
-    } catch (IllegalStateException exiting) {
-      return true;
-    }
+  /** Has {@code action} run before a forced exit, to end something that would outlive the JVM. */
+  public static void addCleanUp(Runnable action) {
+    CLEAN_UPS.add(action);
+  }
+
+  public static void removeCleanUp(Runnable action) {
+    CLEAN_UPS.remove(action);
   }
 
   private static void reportAndHalt() {
     try {
       Thread reporter = SharedThreads.create("dueloop-exit", () -> REPORTS.forEach(Runnable::run));
       reporter.start();
+      CLEAN_UPS.forEach(Runnable::run);
       reporter.join(REPORTING_MILLIS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

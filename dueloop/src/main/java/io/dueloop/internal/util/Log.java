@@ -44,7 +44,8 @@ public final class Log {
     LOGGER.log(level, message, error);
   }
 
-  private static boolean isJvmExiting() {
+  /** Whether the shutdown hooks have been started. */
+  public static boolean isJvmExiting() {
     try {
       Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
       return false;
