@@ -40,7 +40,7 @@ final class Cancelling {
   }
 
   private static double[] atBothSizes(IntToLongFunction nanosToEnd) {
-    nanosToEnd.applyAsLong(100_000);
+    long unusedWarmUp = nanosToEnd.applyAsLong(100_000);
     return IntStream.of(10_000, 100_000)
         .mapToDouble(
             size ->

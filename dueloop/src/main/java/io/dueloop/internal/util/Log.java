@@ -3,7 +3,6 @@ package io.dueloop.internal.util;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.System.Logger.Level;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Log {
   private static final System.Logger LOGGER = System.getLogger("io.dueloop");
-
-  private static final Pattern LINE_BREAKS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
   private Log() {}
 
@@ -70,6 +67,12 @@ public final class Log {
 
   /** A name that a user chose, in quotes, and unable to start a line of its own in a log. */
   public static String quote(String name) {
-    return "'" + LINE_BREAKS.matcher(name).replaceAll("\uFFFD") + "'";
+    StringBuilder quoted = new StringBuilder("'");
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      boolean breaksLine = Character.isISOControl(c) || c == '\u2028' || c == '\u2029';
+      quoted.append(breaksLine ? '\uFFFD' : c);
+    }
+    return quoted.append('\'').toString();
   }
 }
