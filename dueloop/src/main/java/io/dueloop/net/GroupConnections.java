@@ -3,6 +3,7 @@ package io.dueloop.net;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Nanos;
@@ -51,6 +52,7 @@ final class GroupConnections implements ServerConnections {
       ended =
           CompletableFuture.supplyAsync(() -> connections.emptied().toCompletableFuture(), loop)
               .thenCompose(future -> future);
+      ended.whenComplete((nothing, failure) -> connections.releasePlaces());
     }
 
     boolean offer(SocketChannel channel) {
@@ -76,6 +78,7 @@ final class GroupConnections implements ServerConnections {
 
   private final EventLoop home;
   private final LoopAccess access;
+  private final ConnectionLimit limit;
   private final List<Share> shares = new ArrayList<>();
   private final Promise<@Nullable Void> emptied;
   private int turn;
@@ -91,11 +94,12 @@ final class GroupConnections implements ServerConnections {
     this.home = home;
     access = LoopAccess.of(home);
     emptied = new Promise<>(home);
+    limit = new ConnectionLimit(home, Require.given(options, "options").values.maxConnections);
     int left = Require.given(group, "group").loops().size();
     for (EventLoop loop : group.loops()) {
       left--;
       try {
-        shares.add(new Share(loop, new LoopConnections(loop, options, protocols)));
+        shares.add(new Share(loop, new LoopConnections(loop, options, limit, protocols)));
       } catch (RejectedExecutionException closed) {
         if (left == 0 && shares.isEmpty()) {
           throw closed; // A loop that has died is passed over, unless all have.
@@ -114,6 +118,11 @@ final class GroupConnections implements ServerConnections {
   }
 
   @Override
+  public ConnectionLimit limit() {
+    return limit;
+  }
+
+  @Override
   public void add(SocketChannel channel) {
     for (int tries = 0; tries < shares.size(); tries++) {
       turn = (turn + 1) % shares.size();
@@ -123,6 +132,7 @@ final class GroupConnections implements ServerConnections {
       }
     }
     Sockets.close(channel);
+    limit.release();
   }
 
   /** In real time if it can, since the server's loop may have a virtual clock. */

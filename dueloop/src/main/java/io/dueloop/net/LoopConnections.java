@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class LoopConnections implements ServerConnections {
   private final EventLoop loop;
   private final NetOptions options;
+  private final ConnectionLimit limit;
   private final Function<Accepted, Protocol> protocols;
 
   /** Synchronized, since a group's server looks at it while this loop is stopped. */
@@ -43,10 +45,24 @@ final class LoopConnections implements ServerConnections {
   private boolean complete;
   private boolean cancelled;
 
-  /** Any thread may create it. */
+  /** All the connections of a server. */
   LoopConnections(EventLoop loop, NetOptions options, Function<Accepted, Protocol> protocols) {
+    this(
+        loop,
+        options,
+        new ConnectionLimit(loop, Require.given(options, "options").values.maxConnections),
+        protocols);
+  }
+
+  /** A part of them, which shares the limit with the others. Any thread may create it. */
+  LoopConnections(
+      EventLoop loop,
+      NetOptions options,
+      ConnectionLimit limit,
+      Function<Accepted, Protocol> protocols) {
+    this.limit = limit;
     this.loop = loop;
-    this.options = Require.given(options, "options");
+    this.options = options;
     this.protocols = protocols;
     this.context = LoopAccess.of(loop).propagation().capture();
     this.emptied = new Promise<>(loop);
@@ -56,9 +72,15 @@ final class LoopConnections implements ServerConnections {
   }
 
   @Override
+  public ConnectionLimit limit() {
+    return limit;
+  }
+
+  @Override
   public void add(SocketChannel channel) {
     if (complete || loop.isClosed()) {
       Sockets.close(channel);
+      limit.release();
       return;
     }
     Accepted accepted = new Accepted(channel);
@@ -117,6 +139,11 @@ final class LoopConnections implements ServerConnections {
     List.copyOf(open).forEach(accepted -> Sockets.close(accepted.channel));
   }
 
+  /** From any thread, for a loop that has closed and may have given up on some handlers. */
+  void releasePlaces() {
+    List.copyOf(open).forEach(Accepted::releasePlace);
+  }
+
   @Override
   public Awaitable<@Nullable Void> emptied() {
     return emptied.shield();
@@ -128,6 +155,7 @@ final class LoopConnections implements ServerConnections {
     private @Nullable SocketTransport transport;
     private @Nullable Task<?> task;
     private boolean taskGone = true;
+    private boolean holdsPlace = true;
 
     private Accepted(SocketChannel channel) {
       this.channel = channel;
@@ -213,8 +241,18 @@ final class LoopConnections implements ServerConnections {
     }
 
     private void leaveIfOver() {
-      if (transport == null && taskGone && open.remove(this) && complete) {
-        complete();
+      if (transport == null && taskGone && open.remove(this)) {
+        releasePlace();
+        if (complete) {
+          complete();
+        }
+      }
+    }
+
+    private synchronized void releasePlace() {
+      if (holdsPlace) {
+        holdsPlace = false;
+        limit.release();
       }
     }
   }

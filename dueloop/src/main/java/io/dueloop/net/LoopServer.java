@@ -46,7 +46,12 @@ final class LoopServer implements Server {
     try {
       acceptor =
           new Acceptor(
-              loop, at, options.values.backlog, options.values.socketOptions, connections::add);
+              loop,
+              at,
+              options.values.backlog,
+              options.values.socketOptions,
+              connections.limit(),
+              connections::add);
     } catch (Throwable e) {
       connections.complete();
       throw e;

@@ -1,5 +1,6 @@
 package io.dueloop.net;
 
+import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Timeout;
@@ -54,6 +55,16 @@ public final class NetOptions {
   /** How many connections may wait to be accepted, if the kernel allows. The default is 4,096. */
   public NetOptions withBacklog(int connections) {
     return with(copy -> copy.backlog = Require.atLeast(1, connections, "connections"));
+  }
+
+  /**
+   * How many connections a server has at once, over all its loops. At that many it stops accepting,
+   * and further peers wait in the {@linkplain #withBacklog backlog}. A connection counts from
+   * before its TLS handshake until its socket is closed and its handler has ended. The default is
+   * no limit.
+   */
+  public NetOptions withMaxConnections(int most) {
+    return with(copy -> copy.maxConnections = Require.atLeast(1, most, "most"));
   }
 
   /**
@@ -123,6 +134,7 @@ public final class NetOptions {
     @Nullable Tls tls;
     Map<SocketOption<?>, Object> socketOptions = Map.of(StandardSocketOptions.TCP_NODELAY, true);
     int backlog = 4096;
+    int maxConnections = ConnectionLimit.NONE;
     long connectNanos = 30 * Nanos.SECOND;
     long handshakeNanos = 30 * Nanos.SECOND;
     long closeNanos = 30 * Nanos.SECOND;

@@ -1,5 +1,6 @@
 package io.dueloop.net;
 
+import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
@@ -7,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a server's connections go. Only the owner of the server's loop may call it. */
 interface ServerConnections {
-  /** Takes over a socket that has just been accepted. */
+  /** The limit against which these connections count. */
+  ConnectionLimit limit();
+
+  /** Takes over a socket that has just been accepted, and frees its place when it has ended. */
   void add(SocketChannel channel);
 
   /** There will be no more. */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A listening socket on a loop. If accepting keeps failing, as when descriptors run out, it pauses.
+ * At its limit it stops watching the socket, and so further peers wait in the backlog.
  */
 public final class Acceptor {
   private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -40,9 +41,11 @@ public final class Acceptor {
   private final ServerSocketChannel channel;
   private final SocketAddress address;
   private final Consumer<SocketChannel> taker;
+  private final ConnectionLimit limit;
   private final Accept systemCall;
   private @Nullable SocketFile file;
   private int failuresInARow;
+  private boolean full;
 
   /** The reader, or the timer of a pause. */
   private @Nullable Handle waiting;
@@ -55,9 +58,10 @@ public final class Acceptor {
       SocketAddress at,
       int backlog,
       Map<SocketOption<?>, Object> options,
+      ConnectionLimit limit,
       Consumer<SocketChannel> taker)
       throws IOException {
-    this(loop, at, backlog, options, taker, ServerSocketChannel::accept);
+    this(loop, at, backlog, options, limit, taker, ServerSocketChannel::accept);
   }
 
   Acceptor(
@@ -65,6 +69,7 @@ public final class Acceptor {
       SocketAddress at,
       int backlog,
       Map<SocketOption<?>, Object> options,
+      ConnectionLimit limit,
       Consumer<SocketChannel> taker,
       Accept systemCall)
       throws IOException {
@@ -72,6 +77,8 @@ public final class Acceptor {
     this.loop = loop;
     this.access = LoopAccess.of(loop);
     this.taker = taker;
+    this.limit = limit;
+    limit.onRoom(this::resumeIfRoom);
     access.checkMaySchedule("listen");
     // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
     SocketChannel.open().close();
@@ -131,13 +138,26 @@ public final class Acceptor {
         if (accepted == null) {
           return;
         }
+        limit.take();
         taker.accept(accepted);
+        if (limit.isReached()) {
+          full = true;
+          Handles.cancelAll(waiting);
+          return;
+        }
       } catch (IOException e) {
         if (++failuresInARow == FAILURES_BEFORE_A_PAUSE) {
           pause(e);
           return;
         }
       }
+    }
+  }
+
+  private void resumeIfRoom() {
+    if (full && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
+      full = false;
+      waiting = loop.addReader(channel, this::accept);
     }
   }
 

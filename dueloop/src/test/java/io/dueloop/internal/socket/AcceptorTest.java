@@ -23,6 +23,7 @@ class AcceptorTest extends LoopFixture {
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             5,
             Map.of(),
+            new ConnectionLimit(real, ConnectionLimit.NONE),
             accepted -> {
               Sockets.close(accepted);
               real.stop();
