@@ -1,6 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
+import io.dueloop.MissedTicks;
 import io.dueloop.internal.executor.ExecutorView;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Nanos;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>All methods but {@code run}, {@code spawn} and {@code submit} are for tasks only, and throw
  * {@link IllegalStateException} anywhere else. Where one suspends, it throws {@link CancelledError}
  * if the task is cancelled. Each method that takes a {@link Body} has a twin for an {@link Action},
- * which has no result.
+ * which has no result, except {@code race}.
  */
 public final class Async {
   private Async() {}
@@ -176,6 +178,39 @@ public final class Async {
     TaskState.current().suspend(null);
   }
 
+  /** As {@link #every(Duration, MissedTicks, Action)}, and skips missed ticks. */
+  public static <E extends Exception> void every(Duration period, Action<E> beat) throws E {
+    every(period, MissedTicks.SKIP, beat);
+  }
+
+  /**
+   * Runs {@code beat} in the calling task after each period from now, and suspends in between. The
+   * beat may await, and its runs never overlap: a tick that comes during one is missed. This ends
+   * only when the task is cancelled or the beat throws.
+   *
+   * @throws IllegalArgumentException if the period is zero or less
+   */
+  public static <E extends Exception> void every(
+      Duration period, MissedTicks missed, Action<E> beat) throws E {
+    EventLoop loop = TaskState.current().tasks().loop;
+    long periodNanos = Nanos.positive(period, "period");
+    Require.given(missed, "missed");
+    Require.given(beat, "beat");
+    long from = loop.time();
+    while (true) {
+      long due = Nanos.plus(from, periodNanos);
+      sleepUntil(due);
+      long started = loop.time();
+      beat.run();
+      from =
+          switch (missed) {
+            case SKIP -> started - Nanos.since(due, started) % periodNanos;
+            case BURST -> due;
+            case DELAY -> loop.time();
+          };
+    }
+  }
+
   /**
    * Runs {@code body} in the calling task, and cancels it at its await once the limit has passed.
    * See {@link Timeout}.
@@ -192,6 +227,22 @@ public final class Async {
   public static <E extends Exception> void timeout(Duration limit, Action<E> body)
       throws E, TimeoutException {
     timeout(limit, valueless(body));
+  }
+
+  /**
+   * As {@link #timeout(Duration, Body)}, until {@link EventLoop#time} reaches {@code when}, so that
+   * several calls can share a deadline. One that has passed cancels the body at its first await
+   * that suspends.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T timeoutAt(
+      long when, Body<T, E> body) throws E, TimeoutException {
+    return Timeout.callUntil(when, Require.given(body, "body"));
+  }
+
+  /** As {@link #timeoutAt(long, Body)}, with no result. */
+  public static <E extends Exception> void timeoutAt(long when, Action<E> body)
+      throws E, TimeoutException {
+    timeoutAt(when, valueless(body));
   }
 
   /**
@@ -258,6 +309,31 @@ public final class Async {
     return Awaitable.<T>all(parts).await();
   }
 
+  /** As {@link #race(List, Consumer)}, for results that need no closing: late ones are dropped. */
+  public static <T extends @Nullable Object> T race(List<? extends Body<? extends T, ?>> runners)
+      throws Exception {
+    return Async.<T>race(runners, late -> {});
+  }
+
+  /**
+   * Runs each body in a task of its own, and returns the first result once the others have been
+   * cancelled and have ended. Cancelling the caller cancels them all, and waits for them too.
+   *
+   * <p>Every result that is not returned goes to {@code late}, even the first if the caller is
+   * cancelled. That runs in the calling task before this ends, as {@link #uncancellable} clean-up.
+   *
+   * <p>A runner's exception only takes it out of the race. The loop's exception handler hears of an
+   * {@link Error} that is not thrown from here, of a runner that fails after its cancellation, and
+   * of what {@code late} throws.
+   *
+   * @throws TaskGroupException if every runner failed, with the failures in their order
+   * @throws IllegalArgumentException if there are no runners
+   */
+  public static <T extends @Nullable Object> T race(
+      List<? extends Body<? extends T, ?>> runners, Consumer<? super T> late) throws Exception {
+    return new Race<T>(late).run(runners);
+  }
+
   /** As {@link #waitUntil(ReturnWhen, Collection, Duration)}, with no limit. */
   public static <A extends Awaitable<?>> List<A> waitUntil(
       ReturnWhen condition, Collection<? extends A> parts) {
@@ -304,6 +380,10 @@ public final class Async {
   /**
    * Runs a blocking call on another thread, and suspends until it ends. Cancelling the task
    * interrupts the call, and does not wait for it. Virtual time stands still meanwhile.
+   *
+   * <p>If the call fails after that cancellation, the loop's exception handler hears of it while
+   * the loop is open, unless the failure only says that the call was stopped: an interrupt, a
+   * cancellation, a {@link java.net.SocketException} or a closed channel. A late result is dropped.
    *
    * <p>Each call in progress takes a daemon platform thread from a shared pool that has no limit.
    */

@@ -73,7 +73,7 @@ final class Diagnostics {
   }
 
   /** The handler is users' code, so it runs as a callback of its own. */
-  private static void reportSoon(TaskState<?> task, String what, Throwable error) {
+  static void reportSoon(TaskState<?> task, String what, Throwable error) {
     LoopAccess access = task.tasks().access;
     access.enqueue(() -> access.report(what, error, task.site()));
   }

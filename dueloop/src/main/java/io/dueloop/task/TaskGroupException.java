@@ -2,7 +2,10 @@ package io.dueloop.task;
 
 import java.util.List;
 
-/** The failures of a {@link TaskGroup}. The first is also its cause, and the rest suppressed. */
+/**
+ * The failures of a {@link TaskGroup}, or of a race that nobody won. The first is also its cause,
+ * and the rest suppressed.
+ */
 public final class TaskGroupException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

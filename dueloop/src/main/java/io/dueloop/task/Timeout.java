@@ -92,6 +92,20 @@ public final class Timeout {
         });
   }
 
+  static <T extends @Nullable Object, E extends Exception> T callUntil(long when, Body<T, E> body)
+      throws E, TimeoutException {
+    return Timeout.<T, E>callOrElse(
+        NEVER,
+        timeout -> {
+          timeout.rescheduleAt(when);
+          return body.call();
+        },
+        cause -> {
+          throw Sneaky.<RuntimeException>rethrow(
+              expired("the loop's time " + Nanos.text(when), cause));
+        });
+  }
+
   static <T extends @Nullable Object, E extends Exception> T callOrElse(
       Duration limit, ValueScope<T, E> scope, Function<CancelledError, ? extends T> late) throws E {
     Require.given(scope, "scope");
@@ -109,8 +123,12 @@ public final class Timeout {
     }
   }
 
-  /** The cause shows where the task was waiting. */
   static TimeoutException expired(Duration limit, CancelledError cause) {
+    return expired(limit.toString(), cause);
+  }
+
+  /** The cause shows where the task was waiting. */
+  private static TimeoutException expired(String limit, CancelledError cause) {
     TimeoutException expired = new TimeoutException("The time-out, set to " + limit + ", fired");
     expired.initCause(cause);
     return expired;

@@ -35,6 +35,23 @@ class DeadlineTest extends LoopFixture {
   }
 
   @Test
+  void callsShareADeadlineAndOneThatHasPassedStrikesAtTheFirstAwait() throws Exception {
+    inTask(
+        () -> {
+          Async.timeoutAt(5 * MILLI, () -> Async.sleep(ofMillis(3)));
+          for (long when : new long[] {5 * MILLI, 5 * MILLI, Long.MIN_VALUE}) {
+            assertThatThrownBy(() -> Async.timeoutAt(when, () -> Async.sleep(ofMillis(3))))
+                .isInstanceOf(TimeoutException.class)
+                .hasCauseInstanceOf(CancelledError.class);
+            note("fired");
+          }
+          note(Async.timeoutAt(0, () -> "never suspends"));
+          Async.timeoutAt(Long.MAX_VALUE, () -> Async.sleep(ofMillis(3)));
+        });
+    assertThat(log).containsExactly("fired@5", "fired@5", "fired@5", "never suspends@5");
+  }
+
+  @Test
   void aTimeoutMovesUntilItHasFired() {
     assertThatThrownBy(
             () ->

@@ -1,0 +1,84 @@
+package io.dueloop.examples;
+
+import io.dueloop.net.Connection;
+import io.dueloop.net.Net;
+import io.dueloop.net.NetOptions;
+import io.dueloop.net.Server;
+import io.dueloop.task.Async;
+import io.dueloop.task.Body;
+import io.dueloop.task.TaskGroup;
+import io.dueloop.task.TaskGroupException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A TCP proxy that joins each client to the first of its backends to accept a connection. */
+public final class Proxy {
+  private static final String USAGE = "proxy PORT BACKEND... (a backend is [127.0.0.1:]PORT)";
+  private static final int MOST_CLIENTS = 1_000;
+
+  /** How long clients may hold up the shutdown: a little less than the loop's grace period. */
+  private static final Duration DRAIN = Duration.ofSeconds(4);
+
+  private Proxy() {}
+
+  public static void main(String[] args) {
+    CommandLine.require(args.length >= 2, USAGE);
+    List<SocketAddress> all = Stream.of(args).map(Proxy::loopback).toList();
+    CommandLine.run(
+        () -> {
+          Server server = start(all.get(0), all.subList(1, all.size()), MOST_CLIENTS);
+          System.out.println("Listening on 127.0.0.1:" + server.port());
+          server.stopping().onDone(() -> System.out.println("Draining"));
+          try {
+            server.serveForever(DRAIN); // Ctrl-C cancels this task.
+          } finally {
+            System.out.println("Stopped");
+          }
+        });
+  }
+
+  private static SocketAddress loopback(String text) {
+    String port = text.replaceFirst("^(127\\.0\\.0\\.1|localhost):", "");
+    return new InetSocketAddress("127.0.0.1", CommandLine.port(port, USAGE));
+  }
+
+  /** Listens on the loop that runs this code. Clients beyond the limit wait in the backlog. */
+  public static Server start(
+      SocketAddress at, List<? extends SocketAddress> backends, int mostClients)
+      throws IOException {
+    List<Body<Connection, IOException>> dials = new ArrayList<>();
+    backends.forEach(backend -> dials.add(() -> Net.connect(backend)));
+    NetOptions options = NetOptions.defaults().withMaxConnections(mostClients);
+    return Net.listen(at, options, client -> serve(client, dials));
+  }
+
+  /** If no backend answers, the race throws, and the loop reports why each of them failed. */
+  private static void serve(Connection client, List<Body<Connection, IOException>> dials)
+      throws Exception {
+    try (Connection backend = Async.race(dials, Connection::close)) {
+      try {
+        TaskGroup.run(
+            group -> {
+              group.spawn(() -> copy(client, backend));
+              group.spawn(() -> copy(backend, client));
+            });
+      } catch (TaskGroupException broken) {
+        client.abort(); // A reset, so that neither side takes a cut stream for a whole one.
+        backend.abort();
+        if (!(broken.getCause() instanceof IOException)) {
+          throw broken;
+        }
+      }
+    }
+  }
+
+  private static void copy(Connection from, Connection to) throws IOException {
+    from.transferTo(to);
+    to.shutdownOutput();
+  }
+}

@@ -1,0 +1,147 @@
+package io.dueloop.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.EventLoop;
+import io.dueloop.LoopFailure;
+import io.dueloop.net.Connection;
+import io.dueloop.net.ConnectionHandler;
+import io.dueloop.net.Net;
+import io.dueloop.net.Server;
+import io.dueloop.sync.AsyncQueue;
+import io.dueloop.task.Action;
+import io.dueloop.task.Async;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class ProxyTest {
+  private static final SocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+
+  private final AsyncQueue<LoopFailure> reports = new AsyncQueue<>();
+
+  private void run(Action<Exception> test) throws Exception {
+    Async.run(
+        EventLoop.builder().exceptionHandler(reports::offer),
+        () -> {
+          test.run();
+          assertThat(reports.poll()).isNull();
+        });
+  }
+
+  private static SocketAddress backend(ConnectionHandler handler) throws IOException {
+    return Net.listen(ANY_PORT, handler).address();
+  }
+
+  private static SocketAddress echo() throws IOException {
+    return backend(connection -> connection.transferTo(connection));
+  }
+
+  private static Connection greet(Server proxy) throws IOException {
+    Connection client = Net.connect(proxy.address());
+    client.write("hello\n");
+    return client;
+  }
+
+  @Test
+  void aReplyFollowsAHalfCloseAndTheLosersConnectionIsClosed() throws Exception {
+    run(
+        () -> {
+          AsyncQueue<Long> sizes = new AsyncQueue<>();
+          ConnectionHandler counting =
+              connection -> {
+                long size = 0;
+                try {
+                  for (String line; (line = connection.readLine()) != null; ) {
+                    size += line.length();
+                  }
+                } finally {
+                  sizes.offer(size);
+                }
+                connection.write(size + "\n");
+              };
+          Server proxy = Proxy.start(ANY_PORT, List.of(backend(counting), backend(counting)), 9);
+          Connection client = Net.connect(proxy.address());
+          client.write("0123456789\n".repeat(100_000));
+          client.shutdownOutput();
+          assertThat(client.readLine()).isEqualTo("1000000");
+          assertThat(client.readLine()).isNull();
+          assertThat(List.of(sizes.take(), sizes.take())).containsOnly(0L, 1_000_000L);
+        });
+  }
+
+  @Test
+  void aBackendThatIsDownIsPassedOverAndWithNoneUpTheFailureIsReported() throws Exception {
+    run(
+        () -> {
+          Server down = Net.listen(ANY_PORT, connection -> {});
+          Server proxy = Proxy.start(ANY_PORT, List.of(down.address(), echo()), 9);
+          Server hopeless = Proxy.start(ANY_PORT, List.of(down.address()), 9);
+          down.shutdown(Duration.ZERO);
+          assertThat(greet(proxy).readLine()).isEqualTo("hello");
+          assertThat(Net.connect(hopeless.address()).readLine()).isNull();
+          assertThat(reports.take().error()).hasMessageContaining("refused");
+        });
+  }
+
+  @Test
+  void aBackendsResetReachesTheClientAsAReset() throws Exception {
+    run(
+        () -> {
+          SocketAddress resetting =
+              backend(
+                  connection -> {
+                    connection.readLine();
+                    connection.abort();
+                  });
+          Connection client = greet(Proxy.start(ANY_PORT, List.of(resetting), 9));
+          assertThatThrownBy(client::readLine).isInstanceOf(IOException.class);
+        });
+  }
+
+  @Test
+  void aClientOverTheLimitWaitsForAnotherToLeave() throws Exception {
+    run(
+        () -> {
+          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 1);
+          Connection first = greet(proxy);
+          assertThat(first.readLine()).isEqualTo("hello");
+          Connection second = greet(proxy);
+          assertThatThrownBy(() -> Async.timeout(Duration.ofMillis(200), second::readLine))
+              .isInstanceOf(TimeoutException.class);
+          first.close();
+          assertThat(second.readLine()).isEqualTo("hello");
+        });
+  }
+
+  @Test
+  void aDrainingProxyServesItsClientUntilThatLeaves() throws Exception {
+    run(
+        () -> {
+          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 9);
+          Connection client = greet(proxy);
+          assertThat(client.readLine()).isEqualTo("hello");
+          Task<?> draining = Async.spawn(() -> proxy.shutdown(Duration.ofHours(1)));
+          proxy.stopping().await();
+          client.write("still here\n");
+          assertThat(client.readLine()).isEqualTo("still here");
+          client.close();
+          draining.await();
+        });
+  }
+
+  @Test
+  void aBadBackendGetsTheUsage() throws Exception {
+    Launch launch = Launch.of(Proxy.class, "0", "70000");
+    assertThat(launch.status()).isEqualTo(2);
+    assertThat(launch.output()).contains("Usage: bin/example proxy");
+  }
+}
