@@ -8,6 +8,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Handles;
+import io.dueloop.internal.socket.Ports;
 import io.dueloop.internal.socket.SocketFile;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.thread.Offload;
@@ -37,8 +38,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of connect. It resolves the name off the loop, and then races the addresses as RFC 8305
- * says: families take turns, and each attempt gets a head start, which its failure cuts short.
+ * One call of connect, or of adopt, which has only the last step left. It resolves the name off the
+ * loop, and then races the addresses as RFC 8305 says: families take turns, and each attempt gets a
+ * head start, which its failure cuts short.
  *
  * <p>The kernel does not queue a connect to a Unix-domain socket whose backlog is full, and has no
  * event for when there is room. So that attempt is repeated, after a pause that doubles.
@@ -74,13 +76,44 @@ final class Connector {
     this.options = Require.given(options, "options");
     this.protocol = Require.given(protocol, "protocol");
     this.result = new Promise<>(loop);
-    if (options.values.tls != null) {
-      options.values.tls.checkSide(true);
-    }
   }
 
   Awaitable<Transport> start() {
+    if (options.values.tls != null) {
+      options.values.tls.checkSide(true);
+    }
+    if (options.values.localAddress != null && target instanceof UnixDomainSocketAddress) {
+      throw new IllegalArgumentException(
+          "The Unix-domain socket "
+              + target
+              + " cannot be reached from "
+              + options.values.localAddress
+              + ". Pass options without a local address.");
+    }
     limit = loop.callLater(ofNanos(options.values.connectNanos), this::limitReached);
+    releaseIfCancelled();
+    if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
+      resolve(inet.getHostString(), inet.getPort());
+    } else {
+      untried.add(target);
+      tryNext();
+    }
+    return result;
+  }
+
+  /** In place of {@link #start}, for a channel that is connected to the target already. */
+  Awaitable<Transport> adopt(SocketChannel channel) throws IOException {
+    Sockets.stopLingering(channel);
+    Sockets.prepare(
+        channel,
+        options.values.socketOptions,
+        () -> transport = new SocketTransport(loop, channel, target, options, protocol));
+    releaseIfCancelled();
+    open(requireNonNull(transport));
+    return result;
+  }
+
+  private void releaseIfCancelled() {
     Runnable closeHook = this::loopClosed;
     LoopAccess.of(loop).addCloseHook(closeHook);
     result.onDone(
@@ -90,13 +123,6 @@ final class Connector {
             release();
           }
         });
-    if (target instanceof InetSocketAddress inet && inet.isUnresolved()) {
-      resolve(inet.getHostString(), inet.getPort());
-    } else {
-      untried.add(target);
-      tryNext();
-    }
-    return result;
   }
 
   private void resolve(String host, int port) {
@@ -152,6 +178,9 @@ final class Connector {
           pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
           return;
         }
+        if (hasFixedPort()) {
+          return;
+        }
         if (options.values.attemptDelayNanos > 0 && !untried.isEmpty()) {
           nextTry = loop.callLater(ofNanos(options.values.attemptDelayNanos), this::tryNext);
           return;
@@ -169,6 +198,19 @@ final class Connector {
     }
   }
 
+  private boolean hasFixedPort() {
+    return options.values.localAddress != null && options.values.localAddress.getPort() != 0;
+  }
+
+  /** A fixed port must be free for the next attempt. */
+  private void discard(SocketChannel channel) {
+    if (hasFixedPort()) {
+      Ports.of(loop).close(channel);
+    } else {
+      Sockets.close(channel);
+    }
+  }
+
   /** Returns false, with nothing open, if it has to be repeated for a full backlog. */
   private boolean attempt(SocketAddress address) throws IOException {
     SocketChannel channel =
@@ -181,6 +223,10 @@ final class Connector {
           channel,
           options.values.socketOptions,
           () -> {
+            SocketAddress from = options.values.localAddress;
+            if (from != null) {
+              Ports.of(loop).bind(from, () -> channel.bind(from));
+            }
             Handle handle =
                 channel.connect(address) ? loop.callSoon(finish) : loop.addWriter(channel, finish);
             attempts.put(channel, new Attempt(address, handle));
@@ -203,7 +249,7 @@ final class Connector {
       transport = new SocketTransport(loop, channel, target, options, protocol);
     } catch (IOException e) {
       requireNonNull(attempts.remove(channel)).handle.cancel();
-      Sockets.close(channel);
+      discard(channel);
       noteFailure(requireNonNull(attempt).address, e);
       tryNext();
       return;
@@ -319,7 +365,7 @@ final class Connector {
     attempts.forEach(
         (channel, attempt) -> {
           attempt.handle.cancel();
-          Sockets.close(channel);
+          discard(channel);
         });
     attempts.clear();
   }

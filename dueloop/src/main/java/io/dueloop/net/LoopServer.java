@@ -6,15 +6,18 @@ import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Acceptor;
+import io.dueloop.internal.socket.ListeningSocket;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
+import io.dueloop.task.Body;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -39,19 +42,27 @@ final class LoopServer implements Server {
 
   LoopServer(EventLoop loop, SocketAddress at, NetOptions options, ServerConnections connections)
       throws IOException {
+    this(
+        loop,
+        () -> ListeningSocket.bind(loop, at, options.values.backlog, options.values.socketOptions),
+        connections);
+  }
+
+  LoopServer(
+      EventLoop loop, ServerSocketChannel bound, NetOptions options, ServerConnections connections)
+      throws IOException {
+    this(loop, () -> ListeningSocket.adopt(loop, bound, options.values.socketOptions), connections);
+  }
+
+  private LoopServer(
+      EventLoop loop, Body<ListeningSocket, IOException> socket, ServerConnections connections)
+      throws IOException {
     this.loop = loop;
     access = LoopAccess.of(loop);
     stopping = new Promise<>(loop);
     this.connections = connections;
     try {
-      acceptor =
-          new Acceptor(
-              loop,
-              at,
-              options.values.backlog,
-              options.values.socketOptions,
-              connections.limit(),
-              connections::add);
+      acceptor = new Acceptor(loop, socket.call(), connections.limit(), connections::add);
     } catch (Throwable e) {
       connections.complete();
       throw e;

@@ -2,13 +2,17 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
+import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
+import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
@@ -48,17 +52,59 @@ public final class Net {
 
   /** As {@link #connect(SocketAddress)}, with options. */
   public static Connection connect(SocketAddress address, NetOptions options) throws IOException {
+    return establish(address, options, Connector::start);
+  }
+
+  private interface Start {
+    Awaitable<Transport> on(Connector connector) throws IOException;
+  }
+
+  private static Connection establish(SocketAddress peer, NetOptions options, Start start)
+      throws IOException {
     Task.current();
     StreamConnection.StreamProtocol protocol =
         new StreamConnection.StreamProtocol(connection -> {});
-    Connector connector = new Connector(EventLoop.current(), address, options, protocol);
+    Connector connector = new Connector(EventLoop.current(), peer, options, protocol);
     try {
-      Awaits.awaitUnchecked(connector.start());
+      Awaits.awaitUnchecked(start.on(connector));
     } catch (Throwable e) {
       connector.abandon();
       throw e;
     }
     return protocol.connection();
+  }
+
+  /**
+   * Makes a connection of a channel that was connected or accepted elsewhere, and makes the channel
+   * non-blocking. Only a task may call it. The channel is the connection's from this call on:
+   * nobody else may use it, and it is closed if this throws or is cancelled.
+   *
+   * @throws IllegalArgumentException if the channel is closed or not connected
+   */
+  public static Connection adopt(SocketChannel connected) throws IOException {
+    return adopt(connected, NetOptions.defaults());
+  }
+
+  /**
+   * As {@link #adopt(SocketChannel)}, with options. Their TLS may be a client's or a server's, and
+   * this suspends for the handshake. A client checks the name in the channel's remote address,
+   * unless {@link Tls#withPeerName} gives another.
+   */
+  public static Connection adopt(SocketChannel connected, NetOptions options) throws IOException {
+    Require.given(connected, "channel");
+    try {
+      if (!connected.isConnected()) {
+        throw new IllegalArgumentException(
+            connected.isOpen()
+                ? "The channel is not connected. Call connect and finishConnect on it first, or use Net.connect."
+                : "The channel is closed. Pass one that is open and connected.");
+      }
+      return establish(
+          connected.getRemoteAddress(), options, connector -> connector.adopt(connected));
+    } catch (Throwable e) {
+      Sockets.close(connected);
+      throw e;
+    }
   }
 
   /** Connects with TLS, and checks that the server's certificate is for {@code host}. */
@@ -80,6 +126,27 @@ public final class Net {
       throws IOException {
     EventLoop loop = EventLoop.current();
     return new LoopServer(loop, at, options, new LoopConnections(loop, options, serving(handler)));
+  }
+
+  /**
+   * As {@link #listen(SocketAddress, NetOptions, ConnectionHandler)}, on a channel that was bound
+   * elsewhere, such as {@link System#inheritedChannel}. It keeps its backlog, and a Unix-domain
+   * socket's file is not deleted. The channel is the server's from this call on: nobody else may
+   * use it, and it is closed if this throws.
+   *
+   * @throws IllegalArgumentException if the channel is closed or not bound
+   */
+  public static Server listen(
+      ServerSocketChannel bound, NetOptions options, ConnectionHandler handler) throws IOException {
+    Require.given(bound, "channel");
+    try {
+      EventLoop loop = EventLoop.current();
+      return new LoopServer(
+          loop, bound, options, new LoopConnections(loop, options, serving(handler)));
+    } catch (Throwable e) {
+      Sockets.close(bound);
+      throw e;
+    }
   }
 
   /**

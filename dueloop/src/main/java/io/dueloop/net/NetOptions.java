@@ -1,10 +1,13 @@
 package io.dueloop.net;
 
 import io.dueloop.internal.socket.ConnectionLimit;
+import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Timeout;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.time.Duration;
@@ -65,6 +68,22 @@ public final class NetOptions {
    */
   public NetOptions withMaxConnections(int most) {
     return with(copy -> copy.maxConnections = Require.atLeast(1, most, "most"));
+  }
+
+  /**
+   * The address that connecting binds its socket to first. Port 0 picks a free one. A fixed port
+   * serves one attempt at a time, so a host's addresses are then tried in turn and do not race.
+   * Servers and adopted channels ignore it. By default, the system chooses.
+   *
+   * @throws IllegalArgumentException unless it is a resolved {@link InetSocketAddress}
+   */
+  public NetOptions withLocalAddress(SocketAddress from) {
+    if (!(Sockets.resolved(from) instanceof InetSocketAddress inet)) {
+      throw new IllegalArgumentException(
+          from
+              + " is not an IP address. To give a Unix-domain client a name, bind and connect a channel, and pass it to Net.adopt.");
+    }
+    return with(copy -> copy.localAddress = inet);
   }
 
   /**
@@ -132,6 +151,7 @@ public final class NetOptions {
 
   static final class Values implements Cloneable {
     @Nullable Tls tls;
+    @Nullable InetSocketAddress localAddress;
     Map<SocketOption<?>, Object> socketOptions = Map.of(StandardSocketOptions.TCP_NODELAY, true);
     int backlog = 4096;
     int maxConnections = ConnectionLimit.NONE;

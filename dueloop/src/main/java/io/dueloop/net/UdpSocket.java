@@ -17,13 +17,19 @@ import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Async;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.PortUnreachableException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.MembershipKey;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +48,15 @@ public final class UdpSocket implements AutoCloseable {
   public interface Receiver {
     /** The buffer is shared, so copy what you need before returning. */
     void received(ByteBuffer data, InetSocketAddress sender);
+
+    /**
+     * Nobody listened for a datagram that a {@linkplain #connect connected} socket sent. By
+     * default, this is ignored.
+     */
+    default void refused(PortUnreachableException refusal) {}
   }
+
+  private record Membership(InetAddress group, NetworkInterface on) {}
 
   private final EventLoop loop;
   private final LoopAccess access;
@@ -52,6 +66,8 @@ public final class UdpSocket implements AutoCloseable {
   private final Readiness readable;
   private final Readiness writable;
   private @Nullable Handle receiver;
+  private final Map<Membership, MembershipKey> memberships = new HashMap<>();
+  private @Nullable InetSocketAddress peer;
   private int calls;
 
   private UdpSocket(EventLoop loop, DatagramChannel channel) throws IOException {
@@ -101,6 +117,70 @@ public final class UdpSocket implements AutoCloseable {
   }
 
   /**
+   * Ties the socket to one peer for good: it sends only there, and receives only from there.
+   * Datagrams that are waiting are dropped, and empty ones can no longer be sent. It sends nothing,
+   * and does not suspend.
+   *
+   * <p>If the peer's host then reports that nobody listens, the next receive or send throws a
+   * {@link PortUnreachableException} and does nothing else, or {@link Receiver#refused} is called.
+   * The socket stays usable.
+   *
+   * @throws IllegalStateException if it is connected already
+   */
+  public void connect(InetSocketAddress peer) throws IOException {
+    access.check("connect");
+    checkOpen();
+    Sockets.resolved(peer);
+    if (this.peer != null) {
+      throw new IllegalStateException(
+          "This socket is connected to " + this.peer + " already. Bind another for " + peer + ".");
+    }
+    channel.connect(peer);
+    this.peer = (InetSocketAddress) channel.getRemoteAddress();
+  }
+
+  /**
+   * Also receives what is sent to a multicast group at this socket's port, on that interface. The
+   * socket must be bound to the wildcard address or, except on Windows, to the group's. Joining
+   * again changes nothing, and closing leaves all groups. It does not suspend.
+   *
+   * @throws IllegalArgumentException if the address is not a multicast address
+   */
+  public void joinGroup(InetAddress group, NetworkInterface on) throws IOException {
+    access.check("joinGroup");
+    checkOpen();
+    Membership membership = membership(group, on);
+    try {
+      memberships.put(membership, channel.join(group, on));
+    } catch (SocketException e) {
+      throw withCause(
+          new SocketException(
+              "Cannot join " + group + " on " + on.getName() + ": " + e.getMessage()),
+          e);
+    }
+  }
+
+  /**
+   * Undoes {@link #joinGroup}, if it has joined. Datagrams that are waiting stay. It does not
+   * suspend.
+   */
+  public void leaveGroup(InetAddress group, NetworkInterface on) {
+    access.check("leaveGroup");
+    MembershipKey key = memberships.remove(membership(group, on));
+    if (key != null) {
+      key.drop();
+    }
+  }
+
+  private static Membership membership(InetAddress group, NetworkInterface on) {
+    if (!Require.given(group, "group").isMulticastAddress()) {
+      throw new IllegalArgumentException(
+          group + " is not a multicast address. Pass one in 224.0.0.0/4 or ff00::/8.");
+    }
+    return new Membership(group, Require.given(on, "interface"));
+  }
+
+  /**
    * Suspends until there is a datagram, puts it in the buffer, and returns its sender. What does
    * not fit is lost; 65,535 bytes hold any datagram. If cancelled, it has consumed nothing.
    *
@@ -111,12 +191,32 @@ public final class UdpSocket implements AutoCloseable {
     while (true) {
       checkOpen();
       checkOneStyle(receiver != null && !receiver.isCancelled());
-      SocketAddress sender = channel.receive(Require.given(into, "buffer"));
+      SocketAddress sender = tryReceive(Require.given(into, "buffer"));
       if (sender != null) {
         return (InetSocketAddress) sender;
       }
       readable.await();
     }
+  }
+
+  private @Nullable SocketAddress tryReceive(ByteBuffer into) throws IOException {
+    try {
+      return channel.receive(into);
+    } catch (PortUnreachableException e) {
+      throw named(e);
+    }
+  }
+
+  private PortUnreachableException named(PortUnreachableException bare) {
+    return withCause(
+        new PortUnreachableException(
+            "Nobody listens at " + peer + ", which refused an earlier datagram."),
+        bare);
+  }
+
+  private static <E extends IOException> E withCause(E failure, IOException cause) {
+    failure.initCause(cause);
+    return failure;
   }
 
   /**
@@ -145,19 +245,32 @@ public final class UdpSocket implements AutoCloseable {
     checkOpen();
     Sockets.resolved(to);
     int size = Require.given(data, "data").remaining();
+    if (peer != null && !peer.equals(to)) {
+      throw new IllegalArgumentException(
+          "This socket is connected to "
+              + peer
+              + ", so it cannot send to "
+              + to
+              + ". Use one that is not connected.");
+    }
+    if (size == 0 && peer != null) {
+      throw new IllegalArgumentException(
+          "The JDK drops an empty datagram on a connected socket. Send a byte, or do not connect.");
+    }
     if (size == 0 && !hasRoom()) {
       return false;
     }
     try {
       return channel.send(data, to) == size;
+    } catch (PortUnreachableException e) {
+      throw named(e);
     } catch (SocketException e) {
       if (e.getClass() != SocketException.class) {
         throw e; // The caller may be catching it by its class.
       }
-      SocketException named =
-          new SocketException("Cannot send " + size + " bytes to " + to + ": " + e.getMessage());
-      named.initCause(e);
-      throw named;
+      throw withCause(
+          new SocketException("Cannot send " + size + " bytes to " + to + ": " + e.getMessage()),
+          e);
     }
   }
 
@@ -220,6 +333,8 @@ public final class UdpSocket implements AutoCloseable {
         }
         taker.received(buffer.flip(), (InetSocketAddress) sender);
       }
+    } catch (PortUnreachableException e) {
+      taker.refused(named(e));
     } catch (IOException e) {
       throw new UncheckedIOException("Could not receive on " + address, e);
     }

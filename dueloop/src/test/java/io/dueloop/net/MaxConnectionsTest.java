@@ -216,6 +216,17 @@ class MaxConnectionsTest extends NetFixture {
   }
 
   @Test
+  void aFullServerWhoseConnectionsAreElsewhereLetsItsLoopClose() throws Exception {
+    try (LoopGroup group = LoopGroup.start(1, members)) {
+      Server server = Async.run(real, () -> Net.listen(group, ANY_PORT, ONE, this::greet));
+      run(() -> greeted(server));
+      real.close();
+      Async.run(realLoop(), () -> Net.listen(server.address(), this::greet).close());
+    }
+    assertThat(takeFailures()).isEmpty();
+  }
+
+  @Test
   void aLimitBelowOneIsRefused() {
     assertThatThrownBy(() -> PLAIN.withMaxConnections(0))
         .isInstanceOf(IllegalArgumentException.class)

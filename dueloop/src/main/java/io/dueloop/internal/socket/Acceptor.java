@@ -5,13 +5,9 @@ import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.net.SocketOption;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +35,13 @@ public final class Acceptor {
   private final EventLoop loop;
   private final LoopAccess access;
   private final ServerSocketChannel channel;
-  private final SocketAddress address;
+  private final ListeningSocket socket;
   private final Consumer<SocketChannel> taker;
   private final ConnectionLimit limit;
   private final Accept systemCall;
-  private @Nullable SocketFile file;
   private int failuresInARow;
   private boolean full;
+  private boolean closed;
 
   /** The reader, or the timer of a pause. */
   private @Nullable Handle waiting;
@@ -54,21 +50,14 @@ public final class Acceptor {
   private @Nullable SocketChannel spare;
 
   public Acceptor(
-      EventLoop loop,
-      SocketAddress at,
-      int backlog,
-      Map<SocketOption<?>, Object> options,
-      ConnectionLimit limit,
-      Consumer<SocketChannel> taker)
+      EventLoop loop, ListeningSocket socket, ConnectionLimit limit, Consumer<SocketChannel> taker)
       throws IOException {
-    this(loop, at, backlog, options, limit, taker, ServerSocketChannel::accept);
+    this(loop, socket, limit, taker, ServerSocketChannel::accept);
   }
 
   Acceptor(
       EventLoop loop,
-      SocketAddress at,
-      int backlog,
-      Map<SocketOption<?>, Object> options,
+      ListeningSocket socket,
       ConnectionLimit limit,
       Consumer<SocketChannel> taker,
       Accept systemCall)
@@ -76,19 +65,14 @@ public final class Acceptor {
     this.systemCall = systemCall;
     this.loop = loop;
     this.access = LoopAccess.of(loop);
+    this.socket = socket;
+    this.channel = socket.channel;
     this.taker = taker;
     this.limit = limit;
     limit.onRoom(this::resumeIfRoom);
-    access.checkMaySchedule("listen");
-    // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
-    SocketChannel.open().close();
-    channel =
-        Sockets.resolved(at) instanceof UnixDomainSocketAddress
-            ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
-            : ServerSocketChannel.open();
-    Sockets.prepare(channel, options, () -> bind(at, backlog));
     try {
-      address = channel.getLocalAddress();
+      // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
+      SocketChannel.open().close();
       waiting = watch();
     } catch (Throwable refused) {
       close();
@@ -113,18 +97,8 @@ public final class Acceptor {
     Handles.cancelAll(waiting);
   }
 
-  private void bind(SocketAddress at, int backlog) throws IOException {
-    if (at instanceof UnixDomainSocketAddress unix) {
-      SocketFile.deleteIfStale(unix);
-    }
-    Ports.of(loop).bind(at, () -> channel.bind(at, backlog));
-    if (at instanceof UnixDomainSocketAddress unix) {
-      file = new SocketFile(unix.getPath());
-    }
-  }
-
   public SocketAddress address() {
-    return address;
+    return socket.address;
   }
 
   private void accept() {
@@ -141,7 +115,7 @@ public final class Acceptor {
         limit.take();
         taker.accept(accepted);
         if (limit.isReached()) {
-          full = true;
+          setFull(!closed);
           Handles.cancelAll(waiting);
           return;
         }
@@ -154,9 +128,17 @@ public final class Acceptor {
     }
   }
 
+  /** A full server watches no socket, but its loop is no more idle than that of any other. */
+  private void setFull(boolean now) {
+    if (full != now) {
+      full = now;
+      access.pending().addOutsideWork(now ? 1 : -1, false);
+    }
+  }
+
   private void resumeIfRoom() {
     if (full && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
-      full = false;
+      setFull(false);
       waiting = loop.addReader(channel, this::accept);
     }
   }
@@ -167,27 +149,18 @@ public final class Acceptor {
     waiting = loop.callLater(PAUSE, () -> waiting = watch());
     access.report(
         "Accepting on "
-            + address
+            + address()
             + " pauses for a second. If file descriptors ran out, raise the limit (ulimit -n). It failed",
         cause,
         null);
   }
 
   public void close() {
-    if (!channel.isOpen()) {
-      return;
-    }
-    stopWaiting();
-    SocketFile own = file;
-    file = null;
-    try {
-      if (own != null) {
-        own.deleteUnlessReplaced();
-      }
-    } catch (IOException e) {
-      access.report("Could not delete the socket " + address, e, null);
-    } finally {
-      Ports.of(loop).close(channel);
+    if (!closed) {
+      closed = true;
+      setFull(false);
+      stopWaiting();
+      socket.close();
     }
   }
 }

@@ -55,6 +55,14 @@ public final class Sockets {
     return option.getKey().equals(StandardSocketOptions.SO_LINGER) && (int) option.getValue() > 0;
   }
 
+  /** Turns off a time to linger that the channel's former owner has set, for the same reason. */
+  public static void stopLingering(SocketChannel channel) throws IOException {
+    if (channel.supportedOptions().contains(StandardSocketOptions.SO_LINGER)
+        && channel.getOption(StandardSocketOptions.SO_LINGER) > 0) {
+      channel.setOption(StandardSocketOptions.SO_LINGER, -1);
+    }
+  }
+
   /** The IP address that the text spells out, if it does. No name server is asked. */
   public static @Nullable InetAddress parseLiteral(String host) {
     try {

@@ -20,9 +20,8 @@ class AcceptorTest extends LoopFixture {
     Acceptor acceptor =
         new Acceptor(
             real,
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            5,
-            Map.of(),
+            ListeningSocket.bind(
+                real, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 5, Map.of()),
             new ConnectionLimit(real, ConnectionLimit.NONE),
             accepted -> {
               Sockets.close(accepted);

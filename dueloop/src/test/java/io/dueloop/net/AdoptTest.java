@@ -1,0 +1,146 @@
+package io.dueloop.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.TaskThreads;
+import io.dueloop.task.Async;
+import io.dueloop.task.Task;
+import io.dueloop.testing.OnEachKind;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import javax.net.ssl.SSLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@OnEachKind
+class AdoptTest extends NetFixture {
+  AdoptTest(TaskThreads threads) {
+    super(threads);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Security.class)
+  void bothEndsOfABlockingConnectionCanBeAdopted(Security security) throws Exception {
+    try (ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT);
+        SocketChannel near = SocketChannel.open(listener.getLocalAddress());
+        SocketChannel far = listener.accept()) {
+      near.setOption(StandardSocketOptions.SO_LINGER, 60);
+      run(
+          () -> {
+            Task<?> server =
+                Async.spawn(
+                    () -> {
+                      try (Connection peer = Net.adopt(far, security.server())) {
+                        peer.write(peer.readLine() + "!\n");
+                      }
+                    });
+            try (Connection client = Net.adopt(near, security.client())) {
+              assertThat(near.getOption(StandardSocketOptions.SO_LINGER)).isNegative();
+              assertThat(client.tlsSession() == null).isEqualTo(security == Security.NONE);
+              client.write("hello\n");
+              assertThat(readAll(client)).asString().isEqualTo("hello!\n");
+            }
+            server.await();
+            until(() -> !near.isOpen() && !far.isOpen());
+          });
+    }
+  }
+
+  @Test
+  void anAdoptionThatIsCancelledClosesTheChannelInWhicheverIteration() throws Exception {
+    try (ServerSocketChannel silent = ServerSocketChannel.open().bind(ANY_PORT)) {
+      run(
+          () -> {
+            for (int iterations = 1; iterations < 8; iterations++) {
+              SocketChannel channel = SocketChannel.open(silent.getLocalAddress());
+              Task<?> adopting = Async.spawn(() -> Net.adopt(channel, Security.TLS_13.client()));
+              yieldTimes(iterations);
+              adopting.cancel();
+              until(adopting::isDone);
+              assertThat(adopting.isCancelled()).isTrue();
+              assertThat(channel.isOpen()).isFalse();
+            }
+          });
+    }
+    assertNothingLeft(real);
+  }
+
+  @Test
+  void aWrongNameOrAnErrorFromTheSettingsFailsTheAdoptionAndClosesTheChannel() throws Exception {
+    run(
+        () -> {
+          Server server = Net.listen(ANY_PORT, Security.TLS_13.server(), NetFixture::echo);
+          Tls tls = Tls.client(Certificates.client());
+          SocketChannel first = SocketChannel.open(server.address());
+          assertThatThrownBy(
+                  () -> Net.adopt(first, PLAIN.withTls(tls.withPeerName("other.invalid"))))
+              .isInstanceOf(SSLException.class);
+          SocketChannel second = SocketChannel.open(server.address());
+          Tls broken =
+              tls.withParameters(
+                  parameters -> {
+                    throw new LinkageError("from the settings");
+                  });
+          assertThatThrownBy(() -> Net.adopt(second, PLAIN.withTls(broken)))
+              .isInstanceOf(LinkageError.class);
+          assertThat(List.of(first, second)).noneMatch(SocketChannel::isOpen);
+        });
+  }
+
+  @Test
+  void aChannelThatIsNotReadyIsRefusedAndClosed() throws Exception {
+    run(
+        () -> {
+          SocketChannel channel = SocketChannel.open();
+          ServerSocketChannel listener = ServerSocketChannel.open();
+          assertThatThrownBy(() -> Net.adopt(channel))
+              .isInstanceOf(IllegalArgumentException.class)
+              .hasMessageContaining("not connected");
+          assertThatThrownBy(() -> Net.adopt(channel)).hasMessageContaining("is closed");
+          assertThatThrownBy(() -> Net.listen(listener, PLAIN, NetFixture::echo))
+              .isInstanceOf(IllegalArgumentException.class)
+              .hasMessageContaining("not bound");
+          assertThatThrownBy(() -> Net.listen(listener, PLAIN, NetFixture::echo))
+              .hasMessageContaining("is closed");
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(Security.class)
+  void aBoundChannelIsServedAndClosesWithItsLoop(Security security) throws Exception {
+    ServerSocketChannel bound = ServerSocketChannel.open().bind(ANY_PORT);
+    run(
+        () -> {
+          Server server = Net.listen(bound, security.server(), NetFixture::echo);
+          assertThat(server.address()).isEqualTo(bound.getLocalAddress());
+          Connection client = Net.connect(server.address(), security.client());
+          client.write("hello\n");
+          assertThat(client.readLine()).isEqualTo("hello");
+        });
+    real.close();
+    assertThat(bound.isOpen()).isFalse();
+  }
+
+  @Test
+  void theFileOfAnAdoptedUnixListenerStays(@TempDir Path directory) throws Exception {
+    UnixDomainSocketAddress at = UnixDomainSocketAddress.of(directory.resolve("s"));
+    run(
+        () -> {
+          ServerSocketChannel bound =
+              ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(at);
+          Server server = Net.listen(bound, PLAIN, peer -> peer.write("hello\n"));
+          assertThat(Net.adopt(SocketChannel.open(at)).readLine()).isEqualTo("hello");
+          server.close();
+          assertThat(bound.isOpen()).isFalse();
+        });
+    assertThat(at.getPath()).exists();
+  }
+}
