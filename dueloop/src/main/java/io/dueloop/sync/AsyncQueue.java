@@ -3,13 +3,14 @@ package io.dueloop.sync;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.dueloop.task.Promise;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A first-in, first-out queue between tasks. Callbacks use {@link #offer} and {@link #poll}; other
+ * A queue between tasks: first in, first out, unless {@link #priority} or {@link #lifo} made it.
+ * {@link Select} waits for several at once. Callbacks use {@link #offer} and {@link #poll}; other
  * threads go through {@code loop.execute}.
  *
  * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the items, which are never null
  */
 public final class AsyncQueue<T> {
-  private final Deque<T> items = new ArrayDeque<>();
+  private final QueueItems<T> items;
   private final int capacity;
 
   private final LoopBinding binding = new LoopBinding();
@@ -36,7 +37,41 @@ public final class AsyncQueue<T> {
 
   /** A queue that holds this many items at most, at least one. */
   public AsyncQueue(int capacity) {
+    this(QueueItems.fifo(), capacity);
+  }
+
+  private AsyncQueue(QueueItems<T> items, int capacity) {
+    this.items = items;
     this.capacity = Require.atLeast(1, capacity, "capacity");
+  }
+
+  /**
+   * A queue with no limit that gives its least item first, and equal ones first in, first out.
+   * Adding and taking cost logarithmic time.
+   *
+   * <p>Only adding an item calls the comparator. What it throws goes to the caller, and leaves the
+   * queue as it was. It must neither use the queue nor suspend.
+   */
+  public static <T> AsyncQueue<T> priority(Comparator<? super T> order) {
+    return priority(order, Integer.MAX_VALUE);
+  }
+
+  /**
+   * As {@link #priority(Comparator)}, holding this many items at most, at least one. Tasks that
+   * wait for room get it in their order of arrival, whatever their items.
+   */
+  public static <T> AsyncQueue<T> priority(Comparator<? super T> order, int capacity) {
+    return new AsyncQueue<>(QueueItems.priority(Require.given(order, "order")), capacity);
+  }
+
+  /** A queue with no limit that gives its newest item first. */
+  public static <T> AsyncQueue<T> lifo() {
+    return lifo(Integer.MAX_VALUE);
+  }
+
+  /** As {@link #lifo()}, holding this many items at most, at least one. */
+  public static <T> AsyncQueue<T> lifo(int capacity) {
+    return new AsyncQueue<>(QueueItems.lifo(), capacity);
   }
 
   /**
@@ -46,16 +81,17 @@ public final class AsyncQueue<T> {
    */
   public void put(T item) {
     binding.checkTask("put");
-    while (!offer(item)) {
-      WaitQueue.Entry entry = putters.enqueue();
-      try {
+    WaitQueue.Entry entry = null;
+    try {
+      while (!offer(item)) {
+        entry = putters.enqueue();
         entry.await();
-      } catch (CancelledError cancelled) {
-        if (entry.wasWoken() && items.size() < capacity) {
-          putters.wakeOne();
-        }
-        throw cancelled;
       }
+    } catch (Throwable cancelledOrRefused) {
+      if (entry != null && entry.wasWoken()) {
+        wakeNextPutter();
+      }
+      throw cancelledOrRefused;
     }
   }
 
@@ -73,8 +109,8 @@ public final class AsyncQueue<T> {
       try {
         entry.await();
       } catch (CancelledError cancelled) {
-        if (entry.wasWoken() && !items.isEmpty()) {
-          takers.wakeOne();
+        if (entry.wasWoken()) {
+          wakeNextTaker();
         }
         throw cancelled;
       }
@@ -125,7 +161,7 @@ public final class AsyncQueue<T> {
 
   /** Whether it holds no item. */
   public boolean isEmpty() {
-    return items.isEmpty();
+    return items.size() == 0;
   }
 
   /**
@@ -165,13 +201,41 @@ public final class AsyncQueue<T> {
     putters.wakeAll();
   }
 
-  /** As {@link #shutdown}, but also removes the items, counts them as done and returns them. */
+  /**
+   * As {@link #shutdown}, but also removes the items, counts them as done and returns them in the
+   * order of taking.
+   */
   public List<T> shutdownNow() {
     binding.check("shutdownNow");
-    List<T> dropped = List.copyOf(items);
-    items.clear();
+    List<T> dropped = items.drain();
     finish(dropped.size());
     shutdown();
     return dropped;
+  }
+
+  void checkTask(String method) {
+    binding.checkTask(method);
+  }
+
+  WaitQueue.Entry enqueueTaker(Promise<Boolean> signal) {
+    return takers.enqueue(signal);
+  }
+
+  WaitQueue.Entry enqueuePutter(Promise<Boolean> signal) {
+    return putters.enqueue(signal);
+  }
+
+  /** For a taker that was woken and took nothing: passes its turn on, if an item is still there. */
+  void wakeNextTaker() {
+    if (!isEmpty()) {
+      takers.wakeOne();
+    }
+  }
+
+  /** For a putter that was woken and put nothing: passes its turn on, if there is still room. */
+  void wakeNextPutter() {
+    if (items.size() < capacity) {
+      putters.wakeOne();
+    }
   }
 }

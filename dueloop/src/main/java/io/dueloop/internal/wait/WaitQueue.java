@@ -25,7 +25,16 @@ public final class WaitQueue {
 
   /** Gives the calling task the last place. */
   public Entry enqueue() {
-    Entry entry = new Entry(last);
+    return enqueue(new Promise<>(EventLoop.current()));
+  }
+
+  /**
+   * Gives the last place to a task that waits in several queues on one signal. The first queue to
+   * complete the signal has woken it, and the others pass it over. The task awaits the signal
+   * itself, and must then {@link Entry#leave} each queue.
+   */
+  public Entry enqueue(Promise<Boolean> signal) {
+    Entry entry = new Entry(last, signal);
     if (last == null) {
       first = entry;
     } else {
@@ -39,7 +48,7 @@ public final class WaitQueue {
 
   /** Gives the calling task the first place. */
   public Entry enqueueFirst() {
-    Entry entry = new Entry(null);
+    Entry entry = new Entry(null, new Promise<>(EventLoop.current()));
     entry.next = first;
     if (first == null) {
       last = entry;
@@ -63,7 +72,7 @@ public final class WaitQueue {
   /** Wakes the task in the first place, unless it has been woken or cancelled. */
   public void wakeHead() {
     if (first != null) {
-      first.signal.complete(true);
+      first.wake();
     }
   }
 
@@ -72,7 +81,7 @@ public final class WaitQueue {
     while (firstAsleep != null) {
       Entry entry = firstAsleep;
       firstAsleep = entry.next;
-      if (entry.signal.complete(true)) {
+      if (entry.wake()) {
         return true;
       }
     }
@@ -83,14 +92,25 @@ public final class WaitQueue {
     while (wakeOne()) {}
   }
 
-  /** One task's place. The task must {@link #await} it at once. */
+  /**
+   * One task's place. Unless it brought its own signal, the task must {@link #await} it at once.
+   */
   public final class Entry {
-    private final Promise<Boolean> signal = new Promise<>(EventLoop.current());
+    private final Promise<Boolean> signal;
+    private boolean woken;
     private @Nullable Entry previous;
     private @Nullable Entry next;
 
-    private Entry(@Nullable Entry previous) {
+    private Entry(@Nullable Entry previous, Promise<Boolean> signal) {
       this.previous = previous;
+      this.signal = signal;
+    }
+
+    /** Returns false if the task has been woken or cancelled before. */
+    private boolean wake() {
+      boolean wasAsleep = signal.complete(true);
+      woken |= wasAsleep;
+      return wasAsleep;
     }
 
     /** Suspends until woken, and leaves the queue however that ends. */
@@ -102,11 +122,13 @@ public final class WaitQueue {
       }
     }
 
+    /** Whether this queue woke the task. */
     public boolean wasWoken() {
-      return signal.isDone() && !signal.isCancelled();
+      return woken;
     }
 
-    private void leave() {
+    /** Gives up the place, once. */
+    public void leave() {
       firstAsleep = firstAsleep == this ? next : firstAsleep;
       firstUncancelled = firstUncancelled == this ? next : firstUncancelled;
       if (previous == null) {
