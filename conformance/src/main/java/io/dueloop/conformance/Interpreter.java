@@ -111,9 +111,15 @@ final class Interpreter {
               ? AsyncSemaphore.bounded((int) op.number(2))
               : new AsyncSemaphore((int) op.number(2));
       case "barrier" -> new AsyncBarrier((int) op.number(2));
-      case "queue" -> op.number(2) <= 0 ? new AsyncQueue<>() : new AsyncQueue<>((int) op.number(2));
+      case "queue" -> new AsyncQueue<>(capacity(op));
+      case "priority-queue" -> AsyncQueue.<Long>priority(Long::compare, capacity(op));
+      case "lifo-queue" -> AsyncQueue.lifo(capacity(op));
       default -> null;
     };
+  }
+
+  private static int capacity(Op op) {
+    return op.number(2) <= 0 ? Integer.MAX_VALUE : (int) op.number(2);
   }
 
   private Awaitable<?> gather(List<Awaitable<?>> parts, boolean collect) {

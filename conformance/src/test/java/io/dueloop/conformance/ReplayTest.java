@@ -25,7 +25,7 @@ class ReplayTest {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
   @ParameterizedTest
-  @CsvSource({"loop.jsonl, 333", "tasks.jsonl, 464", "sync.jsonl, 341"})
+  @CsvSource({"loop.jsonl, 333", "tasks.jsonl, 464", "sync.jsonl, 341", "queues.jsonl, 200"})
   void everyRecordedScenarioGivesAsynciosTraceOnEachKindOfThread(String file, int count) {
     for (TaskThreads threads : TaskThreads.values()) {
       if (threads.isAvailable()) {
