@@ -48,7 +48,8 @@ final class Workloads {
             taskSwitch(),
             sleepers(),
             cancelling(),
-            echo()));
+            echo(),
+            sendFile()));
     return all;
   }
 
@@ -226,6 +227,18 @@ final class Workloads {
         List.of("µs of the server's CPU"),
         1,
         contenders);
+  }
+
+  private static Workload sendFile() {
+    return new Workload(
+        "send-file",
+        "Send each MiB of a cached file over TCP",
+        List.of("µs of the sender's CPU", "µs elapsed"),
+        2,
+        List.of(
+            ours("Dueloop, sendFile", FileSending::sendFile),
+            peer("reading and writing", FileSending::readAndWrite)
+                .withFlags("--add-opens=java.base/java.lang=ALL-UNNAMED")));
   }
 
   private static List<Contender> ordered(Job job) {

@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,31 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
   /** Writes the text as UTF-8. */
   @Override
   void write(String text) throws IOException;
+
+  /**
+   * Sends {@code count} bytes of the file from {@code position}, in order with writes, and returns
+   * {@code count}. It suspends while the peer is slow, and other tasks' writes wait until it is
+   * over. The file stays open, and its own position is neither used nor changed.
+   *
+   * <p>Without TLS, the kernel sends a file of the default file system with no copy. It may use the
+   * file's pages after this returns, so a change to them can still reach the peer.
+   *
+   * <p><b>The disk is read on the loop</b>, up to 256 KiB at a time. What is not in the page cache
+   * holds up the loop for as long as that read takes.
+   *
+   * <p>If it is cancelled, the file fails or the connection is closed once a part has been sent,
+   * the connection fails, and a TCP peer sees a reset. Before that, the connection is unharmed.
+   *
+   * @throws EOFException if the file is too short, in which case nothing is sent, or is cut
+   *     meanwhile
+   * @throws IOException if the connection or the file fails, or either is closed
+   * @throws IllegalArgumentException if {@code position} or {@code count} is negative
+   */
+  default long sendFile(FileChannel file, long position, long count) throws IOException {
+    // Not abstract, since tools that check compatibility overlook that the interface is sealed.
+    ((StreamConnection) this).sendRegion(file, position, count);
+    return count;
+  }
 
   /**
    * Sends the end of the stream after what was written, and may suspend like a write. Reading goes

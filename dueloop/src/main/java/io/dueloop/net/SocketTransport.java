@@ -13,7 +13,7 @@ import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Layer;
 import io.dueloop.internal.socket.SocketLayer;
 import io.dueloop.internal.socket.TlsLayer;
-import io.dueloop.internal.stream.Sink;
+import io.dueloop.internal.stream.FileSink;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -54,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  * the protocol's wish, {@link #writingPaused} between the water marks, and {@link #outputShut} for
  * good after a half-close.
  */
-final class SocketTransport implements Transport, Layer.Owner, Source, Sink {
+final class SocketTransport implements Transport, Layer.Owner, Source, FileSink {
   final LoopAccess access;
   final EventLoop loop;
   final NetOptions options;
@@ -210,6 +211,23 @@ final class SocketTransport implements Transport, Layer.Owner, Source, Sink {
   }
 
   @Override
+  public boolean canTransferFrom(FileChannel file) {
+    return tls == null && socket.canTransferFrom(file);
+  }
+
+  @Override
+  public long transferFrom(FileChannel file, long position, long most) throws IOException {
+    long taken = socket.transferFrom(file, position, most);
+    limits.wrote();
+    return taken;
+  }
+
+  @Override
+  public void cutShort(IOException cause) {
+    end(cause, true);
+  }
+
+  @Override
   public int unsentBytes() {
     return top().unsentBytes();
   }
@@ -322,6 +340,9 @@ final class SocketTransport implements Transport, Layer.Owner, Source, Sink {
   @Override
   public void close() {
     access.check("close");
+    if (outputListener != null) {
+      outputListener.beforeClose();
+    }
     if (closing) {
       return;
     }
@@ -488,6 +509,9 @@ final class SocketTransport implements Transport, Layer.Owner, Source, Sink {
 
     /** Some of the unsent bytes have gone. */
     void onSent();
+
+    /** This side is about to close. The listener may still fail the connection. */
+    void beforeClose();
   }
 
   private final class Inbound implements Layer.Above {

@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.stream.StreamInput;
 import io.dueloop.internal.stream.StreamOutput;
@@ -16,6 +17,7 @@ import io.dueloop.task.TaskGroupException;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -51,6 +53,11 @@ final class StreamConnection implements Connection {
           @Override
           public void onSent() {
             output.onSent();
+          }
+
+          @Override
+          public void beforeClose() {
+            output.abandonFile();
           }
         });
   }
@@ -130,6 +137,16 @@ final class StreamConnection implements Connection {
   @Override
   public void write(String text) throws IOException {
     write(Require.given(text, "text").getBytes(UTF_8));
+  }
+
+  void sendRegion(FileChannel file, long position, long count) throws IOException {
+    Awaits.checkTask(transport.access, "sendFile");
+    FileRegion region = new FileRegion(transport, file, position, count);
+    try {
+      output.sendFile(region);
+    } catch (IOException e) {
+      throw transport.isClosing() && !region.hasFileFailed() ? noted(e) : e;
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -112,11 +113,58 @@ public final class SocketLayer implements Layer {
     if (!canSend()) {
       data.position(data.limit());
     } else if (data.hasRemaining()) {
-      unsent.add(data);
-      if (writer == null && canWatch()) {
-        writer = loop.addWriter(channel, owner.job(this::flush));
-      }
+      queue(data);
     }
+  }
+
+  private void queue(ByteBuffer data) {
+    unsent.add(data);
+    if (writer == null && canWatch()) {
+      writer = loop.addWriter(channel, owner.job(this::flush));
+    }
+  }
+
+  /**
+   * Only between the JDK's own channels does the kernel do the work. Another file's {@code
+   * transferTo} would save nothing, and might spin until a full socket has room.
+   */
+  public boolean canTransferFrom(FileChannel file) {
+    Module jdk = FileChannel.class.getModule();
+    return jdk.equals(file.getClass().getModule()) && jdk.equals(channel.getClass().getModule());
+  }
+
+  /**
+   * Sends as much of a file as the socket takes. Nothing may be unsent.
+   *
+   * <p>{@code transferTo} returns 0 both for a full socket and at the end of the file, and throws
+   * alike for a failure of either. Reading one byte tells them apart. If the socket is full, that
+   * byte is queued, so that waiting for room and the time limits work as for any write.
+   *
+   * @return how many bytes were taken, or -1 at the end of the file
+   * @throws IOException if the file fails
+   */
+  public long transferFrom(FileChannel file, long position, long most) throws IOException {
+    long taken;
+    try {
+      taken = file.transferTo(position, most, channel);
+    } catch (IOException e) {
+      if (!file.isOpen()) {
+        throw e;
+      }
+      file.read(ByteBuffer.allocate(1), position);
+      failOutput(e);
+      return 0;
+    }
+    if (taken > 0) {
+      owner.touch();
+      return taken;
+    }
+    ByteBuffer next = ByteBuffer.allocate(1);
+    int read = file.read(next, position);
+    if (read > 0) {
+      queue(next.flip());
+    }
+    return read;
   }
 
   private boolean canSend() {

@@ -4,6 +4,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
+import io.dueloop.task.CancelledError;
 import io.dueloop.task.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes for tasks, to a {@link Sink}. A write waits its turn, and is then queued in one piece. */
+/**
+ * Writes for tasks, to a {@link Sink}. A write waits its turn, and is then queued in one piece. A
+ * file goes in many pieces, so it keeps the turn until the last.
+ */
 public final class StreamOutput {
   /** Writes are gathered up to the size of a TLS record. */
   private static final int COALESCE = 16 << 10;
@@ -33,6 +37,11 @@ public final class StreamOutput {
    */
   private @Nullable List<Flush> flushes;
 
+  /** The file that has the turn, and what its task awaits between two steps. */
+  private @Nullable FileRegion file;
+
+  private @Nullable Promise<Boolean> fileMayGoOn;
+
   private int sinceLastYield;
   private boolean pushQueued;
   private boolean paused;
@@ -52,9 +61,7 @@ public final class StreamOutput {
 
   public void write(ByteBuffer data) throws IOException {
     awaitTurn();
-    if (shut) {
-      throw sink.newException("write was called after shutdownOutput. Write everything first.");
-    }
+    checkNotShut("write");
     count(data.remaining());
     if (data.remaining() > COALESCE - gathered.size()) {
       push();
@@ -64,15 +71,70 @@ public final class StreamOutput {
     } else {
       gathered.add(data);
     }
-    if (!pushQueued) {
-      pushQueued = true;
-      sink.access().enqueue(pusher);
-    }
+    pushSoon();
     if (paused) {
       awaitRoom(true);
     }
     if (sink.failure() != null || (paused && sink.isClosing())) {
       throw Rethrown.copyOf(sink.failureOrClosed());
+    }
+  }
+
+  private void checkNotShut(String method) throws IOException {
+    if (shut) {
+      throw sink.newException(method + " was called after shutdownOutput. Write everything first.");
+    }
+  }
+
+  private void pushSoon() {
+    if (!pushQueued) {
+      pushQueued = true;
+      sink.access().enqueue(pusher);
+    }
+  }
+
+  /** Suspends until the sink has all of the region. Other writers wait meanwhile. */
+  public void sendFile(FileRegion region) throws IOException {
+    awaitTurn();
+    checkNotShut("sendFile");
+    region.prepare();
+    push();
+    file = region;
+    try {
+      while (region.hasRemaining() && awaitRoomFor(region)) {
+        count(region.sendSome());
+        pushSoon();
+      }
+    } catch (Throwable error) {
+      region.abandon(
+          error instanceof CancelledError ? "it was cancelled" : "it failed with " + error, error);
+      throw error;
+    } finally {
+      file = null;
+      wake();
+    }
+    if (sink.isClosing()) {
+      throw Rethrown.copyOf(sink.failureOrClosed());
+    }
+  }
+
+  /** Returns false if the sink is closing. */
+  private boolean awaitRoomFor(FileRegion region) {
+    while (isHeld(region)) {
+      fileMayGoOn = new Promise<>(EventLoop.current());
+      try {
+        Awaits.awaitUnchecked(fileMayGoOn);
+      } finally {
+        fileMayGoOn = null;
+      }
+    }
+    return !sink.isClosing();
+  }
+
+  /** The sink is about to be closed, which must not make a part of a file look like the whole. */
+  public void abandonFile() {
+    if (file != null) {
+      file.abandon("the connection was closed", null);
     }
   }
 
@@ -109,6 +171,7 @@ public final class StreamOutput {
 
   /** Some of the sink's backlog has gone. */
   public void onSent() {
+    wakeFile();
     if (flushes != null) {
       long unsent = sink.backlog() + gathered.size();
       for (Flush flush : flushes) {
@@ -135,7 +198,11 @@ public final class StreamOutput {
   }
 
   private boolean isHeld() {
-    return (paused || sinceLastYield >= FAIR_SHARE) && !sink.isClosing();
+    return (paused || file != null || sinceLastYield >= FAIR_SHARE) && !sink.isClosing();
+  }
+
+  private boolean isHeld(FileRegion region) {
+    return (!region.hasRoom() || sinceLastYield >= FAIR_SHARE) && !sink.isClosing();
   }
 
   /**
@@ -160,8 +227,15 @@ public final class StreamOutput {
   }
 
   private void wake() {
+    wakeFile();
     if (!isHeld()) {
       writers.wakeHead();
+    }
+  }
+
+  private void wakeFile() {
+    if (file != null && fileMayGoOn != null && !isHeld(file)) {
+      fileMayGoOn.complete(true);
     }
   }
 
