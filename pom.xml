@@ -21,6 +21,7 @@
     <module>dueloop-junit</module>
     <module>dueloop-micrometer</module>
     <module>dueloop-netty</module>
+    <module>dueloop-sim</module>
     <module>conformance</module>
     <module>examples</module>
     <module>recipes</module>

@@ -22,6 +22,11 @@
   <dependencies>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-sim</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>dueloop</artifactId>
       <version>${project.version}</version>
     </dependency>

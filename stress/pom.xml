@@ -10,7 +10,7 @@
 
   <artifactId>stress</artifactId>
   <name>Dueloop stress tests</name>
-  <description>Races under a model checker, and the soak test</description>
+  <description>Races under a model checker, our servers in simulation, and the soak test</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -28,6 +28,12 @@
       <groupId>io.dueloop</groupId>
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-sim</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.lincheck</groupId>

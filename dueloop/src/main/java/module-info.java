@@ -1,4 +1,5 @@
 /** Python asyncio's event loop for the JVM. Start at {@link io.dueloop.EventLoop}. */
+@SuppressWarnings("module") // The simulation is built after this module.
 module io.dueloop {
   requires jdk.jfr;
   requires static org.jspecify;
@@ -9,4 +10,10 @@ module io.dueloop {
   exports io.dueloop.sync;
   exports io.dueloop.task;
   exports io.dueloop.trace;
+  exports io.dueloop.internal to
+      io.dueloop.sim;
+  exports io.dueloop.internal.job to
+      io.dueloop.sim;
+  exports io.dueloop.internal.util to
+      io.dueloop.sim;
 }

@@ -9,6 +9,7 @@ import io.dueloop.netty.Netty;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +47,8 @@ class PollerContractTest {
 
   static List<Named<Function<EventLoop, Poller>>> pollers() {
     return List.of(
-        Named.of("the default", loop -> new SelectorPoller()), Named.of("Netty's", Netty.nio()));
+        Named.of("the default", loop -> new SelectorPoller(SelectorProvider.provider())),
+        Named.of("Netty's", Netty.nio()));
   }
 
   /** The loop only attaches and closes the poller. The test makes the other calls in its place. */

@@ -3,6 +3,7 @@ package io.dueloop;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.PendingWork;
+import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorViews;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.timer.Lateness;
@@ -11,6 +12,7 @@ import io.dueloop.internal.watchdog.Culprit;
 import io.dueloop.internal.watchdog.Sampler;
 import io.dueloop.internal.watchdog.StallLog;
 import io.dueloop.internal.watchdog.WatchedLoop;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,7 @@ final class Engine {
             observer != null ? new ObserverAdapter(observer) : new StallLog(toString()));
     lateness = new Lateness(scheduler.timers, scheduler.ready, sampler.stalls()::timerWasLate);
     views = new ExecutorViews(scheduler, failures::callbackThrew);
-    Poller poller = requireNonNull(settings.poller().apply(front), "The poller is null.");
+    Poller poller = newPoller(front, settings);
     channels = new Channels(scheduler, failures, poller);
     idleWait =
         new IdleWait(
@@ -58,6 +60,14 @@ final class Engine {
     lifecycle = new Lifecycle(this);
     access = new EngineAccess(this, front);
     channels.attach(iteration::runInPoll);
+  }
+
+  private static Poller newPoller(EventLoop front, Settings settings) {
+    if (settings.poller() != null) {
+      return requireNonNull(settings.poller().apply(front), "The poller is null.");
+    }
+    World world = settings.world();
+    return new SelectorPoller(world != null ? world.provider() : SelectorProvider.provider());
   }
 
   private void alarm() {

@@ -3,6 +3,7 @@ package io.dueloop;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.World;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;
@@ -73,7 +74,7 @@ final class EngineAccess extends LoopAccess {
       if (finished) {
         return;
       }
-      scheduler.inbox.drainTo(scheduler.ready);
+      scheduler.enterBetweenRuns();
     }
     scheduler.ready.add(entry);
   }
@@ -90,7 +91,12 @@ final class EngineAccess extends LoopAccess {
 
   @Override
   public boolean hasVirtualClock() {
-    return scheduler.time.virtual() != null;
+    return scheduler.time.virtual() != null || scheduler.world != null;
+  }
+
+  @Override
+  public @Nullable World world() {
+    return scheduler.world;
   }
 
   @Override

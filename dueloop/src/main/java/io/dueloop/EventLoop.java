@@ -1,6 +1,8 @@
 package io.dueloop;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.SteppedLoop;
+import io.dueloop.internal.World;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.Jdk;
@@ -46,7 +48,9 @@ import org.jspecify.annotations.Nullable;
 public final class EventLoop implements Executor, AutoCloseable {
 
   static {
-    LoopAccess.setLookup(loop -> ((EventLoop) loop).engine.access);
+    LoopAccess.setLookup(
+        loop -> ((EventLoop) loop).engine.access,
+        (builder, world) -> ((Builder) builder).buildIn(world));
   }
 
   final Engine engine;
@@ -361,7 +365,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private Propagation propagation = Propagation.NONE;
     private Duration shutdownGrace = Duration.ofSeconds(5);
     private @Nullable TaskThreads taskThreads;
-    private Function<? super EventLoop, ? extends Poller> poller = loop -> new SelectorPoller();
+    private @Nullable Function<? super EventLoop, ? extends Poller> poller;
 
     private Builder() {}
 
@@ -488,6 +492,20 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     EventLoop build(String chosen) {
+      LoopAccess current = CurrentLoop.get();
+      if (Thread.currentThread() instanceof World.Runner
+          || (current != null && current.world() != null)) {
+        throw World.refusal(
+            "Another loop", "Each host has one: use EventLoop.current(), or declare another host.");
+      }
+      return build(chosen, null);
+    }
+
+    private SteppedLoop buildIn(World world) {
+      return new Stepper(build(chooseName(), world).engine);
+    }
+
+    private EventLoop build(String chosen, @Nullable World world) {
       return new EventLoop(
           new Settings(
               chosen,
@@ -500,7 +518,8 @@ public final class EventLoop implements Executor, AutoCloseable {
               poller,
               taskThreads,
               propagation,
-              shutdownGrace));
+              shutdownGrace,
+              world));
     }
   }
 }

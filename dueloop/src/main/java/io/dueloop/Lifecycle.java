@@ -1,6 +1,7 @@
 package io.dueloop;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.World;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
@@ -74,6 +75,16 @@ final class Lifecycle {
     }
     claim(method, Thread.currentThread());
     runClaimed(first, mode, false);
+  }
+
+  /** Claims the loop for a {@link Stepper}. */
+  void beginStepping() {
+    claim("A simulation", Thread.currentThread());
+    stop.setRunner(Thread.currentThread());
+  }
+
+  void endStepping() {
+    running = false;
   }
 
   void startInGroup() {
@@ -193,6 +204,9 @@ final class Lifecycle {
   }
 
   void refuseCloseFromWithin() {
+    if (scheduler.world != null && running && !scheduler.ownership.inLoop()) {
+      throw World.refusal("Closing a host's loop", "To end a host, inject a KILL fault.");
+    }
     if (scheduler.ownership.inLoop()) {
       throw new IllegalStateException(
           "close was called from code on "

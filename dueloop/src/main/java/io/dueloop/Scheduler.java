@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorTarget;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.WithCallSite;
@@ -12,6 +13,7 @@ import io.dueloop.internal.timer.WallClockQueue;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How work enters a loop: the three queues, and the checks on who may add to them. A loop goes from
@@ -25,6 +27,7 @@ final class Scheduler implements ExecutorTarget {
   final WallClockQueue wallClock;
   final Inbox inbox;
   final Propagation propagation;
+  final @Nullable World world;
   volatile boolean debug;
 
   /** Set when work from other threads is no longer accepted. */
@@ -42,6 +45,7 @@ final class Scheduler implements ExecutorTarget {
   Scheduler(Settings settings, Runnable alarm) {
     name = settings.name();
     propagation = settings.propagation();
+    world = settings.world();
     debug = settings.debug();
     time = new LoopTime(settings.clock());
     wallClock = new WallClockQueue(timers, time::instant);
@@ -61,8 +65,28 @@ final class Scheduler implements ExecutorTarget {
     }
     if (!ownership.inLoop()) {
       ownership.check(method);
-      // Between runs, the owner's own hand-offs must keep their place among its other calls.
-      inbox.drainTo(ready);
+      enterBetweenRuns();
+    }
+  }
+
+  /**
+   * Before the owner adds work from outside. Its own hand-offs must keep their place among its
+   * other calls.
+   */
+  void enterBetweenRuns() {
+    inbox.drainTo(ready);
+    tellTheWorld();
+  }
+
+  private boolean handOff(Runnable entry) {
+    boolean accepted = inbox.offer(entry);
+    tellTheWorld();
+    return accepted;
+  }
+
+  private void tellTheWorld() {
+    if (world != null) {
+      world.handedOff();
     }
   }
 
@@ -86,7 +110,7 @@ final class Scheduler implements ExecutorTarget {
   public void submit(String method, Runnable entry) {
     if (ownership.inLoop() && !closed) {
       ready.add(entry);
-    } else if (closing || !inbox.offer(entry)) {
+    } else if (closing || !handOff(entry)) {
       throw rejected(method);
     }
   }
@@ -96,7 +120,7 @@ final class Scheduler implements ExecutorTarget {
     if (ownership.inLoop()) {
       ready.add(entry);
     } else {
-      inbox.offer(entry);
+      handOff(entry);
     }
   }
 

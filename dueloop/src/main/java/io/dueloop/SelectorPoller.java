@@ -9,6 +9,7 @@ import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -28,9 +29,9 @@ final class SelectorPoller implements Poller {
   private final Selector selector;
   private final Set<Key> postponed = new LinkedHashSet<>();
 
-  SelectorPoller() {
+  SelectorPoller(SelectorProvider provider) {
     try {
-      selector = Selector.open();
+      selector = provider.openSelector();
     } catch (IOException e) {
       throw new UncheckedIOException(
           "Could not open a selector for the loop. If file descriptors ran out, close the loops"

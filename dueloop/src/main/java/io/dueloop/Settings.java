@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import io.dueloop.internal.World;
 import io.dueloop.internal.job.Propagation;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -15,7 +16,8 @@ record Settings(
     long stallThresholdNanos,
     @Nullable LoopObserver observer,
     long spinNanos,
-    Function<? super EventLoop, ? extends Poller> poller,
+    @Nullable Function<? super EventLoop, ? extends Poller> poller,
     @Nullable TaskThreads taskThreads,
     Propagation propagation,
-    Duration shutdownGrace) {}
+    Duration shutdownGrace,
+    @Nullable World world) {}

@@ -17,9 +17,11 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the code to the picture in docs/contributing.md. */
 class LayeringTest {
+  private static final String MAIN_CLASSES =
+      EventLoop.class.getProtectionDomain().getCodeSource().getLocation().getPath();
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
-          .withImportOption(location -> !location.contains("/test-classes/"))
+          .withImportOption(location -> location.contains(MAIN_CLASSES))
           .importPackages("io.dueloop");
 
   /** Each package, and those that it may use. "loop" is io.dueloop itself. */

@@ -53,7 +53,7 @@ final class Bench {
         help
             ? "Usage: bin/bench [WORKLOAD...]"
             : "There is no workload '" + asked + "'. Choose from:");
-    all.forEach(each -> System.err.printf("  %-11s %s%n", each.name(), each.title()));
+    all.forEach(each -> System.err.printf("  %-17s %s%n", each.name(), each.title()));
     System.err.println("In JAVA_OPTS: -Druns=COUNT, -Donly=CONTENDER, -Dchart=FILE.svg");
     System.exit(help ? 0 : 2);
   }

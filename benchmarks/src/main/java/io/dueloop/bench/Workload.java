@@ -49,6 +49,11 @@ record Workload(
       return new Contender(name, role, List.of(flags), rival, measure);
     }
 
+    /** With the flag for carried tasks, for a peer that is Dueloop on real sockets. */
+    Contender carrying() {
+      return new Contender(name, role, CARRY, rival, measure);
+    }
+
     Contender against(String peer) {
       return new Contender(name, role, jvmFlags, peer, measure);
     }

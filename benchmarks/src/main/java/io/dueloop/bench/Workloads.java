@@ -50,7 +50,36 @@ final class Workloads {
             cancelling(),
             echo(),
             sendFile()));
+    all.addAll(simulation());
     return all;
+  }
+
+  private static List<Workload> simulation() {
+    return List.of(
+        new Workload(
+            "simulation-trip",
+            "A TCP round trip of 64 bytes between two tasks",
+            CPU,
+            1,
+            List.of(
+                ours("Dueloop, simulated", () -> Simulated.roundTrip(2)),
+                ours("Dueloop, among 10 hosts", () -> Simulated.roundTrip(10)),
+                ours("Dueloop, among 100 hosts", () -> Simulated.roundTrip(100)),
+                peer("real loopback", Simulated::realRoundTrip).carrying())),
+        new Workload(
+            "simulation-step",
+            "One step of a simulated host's task",
+            CPU,
+            1,
+            List.of(
+                ours("Dueloop, simulated", Simulated::step),
+                peer("a task switch on a real loop", TaskSwitch::dueloop).carrying())),
+        new Workload(
+            "simulation-growth",
+            "Growth over 10,000 seeds with every kind of fault",
+            List.of("KiB of heap", "KiB of direct memory", "threads"),
+            0,
+            List.of(ours("Dueloop", Simulated::growth))));
   }
 
   static String churnName(int size) {

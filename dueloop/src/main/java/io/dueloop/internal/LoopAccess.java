@@ -7,10 +7,13 @@ import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.TraceSink;
 import io.dueloop.internal.util.Require;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +26,20 @@ public abstract class LoopAccess {
 
   private static volatile @Nullable Function<Executor, LoopAccess> lookup;
 
+  private static volatile @Nullable BiFunction<Object, World, SteppedLoop> steppedLoops;
+
   private final Map<Class<?>, Object> shared = new HashMap<>();
   private volatile @Nullable TaskLifecycle taskLifecycle;
 
   /** Called once, as {@code EventLoop} is initialized. */
-  public static void setLookup(Function<Executor, LoopAccess> fromLoop) {
+  public static void setLookup(
+      Function<Executor, LoopAccess> fromLoop, BiFunction<Object, World, SteppedLoop> fromBuilder) {
     lookup = fromLoop;
+    steppedLoops = fromBuilder;
+  }
+
+  static SteppedLoop buildStepped(Object builder, World world) {
+    return requireNonNull(steppedLoops).apply(builder, world);
   }
 
   /** From any thread: the access to an {@code EventLoop}. */
@@ -85,6 +96,32 @@ public abstract class LoopAccess {
 
   /** The work outside its queues that the loop waits for. */
   public abstract PendingWork pending();
+
+  /** From any thread: the simulation that the loop lives in, or null for the real world. */
+  public abstract @Nullable World world();
+
+  /** From any thread: where the loop's sockets come from. */
+  public final SelectorProvider provider() {
+    World world = world();
+    return world != null ? world.provider() : SelectorProvider.provider();
+  }
+
+  /** From any thread: throws if the loop lives in a simulation, which {@code what} would escape. */
+  public final void refuseInSimulation(String what) {
+    if (world() != null) {
+      throw World.refusal(what, "Put it behind an interface, and give the simulated host a fake.");
+    }
+  }
+
+  /** From any thread: throws if the loop lives in a simulation, and the channel does not. */
+  public final void refuseRealSocket(SelectableChannel channel) {
+    World world = world();
+    if (world != null && channel.provider() != world.provider()) {
+      throw World.refusal(
+          "A socket that this host has not opened",
+          "Use Net.connect or Net.listen with an address.");
+    }
+  }
 
   /** From any thread: whether the loop runs in virtual time, where every run must be the same. */
   public abstract boolean hasVirtualClock();

@@ -14,6 +14,9 @@ public interface TaskLifecycle {
   /** The grace period is over: reports the survivors, and wakes them to be unwound. */
   void unwindSurvivors();
 
+  /** Reports the failures from before this loop time that nobody has looked at. */
+  void reportUnseenFailures(long before);
+
   /** Nothing more will run: reports the failures that nobody looked at. */
   void loopClosed();
 }

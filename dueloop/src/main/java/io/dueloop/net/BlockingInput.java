@@ -34,6 +34,7 @@ final class BlockingInput implements AsyncInput, Source {
   }
 
   static BlockingInput start(EventLoop loop, InputStream stream) {
+    LoopAccess.of(loop).refuseInSimulation("AsyncInput.from, which reads on a real thread,");
     BlockingInput started = new BlockingInput(LoopAccess.of(loop), stream);
     started.pump.start();
     started.access.addCloseHook(started.closeHook);

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.World;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Ports;
 import io.dueloop.internal.socket.SocketFile;
@@ -126,9 +127,10 @@ final class Connector {
   }
 
   private void resolve(String host, int port) {
-    Resolver resolver = options.values.resolver;
-    InetAddress literal =
-        resolver == NetOptions.SYSTEM_RESOLVER ? Sockets.parseLiteral(host) : null;
+    boolean isDefault = options.values.resolver == NetOptions.SYSTEM_RESOLVER;
+    World world = LoopAccess.of(loop).world();
+    Resolver resolver = isDefault && world != null ? world::resolve : options.values.resolver;
+    InetAddress literal = isDefault ? Sockets.parseLiteral(host) : null;
     if (literal != null) {
       race(List.of(literal), port);
       return;
@@ -215,8 +217,8 @@ final class Connector {
   private boolean attempt(SocketAddress address) throws IOException {
     SocketChannel channel =
         address instanceof UnixDomainSocketAddress
-            ? SocketChannel.open(StandardProtocolFamily.UNIX)
-            : SocketChannel.open();
+            ? LoopAccess.of(loop).provider().openSocketChannel(StandardProtocolFamily.UNIX)
+            : LoopAccess.of(loop).provider().openSocketChannel();
     Runnable finish = () -> finish(channel);
     try {
       Sockets.prepare(

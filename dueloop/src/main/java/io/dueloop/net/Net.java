@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
+import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
@@ -93,6 +94,8 @@ public final class Net {
   public static Connection adopt(SocketChannel connected, NetOptions options) throws IOException {
     Require.given(connected, "channel");
     try {
+      Task.current();
+      LoopAccess.of(EventLoop.current()).refuseRealSocket(connected);
       if (!connected.isConnected()) {
         throw new IllegalArgumentException(
             connected.isOpen()
@@ -165,6 +168,7 @@ public final class Net {
       LoopGroup group, SocketAddress at, NetOptions options, ConnectionHandler handler)
       throws IOException {
     EventLoop loop = EventLoop.current();
+    LoopAccess.of(loop).refuseInSimulation("A LoopGroup");
     return new LoopServer(
         loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }

@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.World;
 import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.stream.StreamInput;
@@ -122,8 +123,13 @@ final class StreamConnection implements Connection {
   @Override
   public void write(ByteBuffer data) throws IOException {
     Awaits.checkTask(transport.access, "write");
+    Require.given(data, "data");
+    World world = transport.access.world();
+    if (world != null) {
+      world.willWrite(data);
+    }
     try {
-      output.write(Require.given(data, "data"));
+      output.write(data);
     } catch (IOException e) {
       throw transport.isClosing() ? noted(e) : e;
     }

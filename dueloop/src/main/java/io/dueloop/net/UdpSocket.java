@@ -98,7 +98,7 @@ public final class UdpSocket implements AutoCloseable {
     if (Require.given(options, "options").values.tls != null) {
       throw new IllegalArgumentException("UDP has no TLS. Pass options without it.");
     }
-    DatagramChannel channel = DatagramChannel.open();
+    DatagramChannel channel = LoopAccess.of(loop).provider().openDatagramChannel();
     try {
       Sockets.prepare(
           channel,
@@ -276,7 +276,7 @@ public final class UdpSocket implements AutoCloseable {
 
   /** The JDK's send returns 0 for an empty datagram, whether or not the kernel took it. */
   private boolean hasRoom() throws IOException {
-    try (Selector probe = Selector.open()) {
+    try (Selector probe = channel.provider().openSelector()) {
       channel.register(probe, SelectionKey.OP_WRITE);
       return probe.selectNow() > 0;
     }

@@ -38,6 +38,7 @@ public final class Signals {
     LoopAccess access = LoopAccess.of(loop);
     Runnable prepared = access.prepare(callback);
     access.checkMaySchedule("Signals.on");
+    access.refuseInSimulation("Signals");
     return SignalHandle.listen(access, signal, prepared);
   }
 

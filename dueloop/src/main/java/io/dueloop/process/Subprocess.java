@@ -85,6 +85,7 @@ public final class Subprocess implements AutoCloseable {
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
     Task.current();
+    LoopAccess.of(EventLoop.current()).refuseInSimulation("A subprocess");
     ProcessBuilder copy = Commands.copyOf(command);
     Subprocess subprocess = new Subprocess(EventLoop.current(), copy);
     try {

@@ -120,6 +120,11 @@ final class LoopTasks implements TaskLifecycle {
   }
 
   @Override
+  public void reportUnseenFailures(long before) {
+    unseen.reportOlderThan(before);
+  }
+
+  @Override
   public void loopClosed() {
     finished = true;
     unseen.reportAll();

@@ -51,6 +51,10 @@ final class UnseenFailures {
     }
   }
 
+  void reportOlderThan(long time) {
+    entries.stream().filter(entry -> entry.time < time).toList().forEach(Entry::report);
+  }
+
   void reportAll() {
     List.copyOf(entries).forEach(Entry::report);
   }
@@ -58,6 +62,7 @@ final class UnseenFailures {
   final class Entry extends WeakReference<FailedOutcome> {
     private final Throwable error;
     private final String source;
+    private final long time;
     private final @Nullable CallSite site;
 
     /** Whether a thread outside the loop has looked at it. */
@@ -66,6 +71,7 @@ final class UnseenFailures {
     Entry(FailedOutcome failure, FutureState<?> future) {
       super(failure, unreachable);
       error = failure.error;
+      time = future.tasks().loop.time();
       source = future.describe();
       site = future.site();
     }

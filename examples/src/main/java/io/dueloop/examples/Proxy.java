@@ -14,6 +14,7 @@ import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A TCP proxy that joins each client to the first of its backends to accept a connection. */
@@ -31,7 +32,8 @@ public final class Proxy {
     List<SocketAddress> all = Stream.of(args).map(Proxy::loopback).toList();
     CommandLine.run(
         () -> {
-          Server server = start(all.get(0), all.subList(1, all.size()), MOST_CLIENTS);
+          Server server =
+              start(all.get(0), all.subList(1, all.size()), MOST_CLIENTS, System.err::println);
           System.out.println("Listening on 127.0.0.1:" + server.port());
           server.stopping().onDone(() -> System.out.println("Draining"));
           try {
@@ -49,18 +51,30 @@ public final class Proxy {
 
   /** Listens on the loop that runs this code. Clients beyond the limit wait in the backlog. */
   public static Server start(
-      SocketAddress at, List<? extends SocketAddress> backends, int mostClients)
+      SocketAddress at,
+      List<? extends SocketAddress> backends,
+      int mostClients,
+      Consumer<String> log)
       throws IOException {
     List<Body<Connection, IOException>> dials = new ArrayList<>();
     backends.forEach(backend -> dials.add(() -> Net.connect(backend)));
     NetOptions options = NetOptions.defaults().withMaxConnections(mostClients);
-    return Net.listen(at, options, client -> serve(client, dials));
+    return Net.listen(at, options, client -> serve(client, dials, log));
   }
 
-  /** If no backend answers, the race throws, and the loop reports why each of them failed. */
-  private static void serve(Connection client, List<Body<Connection, IOException>> dials)
+  /** A failure becomes a reset, so that neither side takes a cut stream for a whole one. */
+  private static void serve(
+      Connection client, List<Body<Connection, IOException>> dials, Consumer<String> log)
       throws Exception {
-    try (Connection backend = Async.race(dials, Connection::close)) {
+    Connection backend;
+    try {
+      backend = Async.race(dials, Connection::close);
+    } catch (TaskGroupException allDown) {
+      log.accept("No backend answers: " + allDown.failures());
+      client.abort();
+      return;
+    }
+    try (backend) {
       try {
         TaskGroup.run(
             group -> {
@@ -68,7 +82,7 @@ public final class Proxy {
               group.spawn(() -> copy(backend, client));
             });
       } catch (TaskGroupException broken) {
-        client.abort(); // A reset, so that neither side takes a cut stream for a whole one.
+        client.abort();
         backend.abort();
         if (!(broken.getCause() instanceof IOException)) {
           throw broken;

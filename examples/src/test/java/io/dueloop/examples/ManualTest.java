@@ -25,7 +25,7 @@ class ManualTest {
   private static final String IMPORTS =
       """
       import io.dueloop.*; import io.dueloop.task.*; import io.dueloop.sync.*; import io.dueloop.net.*;
-      import io.dueloop.process.*; import io.dueloop.trace.*; import io.dueloop.micrometer.*; import io.dueloop.junit.*; import io.dueloop.netty.*;
+      import io.dueloop.sim.*; import io.dueloop.process.*; import io.dueloop.trace.*; import io.dueloop.micrometer.*; import io.dueloop.junit.*; import io.dueloop.netty.*;
       import io.netty.bootstrap.*; import io.netty.channel.ChannelFuture; import io.netty.channel.ChannelHandler;
       import io.netty.channel.socket.nio.*; import java.net.*; import java.nio.*; import java.nio.file.*;
       import java.time.*; import java.util.*; import java.util.concurrent.*; import java.util.concurrent.atomic.*;

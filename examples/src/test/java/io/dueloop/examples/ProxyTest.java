@@ -28,6 +28,8 @@ class ProxyTest {
 
   private final AsyncQueue<LoopFailure> reports = new AsyncQueue<>();
 
+  private final AsyncQueue<String> log = new AsyncQueue<>();
+
   private void run(Action<Exception> test) throws Exception {
     Async.run(
         EventLoop.builder().exceptionHandler(reports::offer),
@@ -68,7 +70,8 @@ class ProxyTest {
                 }
                 connection.write(size + "\n");
               };
-          Server proxy = Proxy.start(ANY_PORT, List.of(backend(counting), backend(counting)), 9);
+          Server proxy =
+              Proxy.start(ANY_PORT, List.of(backend(counting), backend(counting)), 9, log::offer);
           Connection client = Net.connect(proxy.address());
           client.write("0123456789\n".repeat(100_000));
           client.shutdownOutput();
@@ -79,16 +82,17 @@ class ProxyTest {
   }
 
   @Test
-  void aBackendThatIsDownIsPassedOverAndWithNoneUpTheFailureIsReported() throws Exception {
+  void aBackendThatIsDownIsPassedOverAndWithNoneUpTheClientIsReset() throws Exception {
     run(
         () -> {
           Server down = Net.listen(ANY_PORT, connection -> {});
-          Server proxy = Proxy.start(ANY_PORT, List.of(down.address(), echo()), 9);
-          Server hopeless = Proxy.start(ANY_PORT, List.of(down.address()), 9);
+          Server proxy = Proxy.start(ANY_PORT, List.of(down.address(), echo()), 9, log::offer);
+          Server hopeless = Proxy.start(ANY_PORT, List.of(down.address()), 9, log::offer);
           down.shutdown(Duration.ZERO);
           assertThat(greet(proxy).readLine()).isEqualTo("hello");
-          assertThat(Net.connect(hopeless.address()).readLine()).isNull();
-          assertThat(reports.take().error()).hasMessageContaining("refused");
+          assertThatThrownBy(() -> Net.connect(hopeless.address()).readLine())
+              .isInstanceOf(IOException.class);
+          assertThat(log.take()).contains("refused");
         });
   }
 
@@ -102,7 +106,7 @@ class ProxyTest {
                     connection.readLine();
                     connection.abort();
                   });
-          Connection client = greet(Proxy.start(ANY_PORT, List.of(resetting), 9));
+          Connection client = greet(Proxy.start(ANY_PORT, List.of(resetting), 9, log::offer));
           assertThatThrownBy(client::readLine).isInstanceOf(IOException.class);
         });
   }
@@ -111,7 +115,7 @@ class ProxyTest {
   void aClientOverTheLimitWaitsForAnotherToLeave() throws Exception {
     run(
         () -> {
-          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 1);
+          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 1, log::offer);
           Connection first = greet(proxy);
           assertThat(first.readLine()).isEqualTo("hello");
           Connection second = greet(proxy);
@@ -126,7 +130,7 @@ class ProxyTest {
   void aDrainingProxyServesItsClientUntilThatLeaves() throws Exception {
     run(
         () -> {
-          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 9);
+          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 9, log::offer);
           Connection client = greet(proxy);
           assertThat(client.readLine()).isEqualTo("hello");
           Task<?> draining = Async.spawn(() -> proxy.shutdown(Duration.ofHours(1)));

@@ -37,7 +37,7 @@ final class Soak {
             .exceptionHandler(failure -> tally.fail(failure.message(), failure.error()))
             .build()
             .start();
-    SSLContext tls = SelfSigned.context();
+    SSLContext tls = new SelfSigned().newContext();
     NetOptions secure = NetOptions.defaults().withTls(Tls.server(tls));
     Server cache = Async.submit(loop, () -> new CacheServer(ANY_PORT).server).get();
     Server echo = Async.submit(loop, () -> Net.listen(ANY_PORT, secure, EchoClient::serve)).get();

@@ -72,7 +72,7 @@ public final class Acceptor {
     limit.onRoom(this::resumeIfRoom);
     try {
       // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
-      SocketChannel.open().close();
+      access.provider().openSocketChannel().close();
       waiting = watch();
     } catch (Throwable refused) {
       close();
@@ -83,7 +83,7 @@ public final class Acceptor {
   private Handle watch() {
     Handle reader = loop.addReader(channel, this::accept);
     try {
-      spare = SocketChannel.open();
+      spare = access.provider().openSocketChannel();
     } catch (IOException noneLeft) {
       spare = null;
     }

@@ -8,6 +8,7 @@ import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +31,11 @@ public final class ListeningSocket {
     LoopAccess.of(loop).checkMaySchedule("listen");
     UnixDomainSocketAddress unix =
         Sockets.resolved(at) instanceof UnixDomainSocketAddress path ? path : null;
+    SelectorProvider provider = LoopAccess.of(loop).provider();
     ServerSocketChannel channel =
         unix != null
-            ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
-            : ServerSocketChannel.open();
+            ? provider.openServerSocketChannel(StandardProtocolFamily.UNIX)
+            : provider.openServerSocketChannel();
     try {
       if (unix != null) {
         SocketFile.deleteIfStale(unix);
@@ -54,6 +56,7 @@ public final class ListeningSocket {
       EventLoop loop, ServerSocketChannel bound, Map<SocketOption<?>, Object> options)
       throws IOException {
     LoopAccess.of(loop).checkMaySchedule("listen");
+    LoopAccess.of(loop).refuseRealSocket(bound);
     if (!bound.isOpen()) {
       throw new IllegalArgumentException("The channel is closed. Pass one that is open and bound.");
     }

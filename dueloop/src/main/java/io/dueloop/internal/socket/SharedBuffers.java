@@ -1,6 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.World;
 import java.nio.ByteBuffer;
 
 /**
@@ -24,6 +25,9 @@ public final class SharedBuffers {
   ByteBuffer encrypted = ByteBuffer.allocate(1024);
 
   public static SharedBuffers of(LoopAccess access) {
-    return access.shared(SharedBuffers.class, SharedBuffers::new);
+    World world = access.world();
+    return world != null
+        ? world.shared(SharedBuffers.class, SharedBuffers::new)
+        : access.shared(SharedBuffers.class, SharedBuffers::new);
   }
 }

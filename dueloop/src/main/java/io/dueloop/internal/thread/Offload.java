@@ -1,6 +1,7 @@
 package io.dueloop.internal.thread;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.World;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -32,8 +33,13 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   /** Starts the work, or throws what the executor throws. */
   public void start(Executor executor) {
-    executor.execute(this);
-    queue = executor instanceof JobQueue leavable ? leavable : null;
+    World world = loop.world();
+    if (world != null) {
+      world.offload(executor, this);
+    } else {
+      executor.execute(this);
+      queue = executor instanceof JobQueue leavable ? leavable : null;
+    }
     setAwaited(true);
   }
 

@@ -1,0 +1,32 @@
+package io.dueloop.sim;
+
+import io.dueloop.sim.internal.events.History;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What came of one run.
+ *
+ * @param verdict null if it passed
+ * @param planned the faults of {@code chaos}, begun or not
+ * @param begun the faults that had begun, scripted ones included
+ */
+record Outcome(
+    long seed,
+    @Nullable Verdict verdict,
+    long time,
+    List<PlannedFault> planned,
+    List<Fault> begun,
+    History history,
+    Map<String, Boolean> sometimes) {
+  Token token() {
+    return new Token(seed, history.digest(), planned);
+  }
+
+  boolean failsAs(Outcome other) {
+    return verdict != null
+        && other.verdict != null
+        && verdict.identity().equals(other.verdict.identity());
+  }
+}

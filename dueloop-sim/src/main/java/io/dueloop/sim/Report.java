@@ -1,0 +1,16 @@
+package io.dueloop.sim;
+
+import java.time.Duration;
+import java.util.Map;
+
+/** What a search or a replay has done, in which no run failed. Any thread may read it. */
+public sealed interface Report permits Search.Totals {
+  /** How many seeds ran. Those that ran twice count once. */
+  int runs();
+
+  /** The simulated time of all those runs together. */
+  Duration virtualTime();
+
+  /** Each claim of {@link Simulation#sometimes}, with the number of seeds in which it held. */
+  Map<String, Integer> sometimes();
+}

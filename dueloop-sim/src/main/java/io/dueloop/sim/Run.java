@@ -1,0 +1,277 @@
+package io.dueloop.sim;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import io.dueloop.EventLoop;
+import io.dueloop.LoopFailure;
+import io.dueloop.internal.util.Fatal;
+import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.net.Network;
+import io.dueloop.task.Task;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a scenario, on the simulation's thread. It is <em>set up</em>, <em>plays</em> its
+ * events until it has a verdict, <em>closes</em> its loops, which runs their {@code finally} blocks
+ * with no network, and is then <em>over</em>.
+ */
+final class Run {
+  private enum Phase {
+    SETTING_UP,
+    PLAYING,
+    CLOSING,
+    OVER
+  }
+
+  final SimThread thread;
+  final long seed;
+  final EventQueue events = new EventQueue();
+  final History history;
+  final Network network;
+  final Faults faults = new Faults(this);
+  final Plans plans;
+  final Claims claims = new Claims();
+  final List<Boot> boots = new ArrayList<>();
+  long limit = HOURS.toNanos(1);
+
+  private final Map<String, Host> hosts = new LinkedHashMap<>();
+
+  /** What the set-up has asked for, and has to wait until all its hosts are known and booting. */
+  private final List<Runnable> afterSetUp = new ArrayList<>();
+
+  private final AtomicReference<@Nullable Verdict> verdict = new AtomicReference<>();
+  private Consumer<EventLoop.Builder> settings = builder -> {};
+  private volatile Phase phase = Phase.SETTING_UP;
+  private @Nullable Boot stepping;
+  private int clients;
+  private int clientsReturned;
+
+  /** See {@link History} for {@code recorded} and {@code earlier}. */
+  Run(
+      SimThread thread,
+      long seed,
+      @Nullable List<PlannedFault> given,
+      boolean recorded,
+      @Nullable History earlier) {
+    this.thread = thread;
+    this.seed = seed;
+    plans = new Plans(this, given);
+    history = new History(events, recorded, earlier);
+    network = new Network(seed, events, history);
+  }
+
+  Outcome play(Simulation.Scenario scenario) {
+    try {
+      scenario.setUp(new Simulation(this));
+      begin();
+      playEvents();
+    } catch (Throwable error) {
+      Fatal.rethrowIfFatal(error);
+      fail(
+          Verdict.threw(
+              phase == Phase.SETTING_UP
+                  ? "The scenario's set-up threw"
+                  : "A claim, a setting or a fault threw",
+              error));
+    }
+    claims.close();
+    history.close();
+    closeLoops();
+    return outcome(verdict.get());
+  }
+
+  Outcome outcome(@Nullable Verdict why) {
+    return new Outcome(
+        seed, why, events.now(), plans.injected, faults.begun, history, claims.reached);
+  }
+
+  private void begin() {
+    hosts.values().stream()
+        .filter(host -> !host.isClient)
+        .forEach(host -> events.at(0, host::boot));
+    afterSetUp.forEach(Runnable::run);
+    phase = Phase.PLAYING;
+    plans.begin();
+  }
+
+  private void playEvents() {
+    while (verdict.get() == null && (clients == 0 || clientsReturned < clients)) {
+      if (events.isEmpty() || events.nextTime() > limit) {
+        reportUnseenFailures(); // A task that died is the likeliest reason why others wait.
+        if (!events.isEmpty()) {
+          fail(
+              stuck(
+                  "The run reached its limit of " + Happening.seconds(limit),
+                  "Let the clients return, or raise it with sim.limit."));
+        } else if (clients > 0) {
+          fail(
+              stuck(
+                  "Deadlock: a client waits, and nothing is left to happen",
+                  "Other threads are not simulated, so nothing waits for them."));
+        }
+        return;
+      }
+      events.fireNext();
+    }
+    reportUnseenFailures();
+  }
+
+  private void reportUnseenFailures() {
+    boots.forEach(Boot::reportUnseenFailures);
+  }
+
+  private Verdict stuck(String summary, String cure) {
+    List<Boot> live =
+        boots.stream()
+            .filter(boot -> !boot.isFrozen())
+            .sorted(Comparator.comparing(boot -> !boot.host.isClient))
+            .toList();
+    return Verdict.of(summary, "\n  " + cure + Verdict.tasksOf(live));
+  }
+
+  private void closeLoops() {
+    phase = Phase.CLOSING;
+    hosts.values().forEach(host -> host.node.endProcess());
+    for (Boot boot : boots) {
+      boot.freeze();
+      thread.watched(boot, boot.stepper::close);
+      if (boot.loop().stats().tasks() > 0) {
+        fail(
+            Verdict.of(
+                "A task would not end when the run was over, and its thread has leaked",
+                "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(boot))));
+      }
+    }
+    phase = Phase.OVER;
+  }
+
+  /** Runs one iteration of a host's loop, and then checks the claims. */
+  void step(Boot boot) {
+    stepping = boot;
+    thread.enter(boot);
+    try {
+      boot.stepper.step();
+      checkClaims();
+    } finally {
+      thread.leave();
+      stepping = null;
+    }
+  }
+
+  private void checkClaims() {
+    String broken = claims.firstFalse();
+    if (broken != null) {
+      fail(Verdict.of("The claim \"" + Happening.oneLine(broken) + "\" is false", ""));
+    }
+  }
+
+  @Nullable Boot stepping() {
+    return stepping;
+  }
+
+  /** From any thread. The first verdict stands. */
+  void fail(Verdict why) {
+    verdict.compareAndSet(null, why);
+  }
+
+  void uncaught(LoopFailure failure) {
+    if (phase == Phase.PLAYING) {
+      fail(Verdict.threw(failure.message(), failure.error()));
+    }
+  }
+
+  void mainEnded(Host host, Task<Optional<Throwable>> main) {
+    if (phase != Phase.PLAYING) {
+      return;
+    }
+    if (main.isCancelled()) {
+      fail(
+          Verdict.of(
+              "The main of " + host + " was cancelled, or died of another task's cancellation",
+              ""));
+      return;
+    }
+    Optional<Throwable> thrown = main.resultNow();
+    thrown.ifPresent(error -> fail(Verdict.threw("The main of " + host + " threw", error)));
+    clientsReturned += host.isClient ? 1 : 0;
+  }
+
+  /** On the foreign thread. */
+  void foreignHandOff(Host host) {
+    if (phase == Phase.PLAYING) {
+      String name = Happening.oneLine(Thread.currentThread().getName());
+      IllegalStateException where =
+          new IllegalStateException("Thread '" + name + "' gave work to " + host + ".");
+      fail(
+          new Verdict(
+              Search.NOT_REPEATABLE,
+              "Thread '" + name + "', which is not simulated, gave work to " + host,
+              "\n  Real threads make a run unrepeatable. Use Async.toThread, or give the library the loop as its executor."
+                  + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
+              where));
+    }
+  }
+
+  void checkCaller(String method) {
+    if (phase == Phase.OVER || !thread.isCurrent()) {
+      throw new IllegalStateException(
+          method
+              + (phase == Phase.OVER
+                  ? " was called after its run had ended"
+                  : " was called from a thread that is not simulated")
+              + ". Use a Simulation and its hosts only in their scenario and their hosts' code; each seed gets new ones.");
+    }
+  }
+
+  void configure(Consumer<EventLoop.Builder> more) {
+    settings = settings.andThen(more);
+  }
+
+  Host declare(String name, Simulation.Program main, boolean isClient) {
+    Host host = new Host(this, name, main, isClient, settings);
+    hosts.put(name, host);
+    clients += isClient ? 1 : 0;
+    if (isClient || phase != Phase.SETTING_UP) {
+      // A microsecond later, so that a fault at time zero is under way by then.
+      afterBoots(events.now() + MICROSECONDS.toNanos(1), host::boot);
+    }
+    return host;
+  }
+
+  Host host(String name) {
+    Host host = hosts.get(name);
+    if (host == null) {
+      throw new IllegalArgumentException(
+          "A fault names the host '"
+              + name
+              + "', and this scenario has only "
+              + hosts.keySet()
+              + ". Use the scenario that the fault or the token came from.");
+    }
+    return host;
+  }
+
+  /** Schedules an action, but never ahead of the hosts' first boots. */
+  void afterBoots(long time, Runnable action) {
+    if (phase == Phase.SETTING_UP) {
+      afterSetUp.add(() -> events.at(time, action));
+    } else {
+      events.at(time, action);
+    }
+  }
+
+  List<Host> hosts() {
+    return List.copyOf(hosts.values());
+  }
+}

@@ -1,0 +1,138 @@
+package io.dueloop.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.util.Require;
+import io.dueloop.sim.internal.events.History;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a scenario for many seeds, or for one token, on the simulation's thread. */
+final class Search {
+  /**
+   * The identity of every verdict that says that a run cannot be repeated, and so not be shrunk.
+   */
+  static final String NOT_REPEATABLE = "not repeatable";
+
+  private static final int SEEDS_RUN_TWICE = 5;
+
+  record Totals(int runs, Duration virtualTime, Map<String, Integer> sometimes) implements Report {}
+
+  private final SimThread thread;
+  private final Simulation.Scenario scenario;
+  private final Map<String, Integer> sometimes = new LinkedHashMap<>();
+  private Duration virtualTime = Duration.ZERO;
+  private int runs;
+
+  Search(SimThread thread, Simulation.Scenario scenario) {
+    this.thread = thread;
+    this.scenario = Require.given(scenario, "scenario");
+  }
+
+  Report explore(Seeds seeds) {
+    Outcome last = null;
+    for (int index = 0; index < seeds.size(); index++) {
+      thread.setProgress(index + " of " + seeds.size() + " seeds have passed");
+      last = run(seeds.get(index), null, index < SEEDS_RUN_TWICE, null);
+      if (last.verdict() != null) {
+        throw shrink(last);
+      }
+      if (index < SEEDS_RUN_TWICE) {
+        checkRepeats(last, null);
+      }
+      count(last);
+    }
+    List<String> missed =
+        sometimes.entrySet().stream()
+            .filter(claim -> claim.getValue() == 0)
+            .map(Map.Entry::getKey)
+            .toList();
+    if (last != null && !missed.isEmpty() && seeds.shards() == 1) {
+      throw FailureMessage.neverHeld(missed, runs, last);
+    }
+    return totals();
+  }
+
+  Report replay(Token token) {
+    Outcome outcome = run(token.seed(), token.faults(), true, null);
+    String note =
+        outcome.history().digest() == token.digest()
+            ? ""
+            : "The events differ from those of the token. The code has changed since, or depends on something that differs between JVMs, such as the order of Set.of.";
+    if (outcome.verdict() != null) {
+      throw FailureMessage.of(outcome, outcome.verdict(), note);
+    }
+    if (!note.isEmpty()) {
+      System.err.println("The replay has passed. " + note);
+    }
+    count(outcome);
+    return totals();
+  }
+
+  private Outcome run(
+      long seed, @Nullable List<PlannedFault> faults, boolean recorded, @Nullable History earlier) {
+    return thread.play(new Run(thread, seed, faults, recorded, earlier), scenario);
+  }
+
+  private SimulationFailure shrink(Outcome failure) {
+    Verdict verdict = requireNonNull(failure.verdict());
+    if (verdict.identity().equals(NOT_REPEATABLE)) {
+      return FailureMessage.of(failure, verdict, "");
+    }
+    thread.setProgress("seed " + failure.seed() + " has failed, and is being shrunk");
+    Outcome again = recordAgain(failure);
+    checkRepeats(again, verdict);
+    Outcome least =
+        new Shrinker(again, faults -> run(failure.seed(), faults, false, null)).shrink();
+    Outcome shown = least == again ? again : recordAgain(least);
+    int planned = failure.planned().size();
+    String note =
+        planned == 0
+            ? ""
+            : "Shrinking has left "
+                + shown.planned().size()
+                + " of the seed's "
+                + planned
+                + " faults.";
+    return FailureMessage.of(shown, requireNonNull(shown.verdict()), note);
+  }
+
+  /** Runs a failure again with a recording, and throws unless it fails in the same way. */
+  private Outcome recordAgain(Outcome failure) {
+    Outcome again = run(failure.seed(), failure.planned(), true, null);
+    if (!again.failsAs(failure) || again.history().digest() != failure.history().digest()) {
+      checkRepeats(again, failure.verdict());
+      throw FailureMessage.notRepeatable(again, null, failure.verdict());
+    }
+    return again;
+  }
+
+  /** Runs a recorded run again, and throws if its events differ. */
+  private void checkRepeats(Outcome first, @Nullable Verdict original) {
+    Outcome second = run(first.seed(), first.planned(), true, first.history());
+    History.Difference difference = second.history().difference();
+    if (second.verdict() != null && second.verdict().identity().equals(NOT_REPEATABLE)) {
+      throw FailureMessage.of(second, second.verdict(), "");
+    }
+    if (difference != null || (second.verdict() == null) != (first.verdict() == null)) {
+      throw FailureMessage.notRepeatable(
+          second, difference, original != null ? original : second.verdict());
+    }
+  }
+
+  private void count(Outcome outcome) {
+    runs++;
+    virtualTime = virtualTime.plusNanos(outcome.time());
+    outcome
+        .sometimes()
+        .forEach((claim, held) -> sometimes.merge(claim, held ? 1 : 0, Integer::sum));
+  }
+
+  private Report totals() {
+    return new Totals(runs, virtualTime, Collections.unmodifiableMap(sometimes));
+  }
+}

@@ -1,0 +1,63 @@
+package io.dueloop.sim;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolutionException;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/** Runs the method of a {@link SimTest} as a scenario. */
+final class SimExtension implements ParameterResolver, InvocationInterceptor {
+  @Override
+  public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == Simulation.class;
+  }
+
+  /** Gives null, which holds the place of each run's own. */
+  @Override
+  public @Nullable Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    if (!parameter.getDeclaringExecutable().equals(context.getTestMethod().orElse(null))) {
+      throw new ParameterResolutionException(
+          "Each seed has a Simulation of its own, so "
+              + parameter.getDeclaringExecutable()
+              + " cannot have one. Call it from the @SimTest method.");
+    }
+    return null;
+  }
+
+  @Override
+  public void interceptTestMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context) {
+    invocation.skip();
+    Method method = call.getExecutable();
+    int place = List.of(method.getParameterTypes()).indexOf(Simulation.class);
+    if (place < 0) {
+      throw new ExtensionConfigurationException(
+          "The @SimTest "
+              + method.getName()
+              + " has no way to declare hosts. Give it a parameter of the type Simulation.");
+    }
+    Simulation.Scenario scenario =
+        sim -> {
+          Object[] arguments = call.getArguments().toArray();
+          arguments[place] = sim;
+          ReflectionSupport.invokeMethod(method, context.getRequiredTestInstance(), arguments);
+        };
+    SimTest test = AnnotationSupport.findAnnotation(method, SimTest.class).orElseThrow();
+    if (test.replay().isBlank()) {
+      String name = context.getRequiredTestClass().getName() + "." + method.getName();
+      Simulation.explore(Integer.toUnsignedLong(name.hashCode()), test.seeds(), scenario);
+    } else {
+      Simulation.replay(test.replay(), scenario);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.dueloop.sim;
+
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.util.Random;
+
+/**
+ * A simulated machine. The scenario and the hosts' code may use it during its run, and no method
+ * suspends. Its name and address may be asked at any time.
+ */
+public sealed interface SimHost permits Host {
+  /** The name that it was declared with. */
+  String name();
+
+  /** Its address, from 127.77.0.1 upward in the order of declaration, with that port. */
+  InetSocketAddress address(int port);
+
+  /** False from a crash until its next boot. A paused host is up. */
+  boolean isUp();
+
+  /**
+   * Its wall clock, in UTC. It begins at the start of 2030, and {@link Fault.Kind#CLOCK_SKEW} steps
+   * it.
+   */
+  Clock clock();
+
+  /** Its source of random numbers, which the seed decides. Its sequence goes on across boots. */
+  Random random();
+
+  /** Adds a line to the run's events, which a failure lists. */
+  void note(String text);
+}

@@ -1,0 +1,200 @@
+package io.dueloop.sim;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+
+import io.dueloop.EventLoop;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.Require;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * One run of many hosts in one thread, in virtual time. Each host has a loop, and the code on it
+ * runs unchanged on a simulated network. One seed decides all latencies and faults, so a run
+ * repeats exactly, provided that the code takes its time and randomness from its {@link SimHost}
+ * and starts no threads.
+ *
+ * <pre>{@code
+ * Simulation.explore(100, sim -> {
+ *   sim.host("echo", host -> Net.listen(new InetSocketAddress(7), peer -> peer.transferTo(peer)));
+ *   sim.chaos(Duration.ofSeconds(5), Fault.Kind.PARTITION);
+ *   sim.client("app", host -> {
+ *     try (Connection echo = Net.connect("echo", 7)) {
+ *       echo.write("hello\n");
+ *       assertEquals("hello", echo.readLine());
+ *     }
+ *   });
+ * });
+ * }</pre>
+ *
+ * <p>The scenario and the hosts' code may call the methods of a run while it lasts. From another
+ * thread, or afterwards, they throw {@link IllegalStateException}. Only {@link #awaitCalm}
+ * suspends.
+ */
+public final class Simulation {
+  /**
+   * Declares the hosts, faults and claims of one run. It is called anew for each, on the
+   * simulation's thread.
+   */
+  @FunctionalInterface
+  public interface Scenario {
+    /**
+     * Make all state here, so that no run sees what another has left. What it throws fails the run.
+     */
+    void setUp(Simulation sim) throws Exception;
+  }
+
+  /** What a host runs, as a task on its loop. */
+  @FunctionalInterface
+  public interface Program {
+    /** It may suspend. What it throws fails the run. */
+    void run(SimHost host) throws Exception;
+  }
+
+  private final Run run;
+
+  Simulation(Run run) {
+    this.run = run;
+  }
+
+  /**
+   * Runs the scenario with this many seeds, and blocks until it has. Any thread may call it. The
+   * first five seeds and a failing one run twice, to check that they repeat.
+   *
+   * <p>The system properties {@code dueloop.sim.seed} and {@code dueloop.sim.seeds} set the first
+   * seed and their number, and {@code dueloop.sim.shard=2/8} takes the second of every eight.
+   *
+   * @throws SimulationFailure for the first seed that fails, with as few faults as could be found
+   */
+  public static Report explore(int seeds, Scenario scenario) {
+    return explore(0, seeds, scenario);
+  }
+
+  static Report explore(long firstSeed, int seeds, Scenario scenario) {
+    Seeds chosen = Seeds.choose(firstSeed, seeds);
+    return SimThread.perform(thread -> new Search(thread, scenario).explore(chosen));
+  }
+
+  /**
+   * Runs the scenario once, with the seed and the faults of a failure's token, and blocks until it
+   * has. Any thread may call it. If the events differ from those of the failure, as they will once
+   * the code is mended, it says so, in the new failure or else on standard error.
+   *
+   * @throws SimulationFailure if the run fails
+   * @throws IllegalArgumentException if the token is damaged, or from a later release
+   */
+  public static Report replay(String token, Scenario scenario) {
+    Token parsed = Token.parse(Require.given(token, "token"));
+    return SimThread.perform(thread -> new Search(thread, scenario).replay(parsed));
+  }
+
+  /**
+   * Declares a host, which boots at once, and again after each crash. It stays up when {@code main}
+   * returns.
+   *
+   * @param name by which the others connect to it, in any letter case
+   * @throws IllegalArgumentException if the name is blank or taken
+   */
+  public SimHost host(String name, Program main) {
+    return open("host").declare(Require.given(name, "name"), Require.given(main, "main"), false);
+  }
+
+  /**
+   * Declares a host that never crashes, and whose {@code main} begins after the others' first
+   * boots. The run ends when all clients have returned, or, if there is none, when nothing is left
+   * to happen.
+   */
+  public SimHost client(String name, Program main) {
+    return open("client").declare(Require.given(name, "name"), Require.given(main, "main"), true);
+  }
+
+  /**
+   * Adds settings for the loops of the hosts that are declared from now on. The simulation sets the
+   * name, the clock and the exception handler itself.
+   */
+  public void configure(Consumer<EventLoop.Builder> loop) {
+    open("configure").configure(Require.given(loop, "loop"));
+  }
+
+  /**
+   * Sets how long a packet takes one way, from now on. The default is 0.5 to 2.5 ms. One link in
+   * eight is slower, by up to ten times the difference of the two.
+   */
+  public void latency(Duration least, Duration most) {
+    long low = Nanos.notNegative(least, "least");
+    long high = Nanos.notNegative(most, "most");
+    if (low > high || high > HOURS.toNanos(1)) {
+      throw new IllegalArgumentException(
+          "The latency is from "
+              + least
+              + " to "
+              + most
+              + ". Pass the lesser first, and an hour at most.");
+    }
+    open("latency").network.setLatency(low, high);
+  }
+
+  /** Sets the time at which a run that has not ended fails. The default is an hour. */
+  public void limit(Duration virtualTime) {
+    open("limit").limit = Nanos.positive(virtualTime, "virtualTime");
+  }
+
+  /**
+   * Has the seed plan faults, which all begin and end within this time from now. It picks some of
+   * the given kinds, or of all if none is given. When a run fails, these are the faults that are
+   * shrunk.
+   */
+  public void chaos(Duration during, Fault.Kind... kinds) {
+    long nanos = Nanos.positive(during, "during");
+    open("chaos").plans.add(nanos, List.of(kinds.length == 0 ? Fault.Kind.values() : kinds));
+  }
+
+  /**
+   * Adds a fault to every run. It is never shrunk away. One whose time has passed begins now.
+   *
+   * @throws IllegalArgumentException if it would crash a client, or names a host of another
+   *     scenario
+   */
+  public void inject(Fault fault) {
+    open("inject").faults.inject(Require.given(fault, "fault"));
+  }
+
+  /**
+   * Suspends the calling task until the last fault that is planned has ended, and crashed hosts
+   * have booted again. It does not wait for a fault that lasts to the end of the run. If cancelled,
+   * it has changed nothing.
+   *
+   * @throws IllegalStateException outside a task
+   */
+  public void awaitCalm() {
+    open("awaitCalm").faults.awaitCalm();
+  }
+
+  /**
+   * Fails the run as soon as {@code holds} is false. It is asked after each step of each host,
+   * between them, so it may read their state but must change nothing.
+   */
+  public void always(String claim, BooleanSupplier holds) {
+    open("always").claims.always(Require.given(claim, "claim"), Require.given(holds, "holds"));
+  }
+
+  /**
+   * Fails the search unless some seed gets here with {@code held} true: the check that a scenario
+   * reaches the case that it was written for. A replay and a shard are not held to it.
+   */
+  public void sometimes(String claim, boolean held) {
+    open("sometimes").claims.sometimes(Require.given(claim, "claim"), held);
+  }
+
+  /** The time since the run began. No fault changes it. */
+  public Duration now() {
+    return Duration.ofNanos(open("now").events.now());
+  }
+
+  private Run open(String method) {
+    run.checkCaller(method);
+    return run;
+  }
+}

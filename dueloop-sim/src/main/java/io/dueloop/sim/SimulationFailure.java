@@ -1,0 +1,46 @@
+package io.dueloop.sim;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run that failed. The message says why, with the faults, the last events and the way to replay
+ * it. The cause is the exception, if there was one. Any thread may read it.
+ */
+public final class SimulationFailure extends AssertionError {
+  private static final long serialVersionUID = 1;
+
+  private final String token;
+  private final transient List<Fault> faults;
+  private final transient Path diagram;
+
+  SimulationFailure(
+      String message, @Nullable Throwable cause, String token, List<Fault> faults, Path diagram) {
+    super(message, cause);
+    this.token = token;
+    this.faults = List.copyOf(faults);
+    this.diagram = diagram;
+  }
+
+  /** One line that {@link Simulation#replay} takes, in this release and every later one. */
+  public String token() {
+    return token;
+  }
+
+  /**
+   * The faults that had begun, in their order: the scripted ones, and what shrinking has left of
+   * the rest.
+   */
+  public List<Fault> faults() {
+    return faults;
+  }
+
+  /**
+   * An HTML page that lists the run's events. It is in the folder of the system property {@code
+   * dueloop.sim.dir}, or else in that for temporary files.
+   */
+  public Path diagram() {
+    return diagram;
+  }
+}

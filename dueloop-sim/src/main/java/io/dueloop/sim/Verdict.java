@@ -1,0 +1,80 @@
+package io.dueloop.sim;
+
+import io.dueloop.internal.job.Frames;
+import io.dueloop.task.TaskDump;
+import io.dueloop.task.TaskGroupException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a run failed.
+ *
+ * @param identity equal in two runs that failed on the same claim or line
+ * @param summary one sentence, with no full stop
+ * @param details further lines, each beginning with a line break
+ */
+record Verdict(String identity, String summary, String details, @Nullable Throwable cause) {
+  private static final int MOST_TASKS = 20;
+  private static final int MOST_FRAMES = 6;
+  private static final List<String> LIBRARIES =
+      List.of(
+          "java.",
+          "javax.",
+          "jdk.",
+          "sun.",
+          "com.sun.",
+          "org.junit.",
+          "org.opentest4j.",
+          "org.assertj.",
+          "org.hamcrest.");
+
+  static Verdict of(String summary, String details) {
+    return new Verdict(summary, summary, details, null);
+  }
+
+  /** {@code who} begins the sentence. */
+  static Verdict threw(String who, Throwable error) {
+    Throwable first = error;
+    while (first instanceof TaskGroupException group) {
+      first = group.failures().get(0);
+    }
+    List<StackTraceElement> frames = usersFrames(List.of(first.getStackTrace()));
+    String identity =
+        first.getClass().getName() + frames.stream().findFirst().map(Object::toString).orElse("");
+    return new Verdict(
+        identity,
+        who,
+        "\n  " + first.toString().strip().replace("\n", "\n  ") + lines(frames),
+        error);
+  }
+
+  /** Without the frames of Dueloop, the JDK and libraries of assertions. */
+  static List<StackTraceElement> usersFrames(List<StackTraceElement> stack) {
+    return Frames.withoutOurs(stack.toArray(StackTraceElement[]::new)).stream()
+        .filter(frame -> !Frames.isOursBeside(Verdict.class, frame.getClassName()))
+        .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
+        .filter(frame -> !frame.getClassName().contains("/"))
+        .toList();
+  }
+
+  static String lines(List<StackTraceElement> frames) {
+    return frames.stream()
+        .limit(MOST_FRAMES)
+        .map(frame -> "\n\tat " + frame)
+        .collect(Collectors.joining());
+  }
+
+  /** Who waits for what and where, on these boots. */
+  static String tasksOf(List<Boot> boots) {
+    return boots.stream()
+        .flatMap(
+            boot ->
+                TaskDump.of(boot.loop()).tasks().stream()
+                    .map(
+                        task ->
+                            "\n  On " + boot.host + ", " + task + lines(usersFrames(task.stack()))))
+        .limit(MOST_TASKS)
+        .collect(Collectors.joining());
+  }
+}

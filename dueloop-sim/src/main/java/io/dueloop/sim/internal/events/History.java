@@ -1,0 +1,145 @@
+package io.dueloop.sim.internal.events;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has happened in one run. Every run keeps a digest of it. A run that is <em>recorded</em>
+ * also keeps the entries, and may be <em>checked</em> against an earlier recording as it goes, so
+ * that the first entry that differs is caught with the stack that caused it.
+ */
+public final class History {
+  private static final int MOST_ENTRIES = 200_000;
+  private static final int MOST_HASHES = 1 << 23;
+  private static final int BYTES_KEPT = 48;
+  private static final byte[] NO_BYTES = {};
+
+  /**
+   * Where two runs part.
+   *
+   * @param before the earlier run's entry; null if that had ended, or the entry was not kept
+   * @param now this run's entry; null if it has ended
+   */
+  public record Difference(
+      @Nullable Happening before, @Nullable Happening now, List<StackTraceElement> stack) {}
+
+  private final EventQueue clock;
+  private final boolean recorded;
+  private final @Nullable History earlier;
+  private final Deque<Happening> entries = new ArrayDeque<>();
+  private final CRC32C checksum = new CRC32C();
+  private long[] hashes = {};
+  private long count;
+  private long digest;
+  private boolean closed;
+  private @Nullable Difference difference;
+
+  /** With an {@code earlier} history, both must be recorded. */
+  public History(EventQueue clock, boolean recorded, @Nullable History earlier) {
+    this.clock = clock;
+    this.recorded = recorded;
+    this.earlier = earlier;
+  }
+
+  public void add(String host, String verb, String object) {
+    add(host, verb, object, 0);
+  }
+
+  public void add(String host, String verb, String object, int port) {
+    add(host, verb, object, port, -1, NO_BYTES, true);
+  }
+
+  public void addBytes(String host, String verb, String object, int port, byte[] bytes) {
+    add(host, verb, object, port, bytes.length, bytes, true);
+  }
+
+  /** TLS's bytes, and even their number, differ from run to run, so they stay out of the digest. */
+  public void addEncrypted(String host, String verb, String object, int port, int size) {
+    add(host, verb, object, port, size, NO_BYTES, true);
+  }
+
+  /**
+   * An entry that only helps to find the user's line. It is no part of the digest or the listing.
+   */
+  public void addClue(String host, String verb, ByteBuffer data) {
+    if (recorded) {
+      byte[] bytes = new byte[data.remaining()];
+      data.get(data.position(), bytes);
+      add(host, verb, "", 0, bytes.length, bytes, false);
+    }
+  }
+
+  private void add(
+      String host, String verb, String object, int port, int size, byte[] bytes, boolean digested) {
+    if (closed) {
+      return;
+    }
+    checksum.reset();
+    checksum.update(bytes);
+    long hash = Draws.mix(clock.now(), (long) host.hashCode() << 32 ^ verb.hashCode());
+    hash = Draws.mix(hash, (long) object.hashCode() << 32 ^ checksum.getValue()) + port;
+    if (digested) {
+      digest = Draws.mix(digest, hash);
+    }
+    if (recorded) {
+      byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, BYTES_KEPT));
+      record(new Happening(clock.now(), host, verb, object, port, size, start), hash);
+    }
+  }
+
+  private void record(Happening entry, long hash) {
+    if (earlier != null && difference == null && count < MOST_HASHES && !earlier.has(count, hash)) {
+      difference =
+          new Difference(earlier.entry(count), entry, List.of(new Throwable().getStackTrace()));
+    }
+    if (count < MOST_HASHES) {
+      if (count == hashes.length) {
+        hashes = Arrays.copyOf(hashes, 2 * hashes.length + 64);
+      }
+      hashes[(int) count] = hash;
+    }
+    count++;
+    if (entries.size() == MOST_ENTRIES) {
+      entries.remove();
+    }
+    entries.add(entry);
+  }
+
+  private boolean has(long index, long hash) {
+    return index < count && hashes[(int) index] == hash;
+  }
+
+  private @Nullable Happening entry(long index) {
+    long skip = index - (count - entries.size());
+    return skip < 0 ? null : entries.stream().skip(skip).findFirst().orElse(null);
+  }
+
+  /** The run has its verdict. What its clean-up does is no part of it. */
+  public void close() {
+    closed = true;
+    if (earlier != null
+        && difference == null
+        && (count != earlier.count || digest != earlier.digest)) {
+      difference = new Difference(earlier.entry(count), null, List.of());
+    }
+  }
+
+  public long digest() {
+    return digest;
+  }
+
+  /** Null if it has matched the earlier run, or had none. */
+  public @Nullable Difference difference() {
+    return difference;
+  }
+
+  /** The latest 200,000 entries at most, oldest first, and without the clues. */
+  public List<Happening> entries() {
+    return entries.stream().filter(entry -> entry.size() < 0 || !entry.object().isEmpty()).toList();
+  }
+}

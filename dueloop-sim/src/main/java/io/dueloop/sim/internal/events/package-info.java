@@ -1,0 +1,8 @@
+/**
+ * What makes a run repeatable: its queue of events, its random draws, and its history. Not API. It
+ * uses only the JDK.
+ */
+@NullMarked
+package io.dueloop.sim.internal.events;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,100 @@
+package io.dueloop.sim.internal.net;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.dueloop.sim.internal.events.Draws;
+
+/** The way from one node to another, or to itself, in one direction. */
+final class Link {
+  private static final long LOOPBACK_NANOS = MICROSECONDS.toNanos(20);
+
+  /** Even latency hides races, so one link in eight is slower, by up to ten times the range. */
+  private static final int SLOW_ONE_IN = 8;
+
+  private static final int MOST_SLOWNESS = 10;
+
+  /** One link in four loses one datagram in fifty, and repeats as many, with no fault at work. */
+  private static final int FLAKY_ONE_IN = 4;
+
+  private static final int MISHAP_ONE_IN = 50;
+
+  /** TCP's wait before it first sends a lost packet again. It doubles each time. */
+  private static final long RETRANSMIT_NANOS = MILLISECONDS.toNanos(200);
+
+  private static final int MOST_RETRANSMITS = 6;
+
+  final Network network;
+  final Node from;
+  final Node to;
+  final Draws splits;
+  private final Draws latencies;
+  private final Draws losses;
+  private final long slowness;
+  private final boolean flaky;
+
+  Link(Network network, Node from, Node to) {
+    this.network = network;
+    this.from = from;
+    this.to = to;
+    latencies = new Draws(network.seed, "latency", from.name(), to.name());
+    losses = new Draws(network.seed, "loss", from.name(), to.name());
+    splits = new Draws(network.seed, "split", from.name(), to.name());
+    slowness = latencies.oneIn(SLOW_ONE_IN) ? latencies.between(1, MOST_SLOWNESS) : 0;
+    flaky = from != to && losses.oneIn(FLAKY_ONE_IN);
+  }
+
+  boolean isCut() {
+    for (Impairment impairment : network.impairments) {
+      if ((impairment.effect() == Impairment.Effect.CUT
+              || impairment.effect() == Impairment.Effect.CUT_OUTBOUND)
+          && impairment.affects(from, to)) {
+        return true;
+      }
+    }
+    return !to.isPowered();
+  }
+
+  /** How long the next packet takes. It never depends on the size, which TLS varies. */
+  long latency() {
+    if (from == to) {
+      return latencies.between(LOOPBACK_NANOS, 2 * LOOPBACK_NANOS);
+    }
+    long range = network.mostLatency - network.leastLatency;
+    return network.leastLatency
+        + latencies.between(0, range)
+        + slowness * range
+        + total(Impairment.Effect.DELAY);
+  }
+
+  /** The same for TCP, to which a loss is only a delay. */
+  long streamLatency() {
+    long nanos = latency();
+    for (int tries = 0; tries < MOST_RETRANSMITS && isLostToAFault(); tries++) {
+      nanos += RETRANSMIT_NANOS << tries;
+    }
+    return nanos;
+  }
+
+  /** How many copies of the next datagram get on their way. */
+  int copiesOfADatagram() {
+    if (isCut() || isLostToAFault() || (flaky && losses.oneIn(MISHAP_ONE_IN))) {
+      return 0;
+    }
+    return flaky && losses.oneIn(MISHAP_ONE_IN) ? 2 : 1;
+  }
+
+  private boolean isLostToAFault() {
+    long percent = total(Impairment.Effect.LOSS);
+    return percent > 0 && losses.below(100) < percent;
+  }
+
+  private long total(Impairment.Effect effect) {
+    long total = 0;
+    for (Impairment impairment : network.impairments) {
+      total +=
+          impairment.effect() == effect && impairment.affects(from, to) ? impairment.amount() : 0;
+    }
+    return total;
+  }
+}

@@ -1,0 +1,141 @@
+package io.dueloop.sim.internal.net;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.History;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes of one run, the links between them, and what impairs those at present. */
+public final class Network {
+  /** 127.77.0.1 and up, so that an address that leaks to a real socket stays on the machine. */
+  private static final int MOST_NODES = 0xFFFE;
+
+  static final InetAddress LOOPBACK = address("localhost", 127, 0, 0, 1);
+
+  final long seed;
+  final EventQueue events;
+  final History history;
+  final List<Impairment> impairments = new ArrayList<>();
+
+  /** The routes whose first packet cannot get through. */
+  final Set<Route> held = new LinkedHashSet<>();
+
+  long leastLatency = MICROSECONDS.toNanos(500);
+  long mostLatency = MICROSECONDS.toNanos(2_500);
+
+  private final Map<String, Node> byName = new LinkedHashMap<>();
+  private final Map<InetAddress, Node> byAddress = new HashMap<>();
+
+  public Network(long seed, EventQueue events, History history) {
+    this.seed = seed;
+    this.events = events;
+    this.history = history;
+  }
+
+  /** The address carries its name, so that nobody asks a real name server for it. */
+  static InetAddress address(String name, int a, int b, int c, int d) {
+    try {
+      return InetAddress.getByAddress(name, new byte[] {(byte) a, (byte) b, (byte) c, (byte) d});
+    } catch (UnknownHostException wrongLength) {
+      throw new AssertionError(wrongLength);
+    }
+  }
+
+  public Node add(String name) {
+    String key = name.toLowerCase(Locale.ROOT);
+    if (name.isBlank() || key.equals("localhost") || byName.containsKey(key)) {
+      throw new IllegalArgumentException(
+          "The host name '" + name + "' is blank or taken. Give each host a name of its own.");
+    }
+    int number = byName.size() + 1;
+    if (number > MOST_NODES) {
+      throw new IllegalStateException("A simulation has " + MOST_NODES + " hosts at most.");
+    }
+    Node node = new Node(this, name, address(name, 127, 77, number >> 8, number));
+    byName.put(key, node);
+    byAddress.put(node.address(), node);
+    return node;
+  }
+
+  public InetAddress resolve(String name) throws UnknownHostException {
+    String key = name.toLowerCase(Locale.ROOT);
+    if (key.equals("localhost")) {
+      return LOOPBACK;
+    }
+    Node node = byName.get(key);
+    if (node == null) {
+      throw new UnknownHostException(
+          "The simulation has no host '"
+              + name
+              + "'. Declare it with sim.host, or use one of: "
+              + byName.values().stream()
+                  .limit(20)
+                  .map(Node::name)
+                  .collect(Collectors.joining(", ")));
+    }
+    return node.address();
+  }
+
+  /** The node that an address means to {@code asker}, if any. */
+  @Nullable Node find(InetAddress address, Node asker) {
+    return isLocalOnly(address) || address.isAnyLocalAddress() ? asker : byAddress.get(address);
+  }
+
+  /** Whether it is 127.0.0.1 or ::1, and not one of the addresses that hosts are given. */
+  static boolean isLocalOnly(InetAddress address) {
+    return address.isLoopbackAddress()
+        && (address.getAddress()[0] != 127 || address.getAddress()[1] != 77);
+  }
+
+  public void setLatency(long least, long most) {
+    leastLatency = least;
+    mostLatency = most;
+  }
+
+  public void impair(Impairment impairment) {
+    impairments.add(impairment);
+  }
+
+  public void heal(Impairment impairment) {
+    impairments.remove(impairment);
+    releaseHeld();
+  }
+
+  /** Something has healed, so what was held may get through. */
+  void releaseHeld() {
+    List.copyOf(held).forEach(Route::retry);
+  }
+
+  /** Gives a reset to both ends of each connection between these nodes and the others. */
+  public void resetConnections(Set<Node> group) {
+    forEachConnection(group, TcpEndpoint::resetBothEnds);
+  }
+
+  /** As {@link #resetConnections}, with a clean end of stream. */
+  public void hangUpConnections(Set<Node> group) {
+    forEachConnection(group, TcpEndpoint::hangUpBothEnds);
+  }
+
+  private static void forEachConnection(Set<Node> group, Consumer<TcpEndpoint> action) {
+    for (Node node : group) {
+      for (TcpEndpoint endpoint : node.endpoints()) {
+        if (!group.contains(endpoint.remoteNode())) {
+          action.accept(endpoint);
+        }
+      }
+    }
+  }
+}

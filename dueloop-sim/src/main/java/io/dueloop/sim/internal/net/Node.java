@@ -1,0 +1,80 @@
+package io.dueloop.sim.internal.net;
+
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One machine on the network. It outlives its boots, each of which has a {@link SocketStack}. */
+public final class Node {
+  final Network network;
+  private final String name;
+  private final InetAddress address;
+  private final Map<Node, Link> links = new HashMap<>();
+  private @Nullable SocketStack stack;
+  private boolean powered = true;
+
+  Node(Network network, String name, InetAddress address) {
+    this.network = network;
+    this.name = name;
+    this.address = address;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public InetAddress address() {
+    return address;
+  }
+
+  /**
+   * Starts a process. {@code wake} hears when one of the channels that it watches becomes ready.
+   */
+  public SocketStack boot(Runnable wake) {
+    stack = new SocketStack(this, wake);
+    return stack;
+  }
+
+  /** Ends the process, if there is one. The kernel closes its sockets, unless the power is off. */
+  public void endProcess() {
+    if (stack != null) {
+      stack.end(powered);
+      stack = null;
+    }
+  }
+
+  /** With no power, a node answers nothing. With power and no process, it refuses connections. */
+  public void setPowered(boolean on) {
+    powered = on;
+    if (on) {
+      network.releaseHeld();
+    }
+  }
+
+  boolean isPowered() {
+    return powered;
+  }
+
+  @Nullable SocketStack stack() {
+    return stack;
+  }
+
+  List<TcpEndpoint> endpoints() {
+    return stack == null ? List.of() : List.copyOf(stack.endpoints);
+  }
+
+  Link linkTo(Node other) {
+    return links.computeIfAbsent(other, to -> new Link(network, this, to));
+  }
+
+  /** The address that this node's packets to {@code target} come from. */
+  InetAddress sourceFor(InetAddress target) {
+    return Network.isLocalOnly(target) || target.isAnyLocalAddress() ? Network.LOOPBACK : address;
+  }
+
+  void log(String verb, Node other, int port) {
+    network.history.add(name, verb, other.name, port);
+  }
+}

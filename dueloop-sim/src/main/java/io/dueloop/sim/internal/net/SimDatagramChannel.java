@@ -1,0 +1,274 @@
+package io.dueloop.sim.internal.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.World;
+import io.dueloop.sim.internal.events.EventQueue;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.PortUnreachableException;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.nio.ByteBuffer;
+import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.MembershipKey;
+import java.nio.channels.NotYetConnectedException;
+import java.nio.channels.SelectionKey;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A UDP socket. Each datagram has a latency of its own, so a later one may overtake it. */
+final class SimDatagramChannel extends DatagramChannel implements Watchers.Watched {
+  private static final int LARGEST = 65_507;
+
+  /**
+   * Linux's default for the receive buffer, of which it charges each datagram more than its size.
+   */
+  private static final int BUFFER = 208 << 10;
+
+  private static final int OVERHEAD = 768;
+
+  private record Datagram(InetSocketAddress sender, ByteBuffer bytes) {}
+
+  private final SocketStack stack;
+  private final SocketOptions options = new SocketOptions();
+  private final Watchers watchers = new Watchers();
+  private final Deque<Datagram> received = new ArrayDeque<>();
+  private @Nullable InetSocketAddress local;
+  private @Nullable InetSocketAddress peer;
+  private int buffered;
+
+  /** Whether the peer's host has said that nobody listens. Only a connected socket hears that. */
+  private boolean unreachable;
+
+  SimDatagramChannel(SocketStack stack) {
+    super(stack);
+    this.stack = stack;
+  }
+
+  @Override
+  public DatagramChannel bind(@Nullable SocketAddress at) throws IOException {
+    stack.checkAlive(this);
+    if (local != null) {
+      throw new AlreadyBoundException();
+    }
+    local = stack.udpPorts.bind(at, this);
+    return this;
+  }
+
+  private InetSocketAddress boundAddress() throws IOException {
+    if (local == null) {
+      bind(null);
+    }
+    return requireNonNull(local);
+  }
+
+  @Override
+  public DatagramChannel connect(SocketAddress address) throws IOException {
+    stack.checkAlive(this);
+    if (peer != null) {
+      throw new AlreadyConnectedException();
+    }
+    boundAddress();
+    peer = SocketStack.inet(address);
+    received.clear();
+    buffered = 0;
+    return this;
+  }
+
+  @Override
+  public DatagramChannel disconnect() {
+    peer = null;
+    return this;
+  }
+
+  @Override
+  public int send(ByteBuffer data, SocketAddress address) throws IOException {
+    stack.check(this);
+    InetSocketAddress target = SocketStack.inet(address);
+    if (peer != null && !peer.equals(target)) {
+      throw new AlreadyConnectedException();
+    }
+    if (target.getAddress().isMulticastAddress()) {
+      throw multicast();
+    }
+    if (data.remaining() > LARGEST) {
+      throw new SocketException("Message too long");
+    }
+    checkReachable();
+    Link link = stack.node.linkTo(stack.nodeAt(target));
+    InetSocketAddress sender =
+        new InetSocketAddress(stack.node.sourceFor(target.getAddress()), boundAddress().getPort());
+    byte[] bytes = new byte[data.remaining()];
+    data.get(bytes);
+    int copies = link.copiesOfADatagram();
+    link.network.history.addBytes(
+        link.from.name(),
+        copies == 0 ? "loses a datagram for" : "sends a datagram to",
+        link.to.name(),
+        target.getPort(),
+        bytes);
+    for (int copy = 0; copy < copies; copy++) {
+      after(link, () -> arrive(link, target, new Datagram(sender, ByteBuffer.wrap(bytes))));
+    }
+    return bytes.length;
+  }
+
+  private static void after(Link link, Runnable arrival) {
+    EventQueue events = link.network.events;
+    events.at(
+        events.now() + link.latency(),
+        () -> {
+          if (!link.isCut()) {
+            arrival.run();
+          }
+        });
+  }
+
+  /** At the other node. */
+  private void arrive(Link link, InetSocketAddress target, Datagram datagram) {
+    SocketStack theirs = link.to.stack();
+    SimDatagramChannel receiver = theirs == null ? null : theirs.udpPorts.holderOf(target);
+    if (receiver == null || (receiver.peer != null && !receiver.peer.equals(datagram.sender))) {
+      after(
+          link.to.linkTo(link.from),
+          () -> {
+            unreachable |= target.equals(peer);
+            watchers.changed();
+          });
+    } else if (receiver.buffered >= BUFFER) {
+      link.to.log("has no room for a datagram from", link.from, target.getPort());
+    } else {
+      link.to.log("gets a datagram from", link.from, target.getPort());
+      receiver.buffered += datagram.bytes.remaining() + OVERHEAD;
+      receiver.received.add(datagram);
+      receiver.watchers.changed();
+    }
+  }
+
+  private void checkReachable() throws PortUnreachableException {
+    if (unreachable) {
+      unreachable = false;
+      throw new PortUnreachableException();
+    }
+  }
+
+  @Override
+  public @Nullable SocketAddress receive(ByteBuffer into) throws IOException {
+    stack.check(this);
+    checkReachable();
+    Datagram first = received.poll();
+    if (first == null) {
+      return null;
+    }
+    buffered -= first.bytes.remaining() + OVERHEAD;
+    into.put(first.bytes.limit(Math.min(first.bytes.remaining(), into.remaining())));
+    return first.sender;
+  }
+
+  @Override
+  public int read(ByteBuffer into) throws IOException {
+    connectedPeer();
+    int before = into.position();
+    receive(into);
+    return into.position() - before;
+  }
+
+  @Override
+  public int write(ByteBuffer data) throws IOException {
+    return send(data, connectedPeer());
+  }
+
+  private InetSocketAddress connectedPeer() {
+    if (peer == null) {
+      throw new NotYetConnectedException();
+    }
+    return peer;
+  }
+
+  @Override
+  public long read(ByteBuffer[] buffers, int offset, int length) {
+    throw World.refusal("Scattering a datagram", "Read it into one buffer.");
+  }
+
+  @Override
+  public long write(ByteBuffer[] buffers, int offset, int length) {
+    throw World.refusal("Gathering a datagram", "Write it from one buffer.");
+  }
+
+  @Override
+  public MembershipKey join(InetAddress group, NetworkInterface on) {
+    throw multicast();
+  }
+
+  @Override
+  public MembershipKey join(InetAddress group, NetworkInterface on, InetAddress source) {
+    throw multicast();
+  }
+
+  private static UnsupportedOperationException multicast() {
+    return World.refusal("Multicast", "Send to each host.");
+  }
+
+  @Override
+  protected void implCloseSelectableChannel() {
+    stack.udpPorts.release(local);
+  }
+
+  @Override
+  public int readyOps() {
+    return SelectionKey.OP_WRITE | (received.isEmpty() && !unreachable ? 0 : SelectionKey.OP_READ);
+  }
+
+  @Override
+  public Watchers watchers() {
+    return watchers;
+  }
+
+  @Override
+  public boolean isConnected() {
+    return peer != null;
+  }
+
+  @Override
+  public @Nullable SocketAddress getRemoteAddress() {
+    return peer;
+  }
+
+  @Override
+  public DatagramSocket socket() {
+    throw World.refusal("A java.net.DatagramSocket", "Use the channel itself.");
+  }
+
+  @Override
+  public <T> DatagramChannel setOption(SocketOption<T> option, T value) {
+    options.set(option, value);
+    return this;
+  }
+
+  @Override
+  public <T> T getOption(SocketOption<T> option) {
+    return options.get(option);
+  }
+
+  @Override
+  public Set<SocketOption<?>> supportedOptions() {
+    return SocketOptions.SUPPORTED;
+  }
+
+  @Override
+  public @Nullable SocketAddress getLocalAddress() {
+    return local;
+  }
+
+  @Override
+  protected void implConfigureBlocking(boolean block) {}
+}

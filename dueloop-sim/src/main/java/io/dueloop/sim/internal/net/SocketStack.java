@@ -1,0 +1,160 @@
+package io.dueloop.sim.internal.net;
+
+import io.dueloop.internal.World;
+import io.dueloop.sim.internal.events.Draws;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.nio.channels.spi.AbstractSelector;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The sockets of one process on a node. Once that has ended, none of them reaches the network. */
+public final class SocketStack extends SelectorProvider {
+  final Node node;
+  final Runnable wake;
+  final Draws readyOrder;
+  final PortTable<Object> tcpPorts;
+  final PortTable<SimDatagramChannel> udpPorts;
+  final Set<TcpEndpoint> endpoints = new LinkedHashSet<>();
+  final List<SimSelector> selectors = new ArrayList<>();
+  private boolean ended;
+
+  SocketStack(Node node, Runnable wake) {
+    this.node = node;
+    this.wake = wake;
+    readyOrder = new Draws(node.network.seed, "ready channels", node.name());
+    tcpPorts = new PortTable<>(node);
+    udpPorts = new PortTable<>(node);
+  }
+
+  /** Whether the process has a reason to poll now. */
+  public boolean needsPoll() {
+    for (int i = 0; i < selectors.size(); i++) {
+      if (selectors.get(i).needsPoll()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void end(boolean powered) {
+    ended = true;
+    for (TcpEndpoint endpoint : List.copyOf(endpoints)) {
+      if (powered) {
+        endpoint.close(false);
+      } else {
+        endpoint.vanish();
+      }
+    }
+  }
+
+  @Nullable SimServerSocketChannel listenerAt(InetSocketAddress address) {
+    return tcpPorts.holderOf(address) instanceof SimServerSocketChannel listener ? listener : null;
+  }
+
+  /** Before each call on a channel that could reach the network. */
+  void check(SelectableChannel channel) throws IOException {
+    checkAlive(channel);
+    if (channel.isBlocking()) {
+      throw World.refusal("A blocking socket", "Call configureBlocking(false), or use Net.");
+    }
+  }
+
+  void checkAlive(SelectableChannel channel) throws IOException {
+    if (!channel.isOpen()) {
+      throw new ClosedChannelException();
+    }
+    if (ended) {
+      throw new SocketException("The process on " + node.name() + " has ended.");
+    }
+  }
+
+  static InetSocketAddress inet(SocketAddress address) {
+    if (!(address instanceof InetSocketAddress inet)) {
+      throw new UnsupportedAddressTypeException();
+    }
+    if (inet.isUnresolved()) {
+      throw new UnresolvedAddressException();
+    }
+    return inet;
+  }
+
+  Node nodeAt(InetSocketAddress address) throws NoRouteToHostException {
+    Node found = node.network.find(address.getAddress(), node);
+    if (found == null) {
+      throw new NoRouteToHostException(
+          "No simulated host has the address "
+              + address.getAddress().getHostAddress()
+              + ". Use a host's name, or its address(port)");
+    }
+    return found;
+  }
+
+  @Override
+  public AbstractSelector openSelector() {
+    SimSelector selector = new SimSelector(this);
+    selectors.add(selector);
+    return selector;
+  }
+
+  @Override
+  public SocketChannel openSocketChannel() {
+    return new SimSocketChannel(this);
+  }
+
+  @Override
+  public SocketChannel openSocketChannel(ProtocolFamily family) {
+    refuseUnix(family);
+    return openSocketChannel();
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel() {
+    return new SimServerSocketChannel(this);
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) {
+    refuseUnix(family);
+    return openServerSocketChannel();
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel() {
+    return new SimDatagramChannel(this);
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel(ProtocolFamily family) {
+    refuseUnix(family);
+    return openDatagramChannel();
+  }
+
+  @Override
+  public Pipe openPipe() {
+    throw World.refusal("A pipe", "Use an AsyncQueue, or TCP to 127.0.0.1.");
+  }
+
+  private static void refuseUnix(ProtocolFamily family) {
+    if (family == StandardProtocolFamily.UNIX) {
+      throw World.refusal("A Unix-domain socket", "Use TCP to 127.0.0.1.");
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.dueloop.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
+
+import java.lang.reflect.Method;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.platform.testkit.engine.EngineTestKit;
+
+class SimTestAnnotationTest extends SimFixture {
+  private static final Set<Long> DRAWS = new HashSet<>();
+
+  /** Run only by the tests below: Surefire leaves nested classes alone. */
+  static class Samples {
+    @SimTest(seeds = 7)
+    void passes(TestInfo info, Simulation sim) {
+      sim.client(info.getDisplayName(), host -> DRAWS.add(host.random().nextLong()));
+    }
+
+    @SimTest
+    void fails(Simulation sim) {
+      sim.client("app", host -> assertEquals(1, 2));
+    }
+
+    @SimTest(replay = "sim1:12")
+    void hasABadToken(Simulation sim) {}
+
+    @SimTest
+    void takesNoSimulation() {}
+  }
+
+  private static Throwable thrownBy(String name) {
+    Method method =
+        Stream.of(Samples.class.getDeclaredMethods())
+            .filter(each -> each.getName().equals(name))
+            .findFirst()
+            .orElseThrow();
+    return EngineTestKit.engine("junit-jupiter")
+        .selectors(selectMethod(Samples.class, method))
+        .execute()
+        .testEvents()
+        .executions()
+        .stream()
+        .findFirst()
+        .orElseThrow()
+        .getTerminationInfo()
+        .getExecutionResult()
+        .getThrowable()
+        .orElse(null);
+  }
+
+  @Test
+  void theMethodRunsForEachSeedAndTheSeedsAreTheSameInEveryBuild() {
+    assertThat(thrownBy("passes")).isNull();
+    assertThat(thrownBy("passes")).isNull();
+    assertThat(DRAWS).hasSize(7);
+  }
+
+  @Test
+  void aFailureGivesTheAnnotationToPaste() {
+    assertThat(thrownBy("fails"))
+        .isInstanceOf(SimulationFailure.class)
+        .hasMessageContainingAll("expected: <1> but was: <2>", "@SimTest(replay = \"sim1:");
+  }
+
+  @Test
+  void misuseNamesTheCure() {
+    assertThat(thrownBy("hasABadToken")).hasMessageContaining("Copy all of it");
+    assertThat(thrownBy("takesNoSimulation")).hasMessageContaining("Give it a parameter");
+  }
+}

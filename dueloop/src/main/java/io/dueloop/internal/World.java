@@ -1,0 +1,49 @@
+package io.dueloop.internal;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * What a simulation puts in the place of the operating system, for one loop. Only {@code
+ * dueloop-sim} implements it. Unless a method says otherwise, only the loop's owner calls it.
+ */
+public interface World {
+  /** Changes with this interface or {@link SteppedLoop}. The compiler copies it into its users. */
+  int VERSION = 1;
+
+  /** Marks the thread that runs a simulation, on which no real loop may be built. */
+  interface Runner {}
+
+  /** {@link #VERSION} as the core has it. */
+  static int version() {
+    return VERSION;
+  }
+
+  /** Where the loop's sockets and its selector come from. */
+  SelectorProvider provider();
+
+  /** Takes the place of the system's resolver. */
+  List<InetAddress> resolve(String host) throws UnknownHostException;
+
+  /** Runs work that was meant for {@code executor}, later, and in order with its other work. */
+  void offload(Executor executor, Runnable work);
+
+  /** From any thread: code that is not on the loop has given it work. */
+  void handedOff();
+
+  /** A task is writing these bytes, which will reach the socket from a later callback. */
+  void willWrite(ByteBuffer data);
+
+  /** The one object of a class that all loops of the simulation share. */
+  <T> T shared(Class<T> type, Supplier<T> factory);
+
+  /** The error for something that would reach outside the simulation. */
+  static UnsupportedOperationException refusal(String what, String cure) {
+    return new UnsupportedOperationException(what + " cannot be used in a simulation. " + cure);
+  }
+}
