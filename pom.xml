@@ -33,6 +33,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <junit.version>5.14.4</junit.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <microraft.version>0.9</microraft.version>
     <netty.version>4.2.21.Final</netty.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>

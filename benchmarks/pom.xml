@@ -50,6 +50,29 @@
       <artifactId>agrona</artifactId>
       <version>2.6.0</version>
     </dependency>
+    <!-- Only for its MicroRaft scenario, so without the other recipes' libraries. -->
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>recipes</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.microraft</groupId>
+      <artifactId>microraft</artifactId>
+      <version>${microraft.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The compiler warns if it cannot read the annotations on Vert.x's classes. -->
     <dependency>
       <groupId>io.vertx</groupId>

@@ -31,6 +31,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-sim</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.6.8</version>
@@ -59,6 +64,12 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
+    </dependency>
+    <!-- After Logback, whose newer SLF4J must win. -->
+    <dependency>
+      <groupId>io.microraft</groupId>
+      <artifactId>microraft</artifactId>
+      <version>${microraft.version}</version>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>

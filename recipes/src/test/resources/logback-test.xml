@@ -5,6 +5,8 @@
       <pattern>%level %logger %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- It warns of each election and each lost leader. -->
+  <logger name="io.microraft" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

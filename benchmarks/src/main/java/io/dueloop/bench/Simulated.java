@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
+import io.dueloop.recipes.raft.RaftScenario;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
@@ -89,6 +90,15 @@ final class Simulated {
                     Async.yieldNow();
                   }
                 }));
+  }
+
+  /** Simulated seconds for each second of CPU. The five runs that are repeated count only once. */
+  static double[] microRaft() throws Exception {
+    double cpuNanosForEachMilli =
+        Meter.steady(
+            () -> Simulation.explore(500, RaftScenario::withoutRestarts).virtualTime().toMillis(),
+            ofSeconds(10))[0];
+    return new double[] {1e6 / cpuNanosForEachMilli};
   }
 
   private static double[] perOperation(long operations, Simulation.Scenario scenario)

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One job that every contender does.
  *
- * @param units what each of a trial's figures is; less is better in all
+ * @param units what each of a trial's figures is; less is better in those that are compared
  * @param compared how many of those, from the first, get a ratio
  */
 record Workload(

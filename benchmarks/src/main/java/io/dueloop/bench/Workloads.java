@@ -75,6 +75,12 @@ final class Workloads {
                 ours("Dueloop, simulated", Simulated::step),
                 peer("a task switch on a real loop", TaskSwitch::dueloop).carrying())),
         new Workload(
+            "simulation-microraft",
+            "Three MicroRaft nodes that write twice a second, under faults",
+            List.of("simulated s for each s of CPU"),
+            0,
+            List.of(ours("Dueloop", Simulated::microRaft))),
+        new Workload(
             "simulation-growth",
             "Growth over 10,000 seeds with every kind of fault",
             List.of("KiB of heap", "KiB of direct memory", "threads"),
