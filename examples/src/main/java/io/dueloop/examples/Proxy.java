@@ -25,6 +25,10 @@ public final class Proxy {
   /** How long clients may hold up the shutdown: a little less than the loop's grace period. */
   private static final Duration DRAIN = Duration.ofSeconds(4);
 
+  /** With no idle limit, a peer that lost its power would hold its place for ever. */
+  private static final NetOptions OPTIONS =
+      NetOptions.defaults().withIdleTimeout(Duration.ofMinutes(10));
+
   private Proxy() {}
 
   public static void main(String[] args) {
@@ -57,9 +61,9 @@ public final class Proxy {
       Consumer<String> log)
       throws IOException {
     List<Body<Connection, IOException>> dials = new ArrayList<>();
-    backends.forEach(backend -> dials.add(() -> Net.connect(backend)));
-    NetOptions options = NetOptions.defaults().withMaxConnections(mostClients);
-    return Net.listen(at, options, client -> serve(client, dials, log));
+    backends.forEach(backend -> dials.add(() -> Net.connect(backend, OPTIONS)));
+    return Net.listen(
+        at, OPTIONS.withMaxConnections(mostClients), client -> serve(client, dials, log));
   }
 
   /** A failure becomes a reset, so that neither side takes a cut stream for a whole one. */
