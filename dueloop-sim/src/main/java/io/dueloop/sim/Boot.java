@@ -76,7 +76,7 @@ final class Boot extends Event implements World {
     stepper = SteppedLoop.build(builder, this);
     run.boots.add(this);
     Task<Optional<Throwable>> main = Async.spawn(loop(), "main", this::runMain);
-    main.onDone(() -> run.mainEnded(host, main));
+    main.onDone(() -> run.mainEnded(this, main));
   }
 
   /** Gives what main throws as a value, which is then not reported a second time. */
@@ -103,6 +103,9 @@ final class Boot extends Event implements World {
       return;
     }
     run.step(this);
+    if (frozen) {
+      return;
+    }
     freeAt =
         events.now()
             + Math.min(

@@ -1,58 +1,61 @@
 package io.dueloop.sim;
 
-import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Draws;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
- * Plans faults from a seed. Each plan uses only some of the kinds, since a mix of all at once tends
- * to hide what one of them would show. Times are whole microseconds, which is how a token stores
- * them.
+ * What one call of {@link Simulation#chaos} may do in one run: its span of time, and its mix of
+ * faults. Each run uses only some of the kinds, and has its own limit on their length, since a mix
+ * of everything tends to hide what one fault would show. Times are whole microseconds, which is how
+ * a token stores them.
  */
 final class Chaos {
-  private static final int MOST_FAULTS = 32;
+  static final int MOST_FAULTS = 32;
   private static final long SHORTEST_MICROS = 1_000;
   private static final long LONGEST_MICROS = 40_000_000;
 
-  private final Draws draws;
-  private final long from;
-  private final long during;
+  final Draws draws;
+  final long from;
+  final long until;
+
+  /** Empty if no host can suffer any of those that were asked for. */
+  final List<Fault.Kind> kinds;
+
   private final List<Host> hosts;
-  private final List<Fault> plan = new ArrayList<>();
+  private final Consumer<Fault> inject;
+  private final long longest;
 
-  private Chaos(Draws draws, long fromNanos, long duringNanos, List<Host> hosts) {
+  Chaos(
+      Draws draws,
+      long fromNanos,
+      long untilNanos,
+      List<Fault.Kind> allowed,
+      List<Host> hosts,
+      Consumer<Fault> inject) {
     this.draws = draws;
-    this.from = (fromNanos + 999) / 1_000;
-    this.during = Math.max(1, Math.min(duringNanos, Nanos.NEVER / 4) / 1_000);
+    this.from = fromNanos / 1_000;
+    this.until = Math.max(from + 1, untilNanos / 1_000);
     this.hosts = hosts;
-  }
-
-  /** The faults, in the order of their starts. */
-  static List<Fault> plan(
-      Draws draws, long fromNanos, long duringNanos, List<Fault.Kind> kinds, List<Host> hosts) {
-    Chaos chaos = new Chaos(draws, fromNanos, duringNanos, hosts);
+    this.inject = inject;
     List<Fault.Kind> possible =
-        kinds.stream().distinct().sorted().filter(kind -> !chaos.victims(kind).isEmpty()).toList();
-    if (!possible.isEmpty()) {
-      chaos.fill(possible);
-    }
-    chaos.plan.sort(Comparator.comparingLong(fault -> fault.start));
-    return chaos.plan;
+        new ArrayList<>(
+            allowed.stream().distinct().sorted().filter(kind -> !victims(kind).isEmpty()).toList());
+    draws.shuffle(possible);
+    kinds =
+        possible.isEmpty() ? possible : possible.subList(0, (int) draws.spread(1, possible.size()));
+    longest = draws.oneIn(2) ? LONGEST_MICROS : draws.spread(4 * SHORTEST_MICROS, LONGEST_MICROS);
   }
 
-  private void fill(List<Fault.Kind> possible) {
-    List<Fault.Kind> kinds = new ArrayList<>(possible);
-    draws.shuffle(kinds);
-    List<Fault.Kind> chosen = kinds.subList(0, (int) draws.spread(1, kinds.size()));
-    if (chosen.contains(Fault.Kind.PARTITION) && draws.oneIn(3)) {
+  /** Plans faults at random times, whatever the hosts will be doing then. */
+  void scatter() {
+    if (kinds.contains(Fault.Kind.PARTITION) && draws.oneIn(3)) {
       cutOffOneByOne();
     }
     for (long left = draws.between(1, draws.spread(4, MOST_FAULTS)); left > 0; left--) {
-      Fault.Kind kind = draws.pick(chosen);
-      long start = draws.below(during);
-      add(kind, someOf(victims(kind)), start, draws.spread(SHORTEST_MICROS, LONGEST_MICROS));
+      Fault.Kind kind = draws.pick(kinds);
+      add(kind, someVictims(kind), draws.between(from, until - 1), 0);
     }
   }
 
@@ -60,32 +63,42 @@ final class Chaos {
   private void cutOffOneByOne() {
     List<String> order = new ArrayList<>(victims(Fault.Kind.PARTITION));
     draws.shuffle(order);
-    long turn = draws.between(during / 4, during / 2);
+    long during = until - from;
+    long turn = from + draws.between(during / 4, during / 2);
     long reach = Math.max(1, draws.between(during / 16, during / 4));
     for (String host : order.subList(0, Math.min(order.size(), MOST_FAULTS / 4))) {
-      long start = Math.max(0, turn - draws.between(1, reach));
-      add(Fault.Kind.PARTITION, List.of(host), start, turn + draws.between(1, reach) - start);
+      long start = Math.max(from, turn - draws.between(1, reach));
+      add(Fault.Kind.PARTITION, List.of(host), start, turn + draws.between(1, reach) - start, 0);
     }
   }
 
   /** A client's links may fail, but never the client itself. */
-  private List<String> victims(Fault.Kind kind) {
-    return hosts.stream()
-        .filter(host -> !(host.isClient && kind.strikesHosts()))
-        .map(Host::name)
-        .toList();
+  static boolean canStrike(Fault.Kind kind, Host host) {
+    return !(host.isClient && kind.strikesHosts());
   }
 
-  /** Mostly one, and else up to half. */
-  private List<String> someOf(List<String> victims) {
-    List<String> order = new ArrayList<>(victims);
+  private List<String> victims(Fault.Kind kind) {
+    return hosts.stream().filter(host -> canStrike(kind, host)).map(Host::name).toList();
+  }
+
+  /** Mostly one. Else up to half of them, or for a crash, up to all. */
+  List<String> someVictims(Fault.Kind kind) {
+    List<String> order = new ArrayList<>(victims(kind));
     draws.shuffle(order);
-    int count = draws.oneIn(4) ? (int) draws.between(1, (order.size() + 1) / 2) : 1;
+    int most = kind.isCrash() ? order.size() : (order.size() + 1) / 2;
+    int count = draws.oneIn(4) ? (int) draws.between(1, most) : 1;
     return order.stream().limit(count).sorted().toList();
   }
 
-  private void add(Fault.Kind kind, List<String> names, long start, long length) {
-    plan.add(
-        new Fault(kind, names, (from + start) * 1_000, Math.min(length, during - start) * 1_000));
+  /** Adds a fault of a random length, unless its start is too late. */
+  void add(Fault.Kind kind, List<String> names, long start, int diskCall) {
+    add(kind, names, start, draws.spread(SHORTEST_MICROS, longest), diskCall);
+  }
+
+  private void add(Fault.Kind kind, List<String> names, long start, long length, int diskCall) {
+    if (start < until) {
+      inject.accept(
+          new Fault(kind, names, start * 1_000, Math.min(length, until - start) * 1_000, diskCall));
+    }
   }
 }

@@ -77,7 +77,15 @@ public final class Fault {
   /** {@link Nanos#NEVER} if it lasts to the end of the run. */
   final long length;
 
+  /** For a crash of one host: which of its disk calls from the start on it strikes at. Else 0. */
+  final int diskCall;
+
   Fault(Kind kind, List<String> hosts, long start, long length) {
+    this(kind, hosts, start, length, 0);
+  }
+
+  Fault(Kind kind, List<String> hosts, long start, long length, int diskCall) {
+    this.diskCall = diskCall;
     this.kind = kind;
     this.hosts = List.copyOf(hosts);
     this.start = start;
@@ -105,12 +113,12 @@ public final class Fault {
 
   /** The same fault, beginning at this time of {@link Simulation#now}. */
   public Fault at(Duration time) {
-    return new Fault(kind, hosts, Nanos.notNegative(time, "time"), length);
+    return new Fault(kind, hosts, Nanos.notNegative(time, "time"), length, diskCall);
   }
 
   /** The same fault, ending after this long. */
   public Fault lasting(Duration length) {
-    return new Fault(kind, hosts, start, Nanos.notNegative(length, "length"));
+    return new Fault(kind, hosts, start, Nanos.notNegative(length, "length"), diskCall);
   }
 
   @Override
@@ -119,12 +127,13 @@ public final class Fault {
         && kind == fault.kind
         && hosts.equals(fault.hosts)
         && start == fault.start
-        && length == fault.length;
+        && length == fault.length
+        && diskCall == fault.diskCall;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(kind.name(), hosts, start, length);
+    return Objects.hash(kind.name(), hosts, start, length, diskCall);
   }
 
   /** Such as "PARTITION of db at 3.200000 s for 0.150000 s". */
@@ -134,7 +143,8 @@ public final class Fault {
         + (start == NOW ? " from now" : " at " + Happening.seconds(start))
         + (kind.isInstant()
             ? ""
-            : length == Nanos.NEVER ? " to the end" : " for " + Happening.seconds(length));
+            : length == Nanos.NEVER ? " to the end" : " for " + Happening.seconds(length))
+        + (diskCall == 0 ? "" : ", at a disk call");
   }
 
   String subject() {

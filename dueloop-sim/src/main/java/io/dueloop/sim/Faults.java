@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Begins and ends the faults of one run, and knows when the last is over. */
 final class Faults {
@@ -25,52 +26,118 @@ final class Faults {
   private static final long MOST_WALL_STEP_NANOS = MINUTES.toNanos(1);
   private static final long MOST_PARTS_PER_MILLION = 100_000;
 
+  /** Takes the place of the number of a plan, for a fault that belongs to none. */
+  static final int SCRIPTED = 1 << 20;
+
   /** In the order in which they began. */
   final List<Fault> begun = new ArrayList<>();
 
   private final Run run;
   private final List<CompletableFuture<Boolean>> awaitingCalm = new ArrayList<>();
 
-  /** How many faults have an end that is still to come. */
+  private final List<Injected> awaitingDiskCall = new ArrayList<>();
+
+  /** How many faults, and times of chaos, have an end that is still to come. */
   private int unfinished;
 
   Faults(Run run) {
     this.run = run;
   }
 
-  void inject(Fault given) {
+  /**
+   * A fault from when it is injected: it waits, strikes, and is over. One may be over without
+   * having struck.
+   */
+  private final class Injected {
+    final Fault fault;
+    final List<Host> hosts;
+    @Nullable Runnable heal;
+    int diskCallsSeen;
+
+    Injected(Fault fault) {
+      this.fault = fault;
+      this.hosts = fault.hosts.stream().map(run::host).toList();
+    }
+
+    void strike() {
+      begun.add(fault);
+      run.history.add("", fault.subject(), fault.kind.isInstant() ? "" : "begins");
+      heal = begin(fault, hosts);
+    }
+
+    void end() {
+      awaitingDiskCall.remove(this);
+      if (heal != null) {
+        if (!fault.kind.isInstant()) {
+          run.history.add("", fault.subject(), "ends");
+        }
+        heal.run();
+      }
+    }
+  }
+
+  /**
+   * A fault's events come last among those of their time, in the order of their plans. So a run is
+   * the same whether the fault was planned along the way, or known from the start as in a replay.
+   */
+  void inject(Fault given, int plan) {
     Fault fault =
-        new Fault(given.kind, given.hosts, Math.max(given.start, run.events.now()), given.length);
-    List<Host> hosts = fault.hosts.stream().map(run::host).toList();
-    if (fault.kind.isCrash() && hosts.stream().anyMatch(host -> host.isClient)) {
+        given.diskCall > 0 && given.start != Fault.NOW
+            ? given
+            : new Fault(
+                given.kind, given.hosts, Math.max(given.start, run.events.now()), given.length);
+    Injected injected = new Injected(fault);
+    if (fault.kind.isCrash() && injected.hosts.stream().anyMatch(host -> host.isClient)) {
       throw new IllegalArgumentException(
           fault.subject()
               + " would crash a client, whose main must return. Declare it with sim.host.");
     }
-    long end = Nanos.plus(fault.start, fault.length);
-    unfinished += end == Nanos.NEVER ? 0 : 1;
-    run.afterBoots(
-        fault.start,
+    if (fault.diskCall > 0) {
+      awaitingDiskCall.add(injected);
+    } else {
+      run.events.lastAt(fault.start, plan, injected::strike);
+    }
+    delayCalm(Nanos.plus(fault.start, fault.length), plan, injected::end);
+  }
+
+  /** There is no calm before {@code end} has run at that time, unless that is never. */
+  void delayCalm(long time, int plan, Runnable end) {
+    if (time == Nanos.NEVER) {
+      return;
+    }
+    unfinished++;
+    run.events.lastAt(
+        time,
+        plan,
         () -> {
-          begun.add(fault);
-          run.history.add("", fault.subject(), fault.kind.isInstant() ? "" : "begins");
-          Runnable heal = begin(fault, hosts);
-          if (end != Nanos.NEVER) {
-            run.events.at(end, () -> end(fault, heal));
+          unfinished--;
+          end.run();
+          if (unfinished == 0) {
+            awaitingCalm.forEach(calm -> calm.complete(true));
+            awaitingCalm.clear();
           }
         });
   }
 
-  private void end(Fault fault, Runnable heal) {
-    if (!fault.kind.isInstant()) {
-      run.history.add("", fault.subject(), "ends");
+  /**
+   * Strikes with the crash that is aimed at this disk call, if there is one, and returns whether it
+   * has.
+   *
+   * @param number of the call among the host's in this microsecond, from 1
+   */
+  boolean strikeAtDiskCall(Host host, int number) {
+    long now = run.events.now();
+    for (Injected crash : awaitingDiskCall) {
+      if (crash.hosts.get(0) == host && crash.fault.start <= now) {
+        crash.diskCallsSeen = now - crash.fault.start < 1_000 ? number : crash.diskCallsSeen + 1;
+        if (crash.diskCallsSeen >= crash.fault.diskCall) {
+          awaitingDiskCall.remove(crash);
+          crash.strike();
+          return true;
+        }
+      }
     }
-    unfinished--;
-    heal.run();
-    if (unfinished == 0) {
-      awaitingCalm.forEach(calm -> calm.complete(true));
-      awaitingCalm.clear();
-    }
+    return false;
   }
 
   /** Returns what ends it. Its strength does not depend on its length, which shrinking changes. */

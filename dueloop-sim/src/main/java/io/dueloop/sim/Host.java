@@ -34,6 +34,11 @@ final class Host implements SimHost {
   private int powerLosses;
   private int pauses;
 
+  /** The microsecond of its last disk call, and how many it has made in that. */
+  private long microsOfDiskCalls;
+
+  private int diskCalls;
+
   Host(
       Run run,
       String name,
@@ -69,6 +74,25 @@ final class Host implements SimHost {
     if (boot != null) {
       boot.freeze();
       boot = null;
+    }
+  }
+
+  /**
+   * Before each call of this host's code that changes its disk. If a crash strikes here, it throws.
+   */
+  void beforeDiskCall() {
+    if (boot == null || boot.isFrozen()) {
+      return;
+    }
+    long micros = run.events.now() / 1_000;
+    diskCalls = micros == microsOfDiskCalls ? diskCalls + 1 : 1;
+    microsOfDiskCalls = micros;
+    run.plans.willCallDisk(this, diskCalls);
+    if (run.faults.strikeAtDiskCall(this, diskCalls)) {
+      throw new Error(
+          "The "
+              + this
+              + " has crashed at this disk call. Nothing that it does from here on counts.");
     }
   }
 
@@ -129,7 +153,12 @@ final class Host implements SimHost {
   @Override
   public void note(String text) {
     run.checkCaller("note");
-    run.history.add(name(), "notes:", Require.given(text, "text"));
+    Require.given(text, "text");
+    Boot caller = run.stepping();
+    if (caller == null || !caller.isFrozen()) {
+      run.history.add(name(), "notes:", text);
+      run.plans.noted(this, text);
+    }
   }
 
   @Override

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param verdict null if it passed
  * @param planned the faults of {@code chaos}, begun or not
  * @param begun the faults that had begun, scripted ones included
+ * @param reachedInChaos when each claim of {@code sometimes} first held, if faults could still come
+ *     then
  */
 record Outcome(
     long seed,
@@ -19,7 +21,8 @@ record Outcome(
     List<PlannedFault> planned,
     List<Fault> begun,
     History history,
-    Map<String, Boolean> sometimes) {
+    Map<String, Boolean> sometimes,
+    Map<String, Long> reachedInChaos) {
   Token token() {
     return new Token(seed, history.digest(), planned);
   }

@@ -2,6 +2,7 @@ package io.dueloop.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Draws;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,51 +13,93 @@ final class Plans {
   final List<PlannedFault> injected = new ArrayList<>();
 
   private final Run run;
-
-  /** The faults that take the place of the seed's plans, in a replay or in shrinking; else null. */
-  private final @Nullable List<PlannedFault> given;
+  private final Script script;
+  private final List<Aim> aims = new ArrayList<>();
 
   /** Those of the set-up, which wait until all its hosts are known; null once the run has begun. */
   private @Nullable List<Runnable> waiting = new ArrayList<>();
 
   private int calls;
   private int callsByHosts;
+  private long chaosEnds;
 
-  Plans(Run run, @Nullable List<PlannedFault> given) {
+  Plans(Run run, Script script) {
     this.run = run;
-    this.given = given;
+    this.script = script;
   }
 
   void add(long during, List<Fault.Kind> kinds) {
-    Draws draws = new Draws(run.seed, "chaos", Integer.toString(calls++));
+    Draws draws = new Draws(script.draws(), "chaos", Integer.toString(calls++));
     int plan = waiting != null ? 0 : ++callsByHosts;
+    long from = Math.max(run.events.now(), script.from());
+    long until = run.events.now() + Math.min(during, Nanos.NEVER / 4);
+    chaosEnds = Math.max(chaosEnds, until);
+    run.faults.delayCalm(until, plan, () -> {});
     Runnable planning =
-        () ->
-            Chaos.plan(draws, run.events.now(), during, kinds, run.hosts())
-                .forEach(fault -> inject(new PlannedFault(plan, fault)));
+        () -> {
+          if (from < until) {
+            plan(
+                new Chaos(
+                    draws,
+                    from,
+                    until,
+                    kinds,
+                    run.hosts(),
+                    fault -> inject(new PlannedFault(plan, fault))));
+          }
+        };
     if (waiting != null) {
       waiting.add(planning);
     } else {
-      carryOut(plan, List.of(planning));
+      injectGiven(plan);
+      planning.run();
+    }
+  }
+
+  private void plan(Chaos chaos) {
+    if (chaos.kinds.isEmpty()) {
+      return;
+    }
+    boolean branches = script.from() > 0;
+    if (branches || chaos.draws.oneIn(2)) {
+      aims.add(new Aim(chaos, run.events, branches));
+    } else {
+      chaos.scatter();
     }
   }
 
   void begin() {
     List<Runnable> ofSetUp = requireNonNull(waiting);
     waiting = null;
-    carryOut(0, ofSetUp);
+    injectGiven(0);
+    ofSetUp.forEach(Runnable::run);
   }
 
-  private void carryOut(int plan, List<Runnable> planning) {
-    if (given == null) {
-      planning.forEach(Runnable::run);
-    } else {
-      given.stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
-    }
+  private void injectGiven(int plan) {
+    script.given().stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
   }
 
   private void inject(PlannedFault fault) {
     injected.add(fault);
-    run.faults.inject(fault.fault());
+    run.faults.inject(fault.fault(), fault.plan());
+  }
+
+  /** Whether a fault may still be planned at this time. */
+  boolean isChaosAt(long time) {
+    return time < chaosEnds;
+  }
+
+  void stepped(Host host) {
+    for (int i = 0; i < aims.size(); i++) {
+      aims.get(i).stepped(host);
+    }
+  }
+
+  void noted(Host host, String text) {
+    aims.forEach(aim -> aim.noted(host, text));
+  }
+
+  void willCallDisk(Host host, int number) {
+    aims.forEach(aim -> aim.willCallDisk(host, number));
   }
 }

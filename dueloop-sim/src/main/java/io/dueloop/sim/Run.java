@@ -45,6 +45,7 @@ final class Run {
   final List<Boot> boots = new ArrayList<>();
   long limit = HOURS.toNanos(1);
 
+  private final Map<String, Long> reachedInChaos = new LinkedHashMap<>();
   private final Map<String, Host> hosts = new LinkedHashMap<>();
 
   /** What the set-up has asked for, and has to wait until all its hosts are known and booting. */
@@ -58,15 +59,10 @@ final class Run {
   private int clientsReturned;
 
   /** See {@link History} for {@code recorded} and {@code earlier}. */
-  Run(
-      SimThread thread,
-      long seed,
-      @Nullable List<PlannedFault> given,
-      boolean recorded,
-      @Nullable History earlier) {
+  Run(SimThread thread, long seed, Script script, boolean recorded, @Nullable History earlier) {
     this.thread = thread;
     this.seed = seed;
-    plans = new Plans(this, given);
+    plans = new Plans(this, script);
     history = new History(events, recorded, earlier);
     network = new Network(seed, events, history);
   }
@@ -93,7 +89,14 @@ final class Run {
 
   Outcome outcome(@Nullable Verdict why) {
     return new Outcome(
-        seed, why, events.now(), plans.injected, faults.begun, history, claims.reached);
+        seed,
+        why,
+        events.now(),
+        plans.injected,
+        faults.begun,
+        history,
+        claims.reached,
+        reachedInChaos);
   }
 
   private void begin() {
@@ -163,6 +166,7 @@ final class Run {
     try {
       boot.stepper.step();
       checkClaims();
+      plans.stepped(boot.host);
     } finally {
       thread.leave();
       stepping = null;
@@ -176,6 +180,17 @@ final class Run {
     }
   }
 
+  void sometimes(String claim, boolean held) {
+    if (stepping != null && stepping.isFrozen()) {
+      return; // Its host has crashed earlier in this step.
+    }
+    claims.sometimes(claim, held);
+    if (held && stepping != null && plans.isChaosAt(events.now())) {
+      reachedInChaos.putIfAbsent(claim, events.now());
+      plans.noted(stepping.host, claim);
+    }
+  }
+
   @Nullable Boot stepping() {
     return stepping;
   }
@@ -186,13 +201,14 @@ final class Run {
   }
 
   void uncaught(LoopFailure failure) {
-    if (phase == Phase.PLAYING) {
+    if (phase == Phase.PLAYING && (stepping == null || !stepping.isFrozen())) {
       fail(Verdict.threw(failure.message(), failure.error()));
     }
   }
 
-  void mainEnded(Host host, Task<Optional<Throwable>> main) {
-    if (phase != Phase.PLAYING) {
+  void mainEnded(Boot boot, Task<Optional<Throwable>> main) {
+    Host host = boot.host;
+    if (phase != Phase.PLAYING || boot.isFrozen()) {
       return;
     }
     if (main.isCancelled()) {
@@ -263,7 +279,7 @@ final class Run {
   }
 
   /** Schedules an action, but never ahead of the hosts' first boots. */
-  void afterBoots(long time, Runnable action) {
+  private void afterBoots(long time, Runnable action) {
     if (phase == Phase.SETTING_UP) {
       afterSetUp.add(() -> events.at(time, action));
     } else {

@@ -35,9 +35,18 @@ final class Search {
 
   Report explore(Seeds seeds) {
     Outcome last = null;
+    Leads leads = new Leads();
     for (int index = 0; index < seeds.size(); index++) {
       thread.setProgress(index + " of " + seeds.size() + " seeds have passed");
-      last = run(seeds.get(index), null, index < SEEDS_RUN_TWICE, null);
+      long seed = seeds.get(index);
+      Leads.Lead lead = leads.pick(seed);
+      Script script =
+          lead == null ? Script.of(seed) : Script.branching(lead.faults(), lead.time(), seed);
+      last =
+          thread.play(
+              new Run(
+                  thread, lead == null ? seed : lead.seed(), script, index < SEEDS_RUN_TWICE, null),
+              scenario);
       if (last.verdict() != null) {
         throw shrink(last);
       }
@@ -45,6 +54,7 @@ final class Search {
         checkRepeats(last, null);
       }
       count(last);
+      leads.add(last, script);
     }
     List<String> missed =
         sometimes.entrySet().stream()
@@ -74,8 +84,8 @@ final class Search {
   }
 
   private Outcome run(
-      long seed, @Nullable List<PlannedFault> faults, boolean recorded, @Nullable History earlier) {
-    return thread.play(new Run(thread, seed, faults, recorded, earlier), scenario);
+      long seed, List<PlannedFault> faults, boolean recorded, @Nullable History earlier) {
+    return thread.play(new Run(thread, seed, Script.exactly(faults), recorded, earlier), scenario);
   }
 
   private SimulationFailure shrink(Outcome failure) {

@@ -143,7 +143,8 @@ public final class Simulation {
 
   /**
    * Has the seed plan faults, which all begin and end within this time from now. It picks some of
-   * the given kinds, or of all if none is given. When a run fails, these are the faults that are
+   * the given kinds, or of all if none is given. Half the seeds scatter them at random, and half
+   * aim them at busy moments, notes and disk calls. When a run fails, these are the faults that are
    * shrunk.
    */
   public void chaos(Duration during, Fault.Kind... kinds) {
@@ -158,13 +159,13 @@ public final class Simulation {
    *     scenario
    */
   public void inject(Fault fault) {
-    open("inject").faults.inject(Require.given(fault, "fault"));
+    open("inject").faults.inject(Require.given(fault, "fault"), Faults.SCRIPTED);
   }
 
   /**
-   * Suspends the calling task until the last fault that is planned has ended, and crashed hosts
-   * have booted again. It does not wait for a fault that lasts to the end of the run. If cancelled,
-   * it has changed nothing.
+   * Suspends the calling task until the time of {@link #chaos} is over, the last fault has ended,
+   * and crashed hosts have booted again. It does not wait for a fault that lasts to the end of the
+   * run. If cancelled, it has changed nothing.
    *
    * @throws IllegalStateException outside a task
    */
@@ -185,7 +186,7 @@ public final class Simulation {
    * reaches the case that it was written for. A replay and a shard are not held to it.
    */
   public void sometimes(String claim, boolean held) {
-    open("sometimes").claims.sometimes(Require.given(claim, "claim"), held);
+    open("sometimes").sometimes(Require.given(claim, "claim"), held);
   }
 
   /** The time since the run began. No fault changes it. */

@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  * All that a replay needs, as one line. This is a stored format: every later release must read it.
  *
  * <pre>
- * sim1:SEED:DIGEST:FAULT:...:CHECK      FAULT = PLAN/KIND/START/LENGTH/HOST,HOST
+ * sim1:SEED:DIGEST:FAULT:...:CHECK      FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[/DISK_CALL]
  * </pre>
  *
- * <p>The seed, the plan and the times are decimal, the times in microseconds. The digest is 16
- * hexadecimal digits. Hosts' names are URL-encoded. The check is the last four hexadecimal digits
- * of the CRC-32 of all before its colon, and catches a token that was cut short.
+ * <p>The seed, the plan, the times and the number of the disk call are decimal, the times in
+ * microseconds. The digest is 16 hexadecimal digits. Hosts' names are URL-encoded. The check is the
+ * last four hexadecimal digits of the CRC-32 of all before its colon, and catches a token that was
+ * cut short.
  */
 record Token(long seed, long digest, List<PlannedFault> faults) {
   private static final int VERSION = 1;
@@ -48,7 +49,8 @@ record Token(long seed, long digest, List<PlannedFault> faults) {
           .append('/')
           .append(fault.length / 1_000)
           .append('/')
-          .append(hosts);
+          .append(hosts)
+          .append(fault.diskCall == 0 ? "" : "/" + fault.diskCall);
     }
     return text + ":" + check(text.toString());
   }
@@ -98,7 +100,8 @@ record Token(long seed, long digest, List<PlannedFault> faults) {
             Fault.Kind.valueOf(fields[1]),
             hosts,
             Long.parseLong(fields[2]) * 1_000,
-            Long.parseLong(fields[3]) * 1_000));
+            Long.parseLong(fields[3]) * 1_000,
+            fields.length > 5 ? Integer.parseInt(fields[5]) : 0));
   }
 
   private static IllegalArgumentException damaged(String pasted, @Nullable Throwable cause) {

@@ -7,6 +7,8 @@ import java.util.Arrays;
  * scheduled. It is a binary heap in which each event knows its place, so that moving one is cheap.
  */
 public final class EventQueue {
+  private static final long LAST = 1L << 62;
+
   private Event[] heap = new Event[16];
   private int size;
   private long now;
@@ -35,20 +37,34 @@ public final class EventQueue {
   }
 
   public void at(long time, Runnable action) {
-    schedule(
-        new Event() {
-          @Override
-          protected void fire() {
-            action.run();
-          }
-        },
-        time);
+    schedule(eventFor(action), time);
+  }
+
+  /**
+   * As {@link #at}, but behind all ordinary events of that time, however late those are scheduled,
+   * and behind those of a lower rank.
+   */
+  public void lastAt(long time, int rank, Runnable action) {
+    place(eventFor(action), time, LAST + ((long) rank << 40) + nextOrder++);
+  }
+
+  private static Event eventFor(Runnable action) {
+    return new Event() {
+      @Override
+      protected void fire() {
+        action.run();
+      }
+    };
   }
 
   /** Queues the event, or moves it. A time in the past means now. */
   public void schedule(Event event, long time) {
+    place(event, time, nextOrder++);
+  }
+
+  private void place(Event event, long time, long order) {
     event.time = Math.max(time, now);
-    event.order = nextOrder++;
+    event.order = order;
     if (event.index < 0 && size == heap.length) {
       heap = Arrays.copyOf(heap, 2 * size);
     }
