@@ -1,0 +1,25 @@
+package io.dueloop.sim.internal.disk;
+
+/** What a disk needs to know of the host that it is in. */
+public interface Machine {
+  /** Whose code is calling the disk. */
+  enum Caller {
+    /** The process that is up on this host. */
+    OWNER,
+    /** The set-up, a claim, or the process of another host. */
+    VISITOR,
+    /** A process of any host that has crashed, or whose run has its verdict. */
+    DEAD
+  }
+
+  String name();
+
+  /** Throws if the caller is no part of the run. */
+  Caller caller();
+
+  /** The host's wall clock, in milliseconds since the epoch. */
+  long wallMillis();
+
+  /** The owner is about to change or force the disk. Throws an Error if it crashes instead. */
+  void beforeDiskCall();
+}
