@@ -17,6 +17,7 @@ final class Claims {
   final Map<String, Boolean> reached = new LinkedHashMap<>();
 
   private boolean closed;
+  private boolean checking;
 
   void always(String claim, BooleanSupplier holds) {
     invariants.add(new Invariant(claim, holds));
@@ -30,12 +31,21 @@ final class Claims {
 
   /** The first claim of {@code always} that is false, if any. */
   @Nullable String firstFalse() {
-    for (int i = 0; i < invariants.size(); i++) {
-      if (!invariants.get(i).holds.getAsBoolean()) {
-        return invariants.get(i).claim;
+    checking = true;
+    try {
+      for (int i = 0; i < invariants.size(); i++) {
+        if (!invariants.get(i).holds.getAsBoolean()) {
+          return invariants.get(i).claim;
+        }
       }
+      return null;
+    } finally {
+      checking = false;
     }
-    return null;
+  }
+
+  boolean areBeingChecked() {
+    return checking;
   }
 
   /** The run has its verdict, so what its clean-up claims does not count. */

@@ -1,11 +1,15 @@
 package io.dueloop.sim;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.dueloop.EventLoop;
 import io.dueloop.internal.util.Require;
+import io.dueloop.sim.internal.disk.Disk;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Happening;
 import io.dueloop.sim.internal.net.Node;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.Random;
@@ -29,6 +33,7 @@ final class Host implements SimHost {
 
   final Draws blocking;
   private final Random random;
+  private final Disk disk;
   private @Nullable Boot boot;
   private int crashes;
   private int powerLosses;
@@ -54,6 +59,7 @@ final class Host implements SimHost {
     timing = new Draws(run.seed, "timing", name);
     blocking = new Draws(run.seed, "blocking", name);
     random = new Random(new Draws(run.seed, "random", name).next());
+    disk = new Disk(new HostMachine(this), run.seed, run.history);
   }
 
   /** Boots, unless it is up or a crash is under way, and takes its first step at once. */
@@ -71,6 +77,10 @@ final class Host implements SimHost {
       node.setPowered(false);
     }
     node.endProcess();
+    disk.endProcess();
+    if (losingPower) {
+      disk.losePower(NANOSECONDS.toSeconds(run.events.now()));
+    }
     if (boot != null) {
       boot.freeze();
       boot = null;
@@ -136,6 +146,12 @@ final class Host implements SimHost {
   public boolean isUp() {
     run.checkCaller("isUp");
     return crashes == 0;
+  }
+
+  @Override
+  public Path disk() {
+    run.checkCaller("disk");
+    return disk.rootForCaller();
   }
 
   @Override

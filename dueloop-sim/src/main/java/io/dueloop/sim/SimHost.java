@@ -1,6 +1,7 @@
 package io.dueloop.sim;
 
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Random;
 
@@ -17,6 +18,17 @@ public sealed interface SimHost permits Host {
 
   /** False from a crash until its next boot. A paused host is up. */
   boolean isUp();
+
+  /**
+   * The root directory of its disk, for {@link java.nio.file.Files} and {@link
+   * java.nio.channels.FileChannel}. {@link Fault.Kind#KILL} keeps all writes, and {@link
+   * Fault.Kind#POWER_LOSS} may lose what was not forced. A file holds at most 256 MiB.
+   *
+   * <p>In this host's own code, the path and the channels opened through it are dead after this
+   * boot. The set-up, a claim or another host gets a path that lasts for the run, even while this
+   * host is down, and what those write is durable at once.
+   */
+  Path disk();
 
   /**
    * Its wall clock, in UTC. It begins at the start of 2030, and {@link Fault.Kind#CLOCK_SKEW} steps

@@ -154,6 +154,11 @@ final class SimThread extends Thread implements World.Runner {
     crossings.setRelease(crossings.getPlain() + 1);
   }
 
+  /** The boot whose step or blocking call is under way, if any. */
+  @Nullable Boot running() {
+    return crossings.getPlain() % 2 == 1 ? inside : null;
+  }
+
   /** Runs code of a host under the limit on real time. */
   void watched(Boot boot, Runnable code) {
     enter(boot);

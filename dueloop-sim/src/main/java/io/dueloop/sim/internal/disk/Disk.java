@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One host's disk, which outlives its boots. Every change and force goes through here, which gives a
- * crash its chance first, and then writes the history. Reads leave no trace.
+ * One host's disk, which outlives its boots. Every change and force goes through here, which gives
+ * a crash its chance first, and then writes the history. Reads leave no trace.
  *
  * <p>A visitor's changes never crash the host, and are durable at once.
  */
@@ -57,8 +57,8 @@ public final class Disk {
   }
 
   /**
-   * Loses some of what was not forced. The draws are keyed by the second of the run, not by a count,
-   * so that they stay the same when the shrinker drops an earlier loss.
+   * Loses some of what was not forced. The draws are keyed by the second of the run, not by a
+   * count, so that they stay the same when the shrinker drops an earlier loss.
    */
   public void losePower(long second) {
     long key = Draws.mix(new Draws(seed, "disk", hostName()).next(), second);
@@ -97,7 +97,9 @@ public final class Disk {
   void write(RegularFile file, String path, long position, byte[] bytes) throws IOException {
     if (position > RegularFile.LARGEST - bytes.length) {
       throw new FileSystemException(
-          path, null, "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");
+          path,
+          null,
+          "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");
     }
     boolean byOwner = beginChange();
     history.addBytes(hostName(), "writes to", path, 0, bytes);
@@ -129,7 +131,8 @@ public final class Disk {
   }
 
   void rename(Entry from, Entry to, String paths) {
-    changeNames("renames", "the renaming of ", paths, List.of(from.with(null), to.with(from.inode())));
+    changeNames(
+        "renames", "the renaming of ", paths, List.of(from.with(null), to.with(from.inode())));
   }
 
   private void changeNames(String verb, String noun, String paths, List<Entry> entries) {

@@ -71,7 +71,15 @@ final class PowerLoss {
       history.add(
           host,
           "loses",
-          "unforced changes to " + path + " (sectors lost: " + lost + "; bytes: " + size + " before, " + file.size() + " now)");
+          "unforced changes to "
+              + path
+              + " (sectors lost: "
+              + lost
+              + "; bytes: "
+              + size
+              + " before, "
+              + file.size()
+              + " now)");
     }
   }
 

@@ -8,9 +8,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The basic attributes of a path. Reads leave no trace, so the time of access is that of change. */
+/**
+ * The basic attributes of a path. Reads leave no trace, so the time of access is that of change.
+ */
 final class SimAttributeView implements BasicFileAttributeView {
-  private record Snapshot(FileTime creationTime, FileTime lastModifiedTime, boolean isDirectory, long size, Object fileKey)
+  private record Snapshot(
+      FileTime creationTime,
+      FileTime lastModifiedTime,
+      boolean isDirectory,
+      long size,
+      Object fileKey)
       implements BasicFileAttributes {
     @Override
     public FileTime lastAccessTime() {
@@ -56,7 +63,9 @@ final class SimAttributeView implements BasicFileAttributeView {
   }
 
   @Override
-  public void setTimes(@Nullable FileTime modified, @Nullable FileTime accessed, @Nullable FileTime created) throws IOException {
+  public void setTimes(
+      @Nullable FileTime modified, @Nullable FileTime accessed, @Nullable FileTime created)
+      throws IOException {
     Inode inode = path.inode();
     if (modified != null) {
       inode.modifiedMillis = modified.toMillis();

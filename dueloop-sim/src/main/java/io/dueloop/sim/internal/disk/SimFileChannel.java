@@ -141,7 +141,9 @@ final class SimFileChannel extends FileChannel {
   public long write(ByteBuffer[] buffers, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, buffers.length);
     ByteBuffer[] parts = Arrays.copyOfRange(buffers, offset, offset + length);
-    ByteBuffer joined = ByteBuffer.allocate(Math.toIntExact(Arrays.stream(parts).mapToLong(ByteBuffer::remaining).sum()));
+    ByteBuffer joined =
+        ByteBuffer.allocate(
+            Math.toIntExact(Arrays.stream(parts).mapToLong(ByteBuffer::remaining).sum()));
     for (ByteBuffer part : parts) {
       joined.put(part.duplicate());
     }
@@ -205,7 +207,8 @@ final class SimFileChannel extends FileChannel {
   }
 
   @Override
-  public long transferFrom(ReadableByteChannel source, long position, long count) throws IOException {
+  public long transferFrom(ReadableByteChannel source, long position, long count)
+      throws IOException {
     checkNotNegative(position, "position");
     checkNotNegative(count, "count");
     if (position > forWriting().size()) {

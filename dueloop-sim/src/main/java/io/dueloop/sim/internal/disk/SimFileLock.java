@@ -9,13 +9,21 @@ import java.nio.channels.OverlappingFileLockException;
 final class SimFileLock extends FileLock {
   private final RegularFile file;
 
-  private SimFileLock(SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
+  private SimFileLock(
+      SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
     super(channel, position, size, shared);
     this.file = file;
   }
 
-  static FileLock acquire(SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
-    FileLock lock = new SimFileLock(channel, file, position, size == 0 ? Long.MAX_VALUE - Math.max(0, position) : size, shared);
+  static FileLock acquire(
+      SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
+    FileLock lock =
+        new SimFileLock(
+            channel,
+            file,
+            position,
+            size == 0 ? Long.MAX_VALUE - Math.max(0, position) : size,
+            shared);
     if (file.locks.stream().anyMatch(held -> held.overlaps(position, lock.size()))) {
       throw new OverlappingFileLockException();
     }

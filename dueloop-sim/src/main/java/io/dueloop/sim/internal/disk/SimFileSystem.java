@@ -35,7 +35,11 @@ final class SimFileSystem extends FileSystem {
     disk.checkCaller();
     if (!open) {
       throw new FileSystemException(
-          path, null, "This path belongs to a boot of '" + disk.hostName() + "' that has ended. Call host.disk() again");
+          path,
+          null,
+          "This path belongs to a boot of '"
+              + disk.hostName()
+              + "' that has ended. Call host.disk() again");
     }
   }
 
@@ -93,7 +97,9 @@ final class SimFileSystem extends FileSystem {
   public PathMatcher getPathMatcher(String syntaxAndPattern) {
     PathMatcher matcher = FileSystems.getDefault().getPathMatcher(syntaxAndPattern);
     boolean isGlob = syntaxAndPattern.regionMatches(true, 0, "glob:", 0, 5);
-    return isGlob && File.separatorChar != '/' ? path -> matcher.matches(Path.of(path.toString())) : matcher;
+    return isGlob && File.separatorChar != '/'
+        ? path -> matcher.matches(Path.of(path.toString()))
+        : matcher;
   }
 
   @Override

@@ -56,12 +56,16 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   @Override
-  public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
+  public SeekableByteChannel newByteChannel(
+      Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
+      throws IOException {
     return newFileChannel(path, options, attributes);
   }
 
   @Override
-  public FileChannel newFileChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
+  public FileChannel newFileChannel(
+      Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
+      throws IOException {
     checkOptions(options);
     refuseAny(attributes);
     SimPath file = SimPath.of(path);
@@ -81,7 +85,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
         throw Disk.refuse("The option " + option, "Use those of StandardOpenOption.");
       }
     }
-    if (options.contains(APPEND) && (options.contains(READ) || options.contains(TRUNCATE_EXISTING))) {
+    if (options.contains(APPEND)
+        && (options.contains(READ) || options.contains(TRUNCATE_EXISTING))) {
       throw new IllegalArgumentException("APPEND goes with neither READ nor TRUNCATE_EXISTING.");
     }
   }
@@ -92,7 +97,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
     }
   }
 
-  private static RegularFile openForWriting(SimPath path, Set<? extends OpenOption> options) throws IOException {
+  private static RegularFile openForWriting(SimPath path, Set<? extends OpenOption> options)
+      throws IOException {
     Disk disk = path.view.disk;
     Entry entry = path.lookUp();
     if (entry.inode() == null) {
@@ -116,7 +122,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   @Override
-  public DirectoryStream<Path> newDirectoryStream(Path path, DirectoryStream.Filter<? super Path> filter) throws IOException {
+  public DirectoryStream<Path> newDirectoryStream(
+      Path path, DirectoryStream.Filter<? super Path> filter) throws IOException {
     SimPath listed = SimPath.of(path);
     if (!(listed.inode() instanceof Directory directory)) {
       throw new NotDirectoryException(path.toString());
@@ -194,7 +201,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
       checkReplaceable(from, to);
     }
     if (to.toAbsolutePath().normalize().startsWith(from.toRealPath())) {
-      throw new FileSystemException(from.toString(), to.toString(), "A directory cannot move into itself");
+      throw new FileSystemException(
+          from.toString(), to.toString(), "A directory cannot move into itself");
     }
     from.view.disk.rename(from.lookUp(), to.lookUp(), from + " to " + to);
   }
@@ -202,7 +210,10 @@ final class SimFileSystemProvider extends FileSystemProvider {
   private static void checkReplaceable(SimPath from, SimPath to) throws IOException {
     Inode replaced = to.inode();
     if (from.inode().getClass() != replaced.getClass()) {
-      throw new FileSystemException(from.toString(), to.toString(), replaced instanceof Directory ? "Is a directory" : "Not a directory");
+      throw new FileSystemException(
+          from.toString(),
+          to.toString(),
+          replaced instanceof Directory ? "Is a directory" : "Not a directory");
     }
     if (replaced instanceof Directory directory && !directory.entries.isEmpty()) {
       throw new FileSystemException(from.toString(), to.toString(), "Directory not empty");
@@ -220,7 +231,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
 
   @Override
   public boolean isSameFile(Path path, Path other) throws IOException {
-    return path.equals(other) || (other instanceof SimPath simulated && SimPath.of(path).inode() == simulated.inode());
+    return path.equals(other)
+        || (other instanceof SimPath simulated && SimPath.of(path).inode() == simulated.inode());
   }
 
   @Override
@@ -231,18 +243,21 @@ final class SimFileSystemProvider extends FileSystemProvider {
 
   @Override
   public void checkAccess(Path path, AccessMode... modes) throws IOException {
-    if (SimPath.of(path).inode() instanceof RegularFile && List.of(modes).contains(AccessMode.EXECUTE)) {
+    if (SimPath.of(path).inode() instanceof RegularFile
+        && List.of(modes).contains(AccessMode.EXECUTE)) {
       throw new AccessDeniedException(path.toString());
     }
   }
 
   @Override
-  public <V extends FileAttributeView> @Nullable V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
+  public <V extends FileAttributeView> @Nullable V getFileAttributeView(
+      Path path, Class<V> type, LinkOption... options) {
     return type == BasicFileAttributeView.class ? type.cast(attributesOf(path)) : null;
   }
 
   @Override
-  public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options) throws IOException {
+  public <A extends BasicFileAttributes> A readAttributes(
+      Path path, Class<A> type, LinkOption... options) throws IOException {
     if (type != BasicFileAttributes.class) {
       throw SimAttributeView.refuse(type.getSimpleName());
     }
@@ -250,12 +265,14 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   @Override
-  public Map<String, Object> readAttributes(Path path, String attributes, LinkOption... options) throws IOException {
+  public Map<String, Object> readAttributes(Path path, String attributes, LinkOption... options)
+      throws IOException {
     return attributesOf(path).read(attributes);
   }
 
   @Override
-  public void setAttribute(Path path, String attribute, Object value, LinkOption... options) throws IOException {
+  public void setAttribute(Path path, String attribute, Object value, LinkOption... options)
+      throws IOException {
     attributesOf(path).set(attribute, value);
   }
 
@@ -264,7 +281,11 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   @Override
-  public AsynchronousFileChannel newAsynchronousFileChannel(Path path, Set<? extends OpenOption> options, ExecutorService executor, FileAttribute<?>... attributes) {
+  public AsynchronousFileChannel newAsynchronousFileChannel(
+      Path path,
+      Set<? extends OpenOption> options,
+      ExecutorService executor,
+      FileAttribute<?>... attributes) {
     throw Disk.refuse("AsynchronousFileChannel", "Use a FileChannel in Async.toThread.");
   }
 

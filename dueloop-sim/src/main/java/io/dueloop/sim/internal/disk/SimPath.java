@@ -20,7 +20,9 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A path with the syntax of Unix. The working directory is the root. The empty path has no names. */
+/**
+ * A path with the syntax of Unix. The working directory is the root. The empty path has no names.
+ */
 final class SimPath implements Path {
   final SimFileSystem view;
   private final boolean absolute;
@@ -47,7 +49,9 @@ final class SimPath implements Path {
       return simulated;
     }
     throw new ProviderMismatchException(
-        "The path '" + path + "' is not on a simulated disk. Resolve its text against host.disk().");
+        "The path '"
+            + path
+            + "' is not on a simulated disk. Resolve its text against host.disk().");
   }
 
   /** Follows the path to its last name, which need not exist. The root is named "." in itself. */
@@ -58,7 +62,9 @@ final class SimPath implements Path {
     for (String name : names) {
       Inode reached = trail.get(trail.size() - 1).inode();
       if (!(reached instanceof Directory directory)) {
-        throw reached == null ? new NoSuchFileException(text) : new FileSystemException(text, null, "Not a directory");
+        throw reached == null
+            ? new NoSuchFileException(text)
+            : new FileSystemException(text, null, "Not a directory");
       }
       if (name.equals("..")) {
         if (trail.size() > 1) {
@@ -102,7 +108,9 @@ final class SimPath implements Path {
 
   @Override
   public @Nullable Path getParent() {
-    return names.size() > (absolute ? 0 : 1) ? new SimPath(view, absolute, names.subList(0, names.size() - 1)) : null;
+    return names.size() > (absolute ? 0 : 1)
+        ? new SimPath(view, absolute, names.subList(0, names.size() - 1))
+        : null;
   }
 
   @Override
@@ -118,7 +126,8 @@ final class SimPath implements Path {
   @Override
   public Path subpath(int begin, int end) {
     if (begin < 0 || end <= begin || end > getNameCount()) {
-      throw new IllegalArgumentException("'" + text + "' has no names from " + begin + " to " + end + ".");
+      throw new IllegalArgumentException(
+          "'" + text + "' has no names from " + begin + " to " + end + ".");
     }
     return text.isEmpty() ? this : new SimPath(view, false, names.subList(begin, end));
   }
@@ -130,7 +139,8 @@ final class SimPath implements Path {
 
   @Override
   public boolean endsWith(Path other) {
-    return other instanceof SimPath end && (end.absolute ? equals(end) : hasAt(names.size() - end.names.size(), end));
+    return other instanceof SimPath end
+        && (end.absolute ? equals(end) : hasAt(names.size() - end.names.size(), end));
   }
 
   private boolean hasAt(int index, SimPath part) {
@@ -182,7 +192,8 @@ final class SimPath implements Path {
       shared++;
     }
     if (absolute != target.absolute || from.lastIndexOf("..") >= shared) {
-      throw new IllegalArgumentException("No relative path leads from '" + text + "' to '" + other + "'.");
+      throw new IllegalArgumentException(
+          "No relative path leads from '" + text + "' to '" + other + "'.");
     }
     List<String> way = new ArrayList<>(Collections.nCopies(from.size() - shared, ".."));
     way.addAll(to.subList(shared, to.size()));
@@ -192,7 +203,8 @@ final class SimPath implements Path {
   @Override
   public URI toUri() {
     try {
-      return new URI(view.provider().getScheme(), view.disk.hostName(), toAbsolutePath().text, null, null);
+      return new URI(
+          view.provider().getScheme(), view.disk.hostName(), toAbsolutePath().text, null, null);
     } catch (URISyntaxException e) {
       throw new IllegalStateException("'" + text + "' makes no URI.", e);
     }
@@ -211,11 +223,13 @@ final class SimPath implements Path {
 
   @Override
   public File toFile() {
-    throw Disk.refuse("toFile", "A java.io.File is always on the real disk. Use Files or FileChannel.");
+    throw Disk.refuse(
+        "toFile", "A java.io.File is always on the real disk. Use Files or FileChannel.");
   }
 
   @Override
-  public WatchKey register(WatchService watcher, WatchEvent.Kind<?>[] events, WatchEvent.Modifier... modifiers) {
+  public WatchKey register(
+      WatchService watcher, WatchEvent.Kind<?>[] events, WatchEvent.Modifier... modifiers) {
     throw Disk.refuse("A WatchService", "List the directory on a timer.");
   }
 

@@ -5,8 +5,8 @@ import java.util.regex.Pattern;
 
 /**
  * Makes the names of temporary files repeat. The JDK puts a secure random number in such a name and
- * has no hook for that, but it asks the directory's file system to parse it. There, the number gives
- * way to a count.
+ * has no hook for that, but it asks the directory's file system to parse it. There, the number
+ * gives way to a count.
  */
 final class TempNames {
   /** The last long run of digits. A random long is shorter once in 18 billion. */
@@ -24,6 +24,11 @@ final class TempNames {
 
   private static boolean isFromTheJdk() {
     return StackWalker.getInstance()
-        .walk(frames -> frames.limit(FRAMES_SEARCHED).anyMatch(frame -> frame.getClassName().equals("java.nio.file.TempFileHelper")));
+        .walk(
+            frames ->
+                frames
+                    .limit(FRAMES_SEARCHED)
+                    .anyMatch(
+                        frame -> frame.getClassName().equals("java.nio.file.TempFileHelper")));
   }
 }
