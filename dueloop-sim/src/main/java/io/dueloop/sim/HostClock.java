@@ -5,6 +5,7 @@ import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.EventQueue;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneId;
 
 /** A host's two clocks, which follow the simulation's unless a fault skews them. */
@@ -13,6 +14,7 @@ final class HostClock implements LoopClock {
   private static final double MILLION = 1e6;
 
   private final EventQueue events;
+  private final InstantSource wall = this::instant;
 
   /** The simulation's time and this clock's at the last change of rate. */
   private long changedAt;
@@ -55,21 +57,6 @@ final class HostClock implements LoopClock {
   }
 
   Clock wallClock(ZoneId zone) {
-    return new Clock() {
-      @Override
-      public Instant instant() {
-        return HostClock.this.instant();
-      }
-
-      @Override
-      public ZoneId getZone() {
-        return zone;
-      }
-
-      @Override
-      public Clock withZone(ZoneId other) {
-        return wallClock(other);
-      }
-    };
+    return wall.withZone(zone);
   }
 }

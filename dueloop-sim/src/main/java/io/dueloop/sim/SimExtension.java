@@ -12,6 +12,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
+import org.opentest4j.TestAbortedException;
 
 /** Runs the method of a {@link SimTest} as a scenario. */
 final class SimExtension implements ParameterResolver, InvocationInterceptor {
@@ -53,8 +54,18 @@ final class SimExtension implements ParameterResolver, InvocationInterceptor {
           ReflectionSupport.invokeMethod(method, context.getRequiredTestInstance(), arguments);
         };
     SimTest test = AnnotationSupport.findAnnotation(method, SimTest.class).orElseThrow();
+    try {
+      run(test, context.getRequiredTestClass().getName() + "." + method.getName(), scenario);
+    } catch (SimulationFailure failure) {
+      if (failure.getCause() instanceof TestAbortedException falseAssumption) {
+        throw falseAssumption;
+      }
+      throw failure;
+    }
+  }
+
+  private static void run(SimTest test, String name, Simulation.Scenario scenario) {
     if (test.replay().isBlank()) {
-      String name = context.getRequiredTestClass().getName() + "." + method.getName();
       Simulation.explore(Integer.toUnsignedLong(name.hashCode()), test.seeds(), scenario);
     } else {
       Simulation.replay(test.replay(), scenario);

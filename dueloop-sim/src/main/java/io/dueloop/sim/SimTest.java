@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /**
  * Makes a JUnit test of a method that takes a {@link Simulation}. The method is the scenario, and
  * is called once for each run, on the simulation's thread. All runs share the test's instance, so
- * keep their state in local variables.
+ * keep their state in local variables. A false assumption skips the test.
  *
  * <p>The seeds come from the names of the class and the method, so they are the same in every
  * build. See {@link Simulation#explore} for the system properties that change them.

@@ -50,6 +50,10 @@ final class SimThread extends Thread implements World.Runner {
   static Report perform(Function<SimThread, Report> work) {
     checkCore();
     long stepLimit = Seeds.number("dueloop.sim.stepSeconds", 10);
+    if (stepLimit < 1) {
+      throw new IllegalArgumentException(
+          "dueloop.sim.stepSeconds is " + stepLimit + ". Pass 1 or more.");
+    }
     SimThread thread = new SimThread(work);
     thread.start();
     try {
@@ -89,7 +93,7 @@ final class SimThread extends Thread implements World.Runner {
         looksUnmoved = now == seen && now % 2 == 1 ? looksUnmoved + 1 : 0;
         seen = now;
       }
-      if (looksUnmoved * LOOK_NANOS >= stepLimitNanos && looksUnmoved > 0) {
+      if (looksUnmoved * LOOK_NANOS >= stepLimitNanos) {
         throw blocked(stepLimitNanos);
       }
       if (looks % (PROGRESS_NANOS / LOOK_NANOS) == 0) {
@@ -150,7 +154,13 @@ final class SimThread extends Thread implements World.Runner {
     crossings.setRelease(crossings.getPlain() + 1);
   }
 
+  /**
+   * All hosts share this thread, so an interrupt that one leaves behind must not reach the next.
+   */
   void leave() {
+    if (isInterrupted() && !abandoned) {
+      Thread.interrupted();
+    }
     crossings.setRelease(crossings.getPlain() + 1);
   }
 

@@ -149,6 +149,9 @@ public final class Simulation {
    */
   public void chaos(Duration during, Fault.Kind... kinds) {
     long nanos = Nanos.positive(during, "during");
+    for (Fault.Kind kind : Require.given(kinds, "kinds")) {
+      Require.given(kind, "kind");
+    }
     open("chaos").plans.add(nanos, List.of(kinds.length == 0 ? Fault.Kind.values() : kinds));
   }
 
@@ -182,8 +185,9 @@ public final class Simulation {
   }
 
   /**
-   * Fails the search unless some seed gets here with {@code held} true: the check that a scenario
-   * reaches the case that it was written for. A replay and a shard are not held to it.
+   * Fails the search if {@code held} is false whenever a seed gets here: the check that a scenario
+   * reaches the case that it was written for. Call it where every run passes, since a claim that is
+   * never made cannot fail. A replay and a shard are not held to it.
    */
   public void sometimes(String claim, boolean held) {
     open("sometimes").sometimes(Require.given(claim, "claim"), held);

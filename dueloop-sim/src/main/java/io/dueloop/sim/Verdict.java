@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 record Verdict(String identity, String summary, String details, @Nullable Throwable cause) {
   private static final int MOST_TASKS = 20;
   private static final int MOST_FRAMES = 6;
+  private static final int MOST_CAUSES = 20;
   private static final List<String> LIBRARIES =
       List.of(
           "java.",
@@ -42,11 +43,25 @@ record Verdict(String identity, String summary, String details, @Nullable Throwa
     List<StackTraceElement> frames = usersFrames(List.of(first.getStackTrace()));
     String identity =
         first.getClass().getName() + frames.stream().findFirst().map(Object::toString).orElse("");
-    return new Verdict(
-        identity,
-        who,
-        "\n  " + first.toString().strip().replace("\n", "\n  ") + lines(frames),
-        error);
+    Throwable root = rootCause(first);
+    String details = describe("", first) + (root == first ? "" : describe("Caused by: ", root));
+    return new Verdict(identity, who, details, error);
+  }
+
+  private static String describe(String label, Throwable error) {
+    return "\n  "
+        + label
+        + error.toString().strip().replace("\n", "\n  ")
+        + lines(usersFrames(List.of(error.getStackTrace())));
+  }
+
+  /** The depth has a bound, since causes may form a cycle. */
+  private static Throwable rootCause(Throwable error) {
+    Throwable root = error;
+    for (int depth = 0; depth < MOST_CAUSES && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    return root;
   }
 
   /** Without the frames of Dueloop, the JDK and libraries of assertions. */

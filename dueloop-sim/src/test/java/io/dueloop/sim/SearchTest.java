@@ -258,6 +258,15 @@ class SearchTest extends SimFixture {
   }
 
   @Test
+  void aLimitOnStepsOfNoSecondsIsRefused() {
+    withProperty(
+        "dueloop.sim.stepSeconds",
+        "0",
+        () ->
+            assertThatThrownBy(() -> explore(1, sim -> {})).hasMessageContaining("Pass 1 or more"));
+  }
+
+  @Test
   void waitingOnALatchForAnotherHostFailsInRealTimeWithTheSeedAndTheStack() {
     withProperty(
         "dueloop.sim.stepSeconds",

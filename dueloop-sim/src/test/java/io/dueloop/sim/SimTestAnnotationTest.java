@@ -2,6 +2,7 @@ package io.dueloop.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
 import java.lang.reflect.Method;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.platform.testkit.engine.EngineTestKit;
+import org.opentest4j.TestAbortedException;
 
 class SimTestAnnotationTest extends SimFixture {
   private static final Set<Long> DRAWS = new HashSet<>();
@@ -29,6 +31,11 @@ class SimTestAnnotationTest extends SimFixture {
 
     @SimTest(replay = "sim1:12")
     void hasABadToken(Simulation sim) {}
+
+    @SimTest
+    void assumes(Simulation sim) {
+      assumeTrue(false, "not here");
+    }
 
     @SimTest
     void takesNoSimulation() {}
@@ -66,6 +73,11 @@ class SimTestAnnotationTest extends SimFixture {
     assertThat(thrownBy("fails"))
         .isInstanceOf(SimulationFailure.class)
         .hasMessageContainingAll("expected: <1> but was: <2>", "@SimTest(replay = \"sim1:");
+  }
+
+  @Test
+  void aFalseAssumptionSkipsTheTest() {
+    assertThat(thrownBy("assumes")).isInstanceOf(TestAbortedException.class);
   }
 
   @Test

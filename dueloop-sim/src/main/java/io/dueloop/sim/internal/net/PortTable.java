@@ -4,20 +4,26 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The ports of one protocol on one host, and who holds each. */
+/** The ports of one protocol on one host, and who holds each. Two addresses may share a port. */
 final class PortTable<T> {
   private static final int FIRST_DYNAMIC = 49152;
   private static final int LAST = 65535;
   private static final InetAddress WILDCARD = Network.address("0.0.0.0", 0, 0, 0, 0);
 
-  private record Binding<T>(InetAddress address, T holder) {}
+  private record Binding<T>(InetAddress address, T holder) {
+    boolean hears(InetAddress target) {
+      return address.isAnyLocalAddress() || address.equals(target);
+    }
+  }
 
   private final Node node;
-  private final Map<Integer, Binding<T>> bindings = new HashMap<>();
+  private final Map<Integer, List<Binding<T>>> bindings = new HashMap<>();
   private int next = FIRST_DYNAMIC;
 
   PortTable(Node node) {
@@ -33,9 +39,11 @@ final class PortTable<T> {
       throw new BindException("Cannot assign requested address");
     }
     int port = wanted.getPort() != 0 ? wanted.getPort() : freePort();
-    if (bindings.putIfAbsent(port, new Binding<>(address, holder)) != null) {
+    List<Binding<T>> sharing = bindings.computeIfAbsent(port, free -> new ArrayList<>(1));
+    if (sharing.stream().anyMatch(other -> address.isAnyLocalAddress() || other.hears(address))) {
       throw new BindException("Address already in use");
     }
+    sharing.add(new Binding<>(address, holder));
     return new InetSocketAddress(address, port);
   }
 
@@ -52,17 +60,24 @@ final class PortTable<T> {
 
   void release(@Nullable InetSocketAddress bound) {
     if (bound != null) {
-      bindings.remove(bound.getPort());
+      bindings.computeIfPresent(
+          bound.getPort(),
+          (port, sharing) -> {
+            sharing.removeIf(binding -> binding.address.equals(bound.getAddress()));
+            return sharing.isEmpty() ? null : sharing;
+          });
     }
   }
 
   /** Who gets what is sent to this address. One who is bound to 127.0.0.1 hears no other host. */
   @Nullable T holderOf(InetSocketAddress target) {
-    Binding<T> binding = bindings.get(target.getPort());
     InetAddress address =
         target.getAddress().isAnyLocalAddress() ? Network.LOOPBACK : target.getAddress();
-    return binding != null && (binding.address == WILDCARD || binding.address.equals(address))
-        ? binding.holder
-        : null;
+    for (Binding<T> binding : bindings.getOrDefault(target.getPort(), List.of())) {
+      if (binding.hears(address)) {
+        return binding.holder;
+      }
+    }
+    return null;
   }
 }
