@@ -5,11 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
-/** Runs the contenders of each workload in turns, and prints the medians. */
+/** Runs the contenders of each workload in turns, and prints the medians and their spread. */
 final class Bench {
   private static final int RUNS = Integer.getInteger("runs", 3);
-  private static final String ONLY = System.getProperty("only", "");
+  private static final Pattern ONLY = Pattern.compile(System.getProperty("only", ""));
 
   private Bench() {}
 
@@ -30,7 +31,7 @@ final class Bench {
     for (Workload workload : chosen) {
       for (int run = 1; run <= RUNS; run++) {
         for (Contender contender : workload.contenders()) {
-          if (contender.name().contains(ONLY)) {
+          if (ONLY.matcher(contender.name()).find()) {
             System.err.printf(
                 "%s, run %d of %d, %s: ", workload.name(), run, RUNS, contender.name());
             double[] figures = Trial.fork(workload, contender);
@@ -40,7 +41,8 @@ final class Bench {
         }
       }
     }
-    System.out.print(Table.of(chosen, results));
+    System.out.println(Machine.describe() + " Each figure is the median of " + RUNS + " trials.");
+    chosen.forEach(workload -> System.out.print("\n" + Table.of(workload, results)));
     String chart = System.getProperty("chart");
     if (chart != null) {
       Files.writeString(Path.of(chart), Chart.of(all, results));
@@ -54,7 +56,7 @@ final class Bench {
             ? "Usage: bin/bench [WORKLOAD...]"
             : "There is no workload '" + asked + "'. Choose from:");
     all.forEach(each -> System.err.printf("  %-17s %s%n", each.name(), each.title()));
-    System.err.println("In JAVA_OPTS: -Druns=COUNT, -Donly=CONTENDER, -Dchart=FILE.svg");
+    System.err.println("In JAVA_OPTS: -Druns=COUNT, -Donly=CONTENDER|..., -Dchart=FILE.svg");
     System.exit(help ? 0 : 2);
   }
 }

@@ -12,7 +12,7 @@ final class Chart {
       List.of("#cf2b2b", "#5d6678", "#2f6fd0", "#17876b", "#b86e00");
   private static final int LEFT = 80;
   private static final int STEP = 125;
-  private static final int RIGHT = LEFT + STEP * (Workloads.SCALES.size() - 1);
+  private static final int RIGHT = LEFT + STEP * (TimerWorkloads.SCALES.size() - 1);
 
   private Chart() {}
 
@@ -34,11 +34,11 @@ final class Chart {
           nanos);
     }
     Map<String, List<String>> curves = new LinkedHashMap<>();
-    for (int size : Workloads.SCALES) {
-      int x = LEFT + STEP * Workloads.SCALES.indexOf(size);
+    for (int size : TimerWorkloads.SCALES) {
+      int x = LEFT + STEP * TimerWorkloads.SCALES.indexOf(size);
       line(svg, "<text x=\"%d\" y=\"364\" text-anchor=\"middle\">%,d</text>", x, size);
       workloads.stream()
-          .filter(each -> each.name().equals(Workloads.churnName(size)))
+          .filter(each -> each.name().equals(TimerWorkloads.churnName(size)))
           .map(results::medians)
           .forEach(
               medians ->
@@ -48,7 +48,7 @@ final class Chart {
                               .computeIfAbsent(contender.name(), name -> new ArrayList<>())
                               .add(x + "," + Math.round(y(figures[0])))));
     }
-    curves.values().removeIf(points -> points.size() < Workloads.SCALES.size());
+    curves.values().removeIf(points -> points.size() < TimerWorkloads.SCALES.size());
     int index = 0;
     for (Map.Entry<String, List<String>> curve : curves.entrySet()) {
       String colour = COLOURS.get(index);

@@ -18,6 +18,14 @@ final class Results {
         .add(figures);
   }
 
+  /** One figure of each of the contender's trials, in rising order. */
+  double[] sorted(Workload workload, Contender contender, int column) {
+    return trials.getOrDefault(List.of(workload.name(), contender.name()), List.of()).stream()
+        .mapToDouble(run -> run[column])
+        .sorted()
+        .toArray();
+  }
+
   /** The medians of each contender that has run, in the workload's order. */
   Map<Contender, double[]> medians(Workload workload) {
     Map<Contender, double[]> medians = new LinkedHashMap<>();
@@ -27,10 +35,7 @@ final class Results {
         medians.put(
             contender,
             IntStream.range(0, runs.get(0).length)
-                .mapToDouble(
-                    column ->
-                        Meter.quantile(
-                            runs.stream().mapToDouble(run -> run[column]).toArray(), 0.5))
+                .mapToDouble(column -> Meter.quantile(sorted(workload, contender, column), 0.5))
                 .toArray());
       }
     }

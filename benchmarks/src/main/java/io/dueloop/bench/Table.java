@@ -4,72 +4,81 @@ import io.dueloop.bench.Workload.Contender;
 import io.dueloop.bench.Workload.Role;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The results in Markdown. A ratio is the peer's cost over ours, so above 1 Dueloop is cheaper. */
+/**
+ * One workload's results in Markdown, with a row for each contender. Beside each median stand the
+ * least and the most of its trials. A ratio is the peer's cost over ours, so above 1 Dueloop is
+ * cheaper.
+ */
 final class Table {
   private Table() {}
 
-  static String of(List<Workload> workloads, Results results) {
-    StringBuilder table =
-        new StringBuilder("| Workload | Dueloop | Ratio | Peers |\n|---|---|---|---|\n");
-    for (Workload workload : workloads) {
-      Map<Contender, double[]> medians = results.medians(workload);
-      StringJoiner ours = new StringJoiner("<br>");
-      StringJoiner ratios = new StringJoiner("<br>");
-      StringJoiner peers = new StringJoiner("<br>");
-      medians.entrySet().stream()
-          .sorted(
-              Comparator.comparingDouble(
-                  entry -> entry.getKey().role() == Role.OURS ? 0 : entry.getValue()[0]))
-          .forEach(
-              entry -> {
-                Contender contender = entry.getKey();
-                if (contender.role() == Role.OURS) {
-                  String variant = contender.name().replaceFirst("Dueloop(, )?", "");
-                  ours.add(
-                      (variant.isEmpty() ? "" : variant + ": ")
-                          + figures(workload, entry.getValue()));
-                  ratios.add(ratios(workload, contender, entry.getValue(), medians));
-                } else {
-                  String line =
-                      contender.name()
-                          + ": "
-                          + Arrays.stream(entry.getValue())
-                              .mapToObj(Table::number)
-                              .collect(Collectors.joining(" / "));
-                  peers.add(contender.role() == Role.FLOOR ? "(" + line + ")" : line);
-                }
-              });
-      table.append(
-          "| `%s`: %s | %s | %s | %s |\n"
-              .formatted(workload.name(), workload.title(), ours, ratios, peers));
-    }
-    return table.toString();
+  static String of(Workload workload, Results results) {
+    List<String> heading = new ArrayList<>(List.of("Contender"));
+    workload.units().forEach(unit -> heading.addAll(List.of(unit, "spread")));
+    workload.units().stream().limit(workload.compared()).forEach(unit -> heading.add("ratio"));
+    heading.add("against");
+    return "`%s`: %s\n\n".formatted(workload.name(), workload.title())
+        + row(heading, heading.size())
+        + "|---".repeat(heading.size())
+        + "|\n"
+        + results.medians(workload).entrySet().stream()
+            .sorted(
+                Comparator.comparingDouble(
+                    entry -> entry.getKey().role() == Role.OURS ? 0 : entry.getValue()[0]))
+            .map(
+                entry ->
+                    row(cells(workload, entry.getKey(), entry.getValue(), results), heading.size()))
+            .collect(Collectors.joining());
   }
 
-  private static String ratios(
-      Workload workload, Contender contender, double[] figures, Map<Contender, double[]> medians) {
-    return medians.entrySet().stream()
+  private static List<String> cells(
+      Workload workload, Contender contender, double[] medians, Results results) {
+    List<String> cells = new ArrayList<>();
+    cells.add(contender.role() == Role.FLOOR ? "(" + contender.name() + ")" : contender.name());
+    for (int column = 0; column < workload.units().size(); column++) {
+      if (column < medians.length) {
+        double[] trials = results.sorted(workload, contender, column);
+        cells.add(number(medians[column]));
+        cells.add(number(trials[0]) + "-" + number(trials[trials.length - 1]));
+      } else {
+        cells.addAll(List.of("", ""));
+      }
+    }
+    if (contender.role() == Role.OURS) {
+      cells.addAll(ratios(workload, contender, medians, results));
+    }
+    return cells;
+  }
+
+  /** The ratios, and then whom they are against. */
+  private static List<String> ratios(
+      Workload workload, Contender contender, double[] medians, Results results) {
+    List<String> cells = new ArrayList<>();
+    results.medians(workload).entrySet().stream()
         .filter(
             peer ->
                 contender.rival() == null
                     ? peer.getKey().role() == Role.PEER
                     : peer.getKey().name().equals(contender.rival()))
         .min(Comparator.comparingDouble(peer -> peer.getValue()[0]))
-        .map(
-            rival ->
-                IntStream.range(0, workload.compared())
-                    .mapToObj(
-                        column -> "**" + number(rival.getValue()[column] / figures[column]) + "×**")
-                    .collect(Collectors.joining(" / ", "", " " + rival.getKey().name())))
-        .orElse("");
+        .ifPresent(
+            rival -> {
+              for (int column = 0; column < workload.compared(); column++) {
+                cells.add(number(rival.getValue()[column] / medians[column]) + "×");
+              }
+              cells.add(rival.getKey().name());
+            });
+    return cells;
+  }
+
+  private static String row(List<String> cells, int width) {
+    return "| " + String.join(" | ", cells) + " |".repeat(width - cells.size() + 1) + "\n";
   }
 
   static String figures(Workload workload, double[] figures) {

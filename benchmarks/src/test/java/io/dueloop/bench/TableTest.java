@@ -22,8 +22,17 @@ class TableTest {
       results.add(workload, fast, new double[] {figure / 2});
       results.add(workload, floor, new double[] {figure / 10});
     }
-    assertThat(Table.of(List.of(workload), results))
-        .endsWith(
-            "| `w`: Work | 100 ns | **0.5×** fast | (floor: 10)<br>fast: 50<br>slow: 400 |\n");
+    assertThat(Table.of(workload, results))
+        .isEqualTo(
+            """
+            `w`: Work
+
+            | Contender | ns | spread | ratio | against |
+            |---|---|---|---|---|
+            | Dueloop | 100 | 50-900 | 0.5× | fast |
+            | (floor) | 10 | 5-90 | | |
+            | fast | 50 | 25-450 | | |
+            | slow | 400 | 200-3600 | | |
+            """);
   }
 }
