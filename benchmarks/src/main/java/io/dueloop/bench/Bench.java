@@ -56,6 +56,8 @@ final class Bench {
             ? "Usage: bin/bench [WORKLOAD...]"
             : "There is no workload '" + asked + "'. Choose from:");
     all.forEach(each -> System.err.printf("  %-17s %s%n", each.name(), each.title()));
+    System.err.printf(
+        "  %-17s %s%n", "bugs [BUG...]", "How soon the simulation finds planted bugs");
     System.err.println("In JAVA_OPTS: -Druns=COUNT, -Donly=CONTENDER|..., -Dchart=FILE.svg");
     System.exit(help ? 0 : 2);
   }

@@ -7,17 +7,17 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 
 /** What the network examples share: their arguments, and how they end on bad ones. */
-final class CommandLine {
+public final class CommandLine {
   private CommandLine() {}
 
-  static void require(boolean valid, String usage) {
+  public static void require(boolean valid, String usage) {
     if (!valid) {
       System.err.println("Usage: bin/example " + usage);
       System.exit(2);
     }
   }
 
-  static int port(String text, String usage) {
+  public static int port(String text, String usage) {
     require(
         text.matches("[0-9]{1,5}") && Integer.parseInt(text) <= 65_535,
         usage + ", where PORT is from 0 to 65535");
@@ -25,7 +25,7 @@ final class CommandLine {
   }
 
   /** Runs a main task. A port in use or a bad key store gets one line, not a stack trace. */
-  static void run(Action<Exception> main) {
+  public static void run(Action<Exception> main) {
     explainFailure(() -> Async.run(main));
   }
 

@@ -1,0 +1,54 @@
+package io.dueloop.examples.raft;
+
+import java.util.List;
+import java.util.Locale;
+
+/** Well-known mistakes in Raft and in storage, each as a change to one file of the store. */
+enum Bug {
+  VOTE_NOT_SAVED("Ballot", ".putInt(newVote)", ".putInt(NOBODY)"),
+  OLD_TERM_COMMITTED("Leader", "log.get(index).term() == term && isOnMajority", "isOnMajority"),
+  DEPOSED_LEADER_READS("Leader", " && stillLedIn(reads.element().round())", ""),
+  NEW_LEADER_READS("Leader", "upToDate && !reads", "!reads"),
+  /** Each append forces only the one before it. */
+  REPLY_BEFORE_FORCE(
+      "Log",
+      "file.force(true);\n    entries.add(",
+      "entries.add(",
+      "long position =",
+      "file.force(true); long position ="),
+  FOLDER_NOT_FORCED("Ballot", "    forceNames(folder);", ""),
+  RENAME_BEFORE_FORCE("Ballot", "written.force(true);", ""),
+  TORN_RECORD_KEPT("Log", "file.truncate(end());", ""),
+  CHECKSUM_IGNORED("Log", " || sum != checksum(bytes, start, length)", ""),
+  RETRY_APPLIED_TWICE("Store", "last != null && number <= last.number()", "false"),
+  LONGEST_LOG_WINS("RaftNode", "request.lastTerm() == log.lastTerm()", "true"),
+  LATE_APPEND_TRUNCATES("RaftNode", " && !log.has(prev + 1, entry.term())", "");
+
+  final String className;
+
+  /** Pairs of a text and what replaces it. */
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> changes;
+
+  Bug(String className, String... changes) {
+    this.className = className;
+    this.changes = List.of(changes);
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  String plantIn(String source) {
+    String changed = source;
+    for (int i = 0; i < changes.size(); i += 2) {
+      String text = changes.get(i);
+      if (!changed.contains(text) || changed.indexOf(text) != changed.lastIndexOf(text)) {
+        throw new IllegalStateException(
+            className + " must have '" + text + "' exactly once. Update " + this + ".");
+      }
+      changed = changed.replace(text, changes.get(i + 1));
+    }
+    return changed;
+  }
+}

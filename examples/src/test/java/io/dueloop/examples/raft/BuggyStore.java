@@ -1,0 +1,108 @@
+package io.dueloop.examples.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dueloop.sim.Simulation;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.StringWriter;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.ToolProvider;
+
+/** Loads a copy of this package in which one file has been compiled with a bug. */
+final class BuggyStore extends ClassLoader {
+  private static final String PACKAGE = BuggyStore.class.getPackageName();
+
+  private final Map<String, ByteArrayOutputStream> compiled = new HashMap<>();
+
+  private BuggyStore() {
+    super(BuggyStore.class.getClassLoader());
+  }
+
+  /** {@code module} is the folder of the examples. */
+  static Simulation.Scenario scenario(Path module, Bug bug)
+      throws IOException, ReflectiveOperationException {
+    Path file =
+        module.resolve(
+            "src/main/java/" + PACKAGE.replace('.', '/') + "/" + bug.className + ".java");
+    BuggyStore loader = new BuggyStore();
+    loader.compile(file, bug.plantIn(Files.readString(file).replace("\r\n", "\n")));
+    return loader
+        .loadClass(RaftScenario.class.getName())
+        .asSubclass(Simulation.Scenario.class)
+        .getConstructor()
+        .newInstance();
+  }
+
+  private void compile(Path file, String text) throws IOException {
+    JavaFileObject source =
+        new SimpleJavaFileObject(file.toUri(), JavaFileObject.Kind.SOURCE) {
+          @Override
+          public CharSequence getCharContent(boolean ignoreErrors) {
+            return text;
+          }
+        };
+    JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+    StringWriter errors = new StringWriter();
+    try (JavaFileManager files = intoMemory(javac.getStandardFileManager(null, null, UTF_8))) {
+      if (!javac
+          .getTask(errors, files, null, List.of("-proc:none"), null, List.of(source))
+          .call()) {
+        throw new IllegalStateException("The bug does not compile: " + errors);
+      }
+    }
+  }
+
+  private JavaFileManager intoMemory(JavaFileManager files) {
+    return new ForwardingJavaFileManager<>(files) {
+      @Override
+      public JavaFileObject getJavaFileForOutput(
+          Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
+        return new SimpleJavaFileObject(URI.create("memory:/" + name), kind) {
+          @Override
+          public OutputStream openOutputStream() {
+            return compiled.computeIfAbsent(name, unused -> new ByteArrayOutputStream());
+          }
+        };
+      }
+    };
+  }
+
+  @Override
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    if (!name.startsWith(PACKAGE + ".")) {
+      return super.loadClass(name, resolve);
+    }
+    Class<?> loaded = findLoadedClass(name);
+    if (loaded != null) {
+      return loaded;
+    }
+    byte[] code = compiled.containsKey(name) ? compiled.get(name).toByteArray() : unchanged(name);
+    return defineClass(name, code, 0, code.length);
+  }
+
+  private byte[] unchanged(String name) throws ClassNotFoundException {
+    try (InputStream code = getResourceAsStream(name.replace('.', '/') + ".class")) {
+      if (code == null) {
+        throw new ClassNotFoundException(name);
+      }
+      return code.readAllBytes();
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.dueloop.examples.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The bugs that take more seeds are left to {@code bin/bench bugs}. */
+class PlantedBugsTest {
+  private static final Path MODULE = Path.of("");
+
+  @ParameterizedTest
+  @EnumSource
+  void eachBugStillAppliesToTheStoreAndCompiles(Bug bug) throws Exception {
+    assertThat(BuggyStore.scenario(MODULE, bug).getClass().getClassLoader())
+        .isInstanceOf(BuggyStore.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "VOTE_NOT_SAVED, no node takes back its term or its vote",
+    "RETRY_APPLIED_TWICE, A write was applied twice",
+    "REPLY_BEFORE_FORCE, a committed entry stays on a majority"
+  })
+  void theSearchFindsTheBugAndShrinksItToFiveFaultsOrFewer(Bug bug, String symptom)
+      throws Exception {
+    BugHunt.Result result = BugHunt.search(BuggyStore.scenario(MODULE, bug), 2_000);
+
+    assertThat(result.failure()).hasMessageContaining(symptom);
+    assertThat(result.faults()).isLessThanOrEqualTo(5);
+  }
+}

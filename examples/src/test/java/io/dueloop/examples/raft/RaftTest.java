@@ -1,0 +1,11 @@
+package io.dueloop.examples.raft;
+
+import io.dueloop.sim.SimTest;
+import io.dueloop.sim.Simulation;
+
+class RaftTest {
+  @SimTest(seeds = 60)
+  void theStoreIsSafeUnderEveryKindOfFaultAndRecovers(Simulation sim) {
+    new RaftScenario().setUp(sim);
+  }
+}
