@@ -14,6 +14,8 @@ import io.dueloop.internal.watchdog.StallLog;
 import io.dueloop.internal.watchdog.WatchedLoop;
 import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,10 +65,12 @@ final class Engine {
   }
 
   private static Poller newPoller(EventLoop front, Settings settings) {
-    if (settings.poller() != null) {
-      return requireNonNull(settings.poller().apply(front), "The poller is null.");
-    }
     World world = settings.world();
+    Function<? super EventLoop, ? extends Poller> chosen = settings.poller();
+    if (chosen != null) {
+      Supplier<Poller> factory = () -> requireNonNull(chosen.apply(front), "The poller is null.");
+      return world != null ? world.openPoller(factory, poller -> poller::close) : factory.get();
+    }
     return new SelectorPoller(world != null ? world.provider() : SelectorProvider.provider());
   }
 

@@ -117,6 +117,9 @@ public final class Netty {
   }
 
   private static <T extends @Nullable Object> CompletableFuture<T> stageOf(Future<T> future) {
+    if (future instanceof Termination termination) {
+      return termination.stage().thenApply(ended -> future.getNow());
+    }
     CompletableFuture<T> stage = new CompletableFuture<>();
     GenericFutureListener<Future<T>> listener =
         done -> {

@@ -355,7 +355,7 @@ final class NettyEventLoop extends AbstractEventLoop implements IoEventLoop {
 
   private void end() {
     List.copyOf(timers).forEach(timer -> timer.cancel(false));
-    terminated.trySuccess(null);
+    terminated.finish();
   }
 
   @Override

@@ -30,7 +30,7 @@ final class NettyEventLoopGroup extends MultithreadEventLoopGroup implements IoE
   private NettyEventLoopGroup(List<EventLoop> loops, List<NettyEventLoop> children) {
     super(loops.size(), ImmediateExecutor.INSTANCE, children.iterator());
     terminated = new Termination(loops);
-    super.terminationFuture().addListener(done -> terminated.trySuccess(null));
+    super.terminationFuture().addListener(done -> terminated.finish());
   }
 
   @Override

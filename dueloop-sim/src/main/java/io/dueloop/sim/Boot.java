@@ -21,6 +21,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -158,6 +159,11 @@ final class Boot extends Event implements World {
   @Override
   public SelectorProvider provider() {
     return sockets;
+  }
+
+  @Override
+  public <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer) {
+    return RoutingProvider.openPoller(sockets, factory, closer);
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -26,6 +27,9 @@ public interface World {
 
   /** Where the loop's sockets and its selector come from. */
   SelectorProvider provider();
+
+  /** Makes the poller that the user has asked for. If it has to refuse that one, it closes it. */
+  <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer);
 
   /** Takes the place of the system's resolver. */
   List<InetAddress> resolve(String host) throws UnknownHostException;

@@ -44,6 +44,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
   private final Deque<Datagram> received = new ArrayDeque<>();
   private @Nullable InetSocketAddress local;
   private @Nullable InetSocketAddress peer;
+  private @Nullable DatagramSocket view;
   private int buffered;
 
   /** Whether the peer's host has said that nobody listens. Only a connected socket hears that. */
@@ -214,7 +215,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
     throw multicast();
   }
 
-  private static UnsupportedOperationException multicast() {
+  static UnsupportedOperationException multicast() {
     return World.refusal("Multicast", "Send to each host.");
   }
 
@@ -245,7 +246,10 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
 
   @Override
   public DatagramSocket socket() {
-    throw World.refusal("A java.net.DatagramSocket", "Use the channel itself.");
+    if (view == null) {
+      view = new UdpView(this, options);
+    }
+    return view;
   }
 
   @Override
@@ -265,7 +269,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
   }
 
   @Override
-  public @Nullable SocketAddress getLocalAddress() {
+  public @Nullable InetSocketAddress getLocalAddress() {
     return local;
   }
 

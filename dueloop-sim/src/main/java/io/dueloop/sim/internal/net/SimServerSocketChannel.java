@@ -1,6 +1,5 @@
 package io.dueloop.sim.internal.net;
 
-import io.dueloop.internal.World;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -25,6 +24,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
   private final Watchers watchers = new Watchers();
   private final Deque<TcpEndpoint> waiting = new ArrayDeque<>();
   private @Nullable InetSocketAddress local;
+  private @Nullable ServerSocket view;
   private int backlog;
 
   SimServerSocketChannel(SocketStack stack) {
@@ -84,7 +84,10 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
 
   @Override
   public ServerSocket socket() {
-    throw World.refusal("A java.net.ServerSocket", "Use the channel itself.");
+    if (view == null) {
+      view = new TcpViews.OfListener(this, options);
+    }
+    return view;
   }
 
   @Override
@@ -104,7 +107,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
   }
 
   @Override
-  public @Nullable SocketAddress getLocalAddress() {
+  public @Nullable InetSocketAddress getLocalAddress() {
     return local;
   }
 

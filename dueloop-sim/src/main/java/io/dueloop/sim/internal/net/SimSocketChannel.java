@@ -2,12 +2,13 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.World;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -18,6 +19,9 @@ import java.nio.channels.NoConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +37,10 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   private @Nullable InetSocketAddress bound;
 
   private @Nullable TcpEndpoint endpoint;
+  private @Nullable Socket view;
   private boolean connected;
+  boolean inputShutDown;
+  boolean outputShutDown;
 
   SimSocketChannel(SocketStack stack) {
     super(stack);
@@ -127,26 +134,37 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
     return connection().write(data);
   }
 
+  /** The buffers go as one write, so how a library happens to cut up its bytes changes no event. */
   @Override
   public long write(ByteBuffer[] buffers, int offset, int length) throws IOException {
-    long total = 0;
-    for (int i = offset;
-        i < offset + length && (i == offset || !buffers[i - 1].hasRemaining());
-        i++) {
-      total += write(buffers[i]);
+    Objects.checkFromIndexSize(offset, length, buffers.length);
+    List<ByteBuffer> parts = Arrays.asList(buffers).subList(offset, offset + length);
+    long total = parts.stream().mapToLong(ByteBuffer::remaining).sum();
+    ByteBuffer joined = ByteBuffer.allocate((int) Math.min(total, TcpEndpoint.WINDOW));
+    for (ByteBuffer part : parts) {
+      joined.put(part.slice(part.position(), Math.min(part.remaining(), joined.remaining())));
     }
-    return total;
+    int written = write(joined.flip());
+    int left = written;
+    for (ByteBuffer part : parts) {
+      int taken = Math.min(left, part.remaining());
+      part.position(part.position() + taken);
+      left -= taken;
+    }
+    return written;
   }
 
   @Override
   public SocketChannel shutdownInput() throws IOException {
     connection().endInput();
+    inputShutDown = true;
     return this;
   }
 
   @Override
   public SocketChannel shutdownOutput() throws IOException {
     connection().shutdownOutput();
+    outputShutDown = true;
     return this;
   }
 
@@ -186,13 +204,20 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   }
 
   @Override
-  public @Nullable SocketAddress getRemoteAddress() {
+  public @Nullable InetSocketAddress getRemoteAddress() {
     return endpoint == null ? null : endpoint.remote;
   }
 
   @Override
   public Socket socket() {
-    throw World.refusal("A java.net.Socket", "Use the channel itself.");
+    if (view == null) {
+      try {
+        view = new TcpViews.OfConnection(this, options);
+      } catch (SocketException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return view;
   }
 
   @Override
@@ -212,7 +237,7 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   }
 
   @Override
-  public @Nullable SocketAddress getLocalAddress() {
+  public @Nullable InetSocketAddress getLocalAddress() {
     return local;
   }
 

@@ -23,7 +23,11 @@ final class SocketOptions {
           StandardSocketOptions.SO_REUSEADDR,
           false,
           StandardSocketOptions.TCP_NODELAY,
-          false);
+          false,
+          StandardSocketOptions.SO_BROADCAST,
+          false,
+          StandardSocketOptions.IP_TOS,
+          0);
 
   static final Set<SocketOption<?>> SUPPORTED = DEFAULTS.keySet();
 
@@ -37,6 +41,33 @@ final class SocketOptions {
     return option
         .type()
         .cast(requireNonNull(values.getOrDefault(supported(option), DEFAULTS.get(option))));
+  }
+
+  /** As a {@code java.net.Socket} sets it, which turns lingering off with a {@code false}. */
+  void setById(int id, Object value) {
+    set(byId(id), id == java.net.SocketOptions.SO_LINGER && value instanceof Boolean ? -1 : value);
+  }
+
+  Object getById(int id) {
+    return get(byId(id));
+  }
+
+  private static SocketOption<?> byId(int id) {
+    return switch (id) {
+      case java.net.SocketOptions.SO_SNDBUF -> StandardSocketOptions.SO_SNDBUF;
+      case java.net.SocketOptions.SO_RCVBUF -> StandardSocketOptions.SO_RCVBUF;
+      case java.net.SocketOptions.SO_LINGER -> StandardSocketOptions.SO_LINGER;
+      case java.net.SocketOptions.SO_KEEPALIVE -> StandardSocketOptions.SO_KEEPALIVE;
+      case java.net.SocketOptions.SO_REUSEADDR -> StandardSocketOptions.SO_REUSEADDR;
+      case java.net.SocketOptions.TCP_NODELAY -> StandardSocketOptions.TCP_NODELAY;
+      case java.net.SocketOptions.SO_BROADCAST -> StandardSocketOptions.SO_BROADCAST;
+      case java.net.SocketOptions.IP_TOS -> StandardSocketOptions.IP_TOS;
+      default ->
+          throw new UnsupportedOperationException(
+              "A simulated socket has no option with the number "
+                  + id
+                  + " of java.net.SocketOptions.");
+    };
   }
 
   private static SocketOption<?> supported(SocketOption<?> option) {

@@ -54,6 +54,10 @@ public final class SocketStack extends SelectorProvider {
     return false;
   }
 
+  public boolean hasSelector() {
+    return !selectors.isEmpty();
+  }
+
   void end(boolean powered) {
     ended = true;
     for (TcpEndpoint endpoint : List.copyOf(endpoints)) {
@@ -94,6 +98,10 @@ public final class SocketStack extends SelectorProvider {
       throw new UnresolvedAddressException();
     }
     return inet;
+  }
+
+  static InetSocketAddress orWildcard(@Nullable InetSocketAddress address) {
+    return address != null ? address : new InetSocketAddress(0);
   }
 
   Node nodeAt(InetSocketAddress address) throws NoRouteToHostException {

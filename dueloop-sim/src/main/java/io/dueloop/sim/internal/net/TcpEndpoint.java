@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TcpEndpoint {
   /** The bytes that a writer may be ahead of its reader. */
-  private static final int WINDOW = 64 << 10;
+  static final int WINDOW = 64 << 10;
 
   private static final int SPLIT_ONE_IN = 8;
 

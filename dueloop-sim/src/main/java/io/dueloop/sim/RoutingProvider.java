@@ -1,0 +1,155 @@
+package io.dueloop.sim;
+
+import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.World;
+import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.sim.internal.net.SocketStack;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.nio.channels.Channel;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.Pipe;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.AbstractSelector;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a library that opens its own NIO channels, such as Netty, on the simulated network. Code on
+ * a simulated host's loop gets that host's sockets, and all other code gets the JDK's real ones.
+ *
+ * <p>Do not call it. Start the JVM with {@code
+ * -Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider} and {@code --add-exports
+ * java.base/sun.nio.ch=ALL-UNNAMED}. Any thread may then open channels, which never suspends.
+ */
+public final class RoutingProvider extends SelectorProvider {
+  /** The sockets of the host whose poller this thread is making, before its loop exists. */
+  private static final ThreadLocal<@Nullable SocketStack> BOOTING = new ThreadLocal<>();
+
+  private final SelectorProvider real;
+
+  /**
+   * For the JDK, which calls it once.
+   *
+   * @throws IllegalStateException if the JVM lacks the {@code --add-exports} flag
+   */
+  public RoutingProvider() {
+    try {
+      real =
+          (SelectorProvider)
+              Class.forName("sun.nio.ch.DefaultSelectorProvider").getMethod("get").invoke(null);
+    } catch (ReflectiveOperationException hidden) {
+      throw new IllegalStateException(
+          "RoutingProvider cannot reach the JDK's real sockets. Start the JVM with "
+              + exportFlag()
+              + " as well.",
+          hidden);
+    }
+  }
+
+  private static String exportFlag() {
+    Module own = RoutingProvider.class.getModule();
+    return "--add-exports java.base/sun.nio.ch=" + (own.isNamed() ? own.getName() : "ALL-UNNAMED");
+  }
+
+  /** Makes a host's own poller, and refuses one that would wait on the real network. */
+  static <T> T openPoller(
+      SocketStack sockets, Supplier<T> factory, Function<T, AutoCloseable> closer) {
+    if (!(provider() instanceof RoutingProvider)) {
+      throw new IllegalStateException(
+          "A simulated host has a poller of its own, such as Netty's, which would open real sockets."
+              + " Start the JVM with -Djava.nio.channels.spi.SelectorProvider="
+              + RoutingProvider.class.getName()
+              + " and "
+              + exportFlag()
+              + ".");
+    }
+    T poller;
+    BOOTING.set(sockets);
+    try {
+      poller = factory.get();
+    } finally {
+      BOOTING.remove();
+    }
+    if (!sockets.hasSelector()) {
+      RuntimeException refusal =
+          World.refusal(
+              "A poller that opens no NIO selector, such as a native transport,",
+              "Use Netty.nio().");
+      try {
+        closer.apply(poller).close();
+      } catch (Exception alsoFailed) {
+        refusal.addSuppressed(alsoFailed);
+      }
+      throw refusal;
+    }
+    return poller;
+  }
+
+  private static @Nullable World callersWorld() {
+    LoopAccess loop = CurrentLoop.get();
+    return loop == null ? null : loop.world();
+  }
+
+  private SelectorProvider route() {
+    World world = callersWorld();
+    return world == null ? real : world.provider();
+  }
+
+  @Override
+  public AbstractSelector openSelector() throws IOException {
+    SocketStack booting = BOOTING.get();
+    if (booting != null) {
+      return booting.openSelector();
+    }
+    if (callersWorld() != null) {
+      throw World.refusal(
+          "A second selector, which needs a thread of its own,",
+          "Give the library the host's loop, such as Netty.eventLoop(EventLoop.current()).");
+    }
+    return real.openSelector();
+  }
+
+  @Override
+  public SocketChannel openSocketChannel() throws IOException {
+    return route().openSocketChannel();
+  }
+
+  @Override
+  public SocketChannel openSocketChannel(ProtocolFamily family) throws IOException {
+    return route().openSocketChannel(family);
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel() throws IOException {
+    return route().openServerSocketChannel();
+  }
+
+  @Override
+  public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) throws IOException {
+    return route().openServerSocketChannel(family);
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel() throws IOException {
+    return route().openDatagramChannel();
+  }
+
+  @Override
+  public DatagramChannel openDatagramChannel(ProtocolFamily family) throws IOException {
+    return route().openDatagramChannel(family);
+  }
+
+  @Override
+  public Pipe openPipe() throws IOException {
+    return route().openPipe();
+  }
+
+  @Override
+  public @Nullable Channel inheritedChannel() throws IOException {
+    return route().inheritedChannel();
+  }
+}

@@ -1,0 +1,164 @@
+package io.dueloop.sim.internal.net;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.DatagramSocketImpl;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketAddress;
+import java.nio.channels.DatagramChannel;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code socket()} returns for a UDP channel. It does what {@link TcpViews} do. */
+final class UdpView extends DatagramSocket {
+  private final SimDatagramChannel channel;
+
+  UdpView(SimDatagramChannel channel, SocketOptions options) {
+    super(new OptionsOnly(options));
+    this.channel = channel;
+  }
+
+  @Override
+  public DatagramChannel getChannel() {
+    return channel;
+  }
+
+  @Override
+  public @Nullable InetSocketAddress getLocalSocketAddress() {
+    return channel.getLocalAddress();
+  }
+
+  @Override
+  public InetAddress getLocalAddress() {
+    return SocketStack.orWildcard(getLocalSocketAddress()).getAddress();
+  }
+
+  @Override
+  public int getLocalPort() {
+    return SocketStack.orWildcard(getLocalSocketAddress()).getPort();
+  }
+
+  @Override
+  public @Nullable SocketAddress getRemoteSocketAddress() {
+    return channel.getRemoteAddress();
+  }
+
+  @Override
+  public boolean isBound() {
+    return getLocalSocketAddress() != null;
+  }
+
+  @Override
+  public boolean isConnected() {
+    return channel.isConnected();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return !channel.isOpen();
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whatever the view does not answer itself ends here, and so never in a real socket. */
+  private static final class OptionsOnly extends DatagramSocketImpl {
+    private final SocketOptions options;
+
+    OptionsOnly(SocketOptions options) {
+      this.options = options;
+    }
+
+    @Override
+    public void setOption(int id, Object value) {
+      options.setById(id, value);
+    }
+
+    @Override
+    public Object getOption(int id) {
+      return options.getById(id);
+    }
+
+    @Override
+    protected void create() {}
+
+    @Override
+    protected void close() {}
+
+    @Override
+    protected void bind(int port, InetAddress address) {
+      throw TcpViews.blocking();
+    }
+
+    @Override
+    protected void send(DatagramPacket packet) {
+      throw TcpViews.blocking();
+    }
+
+    @Override
+    protected int peek(InetAddress sender) {
+      throw TcpViews.blocking();
+    }
+
+    @Override
+    protected int peekData(DatagramPacket packet) {
+      throw TcpViews.blocking();
+    }
+
+    @Override
+    protected void receive(DatagramPacket packet) {
+      throw TcpViews.blocking();
+    }
+
+    @Deprecated
+    @Override
+    protected void setTTL(byte hops) {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Deprecated
+    @Override
+    protected byte getTTL() {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected void setTimeToLive(int hops) {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected int getTimeToLive() {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected void join(InetAddress group) {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected void leave(InetAddress group) {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected void joinGroup(SocketAddress group, NetworkInterface on) {
+      throw SimDatagramChannel.multicast();
+    }
+
+    @Override
+    protected void leaveGroup(SocketAddress group, NetworkInterface on) {
+      throw SimDatagramChannel.multicast();
+    }
+  }
+}

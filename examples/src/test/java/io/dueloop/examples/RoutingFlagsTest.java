@@ -1,0 +1,147 @@
+package io.dueloop.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dueloop.EventLoop;
+import io.dueloop.net.Connection;
+import io.dueloop.net.Net;
+import io.dueloop.netty.Netty;
+import io.dueloop.sim.RoutingProvider;
+import io.dueloop.sim.SimHost;
+import io.dueloop.sim.Simulation;
+import io.dueloop.task.Async;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.spi.SelectorProvider;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the flags for Netty in a simulation do, and what happens without them. */
+class RoutingFlagsTest {
+  private static final String PROVIDER =
+      "-Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider";
+  private static final String EXPORT = "java.base/sun.nio.ch=ALL-UNNAMED";
+
+  /** Has Netty connect to a simulated host, by its name and then by its address. */
+  static final class ByNameAndAddress {
+    private ByNameAndAddress() {}
+
+    public static void main(String[] args) {
+      Simulation.explore(
+          1,
+          sim -> {
+            sim.configure(loop -> loop.poller(Netty.nio()));
+            SimHost web =
+                sim.host(
+                    "web",
+                    host -> {
+                      System.out.println("a host ran");
+                      Net.listen(new InetSocketAddress(8080), peer -> peer.transferTo(peer));
+                    });
+            sim.client(
+                "app",
+                host -> {
+                  Bootstrap client =
+                      new Bootstrap()
+                          .group(Netty.eventLoop(EventLoop.current()))
+                          .channel(NioSocketChannel.class);
+                  try {
+                    Netty.await(
+                        client.handler(new ChannelInboundHandlerAdapter()).connect("web", 8080));
+                  } catch (UnknownHostException unknown) {
+                    System.out.println("the JDK does not know the name");
+                  }
+                  Netty.await(
+                      client
+                          .handler(new ChannelInboundHandlerAdapter())
+                          .connect(web.address(8080)));
+                  System.out.println("the address connects");
+                });
+          });
+    }
+  }
+
+  @TempDir Path folder;
+
+  private Launch launch(String... flags) throws Exception {
+    // With this file, the JDK asks no name server.
+    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n");
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of(flags));
+    command.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-Djdk.net.hosts.file=" + hosts,
+            "-Ddueloop.sim.dir=" + folder,
+            "-cp",
+            System.getProperty("java.class.path"),
+            ByNameAndAddress.class.getName()));
+    return Launch.of(new ProcessBuilder(command).redirectErrorStream(true).start());
+  }
+
+  @Test
+  void withoutTheProviderNoHostRunsAndTheErrorNamesBothFlags() throws Exception {
+    Launch launch = launch();
+    assertThat(launch.status()).isNotZero();
+    assertThat(launch.output())
+        .contains(PROVIDER, "--add-exports " + EXPORT)
+        .doesNotContain("a host ran");
+  }
+
+  @Test
+  void withoutTheExportTheErrorNamesIt() throws Exception {
+    Launch launch = launch(PROVIDER);
+    assertThat(launch.status()).isNotZero();
+    assertThat(launch.output())
+        .contains("--add-exports " + EXPORT + " as well")
+        .doesNotContain("a host ran");
+  }
+
+  @Test
+  void nettyGivesANameToTheJdkAndSoNeedsTheAddress() throws Exception {
+    assertThat(launch(PROVIDER, "--add-exports", EXPORT).successfulOutput())
+        .contains("the JDK does not know the name", "the address connects");
+  }
+
+  @Test
+  void realSocketsWorkWhileASimulatedHostHoldsTheSamePort() throws Exception {
+    assertThat(SelectorProvider.provider()).isInstanceOf(RoutingProvider.class);
+    try (EventLoop real = EventLoop.builder().poller(Netty.nio()).build()) {
+      Async.run(
+          real,
+          () -> {
+            int port = ((InetSocketAddress) HttpServer.listen(0).localAddress()).getPort();
+            Async.toThread(
+                () ->
+                    Simulation.explore(
+                        1,
+                        sim -> {
+                          sim.configure(loop -> loop.poller(Netty.nio()));
+                          sim.client(
+                              "app",
+                              host -> {
+                                HttpServer.listen(port);
+                                assertThat(statusLine(port)).isEqualTo("HTTP/1.1 200 OK");
+                              });
+                        }));
+            assertThat(statusLine(port)).isEqualTo("HTTP/1.1 200 OK");
+          });
+    }
+  }
+
+  private static String statusLine(int port) throws IOException {
+    try (Connection server = Net.connect("127.0.0.1", port)) {
+      server.write("GET / HTTP/1.1\r\n\r\n");
+      return server.readLine().strip();
+    }
+  }
+}
