@@ -31,6 +31,8 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.local.LocalIoHandler;
@@ -52,6 +54,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -431,12 +434,24 @@ class SimulatedNettyTest {
 
   @Test
   void transportOtherThanNioIsRefused() {
+    IoHandlerFactory withNoSelector =
+        new IoHandlerFactory() {
+          @Override
+          public IoHandler newHandler(ThreadAwareExecutor loop) {
+            return LocalIoHandler.newFactory().newHandler(loop);
+          }
+
+          @Override
+          public boolean isChangingThreadSupported() {
+            return true;
+          }
+        };
     assertThatThrownBy(
             () ->
                 explore(
                     1,
                     sim -> {
-                      sim.configure(loop -> loop.poller(Netty.poller(LocalIoHandler.newFactory())));
+                      sim.configure(loop -> loop.poller(Netty.poller(withNoSelector)));
                       sim.client("app", host -> {});
                     }))
         .hasStackTraceContaining("cannot be used in a simulation. Use Netty.nio().");

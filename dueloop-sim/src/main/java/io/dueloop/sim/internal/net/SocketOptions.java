@@ -7,27 +7,23 @@ import java.net.StandardSocketOptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import jdk.net.ExtendedSocketOptions;
 
 /** The options of one channel. They are kept, and only a linger of zero has an effect. */
 final class SocketOptions {
   private static final Map<SocketOption<?>, Object> DEFAULTS =
-      Map.of(
-          StandardSocketOptions.SO_SNDBUF,
-          64 << 10,
-          StandardSocketOptions.SO_RCVBUF,
-          64 << 10,
-          StandardSocketOptions.SO_LINGER,
-          -1,
-          StandardSocketOptions.SO_KEEPALIVE,
-          false,
-          StandardSocketOptions.SO_REUSEADDR,
-          false,
-          StandardSocketOptions.TCP_NODELAY,
-          false,
-          StandardSocketOptions.SO_BROADCAST,
-          false,
-          StandardSocketOptions.IP_TOS,
-          0);
+      Map.ofEntries(
+          Map.entry(StandardSocketOptions.SO_SNDBUF, 64 << 10),
+          Map.entry(StandardSocketOptions.SO_RCVBUF, 64 << 10),
+          Map.entry(StandardSocketOptions.SO_LINGER, -1),
+          Map.entry(StandardSocketOptions.SO_KEEPALIVE, false),
+          Map.entry(StandardSocketOptions.SO_REUSEADDR, false),
+          Map.entry(StandardSocketOptions.TCP_NODELAY, false),
+          Map.entry(StandardSocketOptions.SO_BROADCAST, false),
+          Map.entry(StandardSocketOptions.IP_TOS, 0),
+          Map.entry(ExtendedSocketOptions.TCP_KEEPIDLE, 7200),
+          Map.entry(ExtendedSocketOptions.TCP_KEEPINTERVAL, 75),
+          Map.entry(ExtendedSocketOptions.TCP_KEEPCOUNT, 9));
 
   static final Set<SocketOption<?>> SUPPORTED = DEFAULTS.keySet();
 

@@ -36,6 +36,12 @@ final class TcpEndpoint {
   private static final int SPLIT_ONE_IN = 8;
 
   /**
+   * A write of TLS is split only within its first header. Its records' lengths differ from run to
+   * run, so a later split would leave a different number of them whole.
+   */
+  private static final int TLS_HEADER = 5;
+
+  /**
    * Longer than a host takes to wake, so that the first part of a split write can be read alone.
    */
   private static final long SPLIT_GAP_NANOS = MICROSECONDS.toNanos(150);
@@ -213,9 +219,10 @@ final class TcpEndpoint {
       history.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
     }
     Draws splits = out.link.splits;
+    int splittable = encrypted ? Math.min(bytes.length, TLS_HEADER) : bytes.length;
     int split =
         splits.oneIn(SPLIT_ONE_IN)
-            ? 1 + (int) splits.below(Math.max(1, bytes.length - 1))
+            ? 1 + (int) splits.below(Math.max(1, splittable - 1))
             : bytes.length;
     out.send(() -> bytesArrive(ByteBuffer.wrap(bytes, 0, split)));
     if (split < bytes.length) {
