@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectableChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -26,7 +27,7 @@ class SelectionCountTest extends LoopFixture {
   private static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-  private final SelectorPoller poller = new SelectorPoller();
+  private final SelectorPoller poller = new SelectorPoller(SelectorProvider.provider());
   private final EventLoop real = build(EventLoop.builder().poller(built -> new Counting()));
 
   /** The selections outside a poll: those asked for, and those that flushed a cancelled key. */
