@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -33,12 +34,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each test runs in a real directory, and then on a simulated disk. */
+/** The simulated disk behaves as a real directory does, or refuses. */
 @EnabledOnOs({OS.LINUX, OS.MAC})
 class DiskContractTest extends SimFixture {
   private interface Body {
@@ -201,5 +203,38 @@ class DiskContractTest extends SimFixture {
           }
           assertThatThrownBy(reader::size).isInstanceOf(ClosedChannelException.class);
         });
+  }
+
+  @Test
+  void whatIsNotSimulatedIsRefusedByName() {
+    explore(
+        1,
+        sim ->
+            sim.client(
+                "app",
+                host -> {
+                  Path file = Files.createFile(host.disk().resolve("f"));
+                  Path other = file.resolveSibling("g");
+                  assertRefused("toFile", file::toFile);
+                  assertRefused("createLink", () -> Files.createLink(other, file));
+                  assertRefused("createSymbolicLink", () -> Files.createSymbolicLink(other, file));
+                  assertRefused("WatchService", file.getFileSystem()::newWatchService);
+                  assertRefused("getFileStore", () -> Files.getFileStore(file));
+                  assertRefused("Posix", () -> Files.getPosixFilePermissions(file));
+                  assertRefused(
+                      "AsynchronousFileChannel", () -> AsynchronousFileChannel.open(file));
+                  try (FileChannel channel = FileChannel.open(file, READ, WRITE)) {
+                    assertRefused("map", () -> channel.map(FileChannel.MapMode.READ_ONLY, 0, 0));
+                    assertThatThrownBy(() -> channel.write(bytes("a"), 256 << 20))
+                        .isInstanceOf(IOException.class)
+                        .hasMessageContaining("at most 256 MiB");
+                  }
+                }));
+  }
+
+  private static void assertRefused(String name, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContainingAll(name, "is not simulated");
   }
 }

@@ -1,0 +1,318 @@
+package io.dueloop.sim;
+
+import static io.dueloop.sim.Fault.Kind.KILL;
+import static io.dueloop.sim.Fault.Kind.POWER_LOSS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dueloop.TaskThreads;
+import io.dueloop.net.Connection;
+import io.dueloop.net.Net;
+import io.dueloop.task.Async;
+import io.dueloop.task.Timeout;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What a crash leaves of a host's files, and what a crashed process can still reach. */
+@ParameterizedClass
+@MethodSource("kinds")
+class DiskCrashTest extends SimFixture {
+  private static final int SECTOR = 512;
+  private static final String MISSING = "no file";
+
+  private interface Change {
+    void make(Path disk) throws Exception;
+  }
+
+  DiskCrashTest(TaskThreads threads) {
+    super(threads);
+  }
+
+  private static void force(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path, Files.isDirectory(path) ? READ : WRITE)) {
+      channel.force(true);
+    }
+  }
+
+  private static String textOf(Path file) throws IOException {
+    return Files.exists(file) ? Files.readString(file) : MISSING;
+  }
+
+  /** Every text that a seed leaves in the file "data", which held {@code before} durably. */
+  private Set<String> outcomes(Fault.Kind crash, String before, Change change) {
+    Set<String> outcomes = new TreeSet<>();
+    explore(
+        150,
+        sim -> {
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    if (sim.now().toSeconds() == 0) {
+                      change.make(host.disk());
+                    }
+                  });
+          Files.writeString(db.disk().resolve("data"), before);
+          sim.inject(fault(crash, db, 1, 1));
+          sim.client(
+              "app",
+              host -> {
+                sim.awaitCalm();
+                outcomes.add(textOf(db.disk().resolve("data")));
+              });
+        });
+    return outcomes;
+  }
+
+  private static Change replace(boolean forceFile, boolean forceDirectory) {
+    return disk -> {
+      Path draft = Files.writeString(disk.resolve("draft"), "new");
+      if (forceFile) {
+        force(draft);
+      }
+      Files.move(draft, disk.resolve("data"), ATOMIC_MOVE);
+      if (forceDirectory) {
+        force(disk);
+      }
+    };
+  }
+
+  @Test
+  void aReplacedFileSurvivesAPowerLossOnlyIfItAndItsDirectoryWereForced() {
+    assertThat(outcomes(POWER_LOSS, "old", replace(true, true))).containsExactly("new");
+    assertThat(outcomes(POWER_LOSS, "old", replace(true, false))).containsExactly("new", "old");
+    assertThat(outcomes(POWER_LOSS, "old", replace(false, true)))
+        .contains("", "new")
+        .doesNotContain("old");
+    assertThat(outcomes(POWER_LOSS, "old", replace(false, false))).contains("", "new", "old");
+  }
+
+  @Test
+  void aKillKeepsWhatWasNotForced() {
+    assertThat(outcomes(KILL, "old", replace(false, false))).containsExactly("new");
+  }
+
+  @Test
+  void aFileThatIsOpenedWithSyncNeedsNoForce() {
+    Change write = disk -> Files.writeString(disk.resolve("data"), "new", WRITE, SYNC);
+    assertThat(outcomes(POWER_LOSS, "old", write)).containsExactly("new");
+  }
+
+  @Test
+  void aPowerLossKeepsAnySubsetOfTheUnforcedSectorsAndEachOneWhole() {
+    String a = "a".repeat(SECTOR);
+    String b = "b".repeat(SECTOR);
+    Change overwrite = disk -> Files.writeString(disk.resolve("data"), b + b, WRITE);
+    assertThat(outcomes(POWER_LOSS, a + a + a, overwrite))
+        .containsExactly(a + a + a, a + b + a, b + a + a, b + b + a);
+  }
+
+  @Test
+  void anUnforcedAppendMayBeCutOrHaveHolesButNeverHarmsWhatWasForced() {
+    Change append =
+        disk -> Files.writeString(disk.resolve("data"), "b".repeat(2 * SECTOR - 3), APPEND);
+    assertThat(outcomes(POWER_LOSS, "old", append))
+        .allMatch(text -> text.matches("old[b\0]*"))
+        .anyMatch(text -> text.contains("\0b"))
+        .extracting(String::length)
+        .contains(3, SECTOR, 2 * SECTOR);
+  }
+
+  @Test
+  void unforcedChangesOfNamesSurviveInTheirOrder() {
+    Change swap =
+        disk -> {
+          force(Files.writeString(disk.resolve("draft"), "new"));
+          Files.delete(disk.resolve("data"));
+          Files.move(disk.resolve("draft"), disk.resolve("data"));
+        };
+    assertThat(outcomes(POWER_LOSS, "old", swap)).containsExactly("new", MISSING, "old");
+  }
+
+  @Test
+  void theFinallyOfAKilledHostNeverReachesItsDisk() {
+    List<String> cleanUps = new ArrayList<>();
+    explore(
+        1,
+        sim -> {
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    Path file = Files.writeString(host.disk().resolve("data"), "running");
+                    try {
+                      Async.sleep(Timeout.NEVER);
+                    } finally {
+                      try {
+                        Files.writeString(file, "last words");
+                        cleanUps.add("written");
+                      } catch (Error dead) {
+                        cleanUps.add(dead.getMessage());
+                      }
+                    }
+                  });
+          sim.inject(Fault.of(KILL, db).at(ofSeconds(1)));
+          sim.client(
+              "app",
+              host -> {
+                sleepUntil(sim, 2);
+                assertThat(db.disk().resolve("data")).hasContent("running");
+              });
+        });
+    assertThat(cleanUps).isNotEmpty().allMatch(text -> text.contains("process has ended"));
+  }
+
+  @Test
+  void afterACrashAtADiskCallTheRestOfTheStepReachesNeitherDiskNorNetwork() {
+    explore(
+        3,
+        sim -> {
+          List<Throwable> thrown = new ArrayList<>();
+          SimHost server =
+              sim.host(
+                  "echo",
+                  host ->
+                      Net.listen(
+                          ANYWHERE,
+                          peer -> {
+                            for (String name : List.of("first", "second", "third")) {
+                              try {
+                                Files.createFile(host.disk().resolve(name));
+                              } catch (Error crash) {
+                                thrown.add(crash);
+                              }
+                            }
+                            peer.write("saved\n");
+                            peer.flush();
+                          }));
+          sim.inject(new Fault(KILL, List.of("echo"), 0, ofSeconds(1).toNanos(), 2));
+          sim.client(
+              "app",
+              host -> {
+                try (Connection peer = connect()) {
+                  assertThat(peer.readLine()).isNull();
+                }
+                assertThat(thrown).hasSize(2);
+                Path disk = server.disk();
+                try (Stream<Path> files = Files.list(disk)) {
+                  assertThat(files).containsExactly(disk.resolve("first"));
+                }
+              });
+        });
+  }
+
+  @Test
+  void chaosFindsAnUpdateThatIsTornBetweenTwoCallsOfOneStep() {
+    SimulationFailure failure =
+        failure(
+            100,
+            sim -> {
+              SimHost db =
+                  sim.host(
+                      "db",
+                      host -> {
+                        Path file = host.disk().resolve("data");
+                        assertThat(file).hasContent("state");
+                        Async.every(ofMillis(100), () -> Files.writeString(file, "state"));
+                      });
+              Files.writeString(db.disk().resolve("data"), "state");
+              sim.chaos(ofSeconds(3), KILL);
+              sim.client(
+                  "app",
+                  host -> {
+                    sim.awaitCalm();
+                    Async.sleep(ofMillis(1));
+                  });
+            });
+    assertThat(failure.faults()).singleElement().asString().endsWith("at a disk call");
+  }
+
+  @Test
+  void pathsChannelsAndLocksDieWithTheirBoot() {
+    explore(
+        1,
+        sim -> {
+          List<Path> paths = new ArrayList<>();
+          List<FileChannel> channels = new ArrayList<>();
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    Path file = host.disk().resolve("lock");
+                    FileChannel channel = FileChannel.open(file, CREATE, WRITE);
+                    assertThat(channel.tryLock().isValid()).isTrue();
+                    paths.add(file);
+                    channels.add(channel);
+                  });
+          sim.inject(fault(KILL, db, 1, 1));
+          sim.client(
+              "app",
+              host -> {
+                sleepUntil(sim, 3);
+                assertThatThrownBy(() -> Files.size(paths.get(0)))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("Call host.disk() again");
+                assertThatThrownBy(channels.get(0)::size)
+                    .isInstanceOf(ClosedChannelException.class);
+                assertThat(Files.size(paths.get(1))).isZero();
+              });
+        });
+  }
+
+  @Test
+  void blockingWorkIsItsHostsOwnSoItsUnforcedWritesMayBeLost() {
+    Change write =
+        disk -> Async.toThread(() -> Files.writeString(disk.resolve("data"), "new", WRITE));
+    assertThat(outcomes(POWER_LOSS, "old", write)).containsExactly("new", "old");
+  }
+
+  @Test
+  void sendFileSendsARegionThatIsLargerThanTheBuffers() {
+    byte[] bytes = noise(1_000_000);
+    explore(
+        3,
+        sim -> {
+          SimHost server =
+              sim.host(
+                  "echo",
+                  host ->
+                      Net.listen(
+                          ANYWHERE,
+                          peer -> {
+                            try (FileChannel file = FileChannel.open(host.disk().resolve("big"))) {
+                              peer.sendFile(file, 7, bytes.length - 10);
+                            }
+                          }));
+          Files.write(server.disk().resolve("big"), bytes);
+          sim.inject(Fault.of(Fault.Kind.PARTITION, server).at(ofMillis(10)).lasting(ofSeconds(1)));
+          sim.client(
+              "app",
+              host -> {
+                try (Connection peer = connect()) {
+                  assertThat(peer.readAll(bytes.length))
+                      .isEqualTo(Arrays.copyOfRange(bytes, 7, bytes.length - 3));
+                }
+              });
+        });
+  }
+}
