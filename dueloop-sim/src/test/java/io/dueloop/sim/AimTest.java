@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
 import io.dueloop.task.Async;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -86,8 +87,8 @@ class AimTest extends SimFixture {
                               ofMillis(100),
                               () -> {
                                 host.note("saves");
-                                ((Host) host).beforeDiskCall();
-                                ((Host) host).beforeDiskCall();
+                                Files.writeString(host.disk().resolve("state"), "saved");
+
                                 host.note("has saved");
                               }));
                 }

@@ -287,6 +287,41 @@ class DiskCrashTest extends SimFixture {
   }
 
   @Test
+  void aCarefulReplacementInBlockingWorkSurvivesACrashAtEachOfItsCalls() {
+    Set<String> outcomes = new TreeSet<>();
+    for (int i = 1; i <= 5; i++) {
+      Fault crash = new Fault(POWER_LOSS, List.of("db"), 0, ofSeconds(1).toNanos(), i);
+      explore(
+          20,
+          sim -> {
+            List<String> finished = new ArrayList<>();
+            SimHost db =
+                sim.host(
+                    "db",
+                    host -> {
+                      if (sim.now().toSeconds() == 0) {
+                        Async.toThread(
+                            () -> {
+                              replace(true, true).make(host.disk());
+                              return finished.add("replaced");
+                            });
+                      }
+                    });
+            Files.writeString(db.disk().resolve("data"), "old");
+            sim.inject(crash);
+            sim.client(
+                "app",
+                host -> {
+                  sim.awaitCalm();
+                  assertThat(finished).isEmpty();
+                  outcomes.add(textOf(db.disk().resolve("data")));
+                });
+          });
+    }
+    assertThat(outcomes).containsExactly("new", "old");
+  }
+
+  @Test
   void sendFileSendsARegionThatIsLargerThanTheBuffers() {
     byte[] bytes = noise(1_000_000);
     explore(
@@ -309,8 +344,9 @@ class DiskCrashTest extends SimFixture {
               "app",
               host -> {
                 try (Connection peer = connect()) {
-                  assertThat(peer.readAll(bytes.length))
+                  assertThat(peer.readExactly(bytes.length - 10))
                       .isEqualTo(Arrays.copyOfRange(bytes, 7, bytes.length - 3));
+                  assertThat(peer.readLine()).isNull();
                 }
               });
         });

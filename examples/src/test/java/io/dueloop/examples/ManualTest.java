@@ -29,6 +29,7 @@ class ManualTest {
       import io.netty.bootstrap.*; import io.netty.channel.ChannelFuture; import io.netty.channel.ChannelHandler;
       import io.netty.channel.socket.nio.*; import java.net.*; import java.nio.*; import java.nio.file.*;
       import java.time.*; import java.util.*; import java.util.concurrent.*; import java.util.concurrent.atomic.*;
+      import java.nio.channels.FileChannel;
       import static org.junit.jupiter.api.Assertions.*;
       """;
 
