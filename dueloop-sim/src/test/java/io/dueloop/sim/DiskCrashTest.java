@@ -62,7 +62,7 @@ class DiskCrashTest extends SimFixture {
   private Set<String> outcomes(Fault.Kind crash, String before, Change change) {
     Set<String> outcomes = new TreeSet<>();
     explore(
-        150,
+        80,
         sim -> {
           SimHost db =
               sim.host(

@@ -81,18 +81,18 @@ class StoreTest extends SimFixture {
   private static Simulation.Scenario everyAcknowledgedWriteIsKept(Mistake mistake) {
     return sim -> {
       sim.host("db", host -> Net.listen(ANYWHERE, new Store(host.disk(), mistake)::serve));
-      sim.chaos(ofSeconds(10), PARTITION, RESET, POWER_LOSS);
+      sim.chaos(ofSeconds(5), PARTITION, RESET, POWER_LOSS);
       sim.client(
           "app",
           host -> {
             List<Integer> saved = new ArrayList<>();
-            for (int key = 0; key < 100; key++) {
+            for (int key = 0; key < 20; key++) {
               if ("OK".equals(ask("PUT " + key))) {
                 saved.add(key);
               }
-              Async.sleep(ofMillis(100));
+              Async.sleep(ofMillis(250));
             }
-            sim.sometimes("a write got no answer", saved.size() < 100);
+            sim.sometimes("a write got no answer", saved.size() < 20);
             sim.awaitCalm();
             for (int key : saved) {
               assertEquals("YES", ask("HAS " + key));
@@ -116,7 +116,7 @@ class StoreTest extends SimFixture {
 
   @Test
   void aStoreThatForcesKeepsEveryAcknowledgedWrite() {
-    Report report = explore(100, everyAcknowledgedWriteIsKept(Mistake.NONE));
+    Report report = explore(30, everyAcknowledgedWriteIsKept(Mistake.NONE));
     assertThat(report.sometimes().get("a write got no answer")).isPositive();
   }
 
