@@ -14,6 +14,8 @@ module io.dueloop {
       io.dueloop.sim;
   exports io.dueloop.internal.job to
       io.dueloop.sim;
+  exports io.dueloop.internal.page to
+      io.dueloop.sim;
   exports io.dueloop.internal.thread to
       io.dueloop.sim;
   exports io.dueloop.internal.util to

@@ -28,6 +28,7 @@ class LayeringTest {
   private static final Map<String, String> MAY_USE =
       Map.ofEntries(
           entry("internal.util", ""),
+          entry("internal.page", ""),
           entry("internal.job", "internal.util"),
           entry("internal.queue", "internal.util"),
           entry("internal.signal", "internal.util"),
@@ -40,7 +41,7 @@ class LayeringTest {
               "loop",
               "internal.util internal.job internal.queue internal internal.timer"
                   + " internal.watchdog internal.executor internal.thread"),
-          entry("trace", "internal.util internal.job internal loop"),
+          entry("trace", "internal.page internal.util internal.job internal loop"),
           entry("internal.socket", "internal.util internal.job internal internal.thread loop"),
           entry(
               "task",

@@ -24,7 +24,7 @@ final class FailureMessage {
             + outcome.seed()
             + ".";
     List<Happening> events = outcome.history().entries();
-    Path diagram = Listing.write(headline + verdict.details(), token, outcome.begun(), events);
+    Path diagram = Diagram.write(headline, verdict.details(), outcome);
     String message =
         headline
             + verdict.details()
@@ -36,7 +36,7 @@ final class FailureMessage {
             + section(
                 "\nLast events:",
                 events.subList(Math.max(0, events.size() - LAST_EVENTS), events.size()))
-            + "\n\nAll events: "
+            + "\n\nDiagram: "
             + diagram.toUri()
             + "\nTo replay, pass this token to Simulation.replay, or paste:\n  @SimTest(replay = \""
             + token
@@ -65,11 +65,7 @@ final class FailureMessage {
             + ". The scenario does not reach that case: give it more seeds, more faults or more work.";
     String token = last.token().toString();
     return new SimulationFailure(
-        message,
-        null,
-        token,
-        last.begun(),
-        Listing.write(message, token, last.begun(), last.history().entries()));
+        message, null, token, last.begun(), Diagram.write(message, "", last));
   }
 
   /**

@@ -65,7 +65,7 @@ final class Host implements SimHost {
   /** Boots, unless it is up or a crash is under way, and takes its first step at once. */
   void boot() {
     if (boot == null && crashes == 0) {
-      run.history.add(name(), "boots", "");
+      run.history.add(Happening.Type.BOOT, name(), "boots", "", 0);
       boot = new Boot(this);
       boot.fire();
     }
@@ -172,7 +172,7 @@ final class Host implements SimHost {
     Require.given(text, "text");
     Boot caller = run.stepping();
     if (caller == null || !caller.isFrozen()) {
-      run.history.add(name(), "notes:", text);
+      run.history.add(Happening.Type.NOTE, name(), "notes:", text, 0);
       run.plans.noted(this, text);
     }
   }

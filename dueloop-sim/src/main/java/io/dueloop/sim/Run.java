@@ -166,6 +166,9 @@ final class Run {
     try {
       boot.stepper.step();
       checkClaims();
+      if (verdict.get() != null) {
+        history.setFailedHost(boot.host.name());
+      }
       plans.stepped(boot.host);
     } finally {
       thread.leave();

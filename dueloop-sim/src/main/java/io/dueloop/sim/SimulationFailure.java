@@ -37,8 +37,8 @@ public final class SimulationFailure extends AssertionError {
   }
 
   /**
-   * An HTML page that lists the run's events. It is in the folder of the system property {@code
-   * dueloop.sim.dir}, or else in that for temporary files.
+   * An HTML page that draws the run, and opens at the failure. It is in the folder of the system
+   * property {@code dueloop.sim.dir}, or else in that for temporary files.
    */
   public Path diagram() {
     return diagram;

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
+import io.dueloop.internal.page.Json;
 import io.dueloop.net.Connection;
 import io.dueloop.net.ConnectionHandler;
 import io.dueloop.net.Net;
@@ -425,7 +426,7 @@ class SearchTest extends SimFixture {
             });
     assertThat(Files.readString(failure.diagram()))
         .doesNotContain("<script>", "<b>")
-        .contains("&lt;script&gt;\\nforged");
+        .contains(Json.quote("</pre><script>\\nforged 1"));
     assertThat(Token.parse(failure.token()).faults())
         .singleElement()
         .matches(planned -> planned.fault().hosts.equals(List.of("<b>a:b/c,d")));

@@ -1,11 +1,12 @@
 package io.dueloop.trace;
 
+import static io.dueloop.internal.page.Json.micros;
+import static io.dueloop.internal.page.Json.quote;
+
 import io.dueloop.internal.job.TraceSink;
 import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.io.Writer;
-import java.math.BigDecimal;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -108,22 +109,5 @@ final class TraceJson {
     out.write(
         ",\n{\"ph\":\"" + phase + "\",\"pid\":1,\"tid\":1,\"cat\":\"" + kind + "\",\"name\":");
     out.write(quote(name) + ",\"ts\":" + micros(time) + more + "}");
-  }
-
-  private static String micros(long nanos) {
-    return BigDecimal.valueOf(nanos, 3).toPlainString();
-  }
-
-  private static String quote(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c < ' ' || c > '~' || "\"\\<>&".indexOf(c) >= 0) {
-        quoted.append("\\u").append(HexFormat.of().toHexDigits(c));
-      } else {
-        quoted.append(c);
-      }
-    }
-    return quoted.append('"').toString();
   }
 }

@@ -1,53 +1,17 @@
 // Draws the model on a canvas: a row for the loop, rows for timers, and a row for each task.
 
-const GUTTER = 130;
-const MARGIN = 24;
-const AXIS = 26;
 const ROW = 26;
 const TIMER_ROWS = 4;
 const TASK_ROWS = 12;
-const NARROWEST = 0.1;
 
-class Chart {
-  constructor(canvas, model, onDraw) {
-    Object.assign(this, { canvas, model, onDraw, pen: canvas.getContext("2d") });
-    const style = getComputedStyle(canvas);
-    const names = ["ink", "faint", "rule", "callback", "timer", "task", "stall", "idle"];
-    this.colours = Object.fromEntries(
-      names.map((name) => [name, style.getPropertyValue(`--${name}`)]),
-    );
+class Chart extends Plot {
+  constructor(canvas, model) {
+    super(canvas, model);
+    this.model = model;
     this.timerRows = Math.min(TIMER_ROWS, model.timers.length);
     const taskRows = Math.min(TASK_ROWS + 1, model.tasks.length);
     this.height = AXIS + (1 + this.timerRows + taskRows) * ROW + 6;
-    canvas.style.height = `${this.height}px`;
     this.show(model.start, model.end);
-  }
-
-  show(from, until) {
-    const { start, end } = this.model;
-    this.span = Math.min(end - start, Math.max(NARROWEST, until * 1e-12, until - from));
-    this.from = Math.max(start, Math.min(from, end - this.span));
-    this.draw();
-  }
-
-  showAround(from, until) {
-    const room = Math.max((until - from) / 4, 5);
-    this.show(from - room, until + room);
-    this.canvas.scrollIntoView({ block: "nearest" });
-  }
-
-  zoom(factor, centre = this.from + this.span / 2) {
-    const from = centre - (centre - this.from) / factor;
-    this.show(from, from + this.span / factor);
-  }
-
-  move(pixels) {
-    const from = this.from + pixels / this.scale;
-    this.show(from, from + this.span);
-  }
-
-  timeAt(x) {
-    return this.from + (x - GUTTER) / this.scale;
   }
 
   // The event that is drawn at a point, if any.
@@ -63,34 +27,14 @@ class Chart {
     return (near(3) ?? near(0))?.event;
   }
 
-  draw() {
-    const { canvas, pen, model } = this;
-    this.width = canvas.clientWidth;
-    canvas.width = this.width * devicePixelRatio;
-    canvas.height = this.height * devicePixelRatio;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
-    pen.textBaseline = "middle";
-    this.scale = Math.max(1, this.width - GUTTER - MARGIN) / this.span;
-    this.until = this.from + this.span;
+  paint() {
     this.marks = [];
+    this.drawGrid();
     this.drawAxis();
     this.label(0, "Loop");
-    this.drawEvents(0, model.events);
+    this.drawEvents(0, this.model.events);
     this.drawTimers();
     this.drawTasks(1 + this.timerRows);
-    this.onDraw(this);
-  }
-
-  drawAxis() {
-    const least = 130 / this.scale;
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = power * [1, 2, 5, 10].find((factor) => power * factor >= least);
-    for (let tick = Math.ceil(this.from / step); tick * step <= this.until; tick++) {
-      const x = this.x(tick * step);
-      this.box("rule", x, 4, 1, this.height);
-      this.text("faint", moment(tick * step, step), x + 4, AXIS / 2, this.width - x - 4);
-    }
   }
 
   // Waits go underneath and stalls on top, so that no thin mark is hidden by a lesser one.
@@ -112,7 +56,7 @@ class Chart {
             ROW - 6,
           );
           this.text(
-            event.kind === "idle" ? "faint" : "white",
+            event.kind === "idle" ? "faint" : "paper",
             event.name,
             left + 5,
             top + ROW / 2,
@@ -188,10 +132,6 @@ class Chart {
     }
   }
 
-  x(time) {
-    return GUTTER + Math.min(this.span, Math.max(0, time - this.from)) * this.scale;
-  }
-
   mark(row, event, left, right) {
     this.marks[row] ??= [];
     this.marks[row].push({ event, left, right });
@@ -199,22 +139,5 @@ class Chart {
 
   label(row, name) {
     this.text("ink", name, 8, AXIS + (row + 0.5) * ROW, GUTTER - 14);
-  }
-
-  box(colour, x, y, width, height) {
-    this.pen.fillStyle = this.colours[colour];
-    this.pen.fillRect(x, y, width, height);
-  }
-
-  text(colour, text, x, y, room) {
-    if (room > 24) {
-      const fits = Math.floor((text.length * room) / this.pen.measureText(text).width);
-      this.pen.fillStyle = this.colours[colour] ?? colour;
-      this.pen.fillText(
-        fits >= text.length ? text : `${text.slice(0, Math.max(0, fits - 2))}…`,
-        x,
-        y,
-      );
-    }
   }
 }

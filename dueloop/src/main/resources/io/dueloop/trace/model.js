@@ -67,30 +67,3 @@ function overlapping(events, from, until) {
     firstWhere(events, (event) => event.start > until),
   );
 }
-
-function firstWhere(sorted, test) {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    [low, high] = test(sorted[middle]) ? [low, middle] : [middle + 1, high];
-  }
-  return low;
-}
-
-function unitFor(micros) {
-  return micros >= 1e6 ? [1e6, "s"] : micros >= 1e3 ? [1e3, "ms"] : [1, "µs"];
-}
-
-function duration(micros) {
-  const [size, unit] = unitFor(micros);
-  return `${(micros / size).toLocaleString("en", { maximumSignificantDigits: 4 })} ${unit}`;
-}
-
-// A time on the loop's clock, with enough digits to show a difference of `step`.
-function moment(micros, step = 1) {
-  return `${(micros / 1e6).toFixed(Math.min(9, Math.max(0, 6 - Math.floor(Math.log10(step)))))} s`;
-}
-
-function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}

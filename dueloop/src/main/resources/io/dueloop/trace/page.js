@@ -1,19 +1,8 @@
 // Fills in the page, and connects the mouse and the keys to the chart.
 
 const LISTED = 20;
-const byId = (id) => document.getElementById(id);
-const model = new Model(JSON.parse(byId("trace").textContent));
-const canvas = byId("chart");
-const chart = new Chart(canvas, model, ({ from, until, span }) => {
-  byId("range").textContent = `${moment(from, span / 1000)} to ${moment(until, span / 1000)}`;
-});
-
-// Strings become text nodes, so no name is ever read as markup.
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
+const model = new Model(JSON.parse(byId("data").textContent));
+const chart = new Chart(byId("chart"), model);
 
 function link(text, from, until) {
   const onclick = () => chart.showAround(from, until);
@@ -86,36 +75,15 @@ function fillStalls() {
   }
 }
 
-function connect() {
-  const keys = {
-    "+": () => chart.zoom(2),
-    "=": () => chart.zoom(2),
-    "-": () => chart.zoom(0.5),
-    ArrowLeft: () => chart.move(-100),
-    ArrowRight: () => chart.move(100),
-  };
-  byId("zoom-in").onclick = keys["+"];
-  byId("zoom-out").onclick = keys["-"];
-  byId("zoom-all").onclick = () => chart.show(model.start, model.end);
-  canvas.onkeydown = (key) => keys[key.key]?.();
-  canvas.onwheel = (wheel) => {
-    wheel.preventDefault();
-    chart.zoom(2 ** (-wheel.deltaY / 200), chart.timeAt(wheel.offsetX));
-  };
-  canvas.onpointerdown = (pointer) => canvas.setPointerCapture(pointer.pointerId);
-  canvas.onpointermove = (pointer) => {
-    const event = chart.eventAt(pointer.offsetX, pointer.offsetY);
-    if (pointer.buttons === 1) {
-      chart.move(-pointer.movementX);
-    } else if (event) {
-      byId("detail").textContent = describe(event);
-    }
-  };
-  addEventListener("resize", () => chart.draw());
+function point(pointer) {
+  const event = pointer && chart.eventAt(pointer.offsetX, pointer.offsetY);
+  if (event) {
+    byId("detail").textContent = describe(event);
+  }
 }
 
 fillHeader();
 fillTimers();
 fillStalls();
-connect();
+connectControls(chart, point);
 chart.draw(); // The lists may have brought a scroll bar, which narrows the canvas.

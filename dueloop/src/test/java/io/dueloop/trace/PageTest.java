@@ -147,9 +147,9 @@ class PageTest extends LoopFixture {
             """
         text("#summary"); text("#dropped"); text("#range");
         $("#zoom-in").click(); text("#range");
-        fire(KeyboardEvent, "keydown", 0, 0, { key: "ArrowRight" }); text("#range");
-        fire(WheelEvent, "wheel", 130, 40, { deltaY: 2000 }); text("#range");
-        fire(WheelEvent, "wheel", 130, 40, { deltaY: -2000 }); text("#range");
+        fire(KeyboardEvent, "keydown", 0, 0, { key: "ArrowRight", bubbles: true }); text("#range");
+        fire(WheelEvent, "wheel", 130, 40, { deltaY: 2000, ctrlKey: true }); text("#range");
+        fire(WheelEvent, "wheel", 130, 40, { deltaY: -2000, ctrlKey: true }); text("#range");
         say(pixels(23, 135, 107) > 500); $("#zoom-all").click(); text("#range"); text("#late-note");
         """);
     assertThat(said).hasSize(10);

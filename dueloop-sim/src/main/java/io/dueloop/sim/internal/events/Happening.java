@@ -3,6 +3,11 @@ package io.dueloop.sim.internal.events;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of a run's history, which reads as a sentence: "db sends to app".
@@ -11,10 +16,36 @@ import java.math.BigDecimal;
  * @param port 0 if none applies
  * @param size how many bytes moved, or -1
  * @param start the first of those bytes; empty if they are encrypted
+ * @param message has no packets unless the type is {@code DATA} or {@code CONTROL}
  */
 @SuppressWarnings("ArrayRecordComponent") // Entries are compared by their hashes.
 public record Happening(
-    long time, String host, String verb, String object, int port, int size, byte[] start) {
+    long time,
+    Type type,
+    String host,
+    String verb,
+    String object,
+    int port,
+    int size,
+    byte[] start,
+    Message message) {
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
+  private static final int BINARY_BYTES_SHOWN = 16;
+
+  public enum Type {
+    BOOT,
+    NOTE,
+    /** Bytes are sent. */
+    DATA,
+    /** A packet that opens, refuses or ends a connection is sent. */
+    CONTROL,
+    /** Bytes have arrived, which their message tells as well. */
+    RECEIPT,
+    /** Only helps to find the user's line. It is in no digest and no report. */
+    CLUE,
+    OTHER
+  }
+
   /** Seconds with six decimals. */
   public static String seconds(long nanos) {
     return BigDecimal.valueOf(nanos / 1000, 6).toPlainString() + " s";
@@ -22,22 +53,51 @@ public record Happening(
 
   /** Users' text, unable to start a line of its own or to steer a terminal. */
   public static String oneLine(String text) {
-    return text.replace("\r", "\\r")
-        .replace("\n", "\\n")
-        .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "\uFFFD");
+    return UNPRINTABLE.matcher(text.replace("\r", "\\r").replace("\n", "\\n")).replaceAll("\uFFFD");
+  }
+
+  /** The first bytes: as text if they are UTF-8, and else with escapes such as {@code \x00}. */
+  public String preview() {
+    String text = asText();
+    return text == null ? escaped() : oneLine(text) + (size > start.length ? "..." : "");
+  }
+
+  private @Nullable String asText() {
+    CharBuffer chars = CharBuffer.allocate(start.length);
+    boolean whole = size == start.length; // Or else the last character may be cut in two.
+    if (UTF_8.newDecoder().decode(ByteBuffer.wrap(start), chars, whole).isError()) {
+      return null;
+    }
+    String text = chars.flip().toString().replace("\t", "\\t");
+    return text.chars().anyMatch(c -> Character.isISOControl(c) && c != '\r' && c != '\n')
+        ? null
+        : text;
+  }
+
+  private String escaped() {
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < Math.min(start.length, BINARY_BYTES_SHOWN); i++) {
+      if (start[i] >= ' ' && start[i] <= '~' && start[i] != '\\') {
+        text.append((char) start[i]);
+      } else {
+        text.append("\\x").append(HexFormat.of().toHexDigits(start[i]));
+      }
+    }
+    return text + (size > BINARY_BYTES_SHOWN ? "..." : "");
+  }
+
+  /** Without its time. */
+  public String sentence() {
+    String where = port == 0 ? object : object + ":" + port;
+    String preview = start.length == 0 ? "" : preview();
+    boolean saysSize = size >= 0 && (preview.isEmpty() || preview.endsWith("..."));
+    return oneLine((host + " " + verb + " " + where).strip())
+        + (preview.isEmpty() ? "" : " \"" + preview + "\"")
+        + (saysSize ? " (" + size + " bytes)" : "");
   }
 
   @Override
   public String toString() {
-    String where = port == 0 ? object : object + ":" + port;
-    String bytes =
-        size < 0
-            ? ""
-            : start.length == 0
-                ? " (" + size + " bytes)"
-                : " \""
-                    + new String(start, UTF_8)
-                    + (size > start.length ? "\"... (" + size + " bytes)" : "\"");
-    return oneLine(seconds(time) + "  " + (host + " " + verb + " " + where).strip() + bytes);
+    return seconds(time) + "  " + sentence();
   }
 }

@@ -1,5 +1,6 @@
 package io.dueloop.sim.internal.events;
 
+import io.dueloop.sim.internal.events.Happening.Type;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -37,6 +38,7 @@ public final class History {
   private long count;
   private long digest;
   private boolean closed;
+  private @Nullable String failedHost;
   private @Nullable Difference difference;
 
   /** With an {@code earlier} history, both must be recorded. */
@@ -51,45 +53,52 @@ public final class History {
   }
 
   public void add(String host, String verb, String object, int port) {
-    add(host, verb, object, port, -1, NO_BYTES, true);
+    add(Type.OTHER, host, verb, object, port);
   }
 
-  public void addBytes(String host, String verb, String object, int port, byte[] bytes) {
-    add(host, verb, object, port, bytes.length, bytes, true);
+  /** For an entry with no bytes. */
+  public Message add(Type type, String host, String verb, String object, int port) {
+    return add(type, host, verb, object, port, -1, NO_BYTES);
+  }
+
+  public Message addBytes(String host, String verb, String object, int port, byte[] bytes) {
+    return add(Type.DATA, host, verb, object, port, bytes.length, bytes);
   }
 
   /** TLS's bytes, and even their number, differ from run to run, so they stay out of the digest. */
-  public void addEncrypted(String host, String verb, String object, int port, int size) {
-    add(host, verb, object, port, size, NO_BYTES, true);
+  public Message addEncrypted(String host, String verb, String object, int port, int size) {
+    return add(Type.DATA, host, verb, object, port, size, NO_BYTES);
   }
 
-  /**
-   * An entry that only helps to find the user's line. It is no part of the digest or the listing.
-   */
+  /** See {@link Type#CLUE}. */
   public void addClue(String host, String verb, ByteBuffer data) {
     if (recorded) {
       byte[] bytes = new byte[data.remaining()];
       data.get(data.position(), bytes);
-      add(host, verb, "", 0, bytes.length, bytes, false);
+      add(Type.CLUE, host, verb, "", 0, bytes.length, bytes);
     }
   }
 
-  private void add(
-      String host, String verb, String object, int port, int size, byte[] bytes, boolean digested) {
+  private Message add(
+      Type type, String host, String verb, String object, int port, int size, byte[] bytes) {
     if (closed) {
-      return;
+      return Message.UNRECORDED;
     }
     checksum.reset();
     checksum.update(bytes);
     long hash = Draws.mix(clock.now(), (long) host.hashCode() << 32 ^ verb.hashCode());
     hash = Draws.mix(hash, (long) object.hashCode() << 32 ^ checksum.getValue()) + port;
-    if (digested) {
+    if (type != Type.CLUE) {
       digest = Draws.mix(digest, hash);
     }
-    if (recorded) {
-      byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, BYTES_KEPT));
-      record(new Happening(clock.now(), host, verb, object, port, size, start), hash);
+    if (!recorded) {
+      return Message.UNRECORDED;
     }
+    Message message =
+        type == Type.DATA || type == Type.CONTROL ? new Message(this) : Message.UNRECORDED;
+    byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, BYTES_KEPT));
+    record(new Happening(clock.now(), type, host, verb, object, port, size, start, message), hash);
+    return message;
   }
 
   private void record(Happening entry, long hash) {
@@ -129,6 +138,28 @@ public final class History {
     }
   }
 
+  boolean isOpen() {
+    return !closed;
+  }
+
+  long now() {
+    return clock.now();
+  }
+
+  public void setFailedHost(String host) {
+    failedHost = host;
+  }
+
+  /** The host in whose step the run failed. Null if it was in none, as with a deadlock. */
+  public @Nullable String failedHost() {
+    return failedHost;
+  }
+
+  /** Whether it has let its oldest entries go. */
+  public boolean isTruncated() {
+    return count > entries.size();
+  }
+
   public long digest() {
     return digest;
   }
@@ -140,6 +171,6 @@ public final class History {
 
   /** The latest 200,000 entries at most, oldest first, and without the clues. */
   public List<Happening> entries() {
-    return entries.stream().filter(entry -> entry.size() < 0 || !entry.object().isEmpty()).toList();
+    return entries.stream().filter(entry -> entry.type() != Type.CLUE).toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.dueloop.sim.internal.net;
 
+import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.Message;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
@@ -76,5 +78,13 @@ public final class Node {
 
   void log(String verb, Node other, int port) {
     network.history.add(name, verb, other.name, port);
+  }
+
+  void logReceipt(String verb, Node sender, int port) {
+    network.history.add(Happening.Type.RECEIPT, name, verb, sender.name, port);
+  }
+
+  Message logControl(String verb, Node receiver, int port) {
+    return network.history.add(Happening.Type.CONTROL, name, verb, receiver.name, port);
   }
 }

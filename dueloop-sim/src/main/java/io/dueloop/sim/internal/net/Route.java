@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -15,7 +16,7 @@ final class Route extends Event {
   private static final long LONGEST_HOLD_NANOS = MINUTES.toNanos(15);
   private static final long NOT_HELD = -1;
 
-  private record Packet(long time, Runnable arrival) {}
+  private record Packet(long time, Runnable arrival, Message.Packet trace) {}
 
   final Link link;
   private final EventQueue events;
@@ -30,14 +31,18 @@ final class Route extends Event {
     this.giveUp = giveUp;
   }
 
-  void send(Runnable arrival) {
-    send(arrival, 0);
+  void send(Message message, Runnable arrival) {
+    send(message, arrival, 0);
   }
 
   /** The packet arrives at least {@code gap} after the one before it. */
-  void send(Runnable arrival, long gap) {
+  void send(Message message, Runnable arrival, long gap) {
     lastArrival = Math.max(lastArrival + gap, events.now() + link.streamLatency());
-    packets.add(new Packet(lastArrival, arrival));
+    Message.Packet trace = message.depart();
+    if (heldSince != NOT_HELD && link.isCut()) {
+      trace.hold();
+    }
+    packets.add(new Packet(lastArrival, arrival, trace));
     if (packets.size() == 1) {
       events.schedule(this, lastArrival);
     }
@@ -56,11 +61,13 @@ final class Route extends Event {
       }
       endHold();
       packets.remove();
+      first.trace.arrive();
       first.arrival.run();
     }
   }
 
   private void hold() {
+    packets.forEach(packet -> packet.trace.hold());
     if (heldSince == NOT_HELD) {
       heldSince = events.now();
       link.from.log("cannot get through to", link.to, 0);
@@ -90,6 +97,7 @@ final class Route extends Event {
 
   /** Loses what is on its way. */
   void clear() {
+    packets.forEach(packet -> packet.trace.lose());
     packets.clear();
     endHold();
     events.cancel(this);

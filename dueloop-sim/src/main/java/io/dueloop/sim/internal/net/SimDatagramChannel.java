@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.World;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -111,44 +112,57 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
     byte[] bytes = new byte[data.remaining()];
     data.get(bytes);
     int copies = link.copiesOfADatagram();
-    link.network.history.addBytes(
-        link.from.name(),
-        copies == 0 ? "loses a datagram for" : "sends a datagram to",
-        link.to.name(),
-        target.getPort(),
-        bytes);
+    Message message =
+        link.network.history.addBytes(
+            link.from.name(),
+            copies == 0 ? "loses a datagram for" : "sends a datagram to",
+            link.to.name(),
+            target.getPort(),
+            bytes);
+    if (copies == 0) {
+      message.depart().lose();
+    }
     for (int copy = 0; copy < copies; copy++) {
-      after(link, () -> arrive(link, target, new Datagram(sender, ByteBuffer.wrap(bytes))));
+      Message.Packet trace = message.depart();
+      Datagram datagram = new Datagram(sender, ByteBuffer.wrap(bytes));
+      after(link, () -> arrive(link, target, datagram, trace), trace::lose);
     }
     return bytes.length;
   }
 
-  private static void after(Link link, Runnable arrival) {
+  private static void after(Link link, Runnable arrival, Runnable loss) {
     EventQueue events = link.network.events;
     events.at(
         events.now() + link.latency(),
         () -> {
-          if (!link.isCut()) {
+          if (link.isCut()) {
+            loss.run();
+          } else {
             arrival.run();
           }
         });
   }
 
   /** At the other node. */
-  private void arrive(Link link, InetSocketAddress target, Datagram datagram) {
+  private void arrive(
+      Link link, InetSocketAddress target, Datagram datagram, Message.Packet trace) {
     SocketStack theirs = link.to.stack();
     SimDatagramChannel receiver = theirs == null ? null : theirs.udpPorts.holderOf(target);
     if (receiver == null || (receiver.peer != null && !receiver.peer.equals(datagram.sender))) {
+      trace.lose();
       after(
           link.to.linkTo(link.from),
           () -> {
             unreachable |= target.equals(peer);
             watchers.changed();
-          });
+          },
+          () -> {});
     } else if (receiver.buffered >= BUFFER) {
+      trace.lose();
       link.to.log("has no room for a datagram from", link.from, target.getPort());
     } else {
-      link.to.log("gets a datagram from", link.from, target.getPort());
+      trace.arrive();
+      link.to.logReceipt("gets a datagram from", link.from, target.getPort());
       receiver.buffered += datagram.bytes.remaining() + OVERHEAD;
       receiver.received.add(datagram);
       receiver.watchers.changed();

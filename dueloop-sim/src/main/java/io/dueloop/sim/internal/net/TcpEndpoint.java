@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -96,9 +97,12 @@ final class TcpEndpoint {
   static TcpEndpoint connect(
       SocketStack stack, InetSocketAddress local, Node to, InetSocketAddress remote) {
     TcpEndpoint client = new TcpEndpoint(stack, local, to, remote, State.CONNECTING);
-    client.log("connects to");
-    client.out.send(client::requestArrives);
+    client.sendRequest(client.logControl("connects to"));
     return client;
+  }
+
+  private void sendRequest(Message request) {
+    out.send(request, () -> requestArrives(request));
   }
 
   Node remoteNode() {
@@ -108,26 +112,25 @@ final class TcpEndpoint {
   /**
    * At the other node. A listener whose backlog is full ignores the request, so it is sent again.
    */
-  private void requestArrives() {
+  private void requestArrives(Message request) {
     if (state != State.CONNECTING) {
       return;
     }
     SocketStack theirs = remoteNode().stack();
     SimServerSocketChannel listener = theirs == null ? null : theirs.listenerAt(remote);
     if (theirs == null || listener == null) {
-      remoteNode().log("refuses", stack.node, service);
+      Message refusal = remoteNode().logControl("refuses", stack.node, service);
       new Route(remoteNode().linkTo(stack.node), () -> fail("Connection timed out"))
-          .send(() -> fail("Connection refused"));
+          .send(refusal, () -> fail("Connection refused"));
     } else if (listener.isFull()) {
       EventQueue events = stack.node.network.events;
-      events.at(events.now() + CONNECT_AGAIN_NANOS, () -> out.send(this::requestArrives));
+      events.at(events.now() + CONNECT_AGAIN_NANOS, () -> sendRequest(request));
     } else {
       TcpEndpoint server =
           new TcpEndpoint(theirs, /* local= */ remote, stack.node, /* remote= */ local, State.OPEN);
       server.peer = this;
       peer = server;
-      server.log("accepts");
-      server.out.send(this::acceptanceArrives);
+      server.out.send(server.logControl("accepts"), this::acceptanceArrives);
       listener.add(server);
     }
   }
@@ -212,22 +215,23 @@ final class TcpEndpoint {
   private void send(byte[] bytes) {
     encrypted |= beginsATlsHandshake(bytes);
     History history = stack.node.network.history;
-    if (encrypted) {
-      history.addEncrypted(
-          stack.node.name(), "sends TLS to", remoteNode().name(), service, bytes.length);
-    } else {
-      history.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
-    }
+    Message message =
+        encrypted
+            ? history.addEncrypted(
+                stack.node.name(), "sends TLS to", remoteNode().name(), service, bytes.length)
+            : history.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
     Draws splits = out.link.splits;
     int splittable = encrypted ? Math.min(bytes.length, TLS_HEADER) : bytes.length;
     int split =
         splits.oneIn(SPLIT_ONE_IN)
             ? 1 + (int) splits.below(Math.max(1, splittable - 1))
             : bytes.length;
-    out.send(() -> bytesArrive(ByteBuffer.wrap(bytes, 0, split)));
+    out.send(message, () -> bytesArrive(ByteBuffer.wrap(bytes, 0, split)));
     if (split < bytes.length) {
       out.send(
-          () -> bytesArrive(ByteBuffer.wrap(bytes, split, bytes.length - split)), SPLIT_GAP_NANOS);
+          message,
+          () -> bytesArrive(ByteBuffer.wrap(bytes, split, bytes.length - split)),
+          SPLIT_GAP_NANOS);
     }
   }
 
@@ -244,15 +248,15 @@ final class TcpEndpoint {
       peer.sendReset();
     } else {
       peer.received.add(bytes);
-      peer.log("gets bytes from");
+      remoteNode().logReceipt("gets bytes from", stack.node, service);
       peer.watchers.changed();
     }
   }
 
   void shutdownOutput() {
     if (!outputEnded && state == State.OPEN) {
-      log("ends its stream to");
       out.send(
+          logControl("ends its stream to"),
           () -> {
             if (peer != null && peer.state == State.OPEN) {
               peer.endInput();
@@ -292,8 +296,7 @@ final class TcpEndpoint {
   private void sendReset() {
     TcpEndpoint target = peer;
     if (target != null) {
-      log("sends a reset to");
-      out.send(() -> target.fail("Connection reset"));
+      out.send(logControl("sends a reset to"), () -> target.fail("Connection reset"));
     }
   }
 
@@ -324,7 +327,7 @@ final class TcpEndpoint {
   void hangUpBothEnds() {
     TcpEndpoint other = peer;
     if (other != null && state == State.OPEN) {
-      log("is hung up on, and so is");
+      log("sees a hang-up of its connection to");
       hangUp();
       other.hangUp();
     }
@@ -336,6 +339,10 @@ final class TcpEndpoint {
     out.clear();
     state = state == State.CONNECTING ? State.OPEN : state;
     endInput();
+  }
+
+  private Message logControl(String verb) {
+    return stack.node.logControl(verb, remoteNode(), service);
   }
 
   private void log(String verb) {

@@ -1,0 +1,109 @@
+package io.dueloop.sim;
+
+import static io.dueloop.internal.page.Json.micros;
+import static io.dueloop.internal.page.Json.quote;
+
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.Message;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Writes a run for the diagram's {@code model.js}. Times are in microseconds. */
+final class DiagramJson {
+  private final Writer out;
+
+  DiagramJson(Writer out) {
+    this.out = out;
+  }
+
+  void write(String headline, String details, Outcome outcome) throws IOException {
+    History history = outcome.history();
+    String failedHost = history.failedHost();
+    out.write("{\"headline\":" + quote(headline) + ",\"details\":" + quote(details));
+    out.write(",\"token\":" + quote(outcome.token().toString()));
+    out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + history.isTruncated());
+    out.write(",\"failedHost\":" + (failedHost == null ? "null" : host(failedHost)));
+    out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome.time())));
+    out.write(",\"events\":[");
+    String separator = "\n";
+    for (Happening event : history.entries()) {
+      // A fault is drawn as its band, and a receipt as the head of its arrow.
+      if (!event.host().isEmpty() && event.type() != Happening.Type.RECEIPT) {
+        out.write(separator + event(event));
+        separator = ",\n";
+      }
+    }
+    out.write("]}");
+  }
+
+  private static String fault(Fault fault, long endOfRun) {
+    return "{\"kind\":"
+        + quote(fault.kind.name())
+        + ",\"crash\":"
+        + fault.kind.isCrash()
+        + ",\"hosts\":"
+        + array(fault.hosts, DiagramJson::host)
+        + ",\"time\":"
+        + micros(fault.start)
+        + ",\"end\":"
+        + micros(Math.min(endOfRun, Nanos.plus(fault.start, fault.length)))
+        + ",\"text\":"
+        + quote(fault.toString())
+        + "}";
+  }
+
+  private static String event(Happening event) {
+    List<Message.Packet> packets = event.message().packets();
+    return "{\"time\":"
+        + micros(event.time())
+        + ",\"type\":"
+        + quote(event.type().name())
+        + ",\"host\":"
+        + host(event.host())
+        + ",\"text\":"
+        + quote(event.sentence())
+        + ",\"label\":"
+        + quote(label(event))
+        + (packets.isEmpty()
+            ? ""
+            : ",\"to\":"
+                + host(event.object())
+                + ",\"packets\":"
+                + array(packets, DiagramJson::packet))
+        + "}";
+  }
+
+  private static String label(Happening event) {
+    return switch (event.type()) {
+      case DATA -> event.start().length == 0 ? event.size() + " bytes" : event.preview();
+      case NOTE -> Happening.oneLine(event.object());
+      case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
+      case RECEIPT, CLUE, OTHER -> "";
+    };
+  }
+
+  private static String packet(Message.Packet packet) {
+    return "["
+        + micros(packet.departure())
+        + ","
+        + micros(packet.end())
+        + ","
+        + quote(packet.fate().name())
+        + ","
+        + packet.wasHeld()
+        + "]";
+  }
+
+  private static String host(String name) {
+    return quote(Happening.oneLine(name));
+  }
+
+  private static <T> String array(List<T> items, Function<T, String> json) {
+    return items.stream().map(json).collect(Collectors.joining(",", "[", "]"));
+  }
+}

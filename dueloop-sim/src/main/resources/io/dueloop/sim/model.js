@@ -1,0 +1,78 @@
+// Reads a run, and works out what led to its failure. All times are in microseconds.
+
+class Run {
+  constructor(data) {
+    Object.assign(this, data);
+    this.start = this.truncated ? (this.events[0]?.time ?? 0) : 0;
+    this.packets = [];
+    for (const event of this.events) {
+      event.packets = (event.packets ?? []).map(([time, end, fate, held], index) => ({
+        event,
+        time,
+        end: fate === "ON_ITS_WAY" ? this.end : end,
+        fate,
+        held,
+        isFirst: index === 0,
+      }));
+      this.packets.push(...event.packets);
+    }
+    const named = [
+      ...this.events.map((event) => event.host),
+      ...this.events.map((event) => event.to),
+      ...this.faults.flatMap((fault) => fault.hosts),
+      this.failedHost,
+    ];
+    this.hosts = [...new Set(named.filter(Boolean))];
+  }
+
+  // The causal past of the failing step: all that its host had done, all that the senders of its
+  // messages had done before they sent them, and so on. What they sent in vain stays in.
+  causes() {
+    const horizons = new Map([[this.failedHost, this.end]]);
+    const isPast = (host, time) => time <= (horizons.get(host) ?? -1);
+    const arrived = this.packets.filter((packet) => packet.fate === "ARRIVED");
+    for (const { event, time, end } of arrived.reverse().sort((a, b) => b.end - a.end)) {
+      if (isPast(event.to, end) && !isPast(event.host, time)) {
+        horizons.set(event.host, time);
+      }
+    }
+    const counts = ({ event, time, end, fate }) =>
+      isPast(event.host, time) &&
+      (fate === "ARRIVED" ? isPast(event.to, end) : horizons.has(event.to));
+    return {
+      hosts: this.hosts.filter((host) => horizons.has(host)),
+      events: this.events.filter((event) =>
+        event.to ? event.packets.some(counts) : isPast(event.host, event.time),
+      ),
+      packets: this.packets.filter(counts),
+    };
+  }
+}
+
+// Cut to the microsecond, as in the failure's message.
+function instant(time) {
+  return moment(Math.floor(time + 1e-4));
+}
+
+function fateOf({ time, end, fate, held }) {
+  const wait = duration(end - time);
+  const outcomes = {
+    ARRIVED: `arrives after ${wait}`,
+    LOST: end > time ? `is lost after ${wait}` : "is lost at once",
+    ON_ITS_WAY: `has not arrived when the run ends, ${wait} later`,
+  };
+  return (held ? "is held, and " : "") + outcomes[fate];
+}
+
+// An event, a packet or a fault, in a few lines.
+function describe(thing) {
+  const event = thing.event ?? thing;
+  if (thing.hosts) {
+    return [thing.text];
+  }
+  const fates = event.packets.map(
+    (packet, index, { length }) =>
+      `${length > 1 ? `Packet ${index + 1} of ${length}` : "It"} ${fateOf(packet)}.`,
+  );
+  return [event.text, `At ${instant(event.time)}.`, ...fates.slice(-4)];
+}
