@@ -80,11 +80,20 @@ final class DiagramJson {
 
   private static String label(Happening event) {
     return switch (event.type()) {
-      case DATA -> event.start().length == 0 ? event.size() + " bytes" : event.preview();
+      case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
       case NOTE -> Happening.oneLine(event.object());
       case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
-      case RECEIPT, CLUE, OTHER -> "";
+      case RECEIPT, CLUE, OTHER -> action(event);
     };
+  }
+
+  /** The sentence without its host, which the lane tells. */
+  private static String action(Happening event) {
+    return Happening.oneLine(event.verb() + " " + event.object()).strip();
+  }
+
+  private static String content(Happening event) {
+    return event.start().length == 0 ? event.size() + " bytes" : event.preview();
   }
 
   private static String packet(Message.Packet packet) {

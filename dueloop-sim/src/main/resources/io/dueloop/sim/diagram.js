@@ -213,21 +213,16 @@ class Diagram extends Plot {
 
   drawMark(event) {
     const [x, y] = [this.x(event.left), this.lanes.get(event.host)];
-    const colour = { NOTE: "note", BOOT: "ink" }[event.type];
+    const colour = { NOTE: "note", BOOT: "ink" }[event.type] ?? "faint";
     const grown = event === this.pointed ? 2 : 0;
-    if (colour) {
-      this.dot(colour, x, y, 4 + grown);
-      const spots = [-14, 14, -30, 30].map((down) => [x + 2, y + down]);
-      this.labels.push({
-        thing: event,
-        text: event.label,
-        colour,
-        rank: colour === "note" ? 1 : 3,
-        spots,
-      });
+    if (colour === "faint") {
+      this.box(colour, x - 1 - grown / 2, y - 5 - grown, 2 + grown, 10 + 2 * grown);
     } else {
-      this.box("faint", x - 1 - grown / 2, y - 5 - grown, 2 + grown, 10 + 2 * grown);
+      this.dot(colour, x, y, 4 + grown);
     }
+    const spots = [-16, 16, -33, 33].map((down) => [x + 2, y + down]);
+    const rank = event.type === "NOTE" ? 1 : 3;
+    this.labels.push({ thing: event, text: event.label, colour, rank, spots });
     this.shapes.push({
       thing: event,
       line: [

@@ -1,6 +1,5 @@
 package io.dueloop.sim.internal.events;
 
-import io.dueloop.sim.internal.events.Happening.Type;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -53,34 +52,40 @@ public final class History {
   }
 
   public void add(String host, String verb, String object, int port) {
-    add(Type.OTHER, host, verb, object, port);
+    add(Happening.Type.OTHER, host, verb, object, port);
   }
 
   /** For an entry with no bytes. */
-  public Message add(Type type, String host, String verb, String object, int port) {
+  public Message add(Happening.Type type, String host, String verb, String object, int port) {
     return add(type, host, verb, object, port, -1, NO_BYTES);
   }
 
   public Message addBytes(String host, String verb, String object, int port, byte[] bytes) {
-    return add(Type.DATA, host, verb, object, port, bytes.length, bytes);
+    return add(Happening.Type.DATA, host, verb, object, port, bytes.length, bytes);
   }
 
   /** TLS's bytes, and even their number, differ from run to run, so they stay out of the digest. */
   public Message addEncrypted(String host, String verb, String object, int port, int size) {
-    return add(Type.DATA, host, verb, object, port, size, NO_BYTES);
+    return add(Happening.Type.DATA, host, verb, object, port, size, NO_BYTES);
   }
 
-  /** See {@link Type#CLUE}. */
+  /** See {@link Happening.Type#CLUE}. */
   public void addClue(String host, String verb, ByteBuffer data) {
     if (recorded) {
       byte[] bytes = new byte[data.remaining()];
       data.get(data.position(), bytes);
-      add(Type.CLUE, host, verb, "", 0, bytes.length, bytes);
+      add(Happening.Type.CLUE, host, verb, "", 0, bytes.length, bytes);
     }
   }
 
   private Message add(
-      Type type, String host, String verb, String object, int port, int size, byte[] bytes) {
+      Happening.Type type,
+      String host,
+      String verb,
+      String object,
+      int port,
+      int size,
+      byte[] bytes) {
     if (closed) {
       return Message.UNRECORDED;
     }
@@ -88,14 +93,16 @@ public final class History {
     checksum.update(bytes);
     long hash = Draws.mix(clock.now(), (long) host.hashCode() << 32 ^ verb.hashCode());
     hash = Draws.mix(hash, (long) object.hashCode() << 32 ^ checksum.getValue()) + port;
-    if (type != Type.CLUE) {
+    if (type != Happening.Type.CLUE) {
       digest = Draws.mix(digest, hash);
     }
     if (!recorded) {
       return Message.UNRECORDED;
     }
     Message message =
-        type == Type.DATA || type == Type.CONTROL ? new Message(this) : Message.UNRECORDED;
+        type == Happening.Type.DATA || type == Happening.Type.CONTROL
+            ? new Message(this)
+            : Message.UNRECORDED;
     byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, BYTES_KEPT));
     record(new Happening(clock.now(), type, host, verb, object, port, size, start, message), hash);
     return message;
@@ -171,6 +178,6 @@ public final class History {
 
   /** The latest 200,000 entries at most, oldest first, and without the clues. */
   public List<Happening> entries() {
-    return entries.stream().filter(entry -> entry.type() != Type.CLUE).toList();
+    return entries.stream().filter(entry -> entry.type() != Happening.Type.CLUE).toList();
   }
 }
