@@ -327,7 +327,7 @@ final class TcpEndpoint {
   void hangUpBothEnds() {
     TcpEndpoint other = peer;
     if (other != null && state == State.OPEN) {
-      log("sees a hang-up of its connection to");
+      log("is hung up on, and so is");
       hangUp();
       other.hangUp();
     }
