@@ -41,9 +41,10 @@ class Diagram extends Plot {
     return [this.from, this.until].map((place) => this.timeScale.time(place));
   }
 
-  // As much of the end as leaves room for labels.
+  // As much of the end as leaves room for labels. Narrow lanes have less of it.
   showFailure() {
-    const places = (this.canvas.clientWidth - GUTTER) / OPENING_PIXELS_PER_PLACE;
+    const pixels = OPENING_PIXELS_PER_PLACE * (this.part.hosts.length > 3 ? 1.8 : 1);
+    const places = (this.canvas.clientWidth - GUTTER) / pixels;
     const from = this.squeezed.time(this.squeezed.place(this.run.end) - places);
     this.show(this.timeScale.place(from), this.extent.end);
   }
@@ -198,7 +199,9 @@ class Diagram extends Plot {
     pen.globalAlpha = 1;
     this.shapes.push({ thing: packet, line });
     if (packet.isFirst) {
-      const spots = [0.35, 0.5, 0.22, 0.65, 0.8].map((share) => between(...line, share));
+      const spots = [0.35, 0.5, 0.22, 0.65, 0.8, 0.28, 0.72, 0.12].map((share) =>
+        between(...line, share),
+      );
       const rank = style === "control" ? 3 : 2;
       this.labels.push({
         thing: packet,
@@ -266,16 +269,18 @@ class Diagram extends Plot {
       [3, 1].map(upTo).find((some) => some.length <= MOST_LABELLED) ?? upTo(0)
     ).reverse();
     labels.sort((a, b) => a.rank - b.rank);
+    const lanes = [...this.lanes.values()].map((y) => [0, y - 6, this.width, 12]);
     for (const { thing, text, colour, rank, spots, centred } of labels.slice(0, MOST_LABELLED)) {
       const shown = this.shortened(text, WIDEST_LABEL);
       const width = this.pen.measureText(shown).width + 8;
+      const obstacles = centred ? [...lanes, ...this.taken] : this.taken;
       const area = spots
         .map(([x, y]) => [
           Math.min(x - (centred ? width / 2 : 0), this.width - MARGIN - width - 4),
           y,
         ])
         .map(([x, y]) => [Math.max(GUTTER - 4, x), y - 8, width, 16])
-        .find((box) => box[1] >= AXIS - 1 && !this.taken.some((other) => overlap(box, other)));
+        .find((box) => box[1] >= AXIS - 1 && !obstacles.some((other) => overlap(box, other)));
       if (area) {
         this.taken.push(area);
         this.shapes.push({ thing, area, isMark: true });

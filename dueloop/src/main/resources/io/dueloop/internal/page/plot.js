@@ -85,7 +85,9 @@ class Plot {
     this.box("paper", 0, top, this.width, AXIS);
     for (const { x, label } of this.ticks()) {
       this.box("rule", x, top + 4, 1, AXIS - 4);
-      this.text("faint", label, x + 4, top + AXIS / 2, this.width - x - 4);
+      if (x + 4 + this.pen.measureText(label).width <= this.width) {
+        this.text("faint", label, x + 4, top + AXIS / 2, Infinity);
+      }
     }
   }
 
