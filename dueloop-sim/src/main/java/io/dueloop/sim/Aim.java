@@ -3,6 +3,7 @@ package io.dueloop.sim;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventQueue;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans faults as a run goes, for the moments at which they do most harm. Most bugs need a fault
@@ -12,6 +13,9 @@ import java.util.List;
  * those pass, and <em>strikes</em> at the next. Then it rests again, often so briefly that the next
  * fault hits the recovery from the last. Each fault has a plain time, so a replay needs nothing of
  * this class.
+ *
+ * <p>Half the time it has a {@link Habit}. Many bugs need the same blow two or three times in a
+ * row, such as to each new leader, and independent choices would hardly ever agree so often.
  */
 final class Aim {
   private enum Moment {
@@ -21,6 +25,9 @@ final class Aim {
     NOTE,
     DISK_CALL
   }
+
+  /** What most strikes of one run have in common. Their lengths differ by up to four times. */
+  private record Habit(Moment moment, Fault.Kind kind, long leastLength, boolean atOnce) {}
 
   private static final int MOST_PASSED = 8;
   private static final long LONGEST_DELAY_MICROS = 20_000;
@@ -33,6 +40,11 @@ final class Aim {
    * Decides which notes count in this run, so that frequent ones do not always crowd out the rare.
    */
   private final long noteFilter;
+
+  private final @Nullable Habit habit;
+
+  /** The habit, if the next strike follows it. */
+  private @Nullable Habit following;
 
   private long faultsLeft;
   private Moment watched = Moment.STEP;
@@ -48,12 +60,12 @@ final class Aim {
     crashes = chaos.kinds.stream().filter(Fault.Kind::isCrash).toList();
     noteFilter = chaos.draws.next();
     faultsLeft = chaos.draws.spread(2, Chaos.MOST_FAULTS);
+    habit = chaos.draws.oneIn(2) ? drawHabit() : null;
     boolean early = atOnce || chaos.draws.oneIn(4);
     watchFrom(early ? chaos.from : chaos.from + chaos.draws.below(span() / 2 + 1));
     if (!atOnce) {
       // Hosts that are silent all the while give nothing to aim at, and should still meet a fault.
-      Fault.Kind kind = chaos.draws.pick(chaos.kinds);
-      chaos.add(kind, chaos.someVictims(kind), chaos.draws.between(chaos.from, chaos.until - 1), 0);
+      chaos.scatterOne();
     }
   }
 
@@ -65,13 +77,30 @@ final class Aim {
     return clock.now() / 1_000;
   }
 
+  private Moment drawMoment() {
+    return chaos.draws.pick(
+        crashes.isEmpty() ? List.of(Moment.STEP, Moment.NOTE) : List.of(Moment.values()));
+  }
+
+  /** Its faults are short enough that several fit in the span, one after another. */
+  private Habit drawHabit() {
+    Draws draws = chaos.draws;
+    Moment moment = drawMoment();
+    return new Habit(
+        moment,
+        draws.pick(moment == Moment.DISK_CALL ? crashes : chaos.kinds),
+        draws.spread(span() / 128 + 1, span() / 8 + 1),
+        !draws.oneIn(3));
+  }
+
   private void watchFrom(long time) {
-    watched =
-        chaos.draws.pick(
-            crashes.isEmpty() ? List.of(Moment.STEP, Moment.NOTE) : List.of(Moment.values()));
-    toPass = chaos.draws.spread(1, MOST_PASSED) - 1;
+    following = habit == null || chaos.draws.oneIn(4) ? null : habit;
+    watched = following == null ? drawMoment() : following.moment();
+    // A habit is after turning points that follow one another, so it lets no note pass.
+    boolean eager = following != null && watched == Moment.NOTE;
+    toPass = eager ? 0 : chaos.draws.spread(1, MOST_PASSED) - 1;
     restUntil = time;
-    patientUntil = time + span() / 8;
+    patientUntil = time + span() / (eager ? 4 : 8);
   }
 
   private boolean strikesAt(Moment moment) {
@@ -80,12 +109,17 @@ final class Aim {
       return false;
     }
     boolean wanted = moment == watched || (moment == Moment.STEP && now >= patientUntil);
-    if (!wanted || toPass-- > 0) {
-      return false;
-    }
+    return wanted && toPass-- <= 0;
+  }
+
+  private void strike(Fault.Kind kind, List<String> victims, long delay, int diskCall) {
+    long length =
+        following == null
+            ? chaos.drawLength()
+            : chaos.draws.between(following.leastLength(), 4 * following.leastLength());
+    chaos.add(kind, victims, micros() + delay, length, diskCall);
     faultsLeft--;
-    watchFrom(now + chaos.draws.spread(100, Math.max(100, span() / 4)));
-    return true;
+    watchFrom(micros() + chaos.draws.spread(100, Math.max(100, span() / 4)));
   }
 
   void stepped(Host host) {
@@ -108,22 +142,20 @@ final class Aim {
 
   void willCallDisk(Host host, int number) {
     if (!host.isClient && strikesAt(Moment.DISK_CALL)) {
-      chaos.add(chaos.draws.pick(crashes), List.of(host.name()), micros(), number);
+      Fault.Kind kind = following == null ? chaos.draws.pick(crashes) : following.kind();
+      strike(kind, List.of(host.name()), 0, number);
     }
   }
 
   /** Mostly the host itself, and half the time before anything that it has just sent can arrive. */
   private void strikeSoon(Host host) {
     Draws draws = chaos.draws;
-    Fault.Kind kind = draws.pick(chaos.kinds);
+    Fault.Kind kind = following == null ? draws.pick(chaos.kinds) : following.kind();
     List<String> victims =
         Chaos.canStrike(kind, host) && !draws.oneIn(4)
             ? List.of(host.name())
             : chaos.someVictims(kind);
-    chaos.add(
-        kind,
-        victims,
-        micros() + (draws.oneIn(2) ? 1 : draws.spread(250, LONGEST_DELAY_MICROS)),
-        0);
+    boolean atOnce = following == null ? draws.oneIn(2) : following.atOnce();
+    strike(kind, victims, atOnce ? 1 : draws.spread(250, LONGEST_DELAY_MICROS), 0);
   }
 }

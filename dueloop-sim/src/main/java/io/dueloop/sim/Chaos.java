@@ -54,9 +54,13 @@ final class Chaos {
       cutOffOneByOne();
     }
     for (long left = draws.between(1, draws.spread(4, MOST_FAULTS)); left > 0; left--) {
-      Fault.Kind kind = draws.pick(kinds);
-      add(kind, someVictims(kind), draws.between(from, until - 1), 0);
+      scatterOne();
     }
+  }
+
+  void scatterOne() {
+    Fault.Kind kind = draws.pick(kinds);
+    add(kind, someVictims(kind), draws.between(from, until - 1), drawLength(), 0);
   }
 
   /** Cuts hosts off one after another, and heals them in another order. */
@@ -90,12 +94,12 @@ final class Chaos {
     return order.stream().limit(count).sorted().toList();
   }
 
-  /** Adds a fault of a random length, unless its start is too late. */
-  void add(Fault.Kind kind, List<String> names, long start, int diskCall) {
-    add(kind, names, start, draws.spread(SHORTEST_MICROS, longest), diskCall);
+  long drawLength() {
+    return draws.spread(SHORTEST_MICROS, longest);
   }
 
-  private void add(Fault.Kind kind, List<String> names, long start, long length, int diskCall) {
+  /** Adds a fault, unless its start is too late. */
+  void add(Fault.Kind kind, List<String> names, long start, long length, int diskCall) {
     if (start < until) {
       inject.accept(
           new Fault(kind, names, start * 1_000, Math.min(length, until - start) * 1_000, diskCall));

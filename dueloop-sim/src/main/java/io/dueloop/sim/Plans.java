@@ -43,9 +43,9 @@ final class Plans {
                     draws,
                     from,
                     until,
-                    kinds,
+                    kinds.stream().filter(script.kinds()::contains).toList(),
                     run.hosts(),
-                    fault -> inject(new PlannedFault(plan, fault))));
+                    fault -> injectNew(new PlannedFault(plan, fault))));
           }
         };
     if (waiting != null) {
@@ -77,6 +77,12 @@ final class Plans {
 
   private void injectGiven(int plan) {
     script.given().stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
+  }
+
+  private void injectNew(PlannedFault fault) {
+    if (injected.size() < script.most()) {
+      inject(fault);
+    }
   }
 
   private void inject(PlannedFault fault) {

@@ -97,17 +97,24 @@ final class Search {
     Outcome again = recordAgain(failure);
     checkRepeats(again, verdict);
     Outcome least =
-        new Shrinker(again, faults -> run(failure.seed(), faults, false, null)).shrink();
+        new Shrinker(
+                again,
+                script ->
+                    thread.play(new Run(thread, failure.seed(), script, false, null), scenario))
+            .shrink();
     Outcome shown = least == again ? again : recordAgain(least);
     int planned = failure.planned().size();
     String note =
-        planned == 0
-            ? ""
-            : "Shrinking has left "
-                + shown.planned().size()
-                + " of the seed's "
-                + planned
-                + " faults.";
+        "Run "
+            + (runs + 1)
+            + " of the search has failed."
+            + (planned == 0
+                ? ""
+                : " Shrinking has left "
+                    + shown.planned().size()
+                    + " of the seed's "
+                    + planned
+                    + " faults.");
     return FailureMessage.of(shown, requireNonNull(shown.verdict()), note);
   }
 

@@ -1,7 +1,11 @@
 package io.dueloop.sim;
 
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import io.dueloop.sim.internal.events.Draws;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 
@@ -9,23 +13,67 @@ import java.util.function.Function;
  * Makes a failing run's faults fewer and shorter. It drops halves of the list, then quarters, down
  * to single faults, and then halves the length of each that is left. It keeps a change only if the
  * run still fails on the same claim or line.
+ *
+ * <p>A fault may be needed only because it brings about the timing that a later one was aimed at.
+ * So if many are left, it keeps the first few, aims fewer new ones of the same kinds, and begins
+ * again with any such run that fails in the same way.
  */
 final class Shrinker {
   /** A bound in runs and not in time, so that the result is the same on every machine. */
   private static final int MOST_RUNS = 400;
 
+  private static final int MOST_RUNS_AIMED_ANEW = 1_000;
+
+  /** So few faults are easy to follow, and not worth another search. */
+  private static final int FEW = 5;
+
   private static final long SHORTEST_MICROS = 1_000;
 
-  private final Function<List<PlannedFault>, Outcome> runWith;
+  private final Function<Script, Outcome> runWith;
   private Outcome best;
   private int runs;
 
-  Shrinker(Outcome failure, Function<List<PlannedFault>, Outcome> runWith) {
+  Shrinker(Outcome failure, Function<Script, Outcome> runWith) {
     this.best = failure;
     this.runWith = runWith;
   }
 
   Outcome shrink() {
+    cutDown();
+    for (int i = 0; i < MOST_RUNS_AIMED_ANEW && best.planned().size() > FEW; i++) {
+      Outcome other =
+          runWith.apply(aimedAnew(new Draws(best.seed(), "shrink", Integer.toString(i))));
+      if (other.failsAs(best) && other.planned().size() < best.planned().size()) {
+        best = other;
+        runs = 0;
+        cutDown();
+      }
+    }
+    return best;
+  }
+
+  /** Keeps the first few faults, and aims fewer than the rest from some time before a later one. */
+  private Script aimedAnew(Draws draws) {
+    List<PlannedFault> faults =
+        best.planned().stream()
+            .sorted(Comparator.comparingLong(each -> each.fault().start))
+            .toList();
+    int kept = (int) draws.below(FEW);
+    long earliest = kept == 0 ? 0 : startMicros(faults.get(kept - 1));
+    long latest = startMicros(draws.pick(faults.subList(kept, faults.size())));
+    long from = MICROSECONDS.toNanos(draws.between(earliest, latest) + 1);
+    return Script.branching(
+            best.planned().stream().filter(faults.subList(0, kept)::contains).toList(),
+            from,
+            draws.next())
+        .limitedTo(faults.stream().map(each -> each.fault().kind).toList(), faults.size() - 1);
+  }
+
+  private static long startMicros(PlannedFault planned) {
+    return planned.fault().start / 1_000;
+  }
+
+  private void cutDown() {
     List<PlannedFault> begun =
         best.planned().stream().filter(each -> each.fault().start <= best.time()).toList();
     if (begun.size() < best.planned().size()) {
@@ -34,7 +82,6 @@ final class Shrinker {
     do {
       dropChunks();
     } while (shortenEach() && best.planned().size() > 1);
-    return best;
   }
 
   private void dropChunks() {
@@ -80,7 +127,7 @@ final class Shrinker {
     if (runs++ >= MOST_RUNS) {
       return false;
     }
-    Outcome outcome = runWith.apply(faults);
+    Outcome outcome = runWith.apply(Script.exactly(faults));
     boolean same = outcome.failsAs(best);
     best = same ? outcome : best;
     return same;

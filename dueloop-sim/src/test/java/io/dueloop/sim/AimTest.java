@@ -7,10 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.History;
 import io.dueloop.task.Async;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The search must find what faults at random times would almost never hit. */
@@ -54,6 +60,78 @@ class AimTest extends SimFixture {
               delicateMoments(sim, host -> host.note("hands over"));
             });
     assertThat(found).hasMessageContaining("delicate moment");
+  }
+
+  @Test
+  void theSameBlowIsStruckSeveralTimesInARow() {
+    SimulationFailure found =
+        failure(
+            1_000,
+            sim -> {
+              boolean[] recovering = {false};
+              int[] inARow = {0};
+              sim.host(
+                  "db",
+                  host -> {
+                    inARow[0] = recovering[0] ? inARow[0] + 1 : 0;
+                    assertThat(inARow[0]).as("recoveries cut short in a row").isLessThan(4);
+                    recovering[0] = false;
+                    Async.sleep(ofSeconds(1));
+                    recovering[0] = true;
+                    host.note("recovers");
+                    Async.sleep(ofNanos(100_000));
+                    recovering[0] = false;
+                  });
+              sim.chaos(ofSeconds(20));
+              sim.client("app", host -> sim.awaitCalm());
+            });
+    assertThat(found).hasMessageContaining("recoveries cut short in a row");
+  }
+
+  @Test
+  void shrinkingAimsAnewWhereManyFaultsOnlySetUpTheTimingOfTheLast() {
+    List<PlannedFault> many = new ArrayList<>();
+    for (int i = 1; i <= 9; i++) {
+      many.add(
+          new PlannedFault(
+              0, new Fault(Fault.Kind.KILL, List.of("db"), i * 1_000_000L, 1_000_000)));
+    }
+    // No part of the list fails, and only a run that is aimed anew finds the one fault that does.
+    List<PlannedFault> one = List.of(new PlannedFault(0, many.get(0).fault().at(ofSeconds(1))));
+    Function<List<PlannedFault>, Outcome> outcome =
+        faults -> {
+          Verdict verdict =
+              faults.equals(many) || faults.equals(one) ? Verdict.of("Lost", "") : null;
+          History history = new History(new EventQueue(), false, null);
+          return new Outcome(
+              1, verdict, Long.MAX_VALUE, faults, List.of(), history, Map.of(), Map.of());
+        };
+    Shrinker shrinker =
+        new Shrinker(
+            outcome.apply(many),
+            script -> {
+              if (script.from() == Nanos.NEVER) {
+                return outcome.apply(script.given());
+              }
+              assertThat(script.kinds()).containsOnly(Fault.Kind.KILL);
+              assertThat(script.most()).isLessThan(many.size());
+              return outcome.apply(script.given().isEmpty() ? one : script.given());
+            });
+    assertThat(shrinker.shrink().planned()).isEqualTo(one);
+  }
+
+  @Test
+  void aFailureSaysWhichRunOfTheSearchItWas() {
+    int[] runs = {0};
+    SimulationFailure found =
+        failure(
+            50,
+            sim -> {
+              // The first five seeds run twice.
+              boolean late = ++runs[0] >= 12;
+              sim.client("app", host -> assertThat(late).isFalse());
+            });
+    assertThat(found).hasMessageContaining("Run 7 of the search has failed.");
   }
 
   @Test

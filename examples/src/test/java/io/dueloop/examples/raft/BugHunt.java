@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 final class BugHunt {
   private static final String FIRST_SEED = "dueloop.sim.seed";
-  private static final Pattern SEED = Pattern.compile(" of seed (-?\\d+)\\.");
+  private static final Pattern RUN = Pattern.compile("Run (\\d+) of the search has failed");
   private static final int MOST_SEEDS = 10_000;
 
   /** One search. {@code seconds} includes the shrinking, and {@code failure} is null for a miss. */
@@ -70,13 +70,12 @@ final class BugHunt {
     try {
       return new Result(Simulation.explore(mostSeeds, scenario).runs(), secondsSince(start), null);
     } catch (SimulationFailure failure) {
-      Matcher seed = SEED.matcher(failure.getMessage());
-      if (!seed.find()) {
+      Matcher run = RUN.matcher(failure.getMessage());
+      if (!run.find()) {
         // No run has failed: the search has only missed a claim of sometimes.
         return new Result(mostSeeds, secondsSince(start), null);
       }
-      int seeds = (int) (Long.parseLong(seed.group(1)) - Long.getLong(FIRST_SEED, 0) + 1);
-      return new Result(seeds, secondsSince(start), failure);
+      return new Result(Integer.parseInt(run.group(1)), secondsSince(start), failure);
     }
   }
 

@@ -22,6 +22,7 @@ final class Invariants {
     RaftNode node;
     final List<Entry> entries = new ArrayList<>();
     int commit;
+    int highestCommit;
     int term;
     int vote = Ballot.NOBODY;
     int termLed;
@@ -48,6 +49,7 @@ final class Invariants {
     claim("all nodes commit the same entries", this::commitsTheSame);
     sim.always("a committed entry stays on a majority", this::majorityHasTheCommitted);
     claim("no node that lacks a committed entry can be elected", this::isCompleteOrUnelectable);
+    claim("no node loses an entry that it has applied", this::keepsWhatItApplied);
   }
 
   /** Called at each boot. */
@@ -133,6 +135,11 @@ final class Invariants {
       }
     }
     return true;
+  }
+
+  private boolean keepsWhatItApplied(Watched host) {
+    host.highestCommit = Math.max(host.highestCommit, host.commit);
+    return host.log().has(host.highestCommit, committed.get(host.highestCommit).term());
   }
 
   private boolean majorityHasTheCommitted() {

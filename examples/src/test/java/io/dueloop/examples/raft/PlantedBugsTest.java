@@ -22,7 +22,7 @@ class PlantedBugsTest {
   @CsvSource({
     "VOTE_NOT_SAVED, no node takes back its term or its vote",
     "RETRY_APPLIED_TWICE, A write was applied twice",
-    "REPLY_BEFORE_FORCE, a committed entry stays on a majority"
+    "REPLY_BEFORE_FORCE, no node loses an entry that it has applied"
   })
   void theSearchFindsTheBugAndShrinksItToFiveFaultsOrFewer(Bug bug, String symptom)
       throws Exception {
