@@ -39,7 +39,9 @@ final class BuggyStore extends ClassLoader {
         module.resolve(
             "src/main/java/" + PACKAGE.replace('.', '/') + "/" + bug.className + ".java");
     BuggyStore loader = new BuggyStore();
-    loader.compile(file, bug.plantIn(Files.readString(file).replace("\r\n", "\n")));
+    String source = bug.plantIn(Files.readString(file).replace("\r\n", "\n"));
+    // JSpecify is not on the class path of bin/bench.
+    loader.compile(file, source.replaceAll("import org\\.jspecify.*|@Nullable ", ""));
     return loader
         .loadClass(RaftScenario.class.getName())
         .asSubclass(Simulation.Scenario.class)
