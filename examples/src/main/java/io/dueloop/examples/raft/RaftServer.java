@@ -82,8 +82,9 @@ final class RaftServer {
 
   private static void converse(RaftNode node, Connection client) throws Exception {
     try {
-      for (String request; (request = client.readLine()) != null; ) {
-        client.write(answer(node, request) + "\n");
+      // Not readLine, which would take half a request at the end of the stream for a whole one.
+      for (byte[] line; (line = client.readUntil(new byte[] {'\n'})) != null; ) {
+        client.write(answer(node, new String(line, UTF_8)) + "\n");
       }
     } catch (IOException gone) {
       // The client asks again, here or elsewhere.

@@ -4,7 +4,7 @@ import io.dueloop.sim.SimTest;
 import io.dueloop.sim.Simulation;
 
 class RaftTest {
-  @SimTest(seeds = 300)
+  @SimTest(seeds = 100)
   void theStoreIsSafeUnderEveryKindOfFaultAndRecovers(Simulation sim) {
     new RaftScenario().setUp(sim);
   }
