@@ -59,6 +59,10 @@ final class Sleepers {
         });
   }
 
+  static double[] kotlin() throws Exception {
+    return measure((nap, asleep, done) -> Coroutines.startSleepers(COUNT, nap, asleep, done));
+  }
+
   private static double[] measure(Starter starter) throws Exception {
     Meter.Round round =
         () -> {

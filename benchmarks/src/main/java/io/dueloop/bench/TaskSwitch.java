@@ -16,7 +16,12 @@ import java.util.function.Supplier;
 final class TaskSwitch {
   private static final int RALLIES = 100_000;
 
-  private interface Queue {
+  /** Plays that many rallies, and returns how often the ball came back. */
+  interface Game {
+    int play(int rallies) throws Exception;
+  }
+
+  interface Queue {
     void put(Object ball) throws Exception;
 
     Object take() throws Exception;
@@ -87,34 +92,46 @@ final class TaskSwitch {
             });
   }
 
-  private static double[] measure(Executor spawn, Supplier<Queue> queues) throws Exception {
+  static double[] kotlin() throws Exception {
+    return measure(Coroutines::rally);
+  }
+
+  static double[] measure(Executor spawn, Supplier<Queue> queues) throws Exception {
+    return measure(
+        rallies -> {
+          Queue there = queues.get();
+          Queue back = queues.get();
+          FutureTask<Integer> server = new FutureTask<>(() -> serve(there, back, rallies));
+          spawn.execute(new FutureTask<>(() -> answer(there, back, rallies)));
+          spawn.execute(server);
+          return server.get();
+        });
+  }
+
+  /** The CPU time of one pass, which is half a rally. */
+  static double[] measure(Game game) throws Exception {
     return Meter.cpuOnly(
         Meter.steady(
             () -> {
-              Queue there = queues.get();
-              Queue back = queues.get();
-              FutureTask<Integer> server = new FutureTask<>(() -> serve(there, back));
-              spawn.execute(new FutureTask<>(() -> answer(there, back)));
-              spawn.execute(server);
-              Meter.check(server.get() == RALLIES, "the ball was lost");
+              Meter.check(game.play(RALLIES) == RALLIES, "the ball was lost");
               return 2 * RALLIES;
             }));
   }
 
-  private static int serve(Queue there, Queue back) throws Exception {
+  private static int serve(Queue there, Queue back, int rallies) throws Exception {
     Object ball = new Object();
     int returned = 0;
-    for (int i = 0; i < RALLIES; i++) {
+    for (int i = 0; i < rallies; i++) {
       there.put(ball);
       returned += back.take() == ball ? 1 : 0;
     }
     return returned;
   }
 
-  private static int answer(Queue there, Queue back) throws Exception {
-    for (int i = 0; i < RALLIES; i++) {
+  private static int answer(Queue there, Queue back, int rallies) throws Exception {
+    for (int i = 0; i < rallies; i++) {
       back.put(there.take());
     }
-    return RALLIES;
+    return rallies;
   }
 }
