@@ -70,6 +70,7 @@ class LettuceTest extends NettyFixture {
   @BeforeEach
   void startRedis() throws IOException {
     System.setProperty("io.lettuce.core.epoll", "false");
+    System.setProperty("io.lettuce.core.iouring", "false");
     try (ServerSocket free = new ServerSocket(0, 1, ANY_PORT.getAddress())) {
       port = free.getLocalPort();
     }

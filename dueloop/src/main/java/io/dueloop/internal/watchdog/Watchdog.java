@@ -42,12 +42,23 @@ final class Watchdog {
   private static synchronized void start() {
     if (thread == null) {
       try {
+        rehearseStackTrace();
         Thread started = SharedThreads.create("dueloop-watchdog", Watchdog::patrol);
         started.start();
         thread = started;
       } catch (OutOfMemoryError noThread) {
         // Loops work without it, and the next run tries again.
       }
+    }
+  }
+
+  /**
+   * A filling heap stalls the loop, so the first stack that we take may meet a full heap. If the
+   * JDK's classes for stack traces then failed to initialize, no stack could be printed again.
+   */
+  private static void rehearseStackTrace() {
+    for (StackTraceElement frame : Thread.currentThread().getStackTrace()) {
+      String unused = frame.toString();
     }
   }
 
