@@ -18,7 +18,11 @@ final class LoopScheduler extends Scheduler.WithHandles<TimerHandle> {
   }
 
   LoopScheduler(EventLoop.Builder builder) {
-    loop = builder.build().start();
+    this(builder.build().start());
+  }
+
+  LoopScheduler(EventLoop loop) {
+    this.loop = loop;
   }
 
   @Override

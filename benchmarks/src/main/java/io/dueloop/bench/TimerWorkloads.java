@@ -22,6 +22,8 @@ import java.util.function.Supplier;
 final class TimerWorkloads {
   static final List<Integer> SCALES = List.of(1_000, 10_000, 100_000, 1_000_000, 10_000_000);
 
+  private static final String WHEEL = "HashedWheelTimer";
+
   /** A workload for anything with timers. */
   private interface Job {
     double[] run(Supplier<Scheduler> scheduler) throws Exception;
@@ -32,7 +34,8 @@ final class TimerWorkloads {
   static List<Workload> all() {
     List<Workload> all = new ArrayList<>();
     SCALES.forEach(size -> all.add(churn(size)));
-    all.addAll(List.of(fifo(), fire(), heap(), purge(), burst(), lateness(), chains(), handOff()));
+    all.addAll(List.of(fifo(), pushBack(), fire(), heap(), purge(), burst()));
+    all.addAll(List.of(lateness(), chains(), handOff()));
     return all;
   }
 
@@ -69,10 +72,22 @@ final class TimerWorkloads {
         withWheels(scheduler -> TimerChurn.oldest(scheduler, MILLION), 10, 12, 17));
   }
 
+  private static Workload pushBack() {
+    String store = "a bare store";
+    return new Workload(
+        "push-back",
+        "Push back a random one of 100,000 idle time-outs (30 s)",
+        CPU,
+        1,
+        List.of(
+            ours("Dueloop", PushBack::rescheduling).against(store),
+            floor(store, PushBack::storing)));
+  }
+
   private static Workload fire() {
     Job job = TimerFiring::spread;
     List<Contender> contenders = withWheels(job, 1, 14, 17);
-    contenders.set(0, contenders.get(0).against(NIO));
+    contenders.set(0, contenders.get(0).against(WHEEL));
     contenders.add(peer(VERTX, () -> job.run(VertxScheduler::new)));
     contenders.addAll(Python.peers("fire", MILLION));
     return new Workload(
@@ -170,7 +185,7 @@ final class TimerWorkloads {
   private static List<Contender> withWheels(
       Job job, int tickMillis, int agronaTickBits, int agronaSizeBits) {
     List<Contender> contenders = ordered(job);
-    contenders.add(peer("HashedWheelTimer", () -> job.run(() -> new WheelScheduler(tickMillis))));
+    contenders.add(peer(WHEEL, () -> job.run(() -> new WheelScheduler(tickMillis))));
     contenders.add(
         peer("Agrona", () -> job.run(() -> new AgronaScheduler(agronaTickBits, agronaSizeBits))));
     return contenders;

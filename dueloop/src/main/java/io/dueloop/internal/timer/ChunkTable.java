@@ -20,6 +20,7 @@ final class ChunkTable {
 
   private final Consumer<TimerChunk> whenWasteful;
   private final int[] removals = new int[256];
+  private final long[] removedDeadlines = new long[removals.length];
   private final BitSet taken = new BitSet();
   private @Nullable TimerChunk[] chunks = {};
   private int removalCount;
@@ -31,12 +32,12 @@ final class ChunkTable {
     this.whenWasteful = whenWasteful;
   }
 
-  TimerChunk open(long window, long sortAt, boolean crowded) {
+  TimerChunk open(long window, boolean finest, boolean crowded) {
     int number = Objects.checkIndex(taken.nextClearBit(firstFree), MOST_CHUNKS);
     if (number == chunks.length) {
       chunks = Arrays.copyOf(chunks, 2 * number + 1);
     }
-    TimerChunk chunk = new TimerChunk(number, window, sortAt, crowded);
+    TimerChunk chunk = new TimerChunk(number, window, finest, crowded);
     chunks[number] = chunk;
     taken.set(number);
     firstFree = number + 1;
@@ -44,12 +45,18 @@ final class ChunkTable {
   }
 
   void close(TimerChunk chunk) {
+    chunk.close();
     chunks[chunk.number] = null;
     taken.clear(chunk.number);
     firstFree = Math.min(firstFree, chunk.number);
   }
 
-  void remove(int location) {
+  TimerChunk chunkAt(int location) {
+    return requireNonNull(chunks[location / TimerChunk.CAPACITY]);
+  }
+
+  void remove(int location, long deadline) {
+    removedDeadlines[removalCount] = deadline;
     removals[removalCount++] = location;
   }
 
@@ -63,8 +70,7 @@ final class ChunkTable {
     int count = removalCount;
     removalCount = 0;
     for (int i = 0; i < count; i++) {
-      requireNonNull(chunks[removals[i] / TimerChunk.CAPACITY])
-          .remove(removals[i] % TimerChunk.CAPACITY);
+      chunkAt(removals[i]).remove(removals[i] % TimerChunk.CAPACITY, removedDeadlines[i]);
     }
     for (int i = 0; i < count; i++) {
       TimerChunk chunk = chunks[removals[i] / TimerChunk.CAPACITY];

@@ -39,7 +39,6 @@ public final class Lateness {
 
   /** Moves the timers that are due by {@code time} to the ready queue. */
   public void takeDue(long now, long time) {
-
     int first = ready.tail();
     long sum = queue.moveDue(time, lastLook, ready);
     int count = ready.tail() - first;
@@ -61,26 +60,20 @@ public final class Lateness {
 
   /** The timers that should have run by {@code now}, in the timer queue and in the ready queue. */
   public Overdue overdue(long now) {
-    int[] count = {0};
-    long[] earliest = {now};
-    queue.forEachDue(
-        now,
-        timer -> {
-          count[0]++;
-          earliest[0] = Math.min(earliest[0], Math.max(timer.when(), lastLook));
-        });
+    int count = queue.countDue(now);
+    long earliest = count == 0 ? now : Math.min(now, Math.max(queue.earliestDue(now), lastLook));
     boolean noted = false;
     for (int position = ready.head(); position != ready.tail(); position++) {
       if (ready.get(position) instanceof TimerEntry timer && timer.isDue()) {
-        count[0]++;
-        earliest[0] = Math.min(earliest[0], Math.max(timer.when(), 0));
+        count++;
+        earliest = Math.min(earliest, Math.max(timer.when(), 0));
         if (!noted) {
-          note(timer, now - earliest[0]);
+          note(timer, now - earliest);
           noted = true;
         }
       }
     }
-    return new Overdue(count[0], ofNanos(now - earliest[0]));
+    return new Overdue(count, ofNanos(now - earliest));
   }
 
   public long timers() {

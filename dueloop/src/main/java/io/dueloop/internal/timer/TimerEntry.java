@@ -10,22 +10,25 @@ import org.jspecify.annotations.Nullable;
  * Only the loop's owner may use it, and only a {@link TimerQueue} sets, moves or cancels it.
  *
  * <pre>
- * IDLE --set--&gt; queued, in a chunk or IN_HEAP --deadline--&gt; DUE --run--&gt; IDLE
+ * IDLE --set--&gt; queued: in a chunk, IN_RUN or IN_HEAP --deadline--&gt; DUE --run--&gt; IDLE
  *
  * any state --cancel--&gt; CANCELLED, for good
- * IN_HEAP or DUE --set again--&gt; MOVED, for good
+ * IN_RUN, IN_HEAP or DUE --set again--&gt; MOVED, for good
  * </pre>
  *
- * <p>The heap and the ready queue cannot take an entry out of their middle. So an entry that is set
- * again while one of them holds it stays there, dead, and forwards to a new entry, its
+ * <p>The heap, the run and the ready queue cannot take an entry out of their middle. So an entry
+ * that is set again while one of them holds it stays there, dead, and forwards to a new entry, its
  * <em>stand-in</em>. A stand-in that has to move is replaced in turn, so forwarding takes one step.
+ *
+ * <p>An entry in a {@link Burst} counts as DUE, though its state still names its chunk.
  */
 public class TimerEntry implements Job {
-  static final int IN_HEAP = -1;
-  private static final int DUE = -2;
-  private static final int IDLE = -3;
-  private static final int CANCELLED = -4;
-  private static final int MOVED = -5;
+  static final int IN_RUN = -1;
+  static final int IN_HEAP = -2;
+  private static final int DUE = -3;
+  private static final int IDLE = -4;
+  private static final int CANCELLED = -5;
+  private static final int MOVED = -6;
 
   /** The stand-in once it has moved, and null once it is cancelled. */
   private @Nullable Runnable callback;
@@ -105,8 +108,8 @@ public class TimerEntry implements Job {
   /** Takes this entry out of {@code queue}, and returns the one to queue in its place. */
   final TimerEntry detachFrom(TimerQueue queue) {
     TimerEntry entry = current();
-    if (entry.state > IN_HEAP) {
-      queue.remove(entry.state);
+    if (queue.holdsInChunk(entry)) {
+      queue.remove(entry.state, entry.deadline);
       entry.state = IDLE;
     } else if (entry.state >= DUE) {
       TimerEntry standIn = new TimerEntry(requireNonNull(entry.callback));
@@ -119,9 +122,9 @@ public class TimerEntry implements Job {
   }
 
   final void cancelIn(TimerQueue queue) {
-    if (isQueued()) {
+    if (isQueued() && !queue.isInBurst(this)) {
       queue.compactIfNeeded();
-      queue.remove(state);
+      queue.remove(state, deadline);
     }
     state = CANCELLED;
     callback = null;
@@ -146,6 +149,14 @@ public class TimerEntry implements Job {
 
   final long order() {
     return order;
+  }
+
+  final int location() {
+    return state;
+  }
+
+  final boolean precedes(TimerEntry other) {
+    return deadline < other.deadline || (deadline == other.deadline && order < other.order);
   }
 
   final boolean isQueued() {

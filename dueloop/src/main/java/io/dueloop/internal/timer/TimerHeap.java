@@ -62,6 +62,7 @@ final class TimerHeap {
     while (dead > 0 && !timers[0].isQueued()) {
       removeFirst();
     }
+    shrinkIfSparse();
   }
 
   /** Of the first entry, dead or alive. */
@@ -108,7 +109,10 @@ final class TimerHeap {
     for (int i = (size - 2) >> 2; i >= 0; i--) {
       siftDown(i, deadlines[i], timers[i]);
     }
-    shrinkIfSparse();
+  }
+
+  TimerEntry first() {
+    return timers[0];
   }
 
   @SuppressWarnings("NullAway") // Places beyond size are never read.
@@ -120,7 +124,6 @@ final class TimerHeap {
       siftDown(0, deadlines[size], last);
     }
     dead -= first.isQueued() ? 0 : 1;
-    shrinkIfSparse();
     return first;
   }
 

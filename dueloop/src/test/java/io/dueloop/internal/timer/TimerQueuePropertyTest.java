@@ -5,12 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Nanos;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,7 +28,7 @@ class TimerQueuePropertyTest {
   }
 
   private static final class Run {
-    private final TimerQueue queue = new TimerQueue();
+    private final TimerQueue queue;
     private final ReadyQueue ready = new ReadyQueue();
     private final List<TimerEntry> timers = new ArrayList<>();
     private final TreeSet<Pending> model =
@@ -35,7 +36,10 @@ class TimerQueuePropertyTest {
     private final Map<Integer, Pending> pending = new HashMap<>();
 
     /** The timers that were found due, and have not run, been cancelled or moved since. */
-    private final Set<Integer> due = new LinkedHashSet<>();
+    private final Map<Integer, Pending> due = new HashMap<>();
+
+    /** What the ready queue holds, dead or alive. */
+    private final Queue<Pending> places = new ArrayDeque<>();
 
     private final List<Integer> fired = new ArrayList<>();
     private final Random random;
@@ -46,6 +50,7 @@ class TimerQueuePropertyTest {
 
     Run(Random random) {
       this.random = random;
+      queue = new TimerQueue(1 << random.nextInt(13));
       spread = 1L << random.nextInt(50);
       grain = random.nextInt(Long.numberOfTrailingZeros(spread) + 1);
     }
@@ -56,8 +61,10 @@ class TimerQueuePropertyTest {
       for (int step = 0; step < 20_000; step++) {
         int dice = random.nextInt(100);
         if (random.nextInt(stepsInAPause) == 0) {
-          runReady();
+          runReady(random.nextInt(4) == 0 ? random.nextInt(ready.size() + 1) : ready.size());
           takeDue(now + (random.nextLong(spread) >> random.nextInt(8)));
+        } else if (dice == 0) {
+          runReady(Math.min(ready.size(), random.nextInt(50)));
         } else if (step < 2_000 || dice >= cancelShare + 20) {
           add();
         } else if (dice < cancelShare) {
@@ -68,7 +75,8 @@ class TimerQueuePropertyTest {
         assertEquals(model.size(), queue.pending());
       }
       takeDue(now + spread);
-      runReady();
+      runReady(ready.size());
+      assertThat(due).isEmpty();
       assertThat(queue.firstDeadline()).isEqualTo(Nanos.NEVER);
     }
 
@@ -79,7 +87,7 @@ class TimerQueuePropertyTest {
     }
 
     private void cancel(int id) {
-      assertEquals(pending.containsKey(id) || due.contains(id), timers.get(id).isPending());
+      assertEquals(pending.containsKey(id) || due.containsKey(id), timers.get(id).isPending());
       forget(id);
       queue.cancel(timers.get(id));
     }
@@ -118,22 +126,31 @@ class TimerQueuePropertyTest {
           assertEquals(model.first().when, queue.firstDeadline());
         }
       }
+      long before = now;
       now = time;
-      queue.moveDue(now, 0, ready);
-      while (!model.isEmpty() && model.first().when <= now) {
-        int id = model.pollFirst().id;
-        pending.remove(id);
-        due.add(id);
+      Set<Pending> reached = model.headSet(new Pending(now, Long.MAX_VALUE, 0));
+      assertEquals(reached.size(), queue.countDue(now));
+      assertEquals(reached.isEmpty() ? now : model.first().when, queue.earliestDue(now));
+      long lateness = 0;
+      for (Pending timer : reached) {
+        lateness += now - Math.max(timer.when, before);
+        pending.remove(timer.id);
+        due.put(timer.id, timer);
+        places.add(timer);
       }
+      reached.clear();
+      assertEquals(lateness, queue.moveDue(now, before, ready));
+      assertEquals(places.size(), ready.size());
     }
 
-    private void runReady() {
-      for (; !ready.isEmpty(); ready.removeFirst()) {
+    private void runReady(int count) {
+      for (int i = 0; i < count; i++) {
         ready.first().run();
+        ready.removeFirst();
+        Pending timer = places.remove();
+        assertEquals(due.remove(timer.id, timer) ? List.of(timer.id) : List.of(), fired);
+        fired.clear();
       }
-      assertEquals(List.copyOf(due), fired);
-      due.clear();
-      fired.clear();
     }
   }
 }

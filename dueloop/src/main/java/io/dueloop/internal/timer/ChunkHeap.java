@@ -1,0 +1,123 @@
+package io.dueloop.internal.timer;
+
+import io.dueloop.internal.util.Nanos;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** Chunks in a binary heap, by {@link TimerChunk#sortAt} and then by their first timer's order. */
+final class ChunkHeap {
+  private TimerChunk[] chunks = {};
+  private int size;
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  TimerChunk first() {
+    return chunks[0];
+  }
+
+  long firstSortAt() {
+    return size == 0 ? Nanos.NEVER : chunks[0].sortAt;
+  }
+
+  /** Sees to it that adding this many takes no memory. */
+  void reserve(int more) {
+    if (size + more > chunks.length) {
+      chunks = Arrays.copyOf(chunks, size + Math.max(more, size));
+    }
+  }
+
+  /** Room for it must have been reserved. */
+  void add(TimerChunk chunk) {
+    chunk.heapIndex = size++;
+    advance(chunk, chunk.sortAt);
+  }
+
+  /** Has a chunk sorted earlier. It makes no call: see {@code StackRoom}. */
+  void advance(TimerChunk chunk, long sortAt) {
+    chunk.sortAt = sortAt;
+    int hole = chunk.heapIndex;
+    while (hole > 0) {
+      TimerChunk parent = chunks[(hole - 1) / 2];
+      if (parent.sortAt < sortAt
+          || (parent.sortAt == sortAt && parent.firstOrder <= chunk.firstOrder)) {
+        break;
+      }
+      chunks[hole] = parent;
+      parent.heapIndex = hole;
+      hole = (hole - 1) / 2;
+    }
+    chunks[hole] = chunk;
+    chunk.heapIndex = hole;
+  }
+
+  /** Moves a chunk that now belongs further back. */
+  void siftDown(TimerChunk chunk) {
+    int hole = chunk.heapIndex;
+    for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
+      if (child + 1 < size && precedes(chunks[child + 1], chunks[child])) {
+        child++;
+      }
+      if (!precedes(chunks[child], chunk)) {
+        break;
+      }
+      put(hole, chunks[child]);
+      hole = child;
+    }
+    put(hole, chunk);
+  }
+
+  @SuppressWarnings("NullAway") // Places beyond size are never read.
+  void remove(TimerChunk chunk) {
+    TimerChunk last = chunks[--size];
+    chunks[size] = null;
+    if (chunk.heapIndex < size) {
+      last.heapIndex = chunk.heapIndex;
+      siftDown(last);
+      advance(last, last.sortAt);
+    }
+  }
+
+  private static boolean precedes(TimerChunk one, TimerChunk other) {
+    return one.sortAt < other.sortAt
+        || (one.sortAt == other.sortAt && one.firstOrder < other.firstOrder);
+  }
+
+  private void put(int index, TimerChunk chunk) {
+    chunks[index] = chunk;
+    chunk.heapIndex = index;
+  }
+
+  /** Shows each chunk that is to be sorted by {@code time}. No other holds a timer that is due. */
+  void forEachUpTo(long time, Consumer<TimerChunk> visitor) {
+    visit(0, time, visitor);
+  }
+
+  private void visit(int index, long time, Consumer<TimerChunk> visitor) {
+    if (index < size && chunks[index].sortAt <= time) {
+      visitor.accept(chunks[index]);
+      visit(2 * index + 1, time, visitor);
+      visit(2 * index + 2, time, visitor);
+    }
+  }
+
+  /** How many timers are in the chunks that are wholly due by {@code time}. */
+  int countWhollyDue(long time) {
+    return countWhollyDue(0, time);
+  }
+
+  private int countWhollyDue(int index, long time) {
+    if (index >= size || chunks[index].sortAt > time) {
+      return 0;
+    }
+    return (chunks[index].isWhollyDue(time) ? chunks[index].size() : 0)
+        + countWhollyDue(2 * index + 1, time)
+        + countWhollyDue(2 * index + 2, time);
+  }
+
+  void clear() {
+    size = 0;
+    chunks = new TimerChunk[0];
+  }
+}
