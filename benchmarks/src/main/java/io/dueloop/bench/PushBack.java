@@ -35,14 +35,29 @@ final class PushBack {
   /** A connection that only notes its deadline, for some timer to look at later. */
   private static final class Connection {
     long deadline;
+    boolean closed;
   }
 
+  /** It never waits for the connection's memory, as whatever checks a handle must. */
   static double[] storing() throws Exception {
+    long idle = IDLE.toNanos();
+    return noting(connection -> connection.deadline = System.nanoTime() + idle);
+  }
+
+  static double[] checkingAndStoring() throws Exception {
+    long idle = IDLE.toNanos();
+    return noting(
+        connection -> {
+          if (!connection.closed) {
+            connection.deadline = System.nanoTime() + idle;
+          }
+        });
+  }
+
+  private static double[] noting(Consumer<Connection> pushBack) throws Exception {
     Connection[] connections = new Connection[COUNT];
     Arrays.setAll(connections, i -> new Connection());
-    long idle = IDLE.toNanos();
-    double[] figures =
-        measure(new NoScheduler(), i -> connections[i].deadline = System.nanoTime() + idle);
+    double[] figures = measure(new NoScheduler(), i -> pushBack.accept(connections[i]));
     Meter.check(connections[0].deadline != 0, "no deadline was stored");
     return figures;
   }

@@ -81,7 +81,7 @@ final class TimerWorkloads {
         1,
         List.of(
             ours("Dueloop", PushBack::rescheduling).against(store),
-            floor(store, PushBack::storing)));
+            floor(store, PushBack::storing), floor("a check and a store", PushBack::checkingAndStoring)));
   }
 
   private static Workload fire() {

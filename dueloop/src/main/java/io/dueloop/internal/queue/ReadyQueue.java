@@ -36,6 +36,15 @@ public final class ReadyQueue {
     ring[tail++ & (ring.length - 1)] = entry;
   }
 
+  /** Adds a range of {@code entries}, or else, if the heap is full, none. */
+  public void addAll(@Nullable Runnable[] entries, int from, int to) {
+    int count = to - from;
+    int start = reserve(count) & (ring.length - 1);
+    int beforeWrap = Math.min(count, ring.length - start);
+    System.arraycopy(entries, from, ring, start, beforeWrap);
+    System.arraycopy(entries, from + beforeWrap, ring, 0, count - beforeWrap);
+  }
+
   /** Grows now, if need be, so that a full heap cannot fail the next {@code count} additions. */
   public void makeRoom(int count) {
     int needed = size() + count;

@@ -21,13 +21,13 @@ final class SortedRun {
   /** Fewer than this are sorted by insertion. */
   private static final int FEW = 32;
 
-  /** In the order of adding. */
   private @Nullable TimerEntry[] timers = {};
 
-  /** Each key is the deadline of the timer at the index that stands beside it. */
+  /** Each key belongs to the timer that was added at the index that stands beside it. */
   private long[] keys = {};
 
   private int[] indices = {};
+  private @Nullable TimerEntry[] spareTimers = {};
   private long[] spareKeys = {};
   private int[] spareIndices = {};
   private final int[] starts = new int[DIGITS];
@@ -42,14 +42,20 @@ final class SortedRun {
     return next == end;
   }
 
-  /** Makes room to add this many. */
+  /**
+   * Makes room to add this many. Each run gets new arrays for its timers, since the collector makes
+   * a store into an old array cost a memory fence.
+   */
   void reserve(int more) {
-    if (end + more > timers.length) {
-      int capacity = end + Math.max(more, end);
-      keys = Arrays.copyOf(keys, capacity);
+    int capacity = end + Math.max(more, end);
+    if (end + more > keys.length) {
       indices = Arrays.copyOf(indices, capacity);
       spareKeys = new long[capacity];
       spareIndices = new int[capacity];
+      keys = Arrays.copyOf(keys, capacity);
+    }
+    if (end == 0 || end + more > timers.length) {
+      spareTimers = new TimerEntry[capacity];
       timers = Arrays.copyOf(timers, capacity);
     }
   }
@@ -72,12 +78,19 @@ final class SortedRun {
         breakTie(from, to);
       }
     }
+    @Nullable TimerEntry[] added = timers;
+    for (int place = 0; place < end; place++) {
+      spareTimers[place] = added[indices[place]];
+    }
+    Arrays.fill(added, 0, end, null);
+    timers = spareTimers;
+    spareTimers = added;
   }
 
   private void breakTie(int from, int to) {
     long deadline = keys[from];
     for (int i = from; i < to; i++) {
-      keys[i] = timerAt(i).order();
+      keys[i] = timerAt(indices[i]).order();
     }
     sortKeys(from, to);
     Arrays.fill(keys, from, to, deadline);
@@ -143,7 +156,7 @@ final class SortedRun {
   }
 
   private TimerEntry timerAt(int place) {
-    return requireNonNull(timers[indices[place]]);
+    return requireNonNull(timers[place]);
   }
 
   /** Of the first entry, dead or alive. */
@@ -157,12 +170,39 @@ final class SortedRun {
 
   TimerEntry removeFirst() {
     TimerEntry first = first();
-    timers[indices[next++]] = null;
+    timers[next] = null;
+    skipTo(next + 1);
+    return first;
+  }
+
+  /**
+   * Marks the first live timers as due, up to a dead one or to {@code time}, and appends them to the
+   * ready queue. With no store of a reference among them, their cache misses overlap.
+   *
+   * @return the sum of their deadlines, which may wrap
+   */
+  long moveDue(long time, ReadyQueue ready) {
+    int to = next;
+    while (to < end && keys[to] <= time && timerAt(to).isQueuedWithCallback()) {
+      to++;
+    }
+    ready.addAll(timers, next, to);
+    long sum = 0;
+    for (int place = next; place < to; place++) {
+      timerAt(place).markDue();
+      timers[place] = null;
+      sum += keys[place];
+    }
+    skipTo(to);
+    return sum;
+  }
+
+  private void skipTo(int place) {
+    next = place;
     if (next == end) {
       next = 0;
       end = 0;
     }
-    return first;
   }
 
   void dropCancelled() {

@@ -159,6 +159,11 @@ public class TimerEntry implements Job {
     return deadline < other.deadline || (deadline == other.deadline && order < other.order);
   }
 
+  /** The same as {@link #isQueued}, but it brings both ends of the object into the cache. */
+  final boolean isQueuedWithCallback() {
+    return isQueued() && callback != null;
+  }
+
   final boolean isQueued() {
     return state >= IN_HEAP;
   }

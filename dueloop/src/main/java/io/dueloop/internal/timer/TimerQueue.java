@@ -302,6 +302,14 @@ public final class TimerQueue {
         sortFirstChunk();
         continue;
       }
+      long runAloneUntil = Math.min(heap.firstDeadline(), chunks.firstSortAt());
+      if (run.firstDeadline() < runAloneUntil && run.first().isQueued()) {
+        int before = run.size();
+        lateness -= run.moveDue(Math.min(now, runAloneUntil - 1), ready);
+        lateness += (before - run.size()) * now;
+        live -= before - run.size();
+        continue;
+      }
       ready.makeRoom(1);
       TimerEntry timer = isRunFirst() ? run.removeFirst() : heap.removeFirst();
       if (timer.isQueued()) {

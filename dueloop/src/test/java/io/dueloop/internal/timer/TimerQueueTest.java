@@ -77,6 +77,24 @@ class TimerQueueTest {
   }
 
   @Test
+  void aPostponedTimerFiresAtItsNewDeadlineBehindItsEquals() {
+    List<TimerEntry> crowd = setCrowd(Nanos.SECOND);
+    set("set first", 9 * Nanos.SECOND);
+    queue.reschedule(crowd.get(CROWD - 2), 9 * Nanos.SECOND);
+    runUntil(9 * Nanos.SECOND - 1);
+    assertThat(fired).hasSize(CROWD - 1);
+    runUntil(9 * Nanos.SECOND);
+    assertThat(fired).endsWith("set first", "crowd " + (CROWD - 2));
+  }
+
+  @Test
+  void timersPostponedForEverLeaveNoReasonToWake() {
+    setCrowd(Nanos.SECOND).forEach(timer -> queue.reschedule(timer, Nanos.NEVER));
+    queue.dropCancelled();
+    assertThat(queue.nextWakeUp()).isEqualTo(Nanos.NEVER);
+  }
+
+  @Test
   void latenessCountsFromTheDeadlineOrElseFromTheFloor() {
     set("set for the past", -100);
     set("late", 7);
