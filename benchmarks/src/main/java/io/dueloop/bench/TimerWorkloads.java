@@ -81,7 +81,8 @@ final class TimerWorkloads {
         1,
         List.of(
             ours("Dueloop", PushBack::rescheduling).against(store),
-            floor(store, PushBack::storing), floor("a check and a store", PushBack::checkingAndStoring)));
+            floor(store, PushBack::storing),
+            floor("a check and a store", PushBack::checkingAndStoring)));
   }
 
   private static Workload fire() {

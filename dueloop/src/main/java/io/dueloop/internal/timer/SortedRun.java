@@ -2,6 +2,7 @@ package io.dueloop.internal.timer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Nanos;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -176,8 +177,8 @@ final class SortedRun {
   }
 
   /**
-   * Marks the first live timers as due, up to a dead one or to {@code time}, and appends them to the
-   * ready queue. With no store of a reference among them, their cache misses overlap.
+   * Marks the first live timers as due, up to a dead one or to {@code time}, and appends them to
+   * the ready queue. With no store of a reference among them, their cache misses overlap.
    *
    * @return the sum of their deadlines, which may wrap
    */
