@@ -219,8 +219,7 @@ public final class Async {
    */
   public static <T extends @Nullable Object, E extends Exception> T timeout(
       Duration limit, Body<T, E> body) throws E, TimeoutException {
-    Require.given(body, "body");
-    return Timeout.<T, E>call(limit, timeout -> body.call());
+    return Timeout.callWithin(limit, Require.given(body, "body"));
   }
 
   /** As {@link #timeout(Duration, Body)}, with no result. */
@@ -253,13 +252,7 @@ public final class Async {
       Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
     Require.given(body, "body");
     Require.given(late, "late");
-    return Timeout.<T, E>callOrElse(
-        limit,
-        timeout -> body.call(),
-        cancelled -> {
-          Diagnostics.reportFailedCleanUp(TaskState.current(), cancelled);
-          return late.get();
-        });
+    return Timeout.<T, E>callOrElse(limit, body, late);
   }
 
   /** As {@link #timeoutOrElse(Duration, Body, Supplier)}, with no result. */
@@ -287,7 +280,7 @@ public final class Async {
     TaskState<?> task = TaskState.current();
     FutureState<T> future = FutureState.of(awaitable);
     if (future.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
-      return Timeout.<T, Exception>call(limit, timeout -> future.await());
+      return Timeout.<T, Exception>callWithin(limit, future::await);
     }
     WaitFuture ending = new WaitFuture(task.tasks(), ReturnWhen.ALL_COMPLETED, List.of(future));
     future.cancel();
@@ -295,7 +288,7 @@ public final class Async {
     try {
       return future.valueOrThrow();
     } catch (CancelledError cancelled) {
-      throw Timeout.expired(limit, cancelled);
+      throw Timeout.expired(limit.toString(), cancelled);
     }
   }
 

@@ -6,10 +6,9 @@ import io.dueloop.TimerHandle;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
-import io.dueloop.internal.util.Sneaky;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,51 +83,74 @@ public final class Timeout {
   /** As {@link #run}, for a block with a result. */
   public static <T extends @Nullable Object, E extends Exception> T call(
       Duration limit, ValueScope<T, E> scope) throws E, TimeoutException {
-    return callOrElse(
-        limit,
-        scope,
-        cause -> {
-          throw Sneaky.<RuntimeException>rethrow(expired(limit, cause));
-        });
-  }
-
-  static <T extends @Nullable Object, E extends Exception> T callUntil(long when, Body<T, E> body)
-      throws E, TimeoutException {
-    return Timeout.<T, E>callOrElse(
-        NEVER,
-        timeout -> {
-          timeout.rescheduleAt(when);
-          return body.call();
-        },
-        cause -> {
-          throw Sneaky.<RuntimeException>rethrow(
-              expired("the loop's time " + Nanos.text(when), cause));
-        });
-  }
-
-  static <T extends @Nullable Object, E extends Exception> T callOrElse(
-      Duration limit, ValueScope<T, E> scope, Function<CancelledError, ? extends T> late) throws E {
     Require.given(scope, "scope");
-    Timeout timeout = new Timeout();
-    timeout.rescheduleAfter(Require.given(limit, "limit"));
+    Timeout timeout = after(limit);
     try {
       return scope.call(timeout);
     } catch (CancelledError cancelled) {
-      if (!timeout.leave()) {
-        throw cancelled;
-      }
-      return late.apply(cancelled);
+      throw expired(limit.toString(), timeout.own(cancelled));
     } finally {
       timeout.leave();
     }
   }
 
-  static TimeoutException expired(Duration limit, CancelledError cause) {
-    return expired(limit.toString(), cause);
+  // Each form has a try block of its own, and does not wrap its body for a common one. Half the
+  // cost of a time-out that fires is two stack traces, and those cost by the frame.
+
+  static <T extends @Nullable Object, E extends Exception> T callWithin(
+      Duration limit, Body<T, E> body) throws E, TimeoutException {
+    Timeout timeout = after(limit);
+    try {
+      return body.call();
+    } catch (CancelledError cancelled) {
+      throw expired(limit.toString(), timeout.own(cancelled));
+    } finally {
+      timeout.leave();
+    }
+  }
+
+  static <T extends @Nullable Object, E extends Exception> T callUntil(long when, Body<T, E> body)
+      throws E, TimeoutException {
+    Timeout timeout = new Timeout();
+    timeout.rescheduleAt(when);
+    try {
+      return body.call();
+    } catch (CancelledError cancelled) {
+      throw expired("the loop's time " + Nanos.text(when), timeout.own(cancelled));
+    } finally {
+      timeout.leave();
+    }
+  }
+
+  static <T extends @Nullable Object, E extends Exception> T callOrElse(
+      Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
+    Timeout timeout = after(limit);
+    try {
+      return body.call();
+    } catch (CancelledError cancelled) {
+      Diagnostics.reportFailedCleanUp(timeout.cancelScope.task, timeout.own(cancelled));
+      return late.get();
+    } finally {
+      timeout.leave();
+    }
+  }
+
+  private static Timeout after(Duration limit) {
+    Timeout timeout = new Timeout();
+    timeout.rescheduleAfter(limit);
+    return timeout;
+  }
+
+  /** Ends the block. Returns the cancellation if it is this time-out's alone, or else throws it. */
+  private CancelledError own(CancelledError cancelled) {
+    if (!leave()) {
+      throw cancelled;
+    }
+    return cancelled;
   }
 
   /** The cause shows where the task was waiting. */
-  private static TimeoutException expired(String limit, CancelledError cause) {
+  static TimeoutException expired(String limit, CancelledError cause) {
     TimeoutException expired = new TimeoutException("The time-out, set to " + limit + ", fired");
     expired.initCause(cause);
     return expired;
