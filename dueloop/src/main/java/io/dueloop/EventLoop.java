@@ -418,7 +418,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     /**
      * Makes the loop spin, not sleep, for this long before each deadline, which trades CPU time for
      * punctuality. About 200 microseconds cover a wake-up on Linux. It also keeps the loop from
-     * waking less often while timers come in crowds. The default is zero.
+     * waking less often while timers come in crowds. The default is zero, with which the loop spins
+     * only when a sleep overran by less than usual.
      */
     public Builder spinBeforeDeadline(Duration spin) {
       spinNanos = Nanos.notNegative(spin, "spin");

@@ -4,6 +4,7 @@ import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.timer.Lateness;
+import io.dueloop.internal.timer.Oversleep;
 import io.dueloop.internal.timer.TimerEntry;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.watchdog.BusyTime;
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A poller waits in whole milliseconds, and Linux lets such a wait overrun by 0.1%. So the
  * poller gets only the part of the time that it cannot overshoot. For the rest, the thread parks in
  * short slices and polls between them.
+ *
+ * <p>A park overruns too. So the sleep is set to end a <em>lead</em> before the deadline, and the
+ * thread spins through whatever is left of the lead when it wakes. {@link Oversleep} chooses the
+ * lead, unless the user has set a longer one.
  */
 final class IdleWait {
   private static final long POLLER_MARGIN_NANOS = 200 * Nanos.MICRO;
@@ -36,6 +41,7 @@ final class IdleWait {
   private final Lateness lateness;
   private final BusyTime busyTime;
   private final long spinNanos;
+  private final Oversleep oversleep = new Oversleep();
   private long timersAtLastWait;
 
   /** The thread to unpark, or null if the sleep is in the poller. */
@@ -63,12 +69,12 @@ final class IdleWait {
     scheduler.ready.trimIfEmpty();
     VirtualClock virtual = scheduler.time.virtual();
     if (virtual == null || deadline == Nanos.NEVER) {
-      pollFor(waitUntil(deadline));
+      pollInRealTime(deadline);
     } else if (deadline <= scheduler.time.now()) {
       channels.pollNow();
     } else if (pending.holdsVirtualTime()) {
-      pollFor(HELD_CLOCK_NANOS);
-    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0)) {
+      pollFor(HELD_CLOCK_NANOS, 0);
+    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0, 0)) {
       checkJump(virtual, deadline);
       scheduler.time.jumpTo(deadline);
     }
@@ -78,14 +84,20 @@ final class IdleWait {
    * A wake-up costs as much as a hundred timers. So while timers come in crowds, the loop wakes for
    * them less often, unless it is set to spend CPU time on punctuality.
    */
-  private long waitUntil(long deadline) {
+  private void pollInRealTime(long deadline) {
     long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, scheduler.time.now());
-    if (nanos <= 0 || spinNanos > 0) {
-      return nanos;
+    if (nanos > 0 && spinNanos == 0 && hasRunACrowd() && nanos < CROWD_WAIT_NANOS) {
+      pollFor(CROWD_WAIT_NANOS, 0);
+    } else {
+      pollFor(nanos, Math.max(spinNanos, oversleep.leadNanos(nanos)));
     }
+  }
+
+  /** Since the last call. */
+  private boolean hasRunACrowd() {
     long sinceLastWait = lateness.timers() - timersAtLastWait;
     timersAtLastWait += sinceLastWait;
-    return sinceLastWait < CROWD ? nanos : Math.max(nanos, CROWD_WAIT_NANOS);
+    return sinceLastWait >= CROWD;
   }
 
   private boolean awaitsTheOutside() {
@@ -113,7 +125,7 @@ final class IdleWait {
   }
 
   /** Returns true if something happened, and false if the time, which is real, ran out. */
-  private boolean pollFor(long nanos) {
+  private boolean pollFor(long nanos, long leadNanos) {
     if (isWanted()) {
       channels.pollNow(); // A steady stream of hand-offs must not starve the sockets.
       return true;
@@ -121,7 +133,7 @@ final class IdleWait {
     long started = System.nanoTime();
     try {
       for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - started)) {
-        if (isWanted() || pause(left - spinNanos)) {
+        if (isWanted() || pause(left - leadNanos)) {
           return true;
         }
       }
@@ -147,13 +159,9 @@ final class IdleWait {
         : channels.pollNow() || sleep(Thread.currentThread(), nextSlice(nanos));
   }
 
-  /**
-   * Slices grow while the channels are quiet, since each costs a wake-up. The last is short, since
-   * a core wakes sooner from a short sleep.
-   */
+  /** Slices grow while the channels are quiet, since each costs a wake-up. */
   private long nextSlice(long nanos) {
-    long slice = Math.min(SLICE_NANOS * (1 + channels.quietPolls() / 4), nanos - 2 * SLICE_NANOS);
-    return Math.min(nanos, Math.max(SLICE_NANOS, slice));
+    return Math.min(nanos, SLICE_NANOS * (1 + channels.quietPolls() / 4));
   }
 
   private boolean sleep(@Nullable Thread parking, long nanos) {
@@ -169,7 +177,9 @@ final class IdleWait {
       if (parking == null) {
         return channels.poll(nanos);
       }
+      long started = System.nanoTime();
       LockSupport.parkNanos(this, nanos);
+      oversleep.record(nanos, System.nanoTime() - started);
       return false;
     } finally {
       scheduler.inbox.endSleep();

@@ -1,6 +1,6 @@
 /**
- * The timer queue, and the account of how late its timers are. It reads no clock: the time is an
- * argument.
+ * The timer queue, and the accounts of how late its timers and the loop's sleeps are. It reads no
+ * clock: the time is an argument.
  *
  * <p>It may use {@code queue}, {@code job} and {@code util}.
  */
