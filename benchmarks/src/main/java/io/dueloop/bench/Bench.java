@@ -29,15 +29,13 @@ final class Bench {
     }
     Results results = new Results();
     for (Workload workload : chosen) {
+      List<Contender> contenders = runnable(workload);
       for (int run = 1; run <= RUNS; run++) {
-        for (Contender contender : workload.contenders()) {
-          if (ONLY.matcher(contender.name()).find()) {
-            System.err.printf(
-                "%s, run %d of %d, %s: ", workload.name(), run, RUNS, contender.name());
-            double[] figures = Trial.fork(workload, contender);
-            System.err.println(Table.figures(workload, figures));
-            results.add(workload, contender, figures);
-          }
+        for (Contender contender : contenders) {
+          System.err.printf("%s, run %d of %d, %s: ", workload.name(), run, RUNS, contender.name());
+          double[] figures = Trial.fork(workload, contender);
+          System.err.println(Table.figures(workload, figures));
+          results.add(workload, contender, figures);
         }
       }
     }
@@ -47,6 +45,24 @@ final class Bench {
     if (chart != null) {
       Files.writeString(Path.of(chart), Chart.of(all, results));
     }
+  }
+
+  /** The contenders that were asked for and can run here. It says why the others cannot. */
+  private static List<Contender> runnable(Workload workload) {
+    List<Contender> runnable = new ArrayList<>();
+    for (Contender contender : workload.contenders()) {
+      if (ONLY.matcher(contender.name()).find()) {
+        contender
+            .obstacle()
+            .get()
+            .ifPresentOrElse(
+                why ->
+                    System.err.printf(
+                        "%s, %s is left out: %s%n", workload.name(), contender.name(), why),
+                () -> runnable.add(contender));
+      }
+    }
+    return runnable;
   }
 
   private static void usage(List<Workload> all, String asked) {

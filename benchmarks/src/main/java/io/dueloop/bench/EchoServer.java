@@ -4,31 +4,27 @@ import io.dueloop.EventLoop;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
+import io.dueloop.net.Tls;
 import io.dueloop.net.Transport;
 import io.dueloop.net.Transports;
 import io.dueloop.task.Async;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.IoHandlerFactory;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
 
 /** The contenders' echo servers, each on one thread where that can be chosen. */
 enum EchoServer {
@@ -36,19 +32,23 @@ enum EchoServer {
   STREAMS,
   NETTY_EPOLL,
   NETTY_NIO,
+  NETTY_IO_URING,
   VERTX,
   VIRTUAL_THREADS,
   SELECTOR;
 
   static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
+  /** Takes the server's name and, for TLS on Dueloop or Netty, a key store. */
   public static void main(String[] arguments) throws Exception {
+    SSLContext tls = arguments.length > 1 ? SelfSigned.context(Path.of(arguments[1])) : null;
+    NetOptions options =
+        tls == null ? NetOptions.defaults() : NetOptions.defaults().withTls(Tls.server(tls));
     switch (valueOf(arguments[0])) {
       case CALLBACKS -> {
         EventLoop loop = EventLoop.create();
         System.out.println(
-            Transports.listen(loop, ANY_PORT, NetOptions.defaults(), () -> Transport::write)
-                .port());
+            Transports.listen(loop, ANY_PORT, options, () -> Transport::write).port());
         loop.start();
       }
       case STREAMS -> {
@@ -56,11 +56,14 @@ enum EchoServer {
         loop.execute(
             () ->
                 Async.spawn(
-                    () -> System.out.println(Net.listen(ANY_PORT, EchoServer::stream).port())));
+                    () ->
+                        System.out.println(
+                            Net.listen(ANY_PORT, options, EchoServer::stream).port())));
         loop.start();
       }
-      case NETTY_EPOLL -> netty(EpollIoHandler.newFactory(), EpollServerSocketChannel.class);
-      case NETTY_NIO -> netty(NioIoHandler.newFactory(), NioServerSocketChannel.class);
+      case NETTY_EPOLL -> netty(NettyTransport.EPOLL, tls);
+      case NETTY_NIO -> netty(NettyTransport.NIO, tls);
+      case NETTY_IO_URING -> netty(NettyTransport.IO_URING, tls);
       case VERTX ->
           System.out.println(
               VertxScheduler.newVertx()
@@ -84,21 +87,20 @@ enum EchoServer {
     }
   }
 
-  private static void netty(IoHandlerFactory io, Class<? extends ServerChannel> channel)
+  private static void netty(NettyTransport transport, @Nullable SSLContext tls)
       throws InterruptedException {
-    SocketAddress bound =
-        new ServerBootstrap()
-            .group(new MultiThreadIoEventLoopGroup(1, io))
-            .channel(channel)
-            .childHandler(new NettyEcho())
-            .bind(ANY_PORT)
-            .sync()
-            .channel()
-            .localAddress();
-    System.out.println(((InetSocketAddress) bound).getPort());
+    transport.serve(
+        transport.newGroup(),
+        pipeline -> {
+          if (tls != null) {
+            SSLEngine engine = tls.createSSLEngine();
+            engine.setUseClientMode(false);
+            pipeline.addLast(new SslHandler(engine));
+          }
+          pipeline.addLast(new NettyEcho());
+        });
   }
 
-  @ChannelHandler.Sharable
   private static final class NettyEcho extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object data) {

@@ -11,14 +11,17 @@ import static io.dueloop.bench.Workloads.VIRTUAL;
 import io.dueloop.bench.Workload.Contender;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The workloads of sockets, and how each peer is set up for them. */
 final class NetworkWorkloads {
 
+  private static final List<String> SERVER_CPU = List.of("µs of the server's CPU");
+
   private NetworkWorkloads() {}
 
   static List<Workload> all() {
-    return List.of(echo(), sendFile());
+    return List.of(echo(), tlsEcho(), http(), sendFile());
   }
 
   private static Workload echo() {
@@ -28,8 +31,14 @@ final class NetworkWorkloads {
                 ours("Dueloop, callbacks", () -> EchoClient.against(EchoServer.CALLBACKS))
                     .against(EPOLL),
                 ours("Dueloop, streams", () -> EchoClient.against(EchoServer.STREAMS)).against(NIO),
+                ours(
+                        "Dueloop, streams, no JVM flag",
+                        () -> EchoClient.againstWithNoFlag(EchoServer.STREAMS))
+                    .against(NIO),
                 peer(EPOLL, () -> EchoClient.against(EchoServer.NETTY_EPOLL)),
                 peer(NIO, () -> EchoClient.against(EchoServer.NETTY_NIO)),
+                peer("Netty io_uring", () -> EchoClient.against(EchoServer.NETTY_IO_URING))
+                    .unless(NettyTransport::whyNoIoUring),
                 peer(VERTX, () -> EchoClient.against(EchoServer.VERTX)),
                 peer(VIRTUAL, () -> EchoClient.against(EchoServer.VIRTUAL_THREADS)),
                 floor("bare Selector", () -> EchoClient.against(EchoServer.SELECTOR))));
@@ -38,12 +47,38 @@ final class NetworkWorkloads {
             loop ->
                 contenders.add(
                     peer(loop, () -> EchoClient.against(Python.command(loop, "echo", 0)))));
+    return new Workload("echo", "TCP echo of 1 KiB on 50 connections", SERVER_CPU, 1, contenders);
+  }
+
+  private static Workload tlsEcho() {
     return new Workload(
-        "echo",
-        "TCP echo of 1 KiB on 50 connections",
-        List.of("µs of the server's CPU"),
+        "tls-echo",
+        "TLS echo of 1 KiB on 50 connections, on the JDK's engine",
+        SERVER_CPU,
         1,
-        contenders);
+        List.of(
+            ours("Dueloop, callbacks", () -> EchoClient.overTls(EchoServer.CALLBACKS))
+                .against(EPOLL),
+            ours("Dueloop, streams", () -> EchoClient.overTls(EchoServer.STREAMS)).against(NIO),
+            peer(EPOLL, () -> EchoClient.overTls(EchoServer.NETTY_EPOLL)),
+            peer(NIO, () -> EchoClient.overTls(EchoServer.NETTY_NIO))));
+  }
+
+  private static Workload http() {
+    return new Workload(
+        "http",
+        "Netty's HTTP server under wrk, on 50 connections",
+        List.of("µs of the server's CPU", "µs elapsed"),
+        2,
+        Stream.of(
+                ours("Dueloop, NIO", () -> Wrk.against(HttpServer.DUELOOP, NettyTransport.NIO))
+                    .against(NIO),
+                ours("Dueloop, epoll", () -> Wrk.against(HttpServer.DUELOOP, NettyTransport.EPOLL))
+                    .against(EPOLL),
+                peer(NIO, () -> Wrk.against(HttpServer.NETTY, NettyTransport.NIO)),
+                peer(EPOLL, () -> Wrk.against(HttpServer.NETTY, NettyTransport.EPOLL)))
+            .map(contender -> contender.unless(Wrk::whyMissing))
+            .toList());
   }
 
   private static Workload sendFile() {

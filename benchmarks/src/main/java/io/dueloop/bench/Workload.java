@@ -1,6 +1,8 @@
 package io.dueloop.bench;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,35 +29,45 @@ record Workload(
    * One way to do the job.
    *
    * @param rival the peer to compare one of ours with, or null for the best
+   * @param obstacle says why it cannot run on this machine, if so
    */
   record Contender(
-      String name, Role role, List<String> jvmFlags, @Nullable String rival, Measure measure) {
+      String name,
+      Role role,
+      List<String> jvmFlags,
+      @Nullable String rival,
+      Measure measure,
+      Supplier<Optional<String>> obstacle) {
     private static final List<String> CARRY =
         List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
     static Contender ours(String name, Measure measure) {
-      return new Contender(name, Role.OURS, CARRY, null, measure);
+      return new Contender(name, Role.OURS, CARRY, null, measure, Optional::empty);
     }
 
     static Contender peer(String name, Measure measure) {
-      return new Contender(name, Role.PEER, List.of(), null, measure);
+      return new Contender(name, Role.PEER, List.of(), null, measure, Optional::empty);
     }
 
     static Contender floor(String name, Measure measure) {
-      return new Contender(name, Role.FLOOR, List.of(), null, measure);
+      return new Contender(name, Role.FLOOR, List.of(), null, measure, Optional::empty);
     }
 
     Contender withFlags(String... flags) {
-      return new Contender(name, role, List.of(flags), rival, measure);
+      return new Contender(name, role, List.of(flags), rival, measure, obstacle);
     }
 
     /** With the flag for carried tasks, for a peer that is Dueloop on real sockets. */
     Contender carrying() {
-      return new Contender(name, role, CARRY, rival, measure);
+      return new Contender(name, role, CARRY, rival, measure, obstacle);
     }
 
     Contender against(String peer) {
-      return new Contender(name, role, jvmFlags, peer, measure);
+      return new Contender(name, role, jvmFlags, peer, measure, obstacle);
+    }
+
+    Contender unless(Supplier<Optional<String>> obstacle) {
+      return new Contender(name, role, jvmFlags, rival, measure, obstacle);
     }
   }
 }

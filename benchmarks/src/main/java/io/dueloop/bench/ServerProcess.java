@@ -1,0 +1,29 @@
+package io.dueloop.bench;
+
+import java.io.IOException;
+import java.util.List;
+
+/** A server in a process of its own, which prints its port on loopback. */
+final class ServerProcess implements AutoCloseable {
+  final int port;
+  private final Process process;
+
+  ServerProcess(List<String> command) throws IOException {
+    process = Trial.start(command);
+    String line = process.inputReader().readLine();
+    Meter.check(line != null, "the server did not start: see above");
+    port = Integer.parseInt(line);
+  }
+
+  /**
+   * Of all its threads. Linux counts it exactly and rounds to 10 ms, which is 0.5% of two seconds.
+   */
+  long cpuNanos() {
+    return process.info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
