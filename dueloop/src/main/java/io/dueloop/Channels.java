@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,11 @@ final class Channels {
     Watch watch = watch(channel, ops);
     watch.writer = watch.replace(watch.writer, new ChannelCallback(watch, ops, callback));
     return watch.writer;
+  }
+
+  /** See {@link io.dueloop.internal.LoopAccess#setShortcut}. */
+  static void setShortcut(Handle reader, BooleanSupplier shortcut) {
+    ((ChannelCallback) reader).shortcut = shortcut;
   }
 
   private static int supported(SelectableChannel channel, int wanted, String otherwise) {
@@ -243,6 +249,7 @@ final class Channels {
     /** Null once cancelled. */
     @Nullable Runnable callback;
 
+    @Nullable BooleanSupplier shortcut;
     boolean queued;
 
     ChannelCallback(Watch watch, int ops, Runnable callback) {
@@ -252,7 +259,7 @@ final class Channels {
     }
 
     void offer(int readyOps) {
-      if ((readyOps & ops) != 0 && !queued) {
+      if ((readyOps & ops) != 0 && !queued && (shortcut == null || !shortcut.getAsBoolean())) {
         queued = true;
         scheduler.ready.add(this);
       }

@@ -199,6 +199,15 @@ final class Iteration {
     return type.cast(ready.first());
   }
 
+  /** See {@link LoopAccess#retract}. */
+  boolean retract(Runnable entry) {
+    if (!inBatch || ready.tail() == batchEnd || ready.get(ready.tail() - 1) != entry) {
+      return false;
+    }
+    ready.removeLast();
+    return true;
+  }
+
   /** From any thread. See {@link LoopAccess#replaceTraceSink}. */
   synchronized boolean replaceTraceSink(@Nullable TraceSink expected, @Nullable TraceSink next) {
     Tracer present = tracer;

@@ -78,7 +78,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   private Consumer<@Nullable IOException> onClosed = failure -> {};
   private @Nullable TlsLayer tls;
   private @Nullable Promise<SSLSession> upgrade;
-  private @Nullable OutputListener outputListener;
+  private @Nullable StreamListener streamListener;
   private @Nullable Handle drainLimit;
   private @Nullable ByteBuffer held;
   private @Nullable Handle closeLimit;
@@ -273,6 +273,27 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     setReadingPaused(false);
   }
 
+  @Override
+  public void beforeWait() {
+    requireNonNull(streamListener).beforeWait();
+  }
+
+  @Override
+  public boolean wakeReader() {
+    return streamListener != null && streamListener.wakeReader();
+  }
+
+  @Override
+  public void readNow() {
+    try {
+      socket.readNow();
+    } catch (Throwable error) {
+      // Such as a stack overflow. Some bytes may be lost, so no later ones may be read.
+      end(new IOException("A read failed with " + error, error), true);
+      throw error;
+    }
+  }
+
   private void setReadingPaused(boolean paused) {
     access.check(paused ? "pauseReading" : "resumeReading");
     readingPaused = paused;
@@ -333,15 +354,15 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     socket.expectInput();
   }
 
-  void setOutputListener(OutputListener listener) {
-    outputListener = listener;
+  void setStreamListener(StreamListener listener) {
+    streamListener = listener;
   }
 
   @Override
   public void close() {
     access.check("close");
-    if (outputListener != null) {
-      outputListener.beforeClose();
+    if (streamListener != null) {
+      streamListener.beforeClose();
     }
     if (closing) {
       return;
@@ -502,8 +523,8 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
         : Origin.nameOf(protocol.getClass()) + " on " + connection;
   }
 
-  /** What a stream needs to know of the output, beyond what a protocol is told. */
-  interface OutputListener {
+  /** What a stream needs to know, beyond what a protocol is told. */
+  interface StreamListener {
     /** A write has failed, and input goes on. This call may come from within a write. */
     void onDraining();
 
@@ -512,6 +533,12 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
 
     /** This side is about to close. The listener may still fail the connection. */
     void beforeClose();
+
+    /** See {@link Layer.Owner#wakeReader}. */
+    boolean wakeReader();
+
+    /** See {@link Source#beforeWait}. */
+    void beforeWait();
   }
 
   private final class Inbound implements Layer.Above {
@@ -554,8 +581,8 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
         failure = cause;
         drainLimit = loop.callLater(ofNanos(options.values.closeNanos), job(() -> end(cause)));
         access.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
-        if (outputListener != null) {
-          outputListener.onDraining();
+        if (streamListener != null) {
+          streamListener.onDraining();
         }
         updateReading();
       }
@@ -577,8 +604,8 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
         writingPaused = false;
         callProtocol(Protocol::resumeWriting);
       }
-      if (outputListener != null) {
-        outputListener.onSent();
+      if (streamListener != null) {
+        streamListener.onSent();
       }
     }
   }

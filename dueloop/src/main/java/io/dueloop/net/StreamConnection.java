@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.World;
+import io.dueloop.internal.socket.SharedBuffers;
+import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.stream.StreamInput;
@@ -39,12 +41,13 @@ final class StreamConnection implements Connection {
 
   private StreamConnection(SocketTransport transport) {
     this.transport = transport;
-    input = new StreamInput(transport);
-    output = new StreamOutput(transport);
+    SpareArrays spares = SharedBuffers.of(transport.access).spares;
+    input = new StreamInput(transport, spares);
+    output = new StreamOutput(transport, spares);
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);
-    transport.setOutputListener(
-        new SocketTransport.OutputListener() {
+    transport.setStreamListener(
+        new SocketTransport.StreamListener() {
           @Override
           public void onDraining() {
             input.drain();
@@ -59,6 +62,16 @@ final class StreamConnection implements Connection {
           @Override
           public void beforeClose() {
             output.abandonFile();
+          }
+
+          @Override
+          public boolean wakeReader() {
+            return input.wakeToRead();
+          }
+
+          @Override
+          public void beforeWait() {
+            output.pushEarly();
           }
         });
   }

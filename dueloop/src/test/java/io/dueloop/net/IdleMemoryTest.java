@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.internal.socket.SharedBuffers;
+import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.StreamInput;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
@@ -42,7 +43,10 @@ class IdleMemoryTest extends NetFixture {
   /** Follows the fields of the network's objects, except the buffers that the loop shares. */
   private static long bufferBytes(@Nullable Object object, Set<Object> seen)
       throws IllegalAccessException {
-    if (object == null || object instanceof SharedBuffers || !seen.add(object)) {
+    if (object == null
+        || object instanceof SharedBuffers
+        || object instanceof SpareArrays
+        || !seen.add(object)) {
       return 0;
     }
     if (object instanceof byte[] array) {

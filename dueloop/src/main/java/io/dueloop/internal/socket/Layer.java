@@ -29,11 +29,20 @@ public interface Layer {
     /** Notes that bytes have moved, for the idle limit. */
     void touch();
 
+    /**
+     * Called within a poll that has found input. Wakes the task that waits for it, if there is one,
+     * and returns whether it did. That task then calls {@link SocketLayer#readNow}.
+     */
+    boolean wakeReader();
+
     /** Wraps work for this connection, so that reports name the connection. */
     Runnable job(Runnable work);
   }
 
-  /** What a layer tells the one above it, in calls that come straight from the loop. */
+  /**
+   * What a layer tells the one above it, in calls that come straight from the loop or from a task's
+   * read.
+   */
   interface Above {
     void onData(ByteBuffer data);
 

@@ -6,7 +6,8 @@ import java.nio.ByteBuffer;
 
 /**
  * The buffers that all sockets of a loop share, so that an idle one needs none. Each is in use only
- * within one call, and those for input only in calls that come straight from the loop.
+ * within one call, and those for input only in calls that come straight from the loop or from a
+ * task's read, since neither can be inside another.
  */
 public final class SharedBuffers {
   static final int SIZE = 64 << 10;
@@ -18,6 +19,8 @@ public final class SharedBuffers {
    * thread.
    */
   final ByteBuffer output = ByteBuffer.allocateDirect(SIZE);
+
+  public final SpareArrays spares = new SpareArrays();
 
   /** These two grow when a TLS engine asks for more. */
   ByteBuffer decrypted = ByteBuffer.allocate(1024);

@@ -68,6 +68,7 @@ public final class SocketLayer implements Layer {
   public void setReading(boolean on) {
     if (on && reader == null && !inputEnded && canWatch()) {
       reader = loop.addReader(channel, owner.job(this::read));
+      LoopAccess.of(loop).setShortcut(reader, owner::wakeReader);
     } else if (!on && reader != null) {
       reader.cancel();
       reader = null;
@@ -230,6 +231,11 @@ public final class SocketLayer implements Layer {
     if (writer != null && channel.isOpen()) {
       flush();
     }
+    readNow();
+  }
+
+  /** Reads once, if it is reading. Not for a call from within a protocol's callback. */
+  public void readNow() {
     if (reader != null && channel.isOpen()) {
       read();
     }

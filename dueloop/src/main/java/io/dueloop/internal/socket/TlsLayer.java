@@ -48,8 +48,8 @@ public final class TlsLayer implements Layer, Layer.Above {
   private final SocketLayer socket;
   private final SSLEngine engine;
   private final SharedBuffers buffers;
-  private final ByteQueue incoming = new ByteQueue();
-  private final ByteQueue outgoing = new ByteQueue();
+  private final ByteQueue incoming;
+  private final ByteQueue outgoing;
   private final Runnable established;
   private final Handle handshakeLimit;
   private final boolean closeNotifyRequired;
@@ -103,6 +103,8 @@ public final class TlsLayer implements Layer, Layer.Above {
     this.handshakeLimit = handshakeLimit;
     this.established = established;
     buffers = SharedBuffers.of(loop);
+    incoming = new ByteQueue(buffers.spares);
+    outgoing = new ByteQueue(buffers.spares);
     sendingData = socket.unsentBytes() > 0;
     incoming.add(early);
     socket.setAbove(this);
@@ -214,8 +216,8 @@ public final class TlsLayer implements Layer, Layer.Above {
    *   <li>tells the socket whether more input is wanted.
    * </ol>
    *
-   * @param mayRead true only in a call straight from the loop, since input uses a shared buffer and
-   *     calls the protocol
+   * @param mayRead true only in a call straight from the loop or a task's read, since input uses a
+   *     shared buffer and calls the protocol
    */
   private void advance(boolean mayRead) {
     shareLeft = FAIR_SHARE;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Promise;
@@ -25,8 +26,11 @@ public final class StreamInput {
   private static final byte[] LINE_FEED = {'\n'};
 
   private final Source source;
-  private final ByteQueue buffer = new ByteQueue();
+  private final ByteQueue buffer;
+
+  /** What the reading task awaits. Its value is whether the task is to fetch the input itself. */
   private @Nullable Promise<Boolean> reader;
+
   private int readAhead = READ_AHEAD;
   private int needed;
   private boolean paused;
@@ -34,7 +38,12 @@ public final class StreamInput {
   private boolean closed;
 
   public StreamInput(Source source) {
+    this(source, null);
+  }
+
+  public StreamInput(Source source, @Nullable SpareArrays spares) {
     this.source = source;
+    this.buffer = new ByteQueue(spares);
   }
 
   public void received(ByteBuffer data) {
@@ -70,8 +79,17 @@ public final class StreamInput {
 
   public void wake() {
     if (reader != null) {
-      reader.complete(true);
+      reader.complete(false);
     }
+  }
+
+  /**
+   * The source has input. Wakes the task that waits, to fetch it with {@link Source#readNow}, which
+   * saves an iteration. Returns false if none waits. A task that is cancelled first fetches
+   * nothing.
+   */
+  public boolean wakeToRead() {
+    return reader != null && reader.complete(true);
   }
 
   private void setPaused(boolean pause) {
@@ -106,10 +124,15 @@ public final class StreamInput {
         throw Rethrown.copyOf(source.failureOrClosed());
       }
       setPaused(false);
+      source.beforeWait();
+      Promise<Boolean> mustFetch = new Promise<>((EventLoop) source.access().loop());
       needed = count;
-      reader = new Promise<>((EventLoop) source.access().loop());
+      reader = mustFetch;
       try {
-        Awaits.awaitUnchecked(reader);
+        Awaits.awaitUnchecked(mustFetch);
+        if (mustFetch.resultNow()) {
+          source.readNow();
+        }
       } finally {
         reader = null;
         needed = 0;

@@ -2,6 +2,7 @@ package io.dueloop.internal.stream;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
@@ -26,7 +27,7 @@ public final class StreamOutput {
   private static final int FAIR_SHARE = 256 << 10;
 
   private final Sink sink;
-  private final ByteQueue gathered = new ByteQueue();
+  private final ByteQueue gathered;
   private final Runnable pusher;
 
   /** The tasks that wait, in order. The first is woken whenever writing is not paused. */
@@ -48,15 +49,30 @@ public final class StreamOutput {
   private boolean shut;
 
   public StreamOutput(Sink sink) {
+    this(sink, null);
+  }
+
+  public StreamOutput(Sink sink, @Nullable SpareArrays spares) {
     this.sink = sink;
-    this.pusher =
-        sink.job(
-            () -> {
-              pushQueued = false;
-              sinceLastYield = 0;
-              push();
-              wake();
-            });
+    this.gathered = new ByteQueue(spares);
+    this.pusher = sink.job(this::runPush);
+  }
+
+  private void runPush() {
+    pushQueued = false;
+    sinceLastYield = 0;
+    push();
+    wake();
+  }
+
+  /**
+   * For a task that is about to wait for the peer, which may itself be waiting for what is
+   * gathered. Runs the queued push now, if nothing has been queued behind it.
+   */
+  public void pushEarly() {
+    if (pushQueued && sink.access().retract(pusher)) {
+      runPush();
+    }
   }
 
   public void write(ByteBuffer data) throws IOException {
@@ -247,9 +263,11 @@ public final class StreamOutput {
   /** Hands the gathered writes to the sink. */
   public void push() {
     if (!gathered.isEmpty()) {
-      ByteBuffer data = gathered.view();
-      gathered.clear();
-      sink.send(data);
+      try {
+        sink.send(gathered.view());
+      } finally {
+        gathered.clear();
+      }
     }
   }
 
