@@ -4,6 +4,7 @@ import io.dueloop.bench.Workload.Contender;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -31,9 +32,14 @@ final class Bench {
     for (Workload workload : chosen) {
       List<Contender> contenders = runnable(workload);
       for (int run = 1; run <= RUNS; run++) {
-        for (Contender contender : contenders) {
+        List<double[]> together = runServers(contenders);
+        for (int i = 0; i < contenders.size(); i++) {
+          Contender contender = contenders.get(i);
           System.err.printf("%s, run %d of %d, %s: ", workload.name(), run, RUNS, contender.name());
-          double[] figures = Trial.fork(workload, contender);
+          double[] figures =
+              together.isEmpty()
+                  ? Trial.fork(workload, contender)
+                  : Arrays.copyOf(together.get(i), workload.units().size());
           System.err.println(Table.figures(workload, figures));
           results.add(workload, contender, figures);
         }
@@ -45,6 +51,15 @@ final class Bench {
     if (chart != null) {
       Files.writeString(Path.of(chart), Chart.of(all, results));
     }
+  }
+
+  /** Returns no figures unless the contenders are servers, which run together. */
+  private static List<double[]> runServers(List<Contender> contenders) throws Exception {
+    if (contenders.isEmpty() || !(contenders.get(0).measure() instanceof ServerTrial)) {
+      return List.of();
+    }
+    return ServerTrial.together(
+        contenders.stream().map(each -> (ServerTrial) each.measure()).toList());
   }
 
   /** The contenders that were asked for and can run here. It says why the others cannot. */

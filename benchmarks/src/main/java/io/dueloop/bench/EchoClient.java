@@ -9,8 +9,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -20,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class EchoClient {
   private static final int CONNECTIONS = 50;
   private static final int SIZE = 1024;
-  private static final int WARM_UP_ROUNDS = 6_000;
-  private static final int MEASURED_ROUNDS = 5_000;
+  private static final int TURNS = 100;
+  private static final int ROUNDS_IN_A_TURN = 50;
   private static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
   private record Link(ReadableByteChannel input, WritableByteChannel output) {}
@@ -30,7 +28,7 @@ final class EchoClient {
   private final ByteBuffer request = ByteBuffer.allocateDirect(SIZE);
   private final ByteBuffer reply = ByteBuffer.allocateDirect(SIZE);
 
-  EchoClient(int port, @Nullable SSLContext tls) throws IOException {
+  private EchoClient(int port, @Nullable SSLContext tls) throws IOException {
     InetSocketAddress address = new InetSocketAddress("127.0.0.1", port);
     for (int i = 0; i < CONNECTIONS; i++) {
       links.add(tls == null ? connect(address) : connect(address, tls));
@@ -52,45 +50,30 @@ final class EchoClient {
         Channels.newChannel(socket.getOutputStream()));
   }
 
-  static double[] against(EchoServer server) throws Exception {
-    return against(Trial.java(CARRY, EchoServer.class, server.name()));
+  static ServerTrial against(EchoServer server) {
+    return against(ServerTrial.java(CARRY, EchoServer.class, server.name()));
   }
 
-  static double[] againstWithNoFlag(EchoServer server) throws Exception {
-    return against(Trial.java(List.of(), EchoServer.class, server.name()));
+  static ServerTrial againstWithNoFlag(EchoServer server) {
+    return against(ServerTrial.java(List.of(), EchoServer.class, server.name()));
   }
 
   /** The command starts a server that prints its port. */
-  static double[] against(List<String> command) throws Exception {
-    return measure(command, null);
+  static ServerTrial against(List<String> command) {
+    return new ServerTrial(() -> command, port -> new EchoClient(port, null)::takeTurn, TURNS);
   }
 
-  static double[] overTls(EchoServer server) throws Exception {
-    Path directory = Files.createTempDirectory("dueloop-bench");
-    Path keys = directory.resolve("keys.p12");
-    try {
-      SelfSigned.write(keys);
-      return measure(
-          Trial.java(CARRY, EchoServer.class, server.name(), keys.toString()),
-          SelfSigned.context(keys));
-    } finally {
-      Files.deleteIfExists(keys);
-      Files.delete(directory);
-    }
+  static ServerTrial overTls(EchoServer server) {
+    return new ServerTrial(
+        () ->
+            ServerTrial.java(
+                CARRY, EchoServer.class, server.name(), SelfSigned.keyStore().toString()),
+        port -> new EchoClient(port, SelfSigned.context(SelfSigned.keyStore()))::takeTurn,
+        TURNS);
   }
 
-  private static double[] measure(List<String> command, @Nullable SSLContext tls) throws Exception {
-    try (ServerProcess server = new ServerProcess(command)) {
-      EchoClient client = new EchoClient(server.port, tls);
-      client.exchange(WARM_UP_ROUNDS);
-      long before = server.cpuNanos();
-      long requests = client.exchange(MEASURED_ROUNDS);
-      return new double[] {(server.cpuNanos() - before) / 1e3 / requests};
-    }
-  }
-
-  long exchange(int rounds) throws IOException {
-    for (int round = 0; round < rounds; round++) {
+  private long takeTurn() throws IOException {
+    for (int round = 0; round < ROUNDS_IN_A_TURN; round++) {
       for (int i = 0; i < CONNECTIONS; i++) {
         for (reply.clear(); reply.hasRemaining(); ) {
           Meter.check(links.get(i).input().read(reply) > 0, "the server closed a connection");
@@ -99,7 +82,7 @@ final class EchoClient {
         send(i);
       }
     }
-    return (long) rounds * CONNECTIONS;
+    return ROUNDS_IN_A_TURN * CONNECTIONS;
   }
 
   private void send(int connection) throws IOException {

@@ -28,25 +28,23 @@ final class NetworkWorkloads {
     List<Contender> contenders =
         new ArrayList<>(
             List.of(
-                ours("Dueloop, callbacks", () -> EchoClient.against(EchoServer.CALLBACKS))
-                    .against(EPOLL),
-                ours("Dueloop, streams", () -> EchoClient.against(EchoServer.STREAMS)).against(NIO),
+                ours("Dueloop, callbacks", EchoClient.against(EchoServer.CALLBACKS)).against(EPOLL),
+                ours("Dueloop, streams", EchoClient.against(EchoServer.STREAMS)).against(NIO),
                 ours(
                         "Dueloop, streams, no JVM flag",
-                        () -> EchoClient.againstWithNoFlag(EchoServer.STREAMS))
+                        EchoClient.againstWithNoFlag(EchoServer.STREAMS))
                     .against(NIO),
-                peer(EPOLL, () -> EchoClient.against(EchoServer.NETTY_EPOLL)),
-                peer(NIO, () -> EchoClient.against(EchoServer.NETTY_NIO)),
-                peer("Netty io_uring", () -> EchoClient.against(EchoServer.NETTY_IO_URING))
+                peer(EPOLL, EchoClient.against(EchoServer.NETTY_EPOLL)),
+                peer(NIO, EchoClient.against(EchoServer.NETTY_NIO)),
+                peer("Netty io_uring", EchoClient.against(EchoServer.NETTY_IO_URING))
                     .unless(NettyTransport::whyNoIoUring),
-                peer(VERTX, () -> EchoClient.against(EchoServer.VERTX)),
-                peer(VIRTUAL, () -> EchoClient.against(EchoServer.VIRTUAL_THREADS)),
-                floor("bare Selector", () -> EchoClient.against(EchoServer.SELECTOR))));
+                peer(VERTX, EchoClient.against(EchoServer.VERTX)),
+                peer(VIRTUAL, EchoClient.against(EchoServer.VIRTUAL_THREADS)),
+                floor("bare Selector", EchoClient.against(EchoServer.SELECTOR))));
     Python.loops()
         .forEach(
             loop ->
-                contenders.add(
-                    peer(loop, () -> EchoClient.against(Python.command(loop, "echo", 0)))));
+                contenders.add(peer(loop, EchoClient.against(Python.command(loop, "echo", 0)))));
     return new Workload("echo", "TCP echo of 1 KiB on 50 connections", SERVER_CPU, 1, contenders);
   }
 
@@ -57,11 +55,10 @@ final class NetworkWorkloads {
         SERVER_CPU,
         1,
         List.of(
-            ours("Dueloop, callbacks", () -> EchoClient.overTls(EchoServer.CALLBACKS))
-                .against(EPOLL),
-            ours("Dueloop, streams", () -> EchoClient.overTls(EchoServer.STREAMS)).against(NIO),
-            peer(EPOLL, () -> EchoClient.overTls(EchoServer.NETTY_EPOLL)),
-            peer(NIO, () -> EchoClient.overTls(EchoServer.NETTY_NIO))));
+            ours("Dueloop, callbacks", EchoClient.overTls(EchoServer.CALLBACKS)).against(EPOLL),
+            ours("Dueloop, streams", EchoClient.overTls(EchoServer.STREAMS)).against(NIO),
+            peer(EPOLL, EchoClient.overTls(EchoServer.NETTY_EPOLL)),
+            peer(NIO, EchoClient.overTls(EchoServer.NETTY_NIO))));
   }
 
   private static Workload http() {
@@ -71,12 +68,12 @@ final class NetworkWorkloads {
         List.of("µs of the server's CPU", "µs elapsed"),
         2,
         Stream.of(
-                ours("Dueloop, NIO", () -> Wrk.against(HttpServer.DUELOOP, NettyTransport.NIO))
+                ours("Dueloop, NIO", Wrk.against(HttpServer.DUELOOP, NettyTransport.NIO))
                     .against(NIO),
-                ours("Dueloop, epoll", () -> Wrk.against(HttpServer.DUELOOP, NettyTransport.EPOLL))
+                ours("Dueloop, epoll", Wrk.against(HttpServer.DUELOOP, NettyTransport.EPOLL))
                     .against(EPOLL),
-                peer(NIO, () -> Wrk.against(HttpServer.NETTY, NettyTransport.NIO)),
-                peer(EPOLL, () -> Wrk.against(HttpServer.NETTY, NettyTransport.EPOLL)))
+                peer(NIO, Wrk.against(HttpServer.NETTY, NettyTransport.NIO)),
+                peer(EPOLL, Wrk.against(HttpServer.NETTY, NettyTransport.EPOLL)))
             .map(contender -> contender.unless(Wrk::whyMissing))
             .toList());
   }

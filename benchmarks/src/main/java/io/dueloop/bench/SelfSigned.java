@@ -1,6 +1,7 @@
 package io.dueloop.bench;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -9,14 +10,29 @@ import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A TLS identity that trusts itself, in a file that a client and a server share. */
 final class SelfSigned {
   private static final String PASSWORD = "only-for-the-benchmark";
 
+  private static @Nullable Path keyStore;
+
   private SelfSigned() {}
 
-  static void write(Path file) throws IOException, InterruptedException {
+  /** Made at the first call, and deleted as this JVM exits. */
+  static Path keyStore() throws IOException, InterruptedException {
+    if (keyStore == null) {
+      Path directory = Files.createTempDirectory("dueloop-bench");
+      directory.toFile().deleteOnExit();
+      keyStore = directory.resolve("keys.p12");
+      keyStore.toFile().deleteOnExit();
+      write(keyStore);
+    }
+    return keyStore;
+  }
+
+  private static void write(Path file) throws IOException, InterruptedException {
     Path keytool = Path.of(System.getProperty("java.home"), "bin", "keytool");
     List<String> command =
         new ArrayList<>(List.of(keytool.toString(), "-keystore", file.toString()));
