@@ -162,7 +162,7 @@ final class EngineAccess extends LoopAccess {
   }
 
   @Override
-  public void passBaton(Thread thread) {
+  public void passBaton(@Nullable Thread thread) {
     scheduler.ownership.passBaton(thread);
   }
 

@@ -128,7 +128,7 @@ final class Lifecycle {
     this.mode = mode;
     scheduler.onOwnThread = onOwnThread;
     stop.setRunner(Thread.currentThread());
-    scheduler.ownership.passBaton(Thread.currentThread());
+    scheduler.ownership.setRunner(Thread.currentThread());
     try {
       outer = CurrentLoop.get();
       CurrentLoop.set(engine.access);
@@ -181,7 +181,7 @@ final class Lifecycle {
       return false;
     }
     busyTime.runEnds();
-    scheduler.ownership.passBaton(null);
+    scheduler.ownership.setRunner(null);
     running = false;
     return true;
   }
@@ -195,7 +195,7 @@ final class Lifecycle {
       engine.access.runEnded();
       busyTime.runEnds();
       stop.setRunner(null);
-      scheduler.ownership.passBaton(null);
+      scheduler.ownership.setRunner(null);
       scheduler.ownership.setOwner(null);
       running = false;
       closedInTime = inTime;

@@ -35,11 +35,11 @@ final class Stepper implements SteppedLoop {
   @Override
   public void step() {
     CurrentLoop.set(engine.access);
-    scheduler.ownership.passBaton(Thread.currentThread());
+    scheduler.ownership.setRunner(Thread.currentThread());
     try {
       engine.iteration.run(false, Nanos.NEVER);
     } finally {
-      scheduler.ownership.passBaton(null);
+      scheduler.ownership.setRunner(null);
       CurrentLoop.set(null);
     }
   }

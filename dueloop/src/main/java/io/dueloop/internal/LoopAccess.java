@@ -178,8 +178,11 @@ public abstract class LoopAccess {
   /** Throws if the calling task must not suspend where it is. */
   public abstract void checkSuspend();
 
-  /** Makes a thread the one that is in the loop. Only the present one may call this. */
-  public abstract void passBaton(Thread thread);
+  /**
+   * Passes the baton to the thread of a task, or with null back to that of the run. Only its holder
+   * may call this.
+   */
+  public abstract void passBaton(@Nullable Thread thread);
 
   /**
    * For a task that has ended its step on a thread of its own. If the next thing that the loop

@@ -10,7 +10,13 @@ import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
 import io.dueloop.testing.Threads;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +26,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -155,6 +163,63 @@ class HazardTest extends LoopFixture {
     loop.runUntilIdle();
     assertThat(log).containsExactly("true@0", "slept@2000");
     assertThat(Thread.interrupted()).isFalse();
+  }
+
+  /** A blocking channel takes over what an interrupt of its thread reaches, and then clears it. */
+  @Test
+  void anInterruptDuringAStepStopsTheRunAfterACallbackUsedABlockingChannel(
+      @TempDir Path directory) {
+    Thread runner = Thread.currentThread();
+    Async.spawn(
+        loop,
+        () -> {
+          Async.sleep(ofSeconds(2));
+          Future<?> sent = Threads.inBackground(Executors.callable(runner::interrupt));
+          while (!sent.isDone()) {
+            Thread.onSpinWait();
+          }
+          Async.sleep(ofSeconds(1));
+          note("went on");
+        });
+    loop.callLater(
+        ofSeconds(1),
+        () -> {
+          try (FileChannel file =
+              FileChannel.open(
+                  directory.resolve("file"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            note(file.write(ByteBuffer.allocate(3)));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+    loop.runUntilIdle();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(log).containsExactly("3@1000");
+  }
+
+  /** The JDK does not mount a thread while its stack is being read. */
+  @Test
+  void aTaskLosesNoStepWhileAnotherThreadReadsItsStack() throws Exception {
+    AtomicReference<Future<?>> reader = new AtomicReference<>();
+    Task<Integer> task =
+        Async.spawn(
+            loop,
+            () -> {
+              Thread own = Thread.currentThread();
+              reader.set(
+                  Threads.inBackground(
+                      () -> IntStream.range(0, 300).map(i -> own.getStackTrace().length).sum()));
+              int yields = 0;
+              do {
+                Async.yieldNow();
+                loop.callSoon(() -> log.add("turn"));
+                yields++;
+              } while (!reader.get().isDone() && yields < 200_000);
+              return yields;
+            });
+    loop.runUntilIdle();
+    reader.get().get();
+    assertThat(log.size()).isEqualTo(task.resultNow());
   }
 
   @Test

@@ -14,17 +14,25 @@ public final class Ownership {
   private volatile @Nullable Thread owner = Thread.currentThread();
 
   /**
-   * Not volatile, because all that a thread asks is whether it is the holder itself. It overwrites
-   * this field when it stops being that, so it cannot read itself here by mistake.
+   * The thread of the present run. Not volatile, because all that a thread asks is whether it is
+   * the holder itself. It clears this field when its run ends, and asks nothing while a task has
+   * the baton.
    */
-  private @Nullable Thread holder;
+  private @Nullable Thread runner;
+
+  /**
+   * The task's thread that has the baton, or null while the runner has it. Storing null costs the
+   * garbage collector nothing, whereas storing the runner after each step would take a fence.
+   */
+  private @Nullable Thread borrower;
 
   public Ownership(String loopName) {
     this.loopName = loopName;
   }
 
   public boolean inLoop() {
-    return Thread.currentThread() == holder;
+    Thread caller = Thread.currentThread();
+    return caller == runner || caller == borrower;
   }
 
   public void check(String method) {
@@ -55,14 +63,22 @@ public final class Ownership {
 
   /** For the watchdog, which gets a recent answer. */
   public @Nullable Thread holder() {
-    return holder;
+    Thread task = borrower;
+    return task != null ? task : runner;
   }
 
   public void setOwner(@Nullable Thread thread) {
     owner = thread;
   }
 
+  /** A run begins on this thread, or with null it ends. */
+  public void setRunner(@Nullable Thread thread) {
+    runner = thread;
+    borrower = null;
+  }
+
+  /** To a task's thread, or with null back to the runner. */
   public void passBaton(@Nullable Thread thread) {
-    holder = thread;
+    borrower = thread;
   }
 }

@@ -42,7 +42,7 @@ public final class Baton {
   /** On the loop's thread, after a step. */
   void takeBack() {
     running = null;
-    loop.passBaton(Thread.currentThread());
+    loop.passBaton(null);
   }
 
   /** Whether it must go back to the loop's thread, and not on to another task. */

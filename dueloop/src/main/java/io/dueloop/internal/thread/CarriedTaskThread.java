@@ -25,18 +25,29 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     thread = Jdk.newCarriedThread(this, this);
   }
 
-  /** The JDK calls this, from any thread, when a thread with this scheduler can go on. */
+  /**
+   * The JDK calls this, from any thread, when a thread with this scheduler can go on. A step begins
+   * by mounting the thread, so only a step that is under way needs telling, at the gate.
+   */
   @Override
   public void execute(Runnable resumable) {
     if (continuation == null) {
       continuation = resumable;
-    }
-    if (resumable == continuation) {
-      open();
-    } else {
+    } else if (resumable != continuation) {
       // A virtual thread that was started inside the task inherited its scheduler.
       Jdk.defaultScheduler().execute(resumable);
+    } else if (!isOwnSuspension()) {
+      open();
     }
+  }
+
+  /**
+   * The flag alone does not tell. Another thread that takes a suspended task's stack trace keeps it
+   * from being mounted meanwhile, and then schedules it again.
+   */
+  private boolean isOwnSuspension() {
+    Steppable task = taskUnlessEnded();
+    return suspending && task != null && task.baton().carrier.isCurrentThread();
   }
 
   @Override
@@ -46,10 +57,10 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     suspending = false;
     try {
       if (wake()) {
-        do {
-          pass();
-          baton.carrier.mount(requireNonNull(continuation));
-        } while (!suspending && thread.isAlive());
+        baton.carrier.mount(requireNonNull(continuation));
+        if (!suspending) {
+          finishStep(baton.carrier);
+        }
       }
     } finally {
       baton.takeBack();
@@ -64,7 +75,15 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     }
   }
 
-  /** A thread that yields has told its scheduler that it can go on, so the gate is open. */
+  /** Waits out the task's blocking calls, until it has suspended or ended. */
+  private void finishStep(Carrier carrier) {
+    while (!suspending && thread.isAlive()) {
+      pass();
+      carrier.mount(requireNonNull(continuation));
+    }
+  }
+
+  /** A thread that has yielded can be mounted as it is. */
   @Override
   void resume() {}
 

@@ -52,6 +52,12 @@ final class Carrier {
     unmounted.passEagerly();
   }
 
+  /** Any thread may ask whether it is the one that mounts the tasks itself. */
+  boolean isCurrentThread() {
+    InterruptTrap present = trap;
+    return present != null && present.carrier == Thread.currentThread();
+  }
+
   void runEnded() {
     if (trap != null) {
       trap.disarm();
@@ -67,8 +73,18 @@ final class Carrier {
   private static final class InterruptTrap extends AbstractInterruptibleChannel {
     private final Thread carrier = Thread.currentThread();
 
+    /** What the carrier's interrupt reaches while this is armed. */
+    private @Nullable Object blocker;
+
+    /**
+     * Arming takes a lock, and lasts until the carrier blocks in another channel or a selector. A
+     * thread that interrupts itself does not close its channel, but arming then does.
+     */
     void arm() {
-      begin();
+      if (blocker == null || blocker != Jdk.blockerOf(carrier) || carrier.isInterrupted()) {
+        begin();
+        blocker = Jdk.blockerOf(carrier);
+      }
     }
 
     void restoreFlag() {

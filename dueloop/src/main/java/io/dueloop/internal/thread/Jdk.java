@@ -14,7 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that reaches for what Java 17 lacks: virtual threads, and carrying them. */
 public final class Jdk {
+  /** Not initialized, since that starts a thread, and there may be none to be had. */
+  private static final @Nullable Class<?> VIRTUAL_THREAD = load("java.lang.VirtualThread");
+
   private Jdk() {}
+
+  private static @Nullable Class<?> load(String name) {
+    return Class.forName(Thread.class.getModule(), name);
+  }
 
   public static boolean hasVirtualThreads() {
     return Virtual.FACTORY != null;
@@ -33,8 +40,7 @@ public final class Jdk {
   }
 
   public static boolean isVirtual(Thread thread) {
-    // By name, since initializing that class starts a thread, and there may be none to be had.
-    return thread.getClass().getName().equals("java.lang.VirtualThread");
+    return thread.getClass() == VIRTUAL_THREAD;
   }
 
   /** An unstarted virtual thread. */
@@ -58,6 +64,15 @@ public final class Jdk {
     }
     try {
       return (Executor) Carrying.ACCESS.schedulerOf.invokeExact(thread);
+    } catch (Throwable e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
+    }
+  }
+
+  /** What an interrupt of the thread would close or wake, if anything. Needs {@link #canCarry}. */
+  static @Nullable Object blockerOf(Thread thread) {
+    try {
+      return (Object) requireNonNull(Carrying.ACCESS).blockerOf.invokeExact(thread);
     } catch (Throwable e) {
       throw Sneaky.<RuntimeException>rethrow(e);
     }
@@ -91,6 +106,7 @@ public final class Jdk {
   private record Access(
       MethodHandle newThread,
       MethodHandle schedulerOf,
+      MethodHandle blockerOf,
       Executor defaultScheduler,
       StackWalker liveFrames,
       MethodHandle monitorsOf) {
@@ -128,6 +144,8 @@ public final class Jdk {
         own.setAccessible(true);
         Field scheduler = virtual.getDeclaredField("DEFAULT_SCHEDULER");
         scheduler.setAccessible(true);
+        Field blocker = Thread.class.getDeclaredField("nioBlocker");
+        blocker.setAccessible(true);
         Method walker = liveFrame.getMethod("getStackWalker");
         walker.setAccessible(true);
         Access access =
@@ -135,6 +153,8 @@ public final class Jdk {
                 newThread,
                 lang.unreflectGetter(own)
                     .asType(MethodType.methodType(Executor.class, Thread.class)),
+                lang.unreflectGetter(blocker)
+                    .asType(MethodType.methodType(Object.class, Thread.class)),
                 (Executor) scheduler.get(null),
                 (StackWalker) walker.invoke(null),
                 lang.findVirtual(liveFrame, "getMonitors", MethodType.methodType(Object[].class)));

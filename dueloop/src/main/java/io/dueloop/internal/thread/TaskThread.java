@@ -64,6 +64,10 @@ public abstract class TaskThread extends Gate implements Runnable {
     return requireNonNull(task);
   }
 
+  final @Nullable Steppable taskUnlessEnded() {
+    return task;
+  }
+
   final void forgetTask() {
     task = null;
   }

@@ -20,6 +20,13 @@ public final class StackRoom {
       int levels, long a, long b, long c, long d, long e, long f, long g, long h) {
     return levels == 0
         ? 0
-        : (((descend(levels - 1, b, c, d, e, f, g, h, a) * a + b) * c + d) * e + f) * g + h;
+        : mix(descend(levels - 1, b, c, d, e, f, g, h, a), a, b, c, d, e, f, g, h);
+  }
+
+  /**
+   * No part can be worked out before {@code x} is known, and the four do not wait for each other.
+   */
+  private static long mix(long x, long a, long b, long c, long d, long e, long f, long g, long h) {
+    return (((x + a) ^ b) + ((x + c) ^ d)) + (((x + e) ^ f) + ((x + g) ^ h));
   }
 }
