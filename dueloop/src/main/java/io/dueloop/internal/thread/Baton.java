@@ -13,7 +13,7 @@ public final class Baton {
   final Carrier carrier = new Carrier();
 
   /** Where the loop's thread waits while a task has the baton on a thread of its own. */
-  final Gate loopGate;
+  final EagerGate loopGate;
 
   private @Nullable Steppable running;
 
@@ -26,7 +26,7 @@ public final class Baton {
   public Baton(LoopAccess loop) {
     this.loop = loop;
     this.loopGate =
-        new Gate() {
+        new EagerGate() {
           @Override
           void onInterrupt() {
             wantedBack = true;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * a monitor. The frames below a run stay the same throughout, so one look in each run is enough.
  */
 final class Carrier {
-  private final Gate unmounted = new Gate();
+  private final EagerGate unmounted = new EagerGate();
   private boolean looked;
 
   /** Present while this run's thread carries. */

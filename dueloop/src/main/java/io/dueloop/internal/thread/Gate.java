@@ -9,9 +9,6 @@ import org.jspecify.annotations.Nullable;
  * it spin, and the flag is set again afterwards.
  */
 class Gate {
-  /** About 20 microseconds, which a short step does not outlast and a kernel wake-up does. */
-  private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 500 : 0;
-
   private volatile boolean open;
   private volatile @Nullable Thread waiter;
 
@@ -26,17 +23,8 @@ class Gate {
     }
   }
 
-  /**
-   * As {@link #pass}, but spins first, for a gate that is likely to open soon. A virtual thread
-   * does not, since it shares its carrier.
-   */
-  void passEagerly() {
-    if (!open && !Jdk.isVirtual(Thread.currentThread())) {
-      for (int spins = SPINS; spins > 0 && !open; spins--) {
-        Thread.onSpinWait();
-      }
-    }
-    pass();
+  boolean isOpen() {
+    return open;
   }
 
   void pass() {
