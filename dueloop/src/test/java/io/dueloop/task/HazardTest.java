@@ -58,6 +58,11 @@ class HazardTest extends LoopFixture {
   }
 
   @Test
+  void theJvmExitsAfterATaskHasBlockedForATime() throws Exception {
+    assertThat(linesOf("timed-park")).containsExactly("slept");
+  }
+
+  @Test
   void threadsStartedInATaskOutliveTheLoop() throws Exception {
     assumeTrue(TaskThreads.VIRTUAL.isAvailable());
     assertThat(linesOf("inherited")).containsExactly("42", "42");

@@ -31,6 +31,7 @@ final class Hazards {
         case "monitor" -> runInsideAMonitor(loop);
         case "pinned" -> awaitWhilePinned(loop);
         case "inherited" -> startThreadsInATask(loop);
+        case "timed-park" -> blockForATime(loop);
         case "no-thread" -> runOutOfThreads(loop);
         default -> runOnAVirtualThread(loop);
       }
@@ -62,6 +63,11 @@ final class Hazards {
       loop.runOnce();
     }
     System.out.println(task.resultNow());
+  }
+
+  private static void blockForATime(EventLoop loop) throws InterruptedException {
+    Async.run(loop, () -> Thread.sleep(20));
+    System.out.println("slept");
   }
 
   private static final class Initializer {

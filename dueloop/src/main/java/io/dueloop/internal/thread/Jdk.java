@@ -10,6 +10,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that reaches for what Java 17 lacks: virtual threads, and carrying them. */
@@ -165,9 +166,33 @@ public final class Jdk {
         // The JDK's socket pollers are virtual threads. If a carried task were the first to need
         // them, they would inherit its scheduler for the life of the JVM.
         Class.forName("sun.nio.ch.Poller");
+        makeUnparkerDaemon(virtual);
         return access;
       } catch (Throwable closedOrChanged) {
         return null;
+      }
+    }
+
+    /**
+     * Java 21 ends timed parks on a thread that is a daemon only if the first carrier to need it is
+     * one. A loop's thread may not be, and the JVM would then never exit.
+     */
+    private static void makeUnparkerDaemon(Class<?> virtual) throws IllegalAccessException {
+      Field field;
+      try {
+        field = virtual.getDeclaredField("UNPARKER");
+      } catch (NoSuchFieldException laterJdk) {
+        return;
+      }
+      field.setAccessible(true);
+      if (field.get(null) instanceof ThreadPoolExecutor unparker) {
+        ThreadFactory factory = unparker.getThreadFactory();
+        unparker.setThreadFactory(
+            body -> {
+              Thread thread = factory.newThread(body);
+              thread.setDaemon(true);
+              return thread;
+            });
       }
     }
   }
