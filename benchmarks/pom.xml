@@ -148,6 +148,8 @@
               <sourceDirs>
                 <sourceDir>src/main/kotlin</sourceDir>
               </sourceDirs>
+              <!-- The daemon would outlive the build, and run beside the benchmarks. -->
+              <useDaemon>false</useDaemon>
               <jvmTarget>${maven.compiler.release}</jvmTarget>
               <args>
                 <arg>-Werror</arg>
