@@ -2,6 +2,7 @@ package io.dueloop.bench;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** A server in a process of its own, which prints its port on loopback. */
 final class ServerProcess implements AutoCloseable {
@@ -22,8 +23,10 @@ final class ServerProcess implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow().toNanos();
   }
 
+  /** Gently at first, so that a profiler can write its file. */
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
+    process.destroy();
+    process.onExit().completeOnTimeout(process, 5, TimeUnit.SECONDS).join().destroyForcibly();
   }
 }
