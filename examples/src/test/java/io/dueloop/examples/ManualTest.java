@@ -54,7 +54,7 @@ class ManualTest {
   }
 
   private static List<Path> pages() throws IOException {
-    return files("{README.md,docs/*.md}");
+    return files("{README.md,docs/*.md,conformance/README.md}");
   }
 
   private static List<MatchResult> matches(Path file, String regex) throws IOException {
@@ -116,6 +116,16 @@ class ManualTest {
         }
       }
     }
+  }
+
+  @Test
+  void thePageOfExamplesListsEveryProgram() throws IOException {
+    List<MatchResult> programs =
+        matches(ROOT.resolve("bin/example"), "\n([a-z-]+) +(?:[a-z]+\\.)?[A-Z]\\w+ +[A-Z]");
+    assertThat(matches(ROOT.resolve("docs/examples.md"), "\n\\| `([a-z-]+)").stream())
+        .map(row -> row.group(1))
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(programs.stream().map(row -> row.group(1)).toList());
   }
 
   @Test
