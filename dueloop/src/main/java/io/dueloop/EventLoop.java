@@ -232,8 +232,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   /**
-   * As {@link #runForever}, but also returns when no callback, timer, channel or outside work is
-   * left. A timer whose deadline never comes does not count.
+   * As {@link #runForever}, but also returns when no callback, timer or watched channel is left,
+   * and the loop expects no result from another thread or process, such as that of a blocking call
+   * that a task awaits. A timer whose deadline never comes does not count.
    */
   public void runUntilIdle() {
     engine.lifecycle.run("runUntilIdle", RunMode.UNTIL_IDLE);
