@@ -22,6 +22,10 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualTest {
   private static final Path ROOT = Path.of("..");
 
+  /** The pages whose code is also run: by the module of the recipes, and by TutorialTest. */
+  private static final List<String> TESTED_ELSEWHERE =
+      List.of("recipes.md", "how-to.md", "tutorial.md");
+
   private static final String IMPORTS =
       """
       import io.dueloop.*; import io.dueloop.task.*; import io.dueloop.sync.*; import io.dueloop.net.*;
@@ -68,8 +72,7 @@ class ManualTest {
   void everySnippetCompiles(@TempDir Path folder) throws IOException {
     List<String> snippets = new ArrayList<>();
     for (Path page : pages()) {
-      // The recipes need other libraries, and their own module checks them.
-      if (!page.endsWith("recipes.md")) {
+      if (!TESTED_ELSEWHERE.contains(page.getFileName().toString())) {
         matches(page, "```java\n(.*?)```").forEach(match -> snippets.add(match.group(1)));
       }
     }

@@ -9,12 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds docs/recipes.md to the code that this module's tests run. */
+/** Holds docs/recipes.md and docs/how-to.md to the code that this module's tests run. */
 class RecipesPageTest {
-  @Test
-  void everySnippetStandsInTheSource() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"recipes.md", "how-to.md"})
+  void everySnippetStandsInTheSource(String page) throws IOException {
     List<String> sources = new ArrayList<>();
     try (Stream<Path> files = Files.walk(Path.of("src"))) {
       for (Path file : files.filter(path -> path.toString().endsWith(".java")).toList()) {
@@ -23,7 +25,7 @@ class RecipesPageTest {
     }
     List<String> snippets =
         Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
-            .matcher(Files.readString(Path.of("../docs/recipes.md")))
+            .matcher(Files.readString(Path.of("../docs", page)))
             .results()
             .map(match -> match.group(1))
             .toList();

@@ -1,0 +1,2 @@
+/** The code of docs/how-to.md. */
+package io.dueloop.recipes.howto;
