@@ -116,7 +116,9 @@ final class Run {
           fail(
               stuck(
                   "The run reached its limit of " + Happening.seconds(limit),
-                  "Let the clients return, or raise it with sim.limit."));
+                  clients == 0
+                      ? "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
+                      : "Let the clients return, or raise it with sim.limit."));
         } else if (clients > 0) {
           fail(
               stuck(

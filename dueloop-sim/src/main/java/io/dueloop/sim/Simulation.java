@@ -73,6 +73,7 @@ public final class Simulation {
   }
 
   static Report explore(long firstSeed, int seeds, Scenario scenario) {
+    ModuleAccess.require();
     Seeds chosen = Seeds.choose(firstSeed, seeds);
     return SimThread.perform(thread -> new Search(thread, scenario).explore(chosen));
   }
@@ -86,6 +87,7 @@ public final class Simulation {
    * @throws IllegalArgumentException if the token is damaged, or from a later release
    */
   public static Report replay(String token, Scenario scenario) {
+    ModuleAccess.require();
     Token parsed = Token.parse(Require.given(token, "token"));
     return SimThread.perform(thread -> new Search(thread, scenario).replay(parsed));
   }

@@ -181,6 +181,13 @@ class SearchTest extends SimFixture {
   }
 
   @Test
+  void aRunWithNoClientThatReachesItsLimitAsksForOne() {
+    Simulation.Program ticks = host -> EventLoop.current().callEvery(ofSeconds(600), () -> {});
+    assertThat(failure(1, sim -> sim.host("ticker", ticks)))
+        .hasMessageContaining("Declare a sim.client");
+  }
+
+  @Test
   void whatACallbackAHandlerOrAClaimThrowsFailsTheRun() {
     Error bug = new AssertionError("bug");
     Runnable throwing =

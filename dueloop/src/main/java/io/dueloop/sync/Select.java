@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * thread may build a select. After that, only tasks of the loop that its queues and awaitables
  * belong to may use it, and several may wait in it at once.
  *
+ * <p>A branch's function cannot throw a checked exception. So let it return what it got, and do the
+ * I/O after {@link #await}.
+ *
  * @param <R> the result of each branch
  */
 public final class Select<R extends @Nullable Object> {
@@ -66,7 +69,8 @@ public final class Select<R extends @Nullable Object> {
 
   /**
    * Adds a branch that is ready from the time that the part has a value, failed or was cancelled.
-   * The select never cancels the part. Its failure counts as seen only if {@code then} asks for it.
+   * The select never cancels the part. Its failure counts as seen only if {@code then} asks for it,
+   * with {@link Awaitable#resultNow} or {@link Awaitable#exceptionNow}.
    */
   public <A extends Awaitable<?>> Select<R> onDone(A part, Function<? super A, ? extends R> then) {
     branches.add(
