@@ -24,6 +24,18 @@
       <artifactId>dueloop-netty</artifactId>
       <version>0.2.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-sim</artifactId>
+      <version>0.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>5.14.4</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -44,6 +56,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
+        <configuration>
+          <!-- This project is a module, and dueloop-sim must be on the same path as dueloop. -->
+          <useModulePath>false</useModulePath>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,0 +1,3 @@
+module simulation {
+  requires io.dueloop.sim;
+}
