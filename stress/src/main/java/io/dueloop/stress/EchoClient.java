@@ -17,7 +17,7 @@ import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLContext;
 
-/** One visit to the TLS echo server through the JDK's sockets, and that server's handler. */
+/** One visit to the TLS echo server through the JDK's sockets, and the echo servers' handler. */
 record EchoClient(SocketAddress server, SSLContext tls, Tally tally) implements Action<Exception> {
   /** A first byte that has the server cancel its handler at a random moment. */
   private static final byte DOOMED = 1;

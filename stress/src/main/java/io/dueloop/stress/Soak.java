@@ -11,6 +11,7 @@ import io.dueloop.net.Server;
 import io.dueloop.net.Tls;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,8 +20,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLContext;
 
 /**
- * Runs the cache server and a TLS echo server on one loop, under clients that misbehave and threads
- * that hand work over. Between rounds all of those rest, and the process is weighed.
+ * Runs the cache server and two echo servers on one loop, under clients that misbehave and threads
+ * that hand work over, beside tasks that run children, selects and {@code sendFile}. Between rounds
+ * all of those rest, and the process is weighed.
  */
 final class Soak {
   private static final int ROUNDS = 5;
@@ -41,14 +43,25 @@ final class Soak {
     NetOptions secure = NetOptions.defaults().withTls(Tls.server(tls));
     Server cache = Async.submit(loop, () -> new CacheServer(ANY_PORT).server).get();
     Server echo = Async.submit(loop, () -> Net.listen(ANY_PORT, secure, EchoClient::serve)).get();
+    Server plainEcho = Async.submit(loop, () -> Net.listen(ANY_PORT, EchoClient::serve)).get();
+    Promise<Boolean> never = Async.submit(loop, () -> new Promise<Boolean>(loop)).get();
+    NetOptions secureClient = NetOptions.defaults().withTls(Tls.client(tls));
     for (int i = 0; i < CLIENTS_OF_EACH_KIND; i++) {
       actors.add(new CacheClient(cache.address(), "key" + i, tally));
       actors.add(new EchoClient(echo.address(), tls, tally));
     }
     for (int i = 0; i < 3; i++) {
       actors.add(new HandOffs(loop, tally));
-      actors.add(new ImpatientClient(loop, echo.address(), tls, tally));
+      addTask("visits to the echo by a task", new TaskClient(echo.address(), secureClient, tally));
+      addTask("children", new ChildEcho(tally));
+      addTask("batches of selects", () -> new Selects(never, tally).run());
     }
+    addTask("files sent", new FileSender(plainEcho.address(), NetOptions.defaults(), tally));
+    addTask("files sent over TLS", new FileSender(echo.address(), secureClient, tally));
+  }
+
+  private void addTask(String what, Action<?> work) {
+    actors.add(new Impatience(loop, what, work, tally));
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -92,7 +105,7 @@ final class Soak {
     }
   }
 
-  /** The pause keeps the rate of connections within what the kernel has ports for. */
+  /** The pause keeps the rate of connections and children within what the kernel has room for. */
   private void act(Action<Exception> actor, long end) {
     try {
       while (System.nanoTime() - end < 0 && tally.isClean()) {
