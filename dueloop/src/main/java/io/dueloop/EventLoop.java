@@ -232,9 +232,11 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   /**
-   * As {@link #runForever}, but also returns when no callback, timer or watched channel is left,
-   * and the loop expects no result from another thread or process, such as that of a blocking call
-   * that a task awaits. A timer whose deadline never comes does not count.
+   * As {@link #runForever}, but also returns when the loop is idle: no callback, timer or watched
+   * channel is left, and it expects no result from another thread or process. It expects one during
+   * {@code Async.toThread}, while a child process runs, and while a task awaits a {@code
+   * CompletionStage}, a publisher, a blocking stream or a signal. A timer whose deadline never
+   * comes does not count.
    */
   public void runUntilIdle() {
     engine.lifecycle.run("runUntilIdle", RunMode.UNTIL_IDLE);
@@ -352,7 +354,10 @@ public final class EventLoop implements Executor, AutoCloseable {
     return engine.toString();
   }
 
-  /** The settings of a loop. Use a builder from one thread at a time; it can build many loops. */
+  /**
+   * The settings of a loop. Use a builder from one thread at a time; it can build many loops. No
+   * method suspends.
+   */
   public static final class Builder {
     private static final AtomicLong UNNAMED = new AtomicLong();
 

@@ -51,7 +51,8 @@ public @interface LoopTest {
   /**
    * Classes that change the settings of the test's loop, in this order: to give it a poller, a
    * context or a kind of task thread, for example. Each needs a constructor with no parameters, and
-   * is instantiated for each loop. The clock and the exception handler stay those of the test.
+   * is instantiated for each loop. They run before the loop exists, so they cannot suspend. The
+   * clock and the exception handler stay those of the test.
    */
   Class<? extends Consumer<EventLoop.Builder>>[] configure() default {};
 }

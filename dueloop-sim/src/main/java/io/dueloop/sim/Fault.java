@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Something that goes wrong, for {@link Simulation#inject}. It is an immutable value, so any thread
- * may use it. Faults may overlap: a link or a host heals when the last one on it ends.
+ * may use it, and no method suspends. Faults may overlap: a link or a host heals when the last one
+ * on it ends.
  */
 public final class Fault {
   /**

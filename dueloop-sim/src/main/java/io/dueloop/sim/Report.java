@@ -3,7 +3,10 @@ package io.dueloop.sim;
 import java.time.Duration;
 import java.util.Map;
 
-/** What a search or a replay has done, in which no run failed. Any thread may read it. */
+/**
+ * What a search or a replay has done, in which no run failed. Any thread may read it, without
+ * suspending.
+ */
 public sealed interface Report permits Search.Totals {
   /** How many seeds ran. Those that ran twice count once. */
   int runs();

@@ -41,7 +41,8 @@ public final class Simulation {
   @FunctionalInterface
   public interface Scenario {
     /**
-     * Make all state here, so that no run sees what another has left. What it throws fails the run.
+     * Make all state here, so that no run sees what another has left. It is no task, so it cannot
+     * suspend. What it throws fails the run.
      */
     void setUp(Simulation sim) throws Exception;
   }
@@ -49,7 +50,10 @@ public final class Simulation {
   /** What a host runs, as a task on its loop. */
   @FunctionalInterface
   public interface Program {
-    /** It may suspend. What it throws fails the run. */
+    /**
+     * It may suspend. What it throws fails the run. A crash freezes it where it is: it is
+     * cancelled, and its {@code finally} blocks run, only once the run has passed or failed.
+     */
     void run(SimHost host) throws Exception;
   }
 

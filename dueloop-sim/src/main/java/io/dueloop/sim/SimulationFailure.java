@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A run that failed. The message says why, with the faults, the last events and the way to replay
- * it. The cause is the exception, if there was one. Any thread may read it.
+ * it. The cause is the exception, if there was one. Any thread may read it, without suspending.
  */
 public final class SimulationFailure extends AssertionError {
   private static final long serialVersionUID = 1;

@@ -27,6 +27,7 @@ public interface AsyncInput extends AutoCloseable {
    * 8 MiB. Virtual time does not wait for the stream.
    *
    * @throws IllegalStateException outside a callback or a task
+   * @throws UnsupportedOperationException in a simulation
    */
   static AsyncInput from(InputStream blocking) {
     return BlockingInput.start(EventLoop.current(), Require.given(blocking, "blocking"));

@@ -84,6 +84,7 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
    *     meanwhile
    * @throws IOException if the connection or the file fails, or either is closed
    * @throws IllegalArgumentException if {@code position} or {@code count} is negative
+   * @throws IllegalStateException outside a task
    */
   default long sendFile(FileChannel file, long position, long count) throws IOException {
     // Not abstract, since tools that check compatibility overlook that the interface is sealed.

@@ -77,8 +77,8 @@ public final class Net {
 
   /**
    * Makes a connection of a channel that was connected or accepted elsewhere, and makes the channel
-   * non-blocking. Only a task may call it. The channel is the connection's from this call on:
-   * nobody else may use it, and it is closed if this throws or is cancelled.
+   * non-blocking. Only a task may call it, and it may suspend. The channel is the connection's from
+   * this call on: nobody else may use it, and it is closed if this throws or is cancelled.
    *
    * @throws IllegalArgumentException if the channel is closed or not connected
    */

@@ -43,7 +43,7 @@ public final class UdpSocket implements AutoCloseable {
   /** Datagrams that a task or a receiver handles before the rest of the loop gets a turn. */
   private static final int FAIR_SHARE = 64;
 
-  /** Takes datagrams, on the loop. */
+  /** Takes datagrams. Its methods are callbacks on the loop, so they cannot suspend. */
   @FunctionalInterface
   public interface Receiver {
     /** The buffer is shared, so copy what you need before returning. */

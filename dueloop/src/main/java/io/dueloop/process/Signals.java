@@ -23,7 +23,7 @@ import java.util.List;
  *
  * <p>Both methods throw {@link IllegalArgumentException} for a signal that does not exist, or that
  * the system or the JVM keeps for itself, such as KILL, QUIT or USR2. They throw {@link
- * UnsupportedOperationException} under {@code -Xrs}, and without the module {@code
+ * UnsupportedOperationException} in a simulation, under {@code -Xrs}, and without the module {@code
  * jdk.unsupported}, which an application on the module path has to require.
  */
 public final class Signals {
@@ -49,6 +49,7 @@ public final class Signals {
    *
    * @return the signal's name in capitals, without "SIG"
    * @throws IllegalArgumentException also if there are no signals
+   * @throws IllegalStateException outside a task
    */
   public static String await(String... signals) {
     Task.current();

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A child process for tasks. {@link #run} runs a command to its end, and {@link #start} gives a
- * child to talk to, in a try-with-resources statement. Only its loop's owner may use it.
+ * child to talk to, in a try-with-resources statement. Only its loop's owner may use it. Of its
+ * methods, {@code start}, {@code run}, {@link #waitFor} and {@link #close} suspend, and each says
+ * what cancellation does.
  *
  * <p>A child blocks once a few hundred KiB of an output are unread. So read both outputs, or
  * redirect the one that you do not want. A child that is still running when its loop has closed is
@@ -82,6 +84,7 @@ public final class Subprocess implements AutoCloseable {
    *
    * @throws IOException if the program cannot be started, with its name
    * @throws IllegalStateException outside a task
+   * @throws UnsupportedOperationException in a simulation
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
     Task.current();
@@ -119,6 +122,7 @@ public final class Subprocess implements AutoCloseable {
    * @throws IOException if the program cannot be started, or writes more than the limit
    * @throws IllegalArgumentException if there is input, and the command's stdin is redirected
    * @throws IllegalStateException outside a task
+   * @throws UnsupportedOperationException in a simulation
    */
   public static Result run(ProcessBuilder command, byte[] input, int outputLimit)
       throws IOException {
@@ -305,6 +309,7 @@ public final class Subprocess implements AutoCloseable {
     }
   }
 
+  /** The program's name and the child's id, for logs. */
   @Override
   public String toString() {
     return handle == null ? program : program + " (pid " + handle.pid() + ")";

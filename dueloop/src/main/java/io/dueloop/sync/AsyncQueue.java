@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Select} waits for several at once. Callbacks use {@link #offer} and {@link #poll}; other
  * threads go through {@code loop.execute}.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
+ * <p>Any thread may make one, which does not suspend. It belongs to the loop of the first task that
+ * calls a suspending method, and only that loop's owner may use it. Such a method throws {@link
+ * CancelledError} if its task is cancelled.
  *
  * @param <T> the items, which are never null
  */

@@ -37,7 +37,8 @@ public interface AsyncStream<T> extends AutoCloseable {
   @FunctionalInterface
   interface Generator<T> {
     /**
-     * Produces the items; the stream ends when this returns or throws.
+     * Produces the items, in a task on the reader's loop. The stream ends when this returns or
+     * throws, and closing the stream cancels that task.
      *
      * @param emit hands over an item, and then suspends until a reader wants more. If that wait is
      *     cancelled, the item is still delivered. The generator's child tasks may call it too.

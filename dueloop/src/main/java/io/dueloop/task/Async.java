@@ -320,6 +320,7 @@ public final class Async {
    * of what {@code late} throws.
    *
    * @throws TaskGroupException if every runner failed, with the failures in their order
+   * @throws CancelledError if the caller is cancelled
    * @throws IllegalArgumentException if there are no runners
    */
   public static <T extends @Nullable Object> T race(

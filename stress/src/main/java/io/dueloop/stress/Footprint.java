@@ -27,7 +27,10 @@ record Footprint(
 
   private static final int THREAD_SLACK = 8;
 
-  /** An idle worker stays for a minute, so their number is that of the busiest recent moment. The pool for handshakes grows with the processors. */
+  /**
+   * An idle worker stays for a minute, so their number is that of the busiest recent moment. The
+   * pool for handshakes grows with the processors.
+   */
   private static final int MOST_IDLE_WORKERS = 64 + 4 * Runtime.getRuntime().availableProcessors();
 
   private static final int LISTENERS = 3;
