@@ -40,6 +40,7 @@ record Footprint(
       Thread.sleep(100);
     }
     Thread.sleep(200); // For the last threads to end, and descriptors to be released.
+    long descriptors = countDescriptors(); // First, since a collection may close leaked ones.
     System.gc();
     LoopStats stats = loop.stats();
     Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
@@ -50,12 +51,23 @@ record Footprint(
         stacks.size() - workers.size(),
         workers.size() - idleWorkers,
         idleWorkers,
-        ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
-            .getOpenFileDescriptorCount(),
+        descriptors,
         ProcessHandle.current().descendants().count(),
         stats.tasks(),
         stats.pendingTimers(),
         stats.channels());
+  }
+
+  /** The least of several looks, since the JVM opens files of its own for a moment. */
+  private static long countDescriptors() throws InterruptedException {
+    UnixOperatingSystemMXBean system =
+        ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class);
+    long least = Long.MAX_VALUE;
+    for (int looks = 0; looks < 5; looks++) {
+      least = Math.min(least, system.getOpenFileDescriptorCount());
+      Thread.sleep(10);
+    }
+    return least;
   }
 
   private static boolean isWorker(Thread thread) {
