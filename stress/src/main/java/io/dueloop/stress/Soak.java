@@ -26,6 +26,10 @@ import javax.net.ssl.SSLContext;
  */
 final class Soak {
   private static final int ROUNDS = 5;
+
+  /** Loads classes and fills pools, which would look like a leak after a short first round. */
+  private static final long WARM_UP_NANOS = ofSeconds(3).toNanos();
+
   private static final int CLIENTS_OF_EACH_KIND = 12;
   private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
@@ -81,13 +85,14 @@ final class Soak {
 
   private boolean run(long nanos) throws Exception {
     System.out.println("Tasks run on " + loop.taskThreads() + " threads.");
+    round(WARM_UP_NANOS);
     List<Footprint> footprints = new ArrayList<>();
-    while (footprints.size() < ROUNDS && tally.isClean()) {
+    do {
       round(nanos / ROUNDS);
       Footprint footprint = Footprint.atRest(loop);
       footprints.add(footprint);
       System.out.println("Round " + footprints.size() + " of " + ROUNDS + ": " + footprint);
-    }
+    } while (footprints.size() < ROUNDS && tally.isClean());
     tally.check(
         footprints.get(footprints.size() - 1).isFlatSince(footprints.get(0)),
         "the process has grown");
