@@ -9,7 +9,8 @@ import java.util.List;
 final class Page {
   private static final PageTemplate TEMPLATE =
       new PageTemplate(
-          name -> Page.class.getResourceAsStream(name), List.of("model.js", "chart.js", "page.js"));
+          name -> Page.class.getResourceAsStream(name),
+          List.of("model.js", "incidents.js", "tasks.js", "words.js", "chart.js", "page.js"));
 
   private Page() {}
 

@@ -8,13 +8,15 @@ import java.util.List;
 /** Keeps a loop's latest events. The loop adds to it, and any thread may take a snapshot. */
 final class Recorder implements TraceSink {
   private final String loop;
+  private final boolean virtualClock;
   private final int capacity;
   private final Deque<Event> events = new ArrayDeque<>();
   private long since;
   private long dropped;
 
-  Recorder(String loop, long since, int capacity) {
+  Recorder(String loop, boolean virtualClock, long since, int capacity) {
     this.loop = loop;
+    this.virtualClock = virtualClock;
     this.since = since;
     this.capacity = capacity;
   }
@@ -34,6 +36,6 @@ final class Recorder implements TraceSink {
   }
 
   synchronized Recording snapshot() {
-    return new Recording(loop, since, dropped, List.copyOf(events));
+    return new Recording(loop, virtualClock, since, dropped, List.copyOf(events));
   }
 }

@@ -8,4 +8,5 @@ import java.util.List;
  *
  * @param since the loop time from which on it is complete
  */
-record Recording(String loop, long since, long dropped, List<TraceSink.Event> events) {}
+record Recording(
+    String loop, boolean virtualClock, long since, long dropped, List<TraceSink.Event> events) {}

@@ -47,7 +47,11 @@ public final class Timeline implements AutoCloseable {
   public static Timeline record(EventLoop loop, int capacity) {
     LoopAccess access = LoopAccess.of(loop);
     Recorder recorder =
-        new Recorder(loop.name(), loop.time(), Require.atLeast(1, capacity, "capacity"));
+        new Recorder(
+            loop.name(),
+            access.hasVirtualClock(),
+            loop.time(),
+            Require.atLeast(1, capacity, "capacity"));
     if (!access.replaceTraceSink(null, recorder)) {
       throw new IllegalStateException(
           "A timeline is already recording " + loop + ". Close that one first.");

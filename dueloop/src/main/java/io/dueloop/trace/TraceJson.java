@@ -31,6 +31,7 @@ final class TraceJson {
   /** Spans show a task's waits and a timer's lateness. The page works those out for itself. */
   void write(Recording recording, boolean withSpans) throws IOException {
     out.write("{\"otherData\":{\"loop\":" + quote(recording.loop()));
+    out.write(",\"virtualClock\":" + recording.virtualClock());
     out.write(",\"since\":" + micros(recording.since()) + ",\"dropped\":" + recording.dropped());
     out.write("},\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"name\":\"thread_name\"");
     out.write(",\"args\":{\"name\":" + quote(recording.loop()) + "}}");

@@ -1,143 +1,246 @@
-// Draws the model on a canvas: a row for the loop, rows for timers, and a row for each task.
+// Draws rows for the incidents, the loop, the timers and the tasks, and finds what is at a point.
+// What it finds is a target: the `lines` that describe it, the `area` to highlight, and maybe a
+// `click`. Each row has a function that finds its targets.
 
-const ROW = 26;
-const TIMER_ROWS = 4;
-const TASK_ROWS = 12;
+const ROW = 22;
+const LOOP_ROW = 40;
+const TICK = 4;
+const TIMER_ROWS = 3;
+const WIDEST_GUTTER = 270;
+const NAME_INDENT = 26;
+const REACH = 3;
+const BOTTOM_UP = ["stall", "task", "timer", "callback", "idle"];
 
 class Chart extends Plot {
-  constructor(canvas, model) {
-    super(canvas, model);
-    this.model = model;
+  constructor(canvas, model, incidents, tasks, onPaint) {
+    super(canvas, { start: model.start, end: Math.max(model.start + 1, model.end) });
+    Object.assign(this, { model, incidents, tasks, onPaint });
+    this.latestFirst = [...model.timers].sort((a, b) => lateness(b) - lateness(a));
     this.timerRows = Math.min(TIMER_ROWS, model.timers.length);
-    const taskRows = Math.min(TASK_ROWS + 1, model.tasks.length);
-    this.height = AXIS + (1 + this.timerRows + taskRows) * ROW + 6;
-    this.show(model.start, model.end);
+    const letters = tasks.all.reduce((most, task) => Math.max(most, task.label.length), 0);
+    this.wantedGutter = Math.min(WIDEST_GUTTER, Math.max(GUTTER, NAME_INDENT + 7 * letters + 10));
   }
 
-  // The event that is drawn at a point, if any.
-  eventAt(x, y) {
-    const marks = this.marks[Math.floor((y - AXIS) / ROW)] ?? [];
-    const near = (slack) =>
-      marks.findLast(
-        (mark) =>
-          mark.left - slack <= x &&
-          x <= mark.right + slack &&
-          (slack === 0 || mark.event.kind !== "idle"),
-      );
-    return (near(3) ?? near(0))?.event;
+  caption(time, step) {
+    return millis(time, step);
+  }
+
+  draw() {
+    this.taskRows = this.tasks.rows(this.from, this.from + this.span);
+    const rows = (this.incidents.length > 0) + this.timerRows + this.taskRows.shown.length;
+    this.height = AXIS + LOOP_ROW + rows * ROW + 6;
+    this.gutter = Math.min(this.wantedGutter, Math.round(this.canvas.clientWidth / 3));
+    super.draw();
   }
 
   paint() {
-    this.marks = [];
+    this.rows = [];
     this.drawGrid();
     this.drawAxis();
-    this.label(0, "Loop");
-    this.drawEvents(0, this.model.events);
+    if (this.incidents.length > 0) {
+      this.drawIncidents(this.addRow(ROW, "Incidents"));
+    }
+    const loop = this.addRow(LOOP_ROW, "Loop");
+    this.drawEvents(loop, this.model.events);
+    loop.targetAt = (x) => this.eventTarget(loop, this.model.events, x);
     this.drawTimers();
-    this.drawTasks(1 + this.timerRows);
+    for (const task of this.taskRows.shown) {
+      this.drawTask(this.addRow(ROW), task);
+    }
+    this.onPaint(this.taskRows);
   }
 
-  // Waits go underneath and stalls on top, so that no thin mark is hidden by a lesser one.
+  targetAt(x, y) {
+    return this.rows.find((row) => row.top <= y && y < row.top + row.height)?.targetAt(x);
+  }
+
+  // Until it is given another `targetAt`, a row's targets are those in its list.
+  addRow(height, label = "") {
+    const last = this.rows.at(-1);
+    const row = { top: last ? last.top + last.height : AXIS, height, targets: [] };
+    row.targetAt = (x) => row.targets.find(({ area }) => area[0] <= x && x <= area[0] + area[2]);
+    this.text("ink", label, 8, row.top + height / 2, this.gutter - 14);
+    this.rows.push(row);
+    return row;
+  }
+
+  areaOf(row, { start, end }) {
+    return [this.x(start) - 2, row.top, this.x(end) - this.x(start) + 4, row.height];
+  }
+
+  // Takes the pixels from left to right in a row, if they are free.
+  claim(row, left, right) {
+    row.taken ??= new Uint8Array(this.width + 1);
+    const [from, to] = [Math.max(0, Math.floor(left)), Math.ceil(right)];
+    const isFree = !row.taken[from] && !row.taken.subarray(from, to).includes(1);
+    if (isFree) {
+      row.taken.fill(1, from, to);
+    }
+    return isFree;
+  }
+
+  // A bar with its rank for each. Where they would overlap, the worse one is drawn.
+  drawIncidents(row) {
+    for (const incident of this.incidents) {
+      if (incident.end < this.from || incident.start > this.until) {
+        continue;
+      }
+      const rank = String(incident.rank);
+      const [start, end] = [this.x(incident.start), this.x(incident.end)];
+      const width = Math.max(end - start, 8 * rank.length + 6);
+      const left = (start + end - width) / 2;
+      if (this.claim(row, left + 1, left + width - 1)) {
+        const isStall = incident.run?.stall;
+        this.box(isStall ? "stall" : "faint", left, row.top + 3, width - 1, ROW - 6);
+        this.text("paper", rank, left + 3, row.top + ROW / 2 + 1, Infinity);
+        row.targets.push({
+          area: [left - 2, row.top, width + 3, ROW],
+          lines: () => describeIncident(incident, this.model),
+          click: () => this.showAround(incident.start, incident.end),
+        });
+      }
+    }
+  }
+
+  // Each column of pixels is shared out from the bottom up, in proportion to time. Runs that are too
+  // short to show in that way get a tick under the row.
   drawEvents(row, events) {
     const visible = overlapping(events, this.from, this.until);
-    for (const isOnLayer of [(e) => e.kind === "idle", (e) => e.kind !== "idle", (e) => e.stall]) {
-      let painted = 0;
-      for (const event of visible.filter(isOnLayer)) {
-        const left = this.x(event.start);
-        const right = Math.max(left + 2, this.x(event.end));
-        if (right >= painted + 1) {
-          painted = right;
-          const top = AXIS + row * ROW;
-          this.box(
-            event.stall ? "stall" : event.kind,
-            left,
-            top + 3,
-            right - left - (right - left > 4),
-            ROW - 6,
-          );
-          this.text(
-            event.kind === "idle" ? "faint" : "paper",
-            event.name,
-            left + 5,
-            top + ROW / 2,
-            right - left - 10,
-          );
-          this.mark(row, event, left, right);
+    const height = row.height - TICK - 2;
+    const floor = row.top + 2 + height;
+    this.columnsOf(visible).forEach((column, x) => {
+      let y = floor;
+      for (const style of BOTTOM_UP.filter((each) => column[each] > 0)) {
+        y -= column[style] * height;
+        this.box(style, x, y, 1, column[style] * height);
+      }
+      const ran = BOTTOM_UP.filter((style) => style !== "idle" && style in column);
+      if (ran.length > 0 && ran.every((style) => column[style] * height < 1)) {
+        this.box(ran[0], x, floor, 1, TICK);
+      }
+    });
+    for (const event of visible) {
+      const [left, right] = [this.x(event.start), this.x(event.end)];
+      if (right - left > 12) {
+        const ink = event.kind === "idle" ? "faint" : "paper";
+        this.box("paper", right - 1, floor - height, 1, height);
+        this.text(ink, nameOf(event), left + 5, floor - height / 2 + 1, right - left - 10);
+      }
+    }
+  }
+
+  // For each x, the share of that pixel's time that each style takes.
+  columnsOf(events) {
+    const columns = [];
+    for (const event of events) {
+      const [left, right, style] = [this.x(event.start), this.x(event.end), styleOf(event)];
+      for (let x = Math.floor(left); x <= right; x++) {
+        columns[x] ??= {};
+        columns[x][style] = (columns[x][style] ?? 0) + Math.min(right, x + 1) - Math.max(left, x);
+      }
+    }
+    return columns;
+  }
+
+  // A wide run under the pointer, or else the runs within reach, or else a wait.
+  eventTarget(row, events, x) {
+    const [start, time, end] = [x - REACH, x, x + REACH].map((at) => this.timeAt(at));
+    if (end < this.from || start > this.until) {
+      return undefined;
+    }
+    const near = overlapping(events, start, end);
+    const runs = near.filter((event) => event.kind !== "idle");
+    const under = near.find((event) => event.start <= time && time <= event.end);
+    const isWide = runs.includes(under) && lengthOf(under) * this.scale >= REACH;
+    if (runs.length > 1 && !isWide) {
+      const slice = { events: near, start, end };
+      return { area: this.areaOf(row, slice), lines: () => describeSlice(slice) };
+    }
+    const event = isWide ? under : (runs[0] ?? under);
+    return event && { area: this.areaOf(row, event), lines: () => describeEvent(event) };
+  }
+
+  // No two timers overlap, so the latest are placed first, and those that find no room are left out.
+  drawTimers() {
+    const rows = Array.from({ length: this.timerRows }, (_, i) =>
+      this.addRow(ROW, i ? "" : "Timers"),
+    );
+    let leftOut = 0;
+    for (const timer of this.latestFirst) {
+      if (timer.start >= this.from && timer.deadline <= this.until) {
+        const [left, right] = [this.x(timer.deadline), this.x(timer.start)];
+        const row = rows.find((each) => this.claim(each, left - 5, right + 5));
+        if (row) {
+          this.drawTimer(row, timer, left, right);
+        } else {
+          leftOut++;
         }
       }
     }
-  }
-
-  // A line from a tick at the deadline to a dot at the run. Where rows run out, lines share one.
-  drawTimers() {
-    const ends = new Array(this.timerRows).fill(0);
-    const drawn = new Set();
-    for (const timer of this.model.timers) {
-      const [left, right] = [this.x(timer.deadline), this.x(timer.start)];
-      const place = Math.round(left) * 1e5 + Math.round(right);
-      if (timer.start < this.from || timer.deadline > this.until || drawn.has(place)) {
-        continue;
-      }
-      drawn.add(place);
-      const free = ends.findIndex((end) => end + 6 < left);
-      const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
-      const y = AXIS + (index + 1.5) * ROW + 5;
-      this.box("timer", left, y - 5, 1.5, 10);
-      this.box("timer", left, y - 1, right - left, 2);
-      if (timer.start <= this.until) {
-        this.pen.beginPath();
-        this.pen.arc(right, y, 3, 0, 2 * Math.PI);
-        this.pen.fill();
-      }
-      if (free >= 0 && right - left > 90) {
-        this.text(
-          "ink",
-          `${duration(lateness(timer))} late: ${timer.name}`,
-          left + 6,
-          y - 10,
-          right - left - 12,
-        );
-      }
-      ends[index] = right;
-      this.mark(1 + index, timer, left, right);
-    }
-    if (this.timerRows > 0) {
-      this.label(1, "Timers");
+    if (leftOut > 0) {
+      this.text("faint", "the latest that fit", 8, rows[1].top + 5, this.gutter - 14);
     }
   }
 
-  // Tasks with a stall in view come first, then those with a step, then those that only wait.
-  drawTasks(firstRow) {
-    const ranks = [[], [], []];
-    for (const steps of this.model.tasks) {
-      const last = steps.at(-1);
-      if (steps[0].start <= this.until && (last.awaits || last.end >= this.from)) {
-        const inView = overlapping(steps, this.from, this.until);
-        ranks[inView.some((step) => step.stall) ? 0 : inView.length > 0 ? 1 : 2].push(steps);
-      }
+  // A line from a tick at the deadline to a dot at the run. It is pale if the timer was not late.
+  drawTimer(row, timer, left, right) {
+    const { pen } = this;
+    const y = row.top + ROW - 5;
+    pen.globalAlpha = lateness(timer) >= LATE ? 1 : 0.3;
+    this.box("timer", left, y - 1, right - left, 2);
+    if (timer.deadline >= this.from && right - left > 3) {
+      this.box("timer", left, y - 4, 1.5, 8);
     }
-    const alive = ranks.flat();
-    alive.slice(0, TASK_ROWS).forEach((steps, index) => {
-      const row = firstRow + index;
-      const last = steps.at(-1);
-      const left = this.x(steps[0].start);
-      const right = this.x(last.awaits ? this.until : last.end);
-      this.label(row, last.name);
-      this.box("task", left, AXIS + (row + 0.5) * ROW, right - left, 1);
-      this.drawEvents(row, steps);
-    });
-    if (alive.length > TASK_ROWS) {
-      const more = `and ${count(alive.length - TASK_ROWS, "more task")}: zoom in to see them`;
-      this.text("faint", more, 8, AXIS + (firstRow + TASK_ROWS + 0.5) * ROW, this.width);
+    if (timer.start <= this.until) {
+      pen.beginPath();
+      pen.arc(right, y, 2.5, 0, 2 * Math.PI);
+      pen.fill();
     }
+    pen.globalAlpha = 1;
+    if (right - left > 90) {
+      const label = `${millis(lateness(timer))} late: ${timer.name}`;
+      this.text("ink", label, left + 6, y - 9, right - left - 12);
+    }
+    const area = [left - 5, row.top, right - left + 10, ROW + 1];
+    row.targets.push({ area, lines: () => describeEvent(timer) });
   }
 
-  mark(row, event, left, right) {
-    this.marks[row] ??= [];
-    this.marks[row].push({ event, left, right });
+  // Its steps stand on a line, which lasts for as long as the task is known to live.
+  drawTask(row, task) {
+    const { pen, tasks } = this;
+    const isPinned = tasks.pinned.has(task);
+    const last = task.steps.at(-1);
+    const [left, right] = [task.steps[0].start, last.awaits ? this.until : last.end].map((time) =>
+      this.x(time),
+    );
+    const middle = row.top + ROW / 2 + 1;
+    this.text(isPinned ? "accent" : "faint", isPinned ? "★" : "☆", 8, middle, Infinity);
+    pen.fillStyle = this.colour("ink");
+    pen.fillText(task.label, NAME_INDENT, middle, this.gutter - NAME_INDENT - 6);
+    this.box("edge", left, row.top + ROW - TICK, right - left, 1);
+    this.drawEvents(row, task.steps);
+    const name = {
+      area: [2, row.top, this.gutter - 6, ROW],
+      lines: () => describeTask(task, isPinned),
+      click: () => {
+        tasks.togglePin(task);
+        this.draw();
+      },
+    };
+    row.targetAt = (x) =>
+      x < this.gutter - REACH
+        ? name
+        : (this.eventTarget(row, task.steps, x) ?? this.awaitTarget(row, task, x));
   }
 
-  label(row, name) {
-    this.text("ink", name, 8, AXIS + (row + 0.5) * ROW, GUTTER - 14);
+  awaitTarget(row, { steps }, x) {
+    const time = this.timeAt(x);
+    const next = firstWhere(steps, (step) => step.start > time);
+    const step = steps[next - 1];
+    if (!step?.awaits || time > this.until) {
+      return undefined;
+    }
+    const wait = { step, start: step.end, end: steps[next]?.start ?? this.model.end };
+    return { area: this.areaOf(row, wait), lines: () => describeAwait(wait) };
   }
 }

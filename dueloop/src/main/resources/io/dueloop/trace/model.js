@@ -1,4 +1,4 @@
-// Reads the trace, and works out who delayed whom. All times are in microseconds.
+// Reads the trace. All times are in microseconds.
 
 class Model {
   constructor(trace) {
@@ -9,54 +9,28 @@ class Model {
         kind: cat,
         name,
         start: ts,
-        end: ts + dur,
+        end: Math.round((ts + dur) * 1000) / 1000, // Whole nanoseconds, as the next start is.
         ...args,
       }));
     this.start = Math.min(this.since, this.events[0]?.start ?? this.since);
-    this.end = Math.max(this.start + 1, this.events.at(-1)?.end ?? 0);
-    this.stalls = this.events.filter((event) => event.stall);
-    this.timers = this.events.filter((event) => event.kind === "timer");
-    const steps = new Map();
-    for (const event of this.events) {
-      if (event.task && !steps.get(event.task)?.push(event)) {
-        steps.set(event.task, [event]);
-      }
-    }
-    this.tasks = [...steps.values()];
-  }
-
-  latestTimers(count) {
-    return this.timers
-      .filter((timer) => lateness(timer) > 0)
-      .sort((a, b) => lateness(b) - lateness(a))
-      .slice(0, count);
-  }
-
-  // Says who had the loop for the longest between a timer's deadline and its run.
-  culprit(timer) {
-    const shares = new Map();
-    let gaps = timer.start - Math.max(timer.deadline, this.start);
-    for (const event of overlapping(this.events, timer.deadline, timer.start)) {
-      const time = Math.min(event.end, timer.start) - Math.max(event.start, timer.deadline);
-      if (time > 0) {
-        const name = event.kind === "idle" ? "Nobody: the loop was waking up" : event.name;
-        const share = shares.get(name) ?? { name, time: 0, runs: 0 };
-        shares.set(name, { name, time: share.time + time, runs: share.runs + 1 });
-        gaps -= time;
-      }
-    }
-    const most = [
-      ...shares.values(),
-      { name: "Nobody: the loop was between callbacks, or not running", time: gaps },
-      { name: "Unknown: it was before the first event here", time: this.start - timer.deadline },
-    ].reduce((a, b) => (b.time > a.time ? b : a));
-    const runs = most.runs > 1 ? ` in ${count(most.runs, "run")}` : "";
-    return `${most.name}, for ${duration(most.time)}${runs}`;
+    this.end = this.events.at(-1)?.end ?? this.start;
+    this.runs = this.events.filter((event) => event.kind !== "idle");
+    this.stalls = this.runs.filter((run) => run.stall);
+    this.timers = this.runs.filter((run) => run.kind === "timer");
   }
 }
 
 function lateness(timer) {
   return timer.start - timer.deadline;
+}
+
+function lengthOf({ start, end }) {
+  return end - start;
+}
+
+// How much of the range the event takes.
+function timeWithin(event, from, until) {
+  return Math.max(0, Math.min(event.end, until) - Math.max(event.start, from));
 }
 
 // Those of the events, which are in order and do not overlap, that touch the range.
@@ -66,4 +40,17 @@ function overlapping(events, from, until) {
     first,
     firstWhere(events, (event) => event.start > until),
   );
+}
+
+// The time that the events take of the range, as [key, time] with the most time first.
+function timeBy(keyOf, events, from, until) {
+  const times = new Map();
+  for (const event of events) {
+    times.set(keyOf(event), (times.get(keyOf(event)) ?? 0) + timeWithin(event, from, until));
+  }
+  return [...times].sort((a, b) => b[1] - a[1]);
+}
+
+function styleOf(event) {
+  return event.stall ? "stall" : event.kind;
 }

@@ -1,89 +1,143 @@
-// Fills in the page, and connects the mouse and the keys to the chart.
+// Fills in the page, and connects the search, the mouse and the keys to the chart.
 
-const LISTED = 20;
+const FIRST_LISTED = 20;
+const MORE_LISTED = 100;
+const REPEATS_LISTED = 3;
 const model = new Model(JSON.parse(byId("data").textContent));
-const chart = new Chart(byId("chart"), model);
-
-function link(text, from, until) {
-  const onclick = () => chart.showAround(from, until);
-  return Object.assign(element("button", text), { className: "link", onclick });
-}
-
-function describe(event) {
-  const parts = [event.name, `at ${moment(event.start)} for ${duration(event.end - event.start)}`];
-  if (event.kind === "timer") {
-    parts.push(lateness(event) > 0 ? `${duration(lateness(event))} late` : "on time");
-  }
-  if (event.task) {
-    parts.push(event.awaits ? `then it awaits ${event.awaits}` : "then it has ended");
-  }
-  if (event.stall) {
-    parts.push(`it stalled the loop for ${duration(event.stall)} of real time`);
-  }
-  return parts.join(" · ");
-}
+const incidents = findIncidents(model);
+const tasks = new Tasks(model);
+const chart = new Chart(byId("chart"), model, incidents, tasks, onPaint);
 
 function fillHeader() {
+  const length = lengthOf(model);
+  const busy = model.runs.reduce((sum, run) => sum + lengthOf(run), 0);
+  const facts = [
+    `${count(model.events.length, "event")} in ${millis(length)}${model.virtualClock ? " of virtual time" : ""}`,
+    length > 0 && !model.virtualClock && `busy for ${percent(busy, length)} of it`,
+    count(model.timers.length, "timer"),
+    count(tasks.all.length, "task"),
+    count(model.stalls.length, "stall"),
+  ];
   document.title = `Timeline of ${model.loop}`;
   byId("title").textContent = document.title;
-  byId("summary").textContent = [
-    `${count(model.events.length, "event")} in ${duration(model.end - model.start)}`,
-    count(model.timers.length, "timer"),
-    count(model.tasks.length, "task"),
-    count(model.stalls.length, "stall"),
-  ].join(" · ");
+  byId("summary").textContent =
+    model.events.length === 0
+      ? "Nothing was recorded. Run the loop between Timeline.record and writeHtml. A callback appears only once it has ended."
+      : facts.filter(Boolean).join(" · ");
+  byId("virtual").hidden = !model.virtualClock;
   byId("dropped").hidden = model.dropped === 0;
   byId("dropped").textContent =
     `The buffer was full, and dropped ${count(model.dropped, "older event")}. To keep more, pass a larger capacity to Timeline.record.`;
 }
 
-function fillTimers() {
-  const timers = model.latestTimers(LISTED);
-  byId("late").hidden = timers.length === 0;
-  byId("late-note").textContent = timers.length === 0 ? "No timer was late." : "";
-  for (const timer of timers) {
-    const cells = [
-      link(timer.name, timer.deadline, timer.end),
-      moment(timer.deadline),
-      moment(timer.start),
-      duration(lateness(timer)),
-      model.culprit(timer),
-    ];
-    byId("late").tBodies[0].append(element("tr", ...cells.map((cell) => element("td", cell))));
-  }
+function fillIncidents(listed) {
+  const isAll = listed.length === incidents.length;
+  byId("incidents").hidden = incidents.length === 0;
+  byId("incidents").tBodies[0].replaceChildren(...listed.map(incidentRow));
+  byId("incidents-note").textContent =
+    incidents.length === 0
+      ? `None${model.dropped > 0 ? " among the events that were kept" : ""}. No timer ran ${millis(LATE)} late, and no callback or step took ${millis(LONG_RUN)}.`
+      : `Worst first${isAll ? "" : `: ${listed.length} of ${incidents.length.toLocaleString("en")}`}. Click one to zoom to it.`;
+  byId("more").hidden = isAll;
+  byId("more").onclick = () => fillIncidents(incidents.slice(0, listed.length + MORE_LISTED));
 }
 
-function fillStalls() {
-  const longest = [...model.stalls].sort((a, b) => b.stall - a.stall);
-  if (longest.length === 0 || longest.length > LISTED) {
-    byId("stalls-note").textContent =
-      longest.length === 0 ? "Nothing stalled the loop." : `These are the ${LISTED} longest.`;
-  }
-  for (const stall of longest.slice(0, LISTED)) {
-    const heading = link(stall.name, stall.start, stall.end);
-    const frames = stall.stack.map((frame) =>
-      element(/^(java|jdk)\.[^/]*\//.test(frame) ? "span" : "b", `at ${frame}\n`),
-    );
-    const summary = element(
-      "summary",
-      heading,
-      ` blocked the loop for ${duration(stall.stall)}, from ${moment(stall.start)}`,
-    );
-    const details = element("details", summary, element("pre", ...frames));
-    details.open = stall === longest[0];
-    byId("stalls").append(details);
-  }
+function incidentRow(incident) {
+  const [title, remark] = culpritOf(incident);
+  const onclick = () => chart.showAround(incident.start, incident.end);
+  const link = Object.assign(element("button", title), { className: "link", onclick });
+  const stack = incident.run?.stack ?? [];
+  const culprit = element(
+    "div",
+    link,
+    stack.length > 0 ? stackOf(stack, remark) : element("small", remark),
+  );
+  const cells = [
+    String(incident.rank),
+    culprit,
+    millis(incident.start, 100),
+    heldFor(incident, model),
+    incident.delayed.toLocaleString("en"),
+    incident.delayed > 0 ? millis(incident.worst) : "",
+  ];
+  const row = element("tr", ...cells.map((cell) => element("td", cell)));
+  row.classList.toggle("stall", Boolean(incident.run?.stall));
+  return row;
+}
+
+// It starts open only where it can push no other incident out of sight.
+function stackOf(stack, summary) {
+  const frames = stack.map((frame) => element(isJdkFrame(frame) ? "span" : "b", `at ${frame}\n`));
+  const details = element("details", element("summary", summary), element("pre", ...frames));
+  details.open = incidents.length === 1;
+  return details;
+}
+
+function onPaint({ matching, hidden }) {
+  const isSearching = tasks.query.trim() !== "";
+  const more = count(hidden, "more task");
+  const notes = isSearching
+    ? [
+        matching === 0 ? "No task has that in its name." : "Enter pins the best match.",
+        hidden > 0 && `Type more to reach ${more}.`,
+      ]
+    : [hidden > 0 && `The busiest tasks in view have a row. Find any of ${more} by name.`];
+  byId("tasks-note").textContent = notes.filter(Boolean).join(" ");
+  point();
 }
 
 function point(pointer) {
-  const event = pointer && chart.eventAt(pointer.offsetX, pointer.offsetY);
-  if (event) {
-    byId("detail").textContent = describe(event);
+  const target = pointer && chart.targetAt(pointer.offsetX, pointer.offsetY);
+  byId("highlight").hidden = !target;
+  byId("chart").style.cursor = target?.click ? "pointer" : "";
+  if (target) {
+    const [left, top, width, height] = target.area.map((pixels) => `${pixels}px`);
+    Object.assign(byId("highlight").style, { left, top, width, height });
   }
+  showTooltip(pointer, target?.lines());
+}
+
+function connectClicks() {
+  let pressedAt;
+  byId("chart").addEventListener("pointerdown", (pointer) => {
+    pressedAt = pointer.clientX;
+  });
+  byId("chart").onclick = (pointer) => {
+    const wasDragged = Math.abs(pointer.clientX - pressedAt) > REACH;
+    if (!wasDragged) {
+      chart.targetAt(pointer.offsetX, pointer.offsetY)?.click?.();
+    }
+  };
+}
+
+function connectSearch() {
+  const search = byId("search");
+  search.hidden = tasks.all.length === 0;
+  search.oninput = () => {
+    tasks.query = search.value;
+    chart.draw();
+  };
+  search.onkeydown = ({ key }) => {
+    const best =
+      key === "Enter" && search.value.trim() && tasks.matches(chart.from, chart.until)[0];
+    if (best) {
+      tasks.pinned.add(best);
+    }
+    if (best || key === "Escape") {
+      search.value = "";
+      search.blur();
+      search.oninput();
+    }
+  };
 }
 
 fillHeader();
-fillTimers();
-fillStalls();
-connectControls(chart, point);
-chart.draw(); // The lists may have brought a scroll bar, which narrows the canvas.
+if (model.events.length > 0) {
+  byId("recording").hidden = false;
+  fillIncidents(withFewRepeats(incidents, REPEATS_LISTED).slice(0, FIRST_LISTED));
+  connectSearch();
+  connectClicks();
+  connectControls(chart, point, { "/": () => byId("search").focus() });
+  addEventListener("scroll", () => point());
+  chart.show(chart.extent.start, chart.extent.end);
+}

@@ -8,6 +8,8 @@ const TICK_GAP = 130;
 const NARROWEST = 0.1;
 
 class Plot {
+  gutter = GUTTER;
+
   constructor(canvas, extent) {
     Object.assign(this, { canvas, extent, pen: canvas.getContext("2d") });
   }
@@ -36,12 +38,12 @@ class Plot {
   }
 
   timeAt(x) {
-    return this.from + (x - GUTTER) / this.scale;
+    return this.from + (x - this.gutter) / this.scale;
   }
 
   // What is out of view is put at the edge.
   x(time) {
-    return GUTTER + Math.min(this.span, Math.max(0, time - this.from)) * this.scale;
+    return this.gutter + Math.min(this.span, Math.max(0, time - this.from)) * this.scale;
   }
 
   draw() {
@@ -54,14 +56,19 @@ class Plot {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
-    this.scale = Math.max(1, this.width - GUTTER - MARGIN) / this.span;
+    this.scale = Math.max(1, this.width - this.gutter - MARGIN) / this.span;
     this.until = this.from + this.span;
     this.paint();
     byId("range").textContent = this.range();
   }
 
   range() {
-    return `${moment(this.from, this.span / 1000)} to ${moment(this.until, this.span / 1000)}`;
+    return [this.from, this.until].map((time) => this.caption(time, this.span / 1000)).join(" to ");
+  }
+
+  // A time on the axis, with enough digits to show a difference of `step`.
+  caption(time, step) {
+    return moment(time, step);
   }
 
   ticks() {
@@ -70,7 +77,7 @@ class Plot {
     const step = power * [1, 2, 5, 10].find((factor) => power * factor >= least);
     const ticks = [];
     for (let tick = Math.ceil(this.from / step); tick * step <= this.until; tick++) {
-      ticks.push({ x: this.x(tick * step), label: moment(tick * step, step) });
+      ticks.push({ x: this.x(tick * step), label: this.caption(tick * step, step) });
     }
     return ticks;
   }
