@@ -329,13 +329,6 @@ class Diagram extends Plot {
     this.stroke(colour, [x - size, y + size], [x + size, y - size]);
   }
 
-  dot(colour, x, y, radius) {
-    this.pen.fillStyle = this.colour(colour);
-    this.pen.beginPath();
-    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-    this.pen.fill();
-  }
-
   plate(colour, area) {
     const { pen } = this;
     pen.lineWidth = 1;

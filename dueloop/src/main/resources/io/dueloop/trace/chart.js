@@ -8,6 +8,7 @@ const TICK = 4;
 const TIMER_ROWS = 3;
 const WIDEST_GUTTER = 270;
 const NAME_INDENT = 26;
+const ALWAYS_MARKED = 9;
 const REACH = 3;
 const BOTTOM_UP = ["stall", "task", "timer", "callback", "idle"];
 
@@ -55,11 +56,13 @@ class Chart extends Plot {
   }
 
   // Until it is given another `targetAt`, a row's targets are those in its list.
-  addRow(height, label = "") {
+  addRow(height, label) {
     const last = this.rows.at(-1);
     const row = { top: last ? last.top + last.height : AXIS, height, targets: [] };
     row.targetAt = (x) => row.targets.find(({ area }) => area[0] <= x && x <= area[0] + area[2]);
-    this.text("ink", label, 8, row.top + height / 2, this.gutter - 14);
+    if (label) {
+      this.text("ink", label, 8, row.top + height / 2, this.gutter - 14);
+    }
     this.rows.push(row);
     return row;
   }
@@ -79,7 +82,8 @@ class Chart extends Plot {
     return isFree;
   }
 
-  // A bar with its rank for each. Where they would overlap, the worse one is drawn.
+  // A bar with its rank for each. A minor one is left out until its rank fits into its bar, and
+  // so is the lesser of two that would overlap.
   drawIncidents(row) {
     for (const incident of this.incidents) {
       if (incident.end < this.from || incident.start > this.until) {
@@ -89,7 +93,8 @@ class Chart extends Plot {
       const [start, end] = [this.x(incident.start), this.x(incident.end)];
       const width = Math.max(end - start, 8 * rank.length + 6);
       const left = (start + end - width) / 2;
-      if (this.claim(row, left + 1, left + width - 1)) {
+      const isWanted = incident.rank <= ALWAYS_MARKED || width === end - start;
+      if (isWanted && this.claim(row, left + 1, left + width - 1)) {
         const isStall = incident.run?.stall;
         this.box(isStall ? "stall" : "faint", left, row.top + 3, width - 1, ROW - 6);
         this.text("paper", rank, left + 3, row.top + ROW / 2 + 1, Infinity);
@@ -116,7 +121,7 @@ class Chart extends Plot {
       }
       const ran = BOTTOM_UP.filter((style) => style !== "idle" && style in column);
       if (ran.length > 0 && ran.every((style) => column[style] * height < 1)) {
-        this.box(ran[0], x, floor, 1, TICK);
+        this.box(ran[0], x, floor, 2, TICK);
       }
     });
     for (const event of visible) {
@@ -192,9 +197,7 @@ class Chart extends Plot {
       this.box("timer", left, y - 4, 1.5, 8);
     }
     if (timer.start <= this.until) {
-      pen.beginPath();
-      pen.arc(right, y, 2.5, 0, 2 * Math.PI);
-      pen.fill();
+      this.dot("timer", right, y, 2.5);
     }
     pen.globalAlpha = 1;
     if (right - left > 90) {
@@ -214,8 +217,8 @@ class Chart extends Plot {
       this.x(time),
     );
     const middle = row.top + ROW / 2 + 1;
-    this.text(isPinned ? "accent" : "faint", isPinned ? "★" : "☆", 8, middle, Infinity);
-    pen.fillStyle = this.colour("ink");
+    this.drawPin(13, middle - 3, isPinned);
+    pen.fillStyle = this.colour(isPinned ? "accent" : "ink");
     pen.fillText(task.label, NAME_INDENT, middle, this.gutter - NAME_INDENT - 6);
     this.box("edge", left, row.top + ROW - TICK, right - left, 1);
     this.drawEvents(row, task.steps);
@@ -231,6 +234,12 @@ class Chart extends Plot {
       x < this.gutter - REACH
         ? name
         : (this.eventTarget(row, task.steps, x) ?? this.awaitTarget(row, task, x));
+  }
+
+  drawPin(x, y, isPinned) {
+    const colour = isPinned ? "accent" : "edge";
+    this.box(colour, x - 0.75, y, 1.5, 9);
+    this.dot(colour, x, y, isPinned ? 4 : 3);
   }
 
   awaitTarget(row, { steps }, x) {

@@ -78,7 +78,9 @@ function onPaint({ matching, hidden }) {
   const more = count(hidden, "more task");
   const notes = isSearching
     ? [
-        matching === 0 ? "No task has that in its name." : "Enter pins the best match.",
+        matching === 0
+          ? "No task has that in its name."
+          : "Enter pins the first match, or click a name.",
         hidden > 0 && `Type more to reach ${more}.`,
       ]
     : [hidden > 0 && `The busiest tasks in view have a row. Find any of ${more} by name.`];

@@ -27,8 +27,8 @@ class Tasks {
     }
   }
 
-  // The tasks that match the query. An exact match comes first, then those with a stall in the
-  // range, and then those that ran for the longest, or most often.
+  // The tasks that match the query. An exact match comes first, then names that end with it, then
+  // tasks with a stall in the range, and then those that ran for the longest, or most often.
   matches(from, until) {
     const query = this.query.trim().toLowerCase();
     const scored = [];
@@ -38,7 +38,8 @@ class Tasks {
         const steps = overlapping(task.steps, from, until);
         scored.push({
           task,
-          isExact: query !== "" && names.includes(query),
+          fit:
+            query === "" ? 0 : names.includes(query) + names.some((name) => name.endsWith(query)),
           stalls: steps.some((step) => step.stall),
           time: steps.reduce((sum, step) => sum + timeWithin(step, from, until), 0),
           steps: steps.length,
@@ -46,8 +47,7 @@ class Tasks {
       }
     }
     scored.sort(
-      (a, b) =>
-        b.isExact - a.isExact || b.stalls - a.stalls || b.time - a.time || b.steps - a.steps,
+      (a, b) => b.fit - a.fit || b.stalls - a.stalls || b.time - a.time || b.steps - a.steps,
     );
     return scored.map(({ task }) => task);
   }

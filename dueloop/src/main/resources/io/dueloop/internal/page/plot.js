@@ -108,6 +108,13 @@ class Plot {
     this.pen.fillRect(x, y, width, height);
   }
 
+  dot(colour, x, y, radius) {
+    this.pen.fillStyle = this.colour(colour);
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+    this.pen.fill();
+  }
+
   text(colour, text, x, y, room) {
     if (room > 24) {
       this.pen.fillStyle = this.colour(colour);

@@ -1,0 +1,80 @@
+package io.dueloop.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** Uses a timeline's page in the browser that {@code -Dchromium=COMMAND} names. */
+final class Browser {
+  /** What the steps can call. {@code labels} has the place of each text now on the canvas. */
+  private static final String DRIVER =
+      """
+      <script>
+      const said = [], say = (text) => said.push(String(text).replace(/\\s+/g, " ").trim());
+      const $ = (css) => document.querySelector(css), all = (css) => [...document.querySelectorAll(css)];
+      const text = (css) => all(css).forEach((each) => say(each.checkVisibility() ? each.innerText : "hidden"));
+      const canvas = $("canvas"), pen = canvas.getContext("2d"), labels = [];
+      pen.fillText = (text, x, y) => labels.push({ text, x, y });
+      pen.scale = () => { labels.length = 0; };
+      const label = (part) => labels.find(({ text }) => text.includes(part));
+      const taskRows = () => labels.filter(({ x }) => x === 26).map(({ text }) => text);
+      const fire = (Type, name, { x, y }, more) => {
+        const { left, top } = canvas.getBoundingClientRect();
+        return canvas.dispatchEvent(new Type(name, { clientX: left + x, clientY: top + y, cancelable: true, ...more }));
+      };
+      const pointAt = (place) => { fire(PointerEvent, "pointermove", place); text("#tooltip"); };
+      const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      const search = (query) => {
+        press("/");
+        document.activeElement.value = query;
+        document.activeElement.dispatchEvent(new Event("input"));
+      };
+      // How many pixels of the loop's row have the colour, between two places.
+      const pixels = (colour, from = 0, to = canvas.width) => {
+        const rgb = getComputedStyle(canvas).getPropertyValue(colour).match(/\\w\\w/g).map((hex) => parseInt(hex, 16));
+        const { data } = pen.getImageData(from, label("Loop").y - 20, to - from, 36);
+        let sum = 0;
+        for (let i = 0; i < data.length; i += 4) {
+          sum += rgb.every((c, k) => Math.abs(data[i + k] - c) < 6) ? data[i + 3] / 255 : 0;
+        }
+        return sum;
+      };
+      onerror = say;
+      onload = () => {
+        try { STEPS } catch (error) { say(error); }
+        document.documentElement.textContent = "SAID" + encodeURIComponent(said.join("\\n")) + "SAID";
+      };
+      </script>
+      """;
+
+  private Browser() {}
+
+  /** Returns what the steps, which are JavaScript, pass to say(), and any error of the page. */
+  static List<String> use(Path page, String steps) throws Exception {
+    Files.writeString(page, DRIVER.replace("STEPS", steps), StandardOpenOption.APPEND);
+    Path dom = page.resolveSibling("dom.html");
+    String flags =
+        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
+            + " --disable-background-networking --disable-component-update --window-size=1366,625";
+    ProcessBuilder builder = new ProcessBuilder(System.getProperty("chromium"));
+    builder.command().addAll(List.of(flags.split(" ")));
+    builder
+        .command()
+        .addAll(
+            List.of("--user-data-dir=" + page.resolveSibling("profile"), page.toUri().toString()));
+    Process browser =
+        builder.redirectOutput(dom.toFile()).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+    try {
+      assertThat(browser.waitFor(90, SECONDS)).isTrue();
+    } finally {
+      browser.destroyForcibly();
+    }
+    return URLDecoder.decode(Files.readString(dom).split("SAID", -1)[1], UTF_8).lines().toList();
+  }
+}
