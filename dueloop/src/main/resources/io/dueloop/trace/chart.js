@@ -120,27 +120,31 @@ class Chart extends Plot {
         this.box(style, x, y, 1, column[style] * height);
       }
       const ran = BOTTOM_UP.filter((style) => style !== "idle" && style in column);
-      if (ran.length > 0 && ran.every((style) => column[style] * height < 1)) {
+      if (column.hasShortRun && ran.every((style) => column[style] * height < 1)) {
         this.box(ran[0], x, floor, 2, TICK);
       }
     });
     for (const event of visible) {
       const [left, right] = [this.x(event.start), this.x(event.end)];
       if (right - left > 12) {
-        const ink = event.kind === "idle" ? "faint" : "paper";
         this.box("paper", right - 1, floor - height, 1, height);
+      }
+      if (right - left > 64) {
+        const ink = event.kind === "idle" ? "faint" : "paper";
         this.text(ink, nameOf(event), left + 5, floor - height / 2 + 1, right - left - 10);
       }
     }
   }
 
-  // For each x, the share of that pixel's time that each style takes.
+  // For each x, the share of that pixel's time that each style takes, and whether a run in it is
+  // narrower than a pixel.
   columnsOf(events) {
     const columns = [];
     for (const event of events) {
       const [left, right, style] = [this.x(event.start), this.x(event.end), styleOf(event)];
       for (let x = Math.floor(left); x <= right; x++) {
         columns[x] ??= {};
+        columns[x].hasShortRun ||= style !== "idle" && lengthOf(event) * this.scale < 1;
         columns[x][style] = (columns[x][style] ?? 0) + Math.min(right, x + 1) - Math.max(left, x);
       }
     }
@@ -183,7 +187,7 @@ class Chart extends Plot {
       }
     }
     if (leftOut > 0) {
-      this.text("faint", "the latest that fit", 8, rows[1].top + 5, this.gutter - 14);
+      this.text("faint", "the worst that fit", 8, rows[1].top + 5, this.gutter - 14);
     }
   }
 
@@ -216,7 +220,7 @@ class Chart extends Plot {
     const [left, right] = [task.steps[0].start, last.awaits ? this.until : last.end].map((time) =>
       this.x(time),
     );
-    const middle = row.top + ROW / 2 + 1;
+    const middle = row.top + ROW / 2 + 3;
     this.drawPin(13, middle - 3, isPinned);
     pen.fillStyle = this.colour(isPinned ? "accent" : "ink");
     pen.fillText(task.label, NAME_INDENT, middle, this.gutter - NAME_INDENT - 6);

@@ -32,12 +32,15 @@ function fillHeader() {
 
 function fillIncidents(listed) {
   const isAll = listed.length === incidents.length;
+  const skipsRepeats = listed.at(-1)?.rank > listed.length;
+  const part = `: ${listed.length} of ${count(incidents.length, "incident")}`;
+  const repeats = `, and at most ${REPEATS_LISTED} for each culprit`;
   byId("incidents").hidden = incidents.length === 0;
   byId("incidents").tBodies[0].replaceChildren(...listed.map(incidentRow));
   byId("incidents-note").textContent =
     incidents.length === 0
       ? `None${model.dropped > 0 ? " among the events that were kept" : ""}. No timer ran ${millis(LATE)} late, and no callback or step took ${millis(LONG_RUN)}.`
-      : `Worst first${isAll ? "" : `: ${listed.length} of ${incidents.length.toLocaleString("en")}`}. Click one to zoom to it.`;
+      : `Worst first${isAll ? "" : part}${skipsRepeats ? repeats : ""}. Click one to zoom to it.`;
   byId("more").hidden = isAll;
   byId("more").onclick = () => fillIncidents(incidents.slice(0, listed.length + MORE_LISTED));
 }
@@ -83,7 +86,7 @@ function onPaint({ matching, hidden }) {
           : "Enter pins the first match, or click a name.",
         hidden > 0 && `Type more to reach ${more}.`,
       ]
-    : [hidden > 0 && `The busiest tasks in view have a row. Find any of ${more} by name.`];
+    : [hidden > 0 && `The busiest tasks in view have a row. Search to reach ${more}.`];
   byId("tasks-note").textContent = notes.filter(Boolean).join(" ");
   point();
 }

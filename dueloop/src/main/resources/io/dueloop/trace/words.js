@@ -25,7 +25,7 @@ function percent(part, whole) {
 }
 
 function nameOf(run) {
-  return run.task ? `task ${run.name}` : run.name;
+  return run.task ? `task '${run.name}'` : run.name;
 }
 
 function isJdkFrame(frame) {

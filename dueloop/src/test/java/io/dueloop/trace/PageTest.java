@@ -164,9 +164,9 @@ class PageTest extends LoopFixture {
             $("#incidents summary").click(); text("#incidents pre");
             """);
     assertThat(said.get(0))
-        .matches("1 task report at .* 3,000 ms \\(.* of real time\\) (199|200) [23],\\d{3}.* ms");
+        .matches("1 task 'report' at .* 3,000 ms \\(.* of real time\\) (199|200) [23],\\d{3}.* ms");
     assertThat(said.get(1))
-        .matches("2 task export Not reported as a stall.* 1,000 ms 80 ms 200 (79|80).* ms");
+        .matches("2 task 'export' Not reported as a stall.* 1,000 ms 80 ms 200 (79|80).* ms");
     assertThat(said.subList(2, 7))
         .containsExactly("true", "true", "report", "980 ms to 1,100 ms", "export");
     assertThat(said.get(7)).contains("PageTest.stallFor(");
@@ -193,10 +193,11 @@ class PageTest extends LoopFixture {
             """
             const listed = () => all("#incidents tbody tr").map((row) => `${row.cells[0].innerText} ${row.querySelector(".link").innerText}`);
             say(listed().slice(0, 4)); say($("#incidents tbody tr").cells[3].innerText);
-            $("#more").click(); say(listed().filter((row) => row.endsWith("often")).length >= 30); text("#more");
+            $("#more").click(); say(listed().filter((row) => row.endsWith("'often'")).length >= 30); text("#more");
             """);
     assertThat(said).hasSize(4).endsWith("true", "hidden");
-    assertThat(said.get(0)).isEqualTo("1 task often,2 task often,3 task often,31 task once");
+    assertThat(said.get(0))
+        .isEqualTo("1 task 'often',2 task 'often',3 task 'often',31 task 'once'");
     assertThat(said.get(1)).startsWith("129,000 ms");
   }
 
@@ -240,7 +241,7 @@ class PageTest extends LoopFixture {
     loop.runUntilIdle();
     assertThat(use(timeline, "text('#incidents tbody tr');"))
         .containsExactly(
-            "1 No single culprit: 96 short runs The largest share, 100%, went to task parser. 10 ms 190 ms 1 190 ms");
+            "1 No single culprit: 96 short runs The largest share, 100%, went to task 'parser'. 10 ms 190 ms 1 190 ms");
   }
 
   @Test
@@ -262,11 +263,11 @@ class PageTest extends LoopFixture {
             };
             const timers = labels.filter(({ text }) => text.includes(" late: "));
             for (const timer of timers) { say(timer.text); pointAt(timer); say(timers.map(isMarked)); }
-            pointAt(label("task hog")); pointAt({ x: 1270, y: label("sleeper-1'").y });
+            pointAt(label("task 'hog'")); pointAt({ x: 1270, y: label("sleeper-1'").y });
             const { right, bottom } = $("#tooltip").getBoundingClientRect();
             say(right <= innerWidth && bottom <= innerHeight);
             pointAt({ x: 600, y: 5 }); text("#highlight");
-            pointAt(label("task hog")); press("+"); text("#tooltip");
+            pointAt(label("task 'hog'")); press("+"); text("#tooltip");
             """);
     for (int i = 0; i < 3; i++) {
       String name = "the sleep of task 'sleeper-" + (i + 1) + "'";
@@ -275,7 +276,7 @@ class PageTest extends LoopFixture {
       assertThat(said.get(3 * i + 1)).startsWith(name).endsWith("ran " + late + ".");
       assertThat(said.get(3 * i + 2)).isEqualTo((i == 0) + "," + (i == 1) + "," + (i == 2));
     }
-    String hog = "task hog From 0 ms, for 1,000 ms. Then it has ended.";
+    String hog = "task 'hog' From 0 ms, for 1,000 ms. Then it has ended.";
     assertThat(said.subList(9, said.size()))
         .containsExactly(hog, said.get(1), "true", "hidden", "hidden", hog, "hidden");
   }
@@ -290,14 +291,14 @@ class PageTest extends LoopFixture {
         use(
             timeline,
             """
-            say(document.title); say($("#incidents .link").innerText); pointAt(label("task <"));
+            say(document.title); say($("#incidents .link").innerText); pointAt(label("task '<"));
             search("<img"); say(taskRows().length); say(document.images.length);
             """);
     assertThat(said)
         .hasSize(5)
-        .startsWith("Timeline of " + HOSTILE, "task " + HOSTILE)
+        .startsWith("Timeline of " + HOSTILE, "task '" + HOSTILE + "'")
         .endsWith("1", "0");
-    assertThat(said.get(2)).startsWith("task " + HOSTILE).contains("stalled the loop");
+    assertThat(said.get(2)).startsWith("task '" + HOSTILE).contains("stalled the loop");
   }
 
   @Test
@@ -354,6 +355,6 @@ class PageTest extends LoopFixture {
     List<String> said =
         use(timeline, "text('#summary'); pointAt({ x: 130, y: label('instant').y });");
     assertThat(said.get(0)).startsWith("1 event in 0 ms of virtual time");
-    assertThat(said.get(1)).startsWith("task instant From 0 ms, for 0 ms.");
+    assertThat(said.get(1)).startsWith("task 'instant' From 0 ms, for 0 ms.");
   }
 }
