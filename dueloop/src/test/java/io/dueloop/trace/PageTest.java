@@ -248,7 +248,7 @@ class PageTest extends LoopFixture {
   void theTooltipDescribesWhatIsPointedAtWhichIsHighlighted() throws Exception {
     Timeline timeline = Timeline.record(loop);
     for (int i = 1; i <= 8; i++) {
-      Duration delay = ofMillis(100 * i);
+      Duration delay = ofMillis(100L * i);
       Async.spawn(loop, "sleeper-" + i, () -> Async.sleep(delay));
     }
     Async.spawn(loop, "hog", () -> clock.advance(ofSeconds(1)));
