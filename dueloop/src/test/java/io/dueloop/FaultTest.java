@@ -48,6 +48,13 @@ class FaultTest {
     }
   }
 
+  @Test
+  void aTaskThatGetsNoThreadFailsAndDisturbsNoOther() throws Exception {
+    try (ChildJvm child = start("task threads", "-v 20000000", "-Xss512m", "-Xlog:disable")) {
+      assertThat(child.finish(0).lines()).containsExactly("OutOfMemoryError input", "[]");
+    }
+  }
+
   @ParameterizedTest
   @MethodSource("io.dueloop.testing.LoopFixture#kinds")
   void aStackOverflowFailsOnlyItsCallbackOrTask(TaskThreads threads) throws Exception {

@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -13,10 +14,14 @@ import io.dueloop.net.Server;
 import io.dueloop.net.UdpSocket;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,6 +54,7 @@ final class Faults {
     switch (arguments[0]) {
       case "descriptors" -> faults.runOutOfDescriptors();
       case "threads" -> faults.runOutOfThreads();
+      case "task threads" -> faults.runOutOfThreadsForTasks();
       case "overflow" -> faults.overflow();
       case "handler" -> faults.failInTheHandler();
       case "write" -> faults.writeForEver(Integer.parseInt(arguments[2]));
@@ -122,6 +128,40 @@ final class Faults {
     } finally {
       other.close();
     }
+  }
+
+  /**
+   * The baton goes straight from task to task, so it is a task's thread that fails to start one.
+   */
+  private void runOutOfThreadsForTasks() throws Exception {
+    try (EventLoop loop = builder.taskThreads(TaskThreads.PLATFORM).build();
+        ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      Async.run(
+          loop,
+          () -> {
+            Connection connection = Net.connect(listener.getLocalSocketAddress());
+            Task<String> reader = Async.spawn(connection::readLine);
+            Async.yieldNow();
+            CompletableFuture<Boolean> release = new CompletableFuture<>();
+            while (outcomeOf(new Thread(release::join)::start).equals("worked")) {}
+            try (Socket peer = listener.accept()) {
+              // This task's next step comes just before the new task's first, with no poll between.
+              Promise<Boolean> turn = new Promise<>(loop);
+              List<Task<Integer>> spawned = new ArrayList<>();
+              loop.callSoon(
+                  () -> {
+                    turn.complete(true);
+                    spawned.add(Async.spawn(() -> 1));
+                  });
+              turn.await();
+              peer.getOutputStream().write("input\n".getBytes(UTF_8));
+              System.out.println(outcomeOf(spawned.get(0)::await) + " " + reader.await());
+            } finally {
+              release.complete(true);
+            }
+          });
+    }
+    System.out.println(reports);
   }
 
   private void overflow() {

@@ -45,6 +45,12 @@ public final class Baton {
     loop.passBaton(null);
   }
 
+  /** For a step that could not begin. The caller may be the loop's thread, or another task's. */
+  void keep() {
+    running = null;
+    loop.passBaton(Thread.currentThread());
+  }
+
   /** Whether it must go back to the loop's thread, and not on to another task. */
   boolean isWantedBack() {
     return wantedBack || failure != null;

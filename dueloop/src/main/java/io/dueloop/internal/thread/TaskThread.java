@@ -107,7 +107,7 @@ public abstract class TaskThread extends Gate implements Runnable {
       thread.start();
       return true;
     } catch (OutOfMemoryError noThread) {
-      task.baton().takeBack();
+      task.baton().keep();
       task.failToStart(noThread);
       return false;
     }
