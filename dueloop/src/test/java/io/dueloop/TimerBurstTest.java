@@ -6,6 +6,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.task.Async;
+import io.dueloop.testing.Threads;
+import io.dueloop.trace.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +16,8 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** So many timers fall due together that they are sorted as the batch runs. Nothing shows it. */
 class TimerBurstTest {
@@ -33,6 +38,10 @@ class TimerBurstTest {
 
   /** Sets them out of order, and lets all fall due. */
   private void burst(IntConsumer callback) {
+    burst(callback, BUSY);
+  }
+
+  private void burst(IntConsumer callback, Duration busy) {
     for (int i = 0; i < COUNT; i++) {
       int id = i * 7919 % COUNT;
       timers[id] =
@@ -43,7 +52,7 @@ class TimerBurstTest {
                 callback.accept(id);
               });
     }
-    clock.advance(BUSY);
+    clock.advance(busy);
   }
 
   private static List<Integer> range(int from, int to) {
@@ -119,6 +128,86 @@ class TimerBurstTest {
     loop.close();
     assertThat(fired).isEqualTo(range(0, 10));
     assertThat(List.of(timers).subList(10, COUNT)).allMatch(TimerHandle::isCancelled);
+  }
+
+  @Test
+  void aRunWhoseEndPassesInMidBurstTakesOnlyTheTimersUpToThatEnd() {
+    burst(id -> {}, Duration.ZERO);
+    loop.callSoon(() -> clock.advance(BUSY));
+    loop.runFor(ofNanos(FIRST + (COUNT - 10_001) * APART));
+    assertThat(fired).isEqualTo(range(0, COUNT - 10_000));
+    assertThat(timers[COUNT - 1].cancel()).isTrue();
+    assertThat(loop.stats().pendingTimers()).isEqualTo(9_999);
+    loop.runUntilIdle();
+    assertThat(fired).isEqualTo(range(0, COUNT - 1));
+  }
+
+  @Test
+  void theReadyQueueMayGrowWhileTheyRun() {
+    burst(
+        id -> {
+          for (int i = 0; id == 100 && i < 4 * COUNT; i++) {
+            int later = COUNT + i;
+            loop.callSoon(() -> fired.add(later));
+          }
+        });
+    loop.runUntilIdle();
+    assertThat(fired).isEqualTo(range(0, 5 * COUNT));
+  }
+
+  @Test
+  void aTimelineAndAStallLeaveTheirOrderAsItIs() {
+    try (EventLoop watched =
+            EventLoop.builder()
+                .clock(clock)
+                .stallThreshold(ofMillis(20))
+                .observer(new LoopObserver() {})
+                .build();
+        Timeline unused = Timeline.record(watched)) {
+      for (int i = 0; i < COUNT; i++) {
+        int id = i * 7919 % COUNT;
+        watched.callAt(
+            FIRST + id * APART,
+            () -> {
+              fired.add(id);
+              if (id == 100) {
+                Threads.waitUntil(() -> watched.stats().stalls() > 0);
+              }
+            });
+      }
+      clock.advance(BUSY);
+      watched.runUntilIdle();
+    }
+    assertThat(fired).isEqualTo(range(0, COUNT));
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.dueloop.testing.LoopFixture#kinds")
+  void tasksThatSleepAmongThemWakeInOrderAfterTheLast(TaskThreads threads) {
+    try (EventLoop mixed = EventLoop.builder().clock(clock).taskThreads(threads).build()) {
+      for (int i = 0; i < COUNT; i++) {
+        int id = i * 7919 % COUNT;
+        mixed.callAt(FIRST + id * APART, () -> fired.add(id));
+      }
+      for (int i = 19; i >= 0; i--) {
+        int id = i;
+        Async.spawn(
+            mixed,
+            () -> {
+              Async.sleepUntil(FIRST + id * 1_000L * APART);
+              fired.add(COUNT + id);
+            });
+      }
+      // The next iteration is then collected by a task's thread, where tasks have their own.
+      Async.spawn(
+          mixed,
+          () -> {
+            clock.advance(BUSY);
+            Async.yieldNow();
+          });
+      mixed.runUntilIdle();
+    }
+    assertThat(fired).isEqualTo(range(0, COUNT + 20));
   }
 
   private static void failAtTheTenth(int id) {
