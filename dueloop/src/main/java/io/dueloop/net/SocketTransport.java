@@ -18,6 +18,7 @@ import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.StackRoom;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.IOException;
@@ -84,6 +85,14 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   private @Nullable Handle closeLimit;
   private @Nullable ByteBuffer delivering;
   private @Nullable IOException failure;
+
+  /**
+   * What a read or write threw half-way. On a full stack no call may succeed, so a {@code catch}
+   * first sets this and {@link #closing}. If it then cannot end the connection, {@link #close}
+   * does.
+   */
+  private @Nullable Throwable brokenBy;
+
   private boolean connected;
   private boolean readingPaused;
   private boolean writingPaused;
@@ -200,7 +209,9 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
       top().write(data);
     } catch (Throwable error) {
       // Such as a full heap. Some of the bytes may have gone, so no later write may follow them.
-      end(new IOException("A write failed with " + error, error), true);
+      brokenBy = error;
+      closing = true;
+      abortAfter("A write", error);
       throw error;
     }
     limits.wrote();
@@ -275,7 +286,15 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
 
   @Override
   public void beforeWait() {
-    requireNonNull(streamListener).beforeWait();
+    try {
+      requireNonNull(streamListener).beforeWait();
+    } catch (Throwable error) {
+      // The push has left the ready queue, and its bytes may be lost.
+      brokenBy = error;
+      closing = true;
+      abortAfter("A write", error);
+      throw error;
+    }
   }
 
   @Override
@@ -289,9 +308,16 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
       socket.readNow();
     } catch (Throwable error) {
       // Such as a stack overflow. Some bytes may be lost, so no later ones may be read.
-      end(new IOException("A read failed with " + error, error), true);
+      brokenBy = error;
+      closing = true;
+      abortAfter("A read", error);
       throw error;
     }
+  }
+
+  private void abortAfter(String what, Throwable error) {
+    StackRoom.ensure();
+    end(new IOException(what + " failed with " + error, error), true);
   }
 
   private void setReadingPaused(boolean paused) {
@@ -361,6 +387,9 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   @Override
   public void close() {
     access.check("close");
+    if (brokenBy != null) {
+      abortAfter("A read or write", brokenBy);
+    }
     if (streamListener != null) {
       streamListener.beforeClose();
     }
@@ -479,6 +508,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   }
 
   private void protocolThrew(Throwable error) {
+    StackRoom.ensure(); // This may be within a task's read.
     end(new IOException("The protocol threw " + error, error), true);
     Fatal.rethrowIfFatal(error);
     access.report("Uncaught exception in " + this, error, null);

@@ -5,6 +5,7 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Fatal;
+import io.dueloop.internal.util.StackRoom;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLEngine;
@@ -432,6 +433,7 @@ public final class TlsLayer implements Layer, Layer.Above {
   }
 
   private void fail(Throwable error) {
+    StackRoom.ensure(); // Or else the read or write that led here ends the connection, higher up.
     try {
       // After bytes that were dropped, a close_notify would make the stream look complete.
       if (!owner.hasEnded() && (session == null || outgoing.isEmpty())) {

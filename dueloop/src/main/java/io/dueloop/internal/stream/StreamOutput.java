@@ -263,8 +263,9 @@ public final class StreamOutput {
   /** Hands the gathered writes to the sink. */
   public void push() {
     if (!gathered.isEmpty()) {
+      ByteBuffer data = gathered.view();
       try {
-        sink.send(gathered.view());
+        sink.send(data);
       } finally {
         gathered.clear();
       }
