@@ -167,7 +167,8 @@ class NetworkTest extends SimFixture {
                 assertThat(Net.connect("127.77.0.1", PORT).readLine()).startsWith("Echo");
                 assertThat(Net.connect("localhost", PORT).readLine()).isEqualTo("myself");
                 assertThat(Net.connect("127.0.0.1", PORT).readLine()).isEqualTo("myself");
-                assertThatThrownBy(() -> Net.connect("shy", PORT)).hasMessageContaining("refused");
+                assertThatThrownBy(() -> Net.connect("shy", PORT))
+                    .hasMessageContaining("refused: that host listens only on 127.0.0.1");
                 assertThatThrownBy(() -> Net.connect("ecko", PORT))
                     .isInstanceOf(UnknownHostException.class)
                     .hasMessageContaining("Echo, shy, app");

@@ -74,7 +74,7 @@ final class Race<T extends @Nullable Object> {
     if (failures.isEmpty()) {
       throw new CancelledError("Every runner of the race was cancelled.");
     }
-    TaskGroupException all = new TaskGroupException(failures);
+    TaskGroupException all = new TaskGroupException("a race that nobody won", failures);
     failures.clear();
     throw all;
   }

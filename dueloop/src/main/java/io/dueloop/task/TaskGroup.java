@@ -183,7 +183,7 @@ public final class TaskGroup {
     }
     if (!failures.isEmpty()) {
       cancelScope.redeliverOthers();
-      throw new TaskGroupException(failures);
+      throw new TaskGroupException("a task group", failures);
     }
     if (cancelled != null && !endsHere) {
       throw cancelled;

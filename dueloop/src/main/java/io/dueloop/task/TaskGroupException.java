@@ -14,8 +14,9 @@ public final class TaskGroupException extends RuntimeException {
   /** The first failure that is not itself a group's. */
   private final Throwable innermost;
 
-  TaskGroupException(List<Throwable> failures) {
-    super(summary(failures), failures.get(0));
+  /** {@code where} completes "2 failures in". */
+  TaskGroupException(String where, List<Throwable> failures) {
+    super(summary(where, failures), failures.get(0));
     this.failures = failures.toArray(Throwable[]::new);
     innermost = innermost(failures);
     failures.stream().skip(1).forEach(this::addSuppressed);
@@ -27,10 +28,10 @@ public final class TaskGroupException extends RuntimeException {
         : failures.get(0);
   }
 
-  private static String summary(List<Throwable> failures) {
+  private static String summary(String where, List<Throwable> failures) {
     return failures.size() == 1
-        ? "1 failure in a task group: " + innermost(failures)
-        : failures.size() + " failures in a task group, the first: " + innermost(failures);
+        ? "1 failure in " + where + ": " + innermost(failures)
+        : failures.size() + " failures in " + where + ", the first: " + innermost(failures);
   }
 
   /**

@@ -81,6 +81,7 @@ class AsyncRaceTest extends LoopFixture {
               .isInstanceOfSatisfying(
                   TaskGroupException.class,
                   all -> {
+                    assertThat(all).hasMessageStartingWith("3 failures in a race that nobody won");
                     assertThat(all.failures()).hasSize(3).startsWith(first).endsWith(last);
                     assertThat(all.failures().get(1)).isInstanceOf(CancelledError.class);
                   });

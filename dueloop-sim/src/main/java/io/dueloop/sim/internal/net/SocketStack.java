@@ -73,6 +73,13 @@ public final class SocketStack extends SelectorProvider {
     return tcpPorts.holderOf(address) instanceof SimServerSocketChannel listener ? listener : null;
   }
 
+  /** What to add to a refusal, if the port has a listener that only its own host can reach. */
+  String hintFor(int port) {
+    return listenerAt(new InetSocketAddress("127.0.0.1", port)) == null
+        ? ""
+        : ": that host listens only on 127.0.0.1. Listen on new InetSocketAddress(port) instead.";
+  }
+
   /** Before each call on a channel that could reach the network. */
   void check(SelectableChannel channel) throws IOException {
     checkAlive(channel);

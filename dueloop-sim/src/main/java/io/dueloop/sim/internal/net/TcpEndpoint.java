@@ -119,9 +119,10 @@ final class TcpEndpoint {
     SocketStack theirs = remoteNode().stack();
     SimServerSocketChannel listener = theirs == null ? null : theirs.listenerAt(remote);
     if (theirs == null || listener == null) {
+      String why = "Connection refused" + (theirs == null ? "" : theirs.hintFor(remote.getPort()));
       Message refusal = remoteNode().logControl("refuses", stack.node, service);
       new Route(remoteNode().linkTo(stack.node), () -> fail("Connection timed out"))
-          .send(refusal, () -> fail("Connection refused"));
+          .send(refusal, () -> fail(why));
     } else if (listener.isFull()) {
       EventQueue events = stack.node.network.events;
       events.at(events.now() + CONNECT_AGAIN_NANOS, () -> sendRequest(request));
