@@ -1,11 +1,15 @@
 package io.dueloop;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,11 @@ final class Channels {
   private final FailureReporter failures;
   private final Poller poller;
   private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
+
+  /** The readers with a shortcut that the present poll has found ready. */
+  private final List<ChannelCallback> found = new ArrayList<>();
+
+  private boolean polling;
   private boolean runsHandlers;
   private int quietPolls;
 
@@ -117,12 +126,46 @@ final class Channels {
 
   boolean poll(long timeoutNanos) {
     try {
-      boolean anyReady = poller.poll(timeoutNanos);
+      boolean anyReady;
+      polling = true;
+      try {
+        anyReady = poller.poll(timeoutNanos);
+      } finally {
+        polling = false;
+        takeShortcuts();
+      }
       quietPolls = anyReady ? 0 : Math.min(quietPolls + 1, 32);
       forgetClosed();
       return anyReady;
     } catch (IOException e) {
       throw new UncheckedIOException("The poller of " + scheduler + " failed", e);
+    }
+  }
+
+  /**
+   * Queues the tasks that shortcuts wake behind all of this poll's callbacks. So a task that gets a
+   * request also knows of a hang-up that the same poll found on a connection that nobody is
+   * reading.
+   */
+  private void takeShortcuts() {
+    if (found.isEmpty()) {
+      return;
+    }
+    ReadyQueue ready = scheduler.ready;
+    int firstTask = ready.tail();
+    try {
+      for (int i = 0; i < found.size(); i++) {
+        ChannelCallback reader = found.get(i);
+        if (reader.callback != null
+            && !reader.queued
+            && !requireNonNull(reader.shortcut).getAsBoolean()) {
+          reader.enqueue();
+          ready.set(ready.tail() - 1, ready.get(firstTask));
+          ready.set(firstTask++, reader);
+        }
+      }
+    } finally {
+      found.clear();
     }
   }
 
@@ -259,10 +302,19 @@ final class Channels {
     }
 
     void offer(int readyOps) {
-      if ((readyOps & ops) != 0 && !queued && (shortcut == null || !shortcut.getAsBoolean())) {
-        queued = true;
-        scheduler.ready.add(this);
+      if ((readyOps & ops) == 0 || queued) {
+        return;
       }
+      if (shortcut != null && polling) {
+        found.add(this);
+      } else {
+        enqueue();
+      }
+    }
+
+    void enqueue() {
+      scheduler.ready.add(this);
+      queued = true;
     }
 
     @Override

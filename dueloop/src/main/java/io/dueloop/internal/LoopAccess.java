@@ -103,7 +103,8 @@ public abstract class LoopAccess {
 
   /**
    * Has each poll that finds a reader's channel ready ask {@code shortcut} first, which may only
-   * queue work. If that returns true, the reader's callback is left out.
+   * queue work. If that returns true, the reader's callback is left out, and that work runs after
+   * the poll's other callbacks.
    *
    * @param reader what {@code addReader} returned
    */
