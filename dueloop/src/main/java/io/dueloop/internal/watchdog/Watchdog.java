@@ -2,7 +2,9 @@ package io.dueloop.internal.watchdog;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.SharedThreads;
+import java.util.Arrays;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ final class Watchdog {
   private static synchronized void start() {
     if (thread == null) {
       try {
-        rehearseStackTrace();
+        rehearseReport();
         Thread started = SharedThreads.create("dueloop-watchdog", Watchdog::patrol);
         started.start();
         thread = started;
@@ -53,13 +55,16 @@ final class Watchdog {
   }
 
   /**
-   * A filling heap stalls the loop, so the first stack that we take may meet a full heap. If the
-   * JDK's classes for stack traces then failed to initialize, no stack could be printed again.
+   * A filling heap stalls the loop, so the first report may meet a full heap. A class of the JDK
+   * that then failed to initialize would stay broken for the whole program. So this uses, while
+   * there is heap, those that a report needs: stack traces, streams and futures.
    */
-  private static void rehearseStackTrace() {
-    for (StackTraceElement frame : Thread.currentThread().getStackTrace()) {
-      String unused = frame.toString();
-    }
+  private static void rehearseReport() {
+    String[] frames =
+        Arrays.stream(Thread.currentThread().getStackTrace())
+            .map(StackTraceElement::toString)
+            .toArray(String[]::new);
+    new CompletableFuture<String[]>().complete(frames);
   }
 
   /** It uses no lambda, since one that fails to link in a full heap may stay broken. */
