@@ -49,7 +49,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
       start(pool);
     } catch (OutOfMemoryError noThread) {
       setAwaited(true);
-      setException(noThread);
+      handOver(null, noThread);
     }
   }
 
@@ -81,14 +81,38 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   @Override
   protected void set(T value) {
-    super.set(value);
-    deliver(() -> succeeded.accept(value), null);
+    finish(value, null);
   }
 
   @Override
   protected void setException(Throwable error) {
-    super.setException(error);
-    deliver(() -> failed.accept(error), error);
+    finish(null, error);
+  }
+
+  /**
+   * The heap may fill again after the worker has waited for room. An outcome that was lost then
+   * would leave the loop waiting for ever, so the worker tries until it has handed it over.
+   */
+  private void finish(@Nullable T value, @Nullable Throwable error) {
+    while (true) {
+      try {
+        handOver(value, error);
+        return;
+      } catch (OutOfMemoryError full) {
+        HeapRoom.awaitAfter(full);
+      }
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Without an error, value is what the work returned.
+  private void handOver(@Nullable T value, @Nullable Throwable error) {
+    if (error == null) {
+      super.set(value);
+      deliver(() -> succeeded.accept(value), null);
+    } else {
+      super.setException(error);
+      deliver(() -> failed.accept(error), error);
+    }
   }
 
   @Override
