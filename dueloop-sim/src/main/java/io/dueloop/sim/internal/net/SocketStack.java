@@ -75,7 +75,7 @@ public final class SocketStack extends SelectorProvider {
 
   /** What to add to a refusal, if the port has a listener that only its own host can reach. */
   String hintFor(int port) {
-    return listenerAt(new InetSocketAddress("127.0.0.1", port)) == null
+    return listenerAt(new InetSocketAddress(Network.LOOPBACK, port)) == null
         ? ""
         : ": that host listens only on 127.0.0.1. Listen on new InetSocketAddress(port) instead.";
   }
