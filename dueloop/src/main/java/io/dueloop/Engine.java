@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorViews;
+import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.Overdue;
@@ -99,7 +100,8 @@ final class Engine {
     public @Nullable Culprit culprit() {
       Runnable entry = iteration.running();
       Thread holder = scheduler.ownership.holder();
-      if (entry == null || holder == null) {
+      // A class that fails to initialize in a full heap stays broken, so a report waits for room.
+      if (entry == null || holder == null || !HeapRoom.isAvailable()) {
         return null;
       }
       StackTraceElement[] frames = holder.getStackTrace();

@@ -22,6 +22,11 @@ public final class HeapRoom {
   /** Loading a class takes heap too, so whoever may need this one calls this beforehand. */
   public static void load() {}
 
+  /** Whether there is room for code that runs for the first time. It never waits. */
+  public static boolean isAvailable() {
+    return hasRoom(ROOM_BYTES);
+  }
+
   /**
    * If {@code error} is for want of memory, blocks until there is some, for 5 seconds at most: the
    * next steps may be what frees it.
@@ -29,7 +34,7 @@ public final class HeapRoom {
   public static void awaitAfter(@Nullable Throwable error) {
     if (error instanceof OutOfMemoryError) {
       long started = System.nanoTime();
-      while (!hasRoom(ROOM_BYTES) && System.nanoTime() - started < LIMIT_NANOS) {
+      while (!isAvailable() && System.nanoTime() - started < LIMIT_NANOS) {
         pause(PAUSE_NANOS);
       }
     }

@@ -57,7 +57,8 @@ final class Watchdog {
   /**
    * A filling heap stalls the loop, so the first report may meet a full heap. A class of the JDK
    * that then failed to initialize would stay broken for the whole program. So this uses, while
-   * there is heap, those that a report needs: stack traces, streams and futures.
+   * there is heap, those that a report needs: stack traces, streams and futures. No report begins
+   * in a full heap, but the heap may fill during one.
    */
   private static void rehearseReport() {
     String[] frames =
