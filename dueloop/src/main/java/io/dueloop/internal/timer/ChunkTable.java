@@ -2,6 +2,7 @@ package io.dueloop.internal.timer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.util.Nanos;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
@@ -58,6 +59,25 @@ final class ChunkTable {
   void remove(int location, long deadline) {
     removedDeadlines[removalCount] = deadline;
     removals[removalCount++] = location;
+  }
+
+  /**
+   * Puts a timer in the slot of the last removal that has not been made yet, which saves both that
+   * removal and the search for a chunk. Returns false if there is none, or if its chunk is near or
+   * would be sorted too late for this timer.
+   */
+  boolean reuseSlot(TimerEntry timer, long deadline) {
+    if (removalCount == 0 || deadline == Nanos.NEVER) {
+      return false;
+    }
+    int last = removalCount - 1;
+    TimerChunk chunk = chunkAt(removals[last]);
+    if (chunk.finest || deadline < chunk.sortAt) {
+      return false;
+    }
+    chunk.replace(removals[last] % TimerChunk.CAPACITY, removedDeadlines[last], timer, deadline);
+    removalCount = last;
+    return true;
   }
 
   /** If so, {@link #settle} must come before the next {@link #remove}. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Up to 256 timers that were set for one window of time, in no order. A timer knows its slot, so
  * adding and removing take constant time, and a removed timer is not held. One that is postponed
- * stays, even beyond the window.
+ * stays, even beyond the window, and one that reuses a slot may be for any time from {@link
+ * #sortAt} on.
  *
  * <p>It keeps bounds on its deadlines, and their sum, so that it can be found due, and its lateness
  * counted, with no look at any timer.
@@ -73,15 +74,25 @@ final class TimerChunk {
     if (used == slots.length) {
       slots = Arrays.copyOf(slots, CAPACITY);
     }
+    put(used, timer, deadline);
+    used++;
+    live++;
+  }
+
+  void replace(int slot, long oldDeadline, TimerEntry timer, long deadline) {
+    put(slot, timer, deadline);
+    sumOfDeadlines -= oldDeadline;
+  }
+
+  private void put(int slot, TimerEntry timer, long deadline) {
     if (deadline < firstDeadline || (deadline == firstDeadline && timer.order() < firstOrder)) {
       firstOrder = timer.order();
       firstDeadline = deadline;
     }
     lastDeadline = Math.max(lastDeadline, deadline);
-    timer.setLocation(number * CAPACITY + used);
-    slots[used++] = timer;
+    timer.setLocation(number * CAPACITY + slot);
+    slots[slot] = timer;
     sumOfDeadlines += deadline;
-    live++;
   }
 
   void postpone(TimerEntry timer, long deadline, long order) {

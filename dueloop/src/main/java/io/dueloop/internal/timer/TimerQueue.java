@@ -41,6 +41,12 @@ public final class TimerQueue {
   /** Sorting this many takes about a millisecond. */
   private static final int MOST_SORTED_AT_ONCE = 16_384;
 
+  /**
+   * Among more timers than the processor's cache holds, reusing slots costs more than it saves. It
+   * scatters new timers over old chunks, which the garbage collector then has to scan.
+   */
+  private static final int MOST_REUSING_SLOTS = 50_000;
+
   /** The end of a run that takes no timer. */
   private static final long NO_RUN = Long.MIN_VALUE;
 
@@ -86,7 +92,9 @@ public final class TimerQueue {
   /** Sets a timer that is new or has run. */
   public void add(TimerEntry timer, long deadline) {
     timer.setDeadline(deadline, nextOrder++);
-    place(timer, deadline, present);
+    if (live > MOST_REUSING_SLOTS || !table.reuseSlot(timer, deadline)) {
+      place(timer, deadline, present);
+    }
     live++;
   }
 

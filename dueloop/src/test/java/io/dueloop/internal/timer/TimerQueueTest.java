@@ -88,6 +88,34 @@ class TimerQueueTest {
   }
 
   @Test
+  void aTimerSetJustAfterACancellationFiresInOrderWhateverItsDeadline() {
+    List<TimerEntry> crowd = setCrowd(10 * Nanos.SECOND);
+    List<Integer> millis = List.of(60_000, 10_000, 9_999, 500, 0);
+    for (int i = 0; i < millis.size(); i++) {
+      queue.cancel(crowd.get(CROWD - 1 - i));
+      set(millis.get(i) + " ms", millis.get(i) * Nanos.MILLI);
+    }
+    runUntil(500 * Nanos.MILLI);
+    assertThat(fired).containsExactly("0 ms", "500 ms");
+    runUntil(10 * Nanos.SECOND - 1);
+    assertThat(fired).containsExactly("0 ms", "500 ms", "9999 ms");
+    runUntil(60 * Nanos.SECOND - 1);
+    assertThat(fired).hasSize(CROWD - 1).endsWith("crowd " + (CROWD - 6), "10000 ms");
+    runUntil(60 * Nanos.SECOND);
+    assertThat(fired).hasSize(CROWD).endsWith("60000 ms");
+  }
+
+  @Test
+  void timersReplacedByOnesThatNeverComeLeaveNoReasonToWake() {
+    for (TimerEntry timer : setCrowd(10 * Nanos.SECOND)) {
+      queue.cancel(timer);
+      set("never", Nanos.NEVER);
+    }
+    queue.dropCancelled();
+    assertThat(queue.nextWakeUp()).isEqualTo(Nanos.NEVER);
+  }
+
+  @Test
   void timersPostponedForEverLeaveNoReasonToWake() {
     setCrowd(Nanos.SECOND).forEach(timer -> queue.reschedule(timer, Nanos.NEVER));
     queue.dropCancelled();
