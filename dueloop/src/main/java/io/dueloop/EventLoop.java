@@ -5,6 +5,7 @@ import io.dueloop.internal.SteppedLoop;
 import io.dueloop.internal.World;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Jdk;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
@@ -293,7 +294,8 @@ public final class EventLoop implements Executor, AutoCloseable {
    * Closes the loop for good, and waits for that. It refuses new work from other threads, runs the
    * hand-offs that it has accepted, cancels the tasks and iterates until they have ended. Then it
    * cancels all other callbacks and closes the channels that it watches. A running loop does this
-   * on its own thread, after its present iteration. Closing again does no harm.
+   * on its own thread, after its present iteration. Closing again does no harm. If the heap is
+   * full, it first waits up to 5 seconds for room.
    *
    * @param grace how long tasks may take to end; after it, every await throws
    * @return true if every task ended in time; false also if a callback kept the loop from closing
@@ -301,6 +303,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if called from code on this loop
    */
   public boolean close(Duration grace) {
+    HeapRoom.await();
     return engine.lifecycle.close(Nanos.notNegative(grace, "grace")).getAsBoolean();
   }
 

@@ -27,6 +27,7 @@ class ThreadFaultTest {
             "task: OutOfMemoryError",
             "worker: OutOfMemoryError",
             "returned",
+            "closed: true",
             "run ended",
             "started: closed after OutOfMemoryError",
             "worker works",

@@ -122,6 +122,7 @@ final class ThreadFaults {
       System.out.println(
           Async.run(loop, () -> Async.toThread(returnWithTheHeapFull("returned", loop))));
 
+      closeWithTheHeapFull(builder);
       endATaskWithTheHeapFull(builder);
 
       EventLoop started = builder.build().start();
@@ -140,6 +141,16 @@ final class ThreadFaults {
       Async.run(loop, () -> Threads.waitUntil(stalled::get));
       System.out.println("watchdog works");
     }
+  }
+
+  private static void closeWithTheHeapFull(EventLoop.Builder builder) {
+    EventLoop loop = builder.build();
+    Async.spawn(loop, () -> Async.sleepUntil(Long.MAX_VALUE));
+    loop.runUntilIdle();
+    fillTheHeapAndReturn();
+    loop.close();
+    awaitEmptying();
+    System.out.println("closed: " + loop.isClosed());
   }
 
   /** The body returns, and the library's own steps after it may find no heap. */

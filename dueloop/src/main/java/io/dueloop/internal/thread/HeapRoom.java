@@ -27,16 +27,22 @@ public final class HeapRoom {
     return hasRoom(ROOM_BYTES);
   }
 
+  /** Blocks until there is room, for 5 seconds at most: the next steps may be what frees it. */
+  public static void await() {
+    long started = System.nanoTime();
+    while (!isAvailable() && System.nanoTime() - started < LIMIT_NANOS) {
+      pause(PAUSE_NANOS);
+    }
+  }
+
   /**
-   * If {@code error} is for want of memory, blocks until there is some, for 5 seconds at most: the
-   * next steps may be what frees it.
+   * Calls {@link #await} if {@code error} is for want of memory. The JDK wraps such an error in an
+   * {@link InternalError} if it was linking a lambda at the time.
    */
   public static void awaitAfter(@Nullable Throwable error) {
-    if (error instanceof OutOfMemoryError) {
-      long started = System.nanoTime();
-      while (!isAvailable() && System.nanoTime() - started < LIMIT_NANOS) {
-        pause(PAUSE_NANOS);
-      }
+    Throwable cause = error instanceof InternalError ? error.getCause() : error;
+    if (cause instanceof OutOfMemoryError) {
+      await();
     }
   }
 
@@ -75,7 +81,7 @@ public final class HeapRoom {
 
   static {
     // Resolves the classes that the methods above name, which may take heap the first time.
-    awaitAfter(new OutOfMemoryError());
+    awaitAfter(new InternalError(new OutOfMemoryError()));
     pause(0);
     LockSupport.parkNanos(0);
   }

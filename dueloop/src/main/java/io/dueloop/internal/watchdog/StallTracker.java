@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the watchdog and a loop meet. The watchdog leaves word of a stall or a long iteration, and
  * the loop, which alone may look at its timers, completes the report once that is over.
+ *
+ * <p>A full heap drops the report. It shows as an {@link InternalError} where the JDK was linking a
+ * lambda.
  */
 public final class StallTracker {
   /** A runtime made with jlink may lack it. */
@@ -66,7 +69,7 @@ public final class StallTracker {
     StallRecord report;
     try {
       report = end(stall, loop.overdue());
-    } catch (OutOfMemoryError full) {
+    } catch (OutOfMemoryError | InternalError full) {
       return null; // A report is not worth the end of the run.
     }
     long iteration = loop.iteration();
@@ -128,7 +131,7 @@ public final class StallTracker {
       try {
         Overdue overdue = loop.overdue();
         safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
-      } catch (OutOfMemoryError full) {
+      } catch (OutOfMemoryError | InternalError full) {
         // A report is not worth the end of the run.
       }
     }
@@ -139,7 +142,7 @@ public final class StallTracker {
     if (HAS_FLIGHT_RECORDER) {
       try {
         FlightEvents.lateTimer(loopName, timer, nanos);
-      } catch (OutOfMemoryError full) {
+      } catch (OutOfMemoryError | InternalError full) {
         // A report is not worth the end of the run.
       }
     }
