@@ -1,8 +1,10 @@
 package io.dueloop.internal.watchdog;
 
+import io.dueloop.internal.timer.Overdue;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.SharedThreads;
-import java.util.Arrays;
+import java.time.Duration;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -55,17 +57,17 @@ final class Watchdog {
   }
 
   /**
-   * A filling heap stalls the loop, so the first report may meet a full heap. A class of the JDK
-   * that then failed to initialize would stay broken for the whole program. So this uses, while
-   * there is heap, those that a report needs: stack traces, streams and futures. No report begins
-   * in a full heap, but the heap may fill during one.
+   * A filling heap stalls the loop, so the first report may meet a full heap. None begins in one,
+   * but the heap may fill during a report. A class that then failed to initialize would stay broken
+   * for the whole program. So this makes a report while there is heap, and tells nobody.
    */
   private static void rehearseReport() {
-    String[] frames =
-        Arrays.stream(Thread.currentThread().getStackTrace())
-            .map(StackTraceElement::toString)
-            .toArray(String[]::new);
-    new CompletableFuture<String[]>().complete(frames);
+    StackTraceElement[] frames = Thread.currentThread().getStackTrace();
+    Culprit culprit = Culprit.of(() -> {}, frames, Watchdog.class, Watchdog.class);
+    StallRecord report = new StallRecord(culprit, Duration.ZERO, Overdue.NONE);
+    // The text of a virtual thread, which tells whether it waits for a carrier, needs Locale.
+    String text = report.culprit().stack().toString().toLowerCase(Locale.ROOT);
+    new CompletableFuture<String>().complete(text);
   }
 
   /** It uses no lambda, since one that fails to link in a full heap may stay broken. */
