@@ -4,7 +4,7 @@
 
   <groupId>io.dueloop</groupId>
   <artifactId>dueloop-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Dueloop parent</name>
   <description>Python asyncio's event loop for the JVM</description>
@@ -234,10 +234,7 @@
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <excludes>
                   <exclude>io.dueloop.internal</exclude>
-                  <!-- Marked public as the member of an interface, but no program could name that one. -->
-                  <exclude>io.dueloop.net.Layer$Above</exclude>
-                  <!-- A new element of an annotation. It has a default, which the tool does not see. -->
-                  <exclude>io.dueloop.junit.LoopTest#configure()</exclude>
+                  <exclude>io.dueloop.sim.internal</exclude>
                 </excludes>
               </parameter>
             </configuration>

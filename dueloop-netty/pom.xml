@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.dueloop</groupId>
     <artifactId>dueloop-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>dueloop-netty</artifactId>

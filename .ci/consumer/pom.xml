@@ -17,17 +17,17 @@
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop-netty</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop-sim</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
