@@ -29,6 +29,9 @@ public final class ProcessSignal {
 
   private static volatile boolean jvmDeliversSignals;
 
+  /** The {@link System#nanoTime} of the last SIGINT, if there was one. */
+  private static volatile @Nullable Long interruptedAt;
+
   private final JdkSignal signal;
   private final Object handler;
   private final Set<Runnable> listeners = new LinkedHashSet<>();
@@ -42,6 +45,15 @@ public final class ProcessSignal {
   private ProcessSignal(JdkSignal signal) {
     this.signal = signal;
     this.handler = signal.newHandler(this::dispatch);
+  }
+
+  /**
+   * Real nanoseconds since the process last received SIGINT, or {@link Long#MAX_VALUE} if it never
+   * has. Only a signal that came while Dueloop handled SIGINT counts.
+   */
+  public static long nanosSinceInterrupt() {
+    Long at = interruptedAt;
+    return at == null ? Long.MAX_VALUE : System.nanoTime() - at;
   }
 
   /** A user's name for a signal in capitals, without "SIG". */
@@ -144,6 +156,9 @@ public final class ProcessSignal {
   }
 
   private void dispatch() {
+    if (signal.name.equals("INT")) {
+      interruptedAt = System.nanoTime();
+    }
     recipients().forEach(Runnable::run);
   }
 
