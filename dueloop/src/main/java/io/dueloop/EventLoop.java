@@ -264,7 +264,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    *
    * <p>If an error ends that run, the exception handler is told and the loop {@linkplain #close()
    * closes}. If an interrupt ends it, the handler is told, and the loop stays open as after {@link
-   * #stop}.
+   * #stop}. If a signal ends the JVM while the loop runs, it is closed after all shutdown hooks.
    *
    * @return this loop
    */
@@ -479,7 +479,8 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Sets how long tasks may take to clean up: in {@link EventLoop#close()}, and after {@code
-     * Async.run} or a {@code LoopService} has cancelled its main task. The default is 5 seconds.
+     * Async.run} or a {@code LoopService} has cancelled its main task. After a signal, the caller
+     * of {@code Async.run} has at least as long again to unwind. The default is 5 seconds.
      *
      * @throws IllegalArgumentException if it is negative
      */

@@ -2,6 +2,7 @@ package io.dueloop;
 
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.World;
+import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
@@ -94,15 +95,26 @@ final class Lifecycle {
 
   void start() {
     Thread previous = scheduler.ownership.owner();
-    Thread thread = new Thread(() -> runClaimed(NOTHING, RunMode.FOREVER, true), engine.name);
+    Runnable close = () -> close(Nanos.of(engine.shutdownGrace)).getAsBoolean();
+    Thread thread = new Thread(() -> runOnOwnThread(close), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
+      ProcessExit.closeLoopAtExit(close, engine.shutdownGrace);
       thread.start();
     } catch (OutOfMemoryError noThread) {
+      ProcessExit.forget(close);
       scheduler.ownership.setOwner(previous);
       runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
       throw noThread;
+    }
+  }
+
+  private void runOnOwnThread(Runnable closeAtExit) {
+    try {
+      runClaimed(NOTHING, RunMode.FOREVER, true);
+    } finally {
+      ProcessExit.forget(closeAtExit);
     }
   }
 

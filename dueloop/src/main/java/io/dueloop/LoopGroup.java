@@ -18,13 +18,15 @@ import java.util.stream.Stream;
  * <p>A loop whose run is ended by an error or an interrupt tells its exception handler, and closes.
  * The others go on.
  *
+ * <p>If a signal ends the JVM and nobody closes the group, it is closed after all shutdown hooks.
+ *
  * <p>Any thread may call the methods of a group.
  */
 public final class LoopGroup implements AutoCloseable {
   private final List<EventLoop> loops;
   private final AtomicLong turns = new AtomicLong();
 
-  /** Deals out the turns of the loops that have closed. */
+  /** Deals out the turns of the loops that have stopped or closed. */
   private final AtomicLong spareTurns = new AtomicLong();
 
   private LoopGroup(List<EventLoop> loops) {
@@ -72,16 +74,22 @@ public final class LoopGroup implements AutoCloseable {
     return loops;
   }
 
-  /** Each loop in turn. It passes over those that are closing or closed, unless all are. */
+  /**
+   * Each loop in turn. It passes over those that are stopped, closing or closed, unless all are.
+   */
   public EventLoop next() {
     EventLoop loop = takeTurn();
-    if (!loop.engine.scheduler.closing) {
+    if (takesWork(loop)) {
       return loop;
     }
-    List<EventLoop> open = loops.stream().filter(each -> !each.engine.scheduler.closing).toList();
+    List<EventLoop> open = loops.stream().filter(LoopGroup::takesWork).toList();
     return open.isEmpty()
         ? loop
         : open.get(Math.floorMod(spareTurns.getAndIncrement(), open.size()));
+  }
+
+  private static boolean takesWork(EventLoop loop) {
+    return !loop.engine.scheduler.closing && loop.isRunning();
   }
 
   private EventLoop takeTurn() {

@@ -40,7 +40,7 @@ class LayeringTest {
           entry(
               "loop",
               "internal.util internal.job internal.queue internal internal.timer"
-                  + " internal.watchdog internal.executor internal.thread"),
+                  + " internal.watchdog internal.executor internal.thread internal.signal"),
           entry("trace", "internal.page internal.util internal.job internal loop"),
           entry("internal.socket", "internal.util internal.job internal internal.thread loop"),
           entry(

@@ -77,6 +77,16 @@ class OwnThreadTest extends LoopFixture {
   }
 
   @Test
+  void aGroupGivesNoTurnToALoopThatWasStopped() {
+    try (LoopGroup group = LoopGroup.start(2, EventLoop.builder())) {
+      EventLoop stopped = group.loops().get(0);
+      stopped.stop();
+      Threads.waitUntil(() -> !stopped.isRunning());
+      assertThat(Stream.generate(group::next).limit(4)).containsOnly(group.loops().get(1));
+    }
+  }
+
+  @Test
   void aStartedLoopClosesAfterAFatalErrorAndFurtherOnesStrandNoHandOff() throws Exception {
     EventLoop real = realLoop().start();
     Thread thread = threadOf(real);

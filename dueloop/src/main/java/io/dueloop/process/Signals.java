@@ -8,8 +8,8 @@ import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The operating system's signals, as callbacks and awaits. A signal is named as "HUP" or "SIGHUP",
@@ -17,6 +17,7 @@ import java.util.List;
  *
  * <p>A signal goes to all who listen for it, on any loop, in place of its usual effect. So while
  * anybody listens for TERM, it does not end the JVM. Once nobody does, the usual effect is back.
+ * {@link #await} says how long it listens.
  *
  * <p>If the process was started with HUP, INT or TERM ignored, as by {@code nohup}, that signal
  * never arrives. Listening for it then logs a warning.
@@ -43,34 +44,52 @@ public final class Signals {
   }
 
   /**
-   * Suspends the calling task until one of the signals arrives. Meanwhile the loop is not idle. It
-   * listens only until it returns or is cancelled, so for a signal that comes again, use {@link
-   * #on}.
+   * Suspends the calling task until one of the signals arrives. Meanwhile the loop is not idle.
+   *
+   * <p>From the first call until it closes, the loop listens for the signal, and keeps one that
+   * comes between two calls for the next. Several that come meanwhile count as one. But INT and
+   * TERM have their usual effect again as soon as no task waits for them.
    *
    * @return the signal's name in capitals, without "SIG"
    * @throws IllegalArgumentException also if there are no signals
    * @throws IllegalStateException outside a task
    */
   public static String await(String... signals) {
-    Task.current();
+    Task<?> task = Task.current();
     if (Require.given(signals, "signals").length == 0) {
       throw new IllegalArgumentException("signals is empty. Pass at least one, such as TERM.");
     }
     EventLoop loop = EventLoop.current();
     LoopAccess access = LoopAccess.of(loop);
-    Promise<String> arrived = new Promise<>(loop);
-    List<Handle> handles = new ArrayList<>();
-    access.pending().addOutsideWork(1, false);
-    try {
-      for (String signal : signals) {
-        String name = ProcessSignal.shortName(signal);
-        handles.add(SignalHandle.listen(access, signal, () -> arrived.complete(name)));
+    access.refuseInSimulation("Signals");
+    List<AwaitedSignal> awaited =
+        Stream.of(signals).map(signal -> AwaitedSignal.of(access, signal)).toList();
+    while (true) {
+      Promise<Boolean> arrived = new Promise<>(loop);
+      access.pending().addOutsideWork(1, false);
+      try {
+        awaited.forEach(signal -> signal.addWaiter(task, arrived));
+        int index = takeFirst(awaited, task);
+        if (index < 0) {
+          Awaits.awaitUnchecked(arrived);
+          index = takeFirst(awaited, task);
+        }
+        if (index >= 0) { // Else the wake-up was for a signal that an earlier call has taken.
+          return ProcessSignal.shortName(signals[index]);
+        }
+      } finally {
+        access.pending().addOutsideWork(-1, false);
+        awaited.forEach(signal -> signal.removeWaiter(arrived));
       }
-      Awaits.awaitUnchecked(arrived);
-      return arrived.resultNow();
-    } finally {
-      access.pending().addOutsideWork(-1, false);
-      handles.forEach(Handle::cancel);
     }
+  }
+
+  private static int takeFirst(List<AwaitedSignal> awaited, Task<?> task) {
+    for (int i = 0; i < awaited.size(); i++) {
+      if (awaited.get(i).take(task)) {
+        return i;
+      }
+    }
+    return -1;
   }
 }

@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.util.Require;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -9,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A loop and its main task on a thread of their own, for a container that starts and stops its
- * parts. It installs no shutdown hook: the container calls {@link #close} when the turn has come.
+ * parts. The container calls {@link #close} when the turn has come. If a signal ends the JVM and
+ * nobody has, the service is closed after all shutdown hooks have ended.
  *
  * <p>The loop stays open until then, even if main has ended. Calling {@link EventLoop#stop} on it
  * shuts the service down as {@code close} does, without waiting, and so works on the loop too. An
@@ -105,7 +107,9 @@ public final class LoopService implements AutoCloseable {
   }
 
   private void serve() {
+    Runnable close = this::close;
     try {
+      ProcessExit.closeServiceAtExit(close, access.shutdownGrace());
       run(this::begin);
       while (!cleanUpIsOver && !access.isClosing() && !main.state.isDone()) {
         run(() -> main.cancel(this::endCleanUp));
@@ -119,6 +123,7 @@ public final class LoopService implements AutoCloseable {
         loop.close();
       } finally {
         outcome.set(runFailure != null ? runFailure : abandoned());
+        ProcessExit.forget(close);
         main.finish();
         outcome.completeFutures();
       }

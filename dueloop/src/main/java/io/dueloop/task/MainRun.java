@@ -1,15 +1,21 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.util.Sneaky;
+import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link Async#run}: it runs a loop until the main task has ended, or must. */
-final class MainRun<T extends @Nullable Object> {
+final class MainRun<T extends @Nullable Object> implements ProcessExit.Run {
   private final EventLoop loop;
   private final MainTask<T> main;
   private final Thread caller = Thread.currentThread();
   private boolean over;
+
+  /** Whether a cancellation came in time for main. */
+  private boolean cancelled;
 
   MainRun(EventLoop loop, Body<T, ?> body) {
     this.loop = loop;
@@ -18,9 +24,11 @@ final class MainRun<T extends @Nullable Object> {
 
   /** Returns main's value or throws its exception. A signal waits for {@code afterwards} too. */
   T run(Runnable afterwards) {
-    Thread hook = new Thread(this::onSignal, "dueloop-signal");
-    changeHooks(() -> Runtime.getRuntime().addShutdownHook(hook));
     try {
+      if (!ProcessExit.runBegins(this)) {
+        cancelled = true;
+        throw new CancelledError("A signal is stopping the process.");
+      }
       runLoop();
       if (!main.state.isDone()) {
         throw main.wasCancelled()
@@ -29,19 +37,24 @@ final class MainRun<T extends @Nullable Object> {
                 loop + " was stopped before main had ended. To end early, cancel the main task.");
       }
       return main.state.valueOrThrow();
+    } catch (CancelledError end) {
+      if (ProcessExit.isStopping()) {
+        silenceCaller();
+      }
+      throw end;
     } finally {
       over = true;
       try {
         afterwards.run();
       } finally {
         main.finish();
-        changeHooks(() -> Runtime.getRuntime().removeShutdownHook(hook));
+        ProcessExit.runEnded(this, cancelled);
       }
     }
   }
 
   private void runLoop() {
-    main.state.listen(DoneListener.of(this::stop));
+    main.state.listen(DoneListener.of(this::stopLoop));
     main.state.tasks().access.runForever("Async.run", main.state::start);
     if (!main.state.isDone() && !loop.isClosed() && Thread.interrupted()) {
       try {
@@ -54,40 +67,51 @@ final class MainRun<T extends @Nullable Object> {
   }
 
   private void cancelMain() {
-    main.cancel(this::stop);
+    cancelled |= !main.state.isDone();
+    main.cancel(this::stopLoop);
   }
 
   /** What is left in the queue of a loop that stays open must not stop a later run. */
-  private void stop() {
+  private void stopLoop() {
     if (!over) {
       loop.stop();
     }
   }
 
-  /** After a signal, main's cancellation is the expected end, and not worth a stack trace. */
+  /**
+   * After a signal, main's cancellation is the expected end, and not worth a stack trace. What the
+   * caller's resources add to it as they fail to close is. The loop has reported main's own.
+   */
   private void silenceCaller() {
     Thread.UncaughtExceptionHandler usual = caller.getUncaughtExceptionHandler();
     caller.setUncaughtExceptionHandler(
         (thread, error) -> {
-          if (!(error instanceof CancelledError)) {
+          if (error instanceof CancelledError end) {
+            Stream.of(end.getSuppressed())
+                .skip(end.reported)
+                .filter(failure -> !(failure instanceof CancelledError))
+                .forEach(failure -> usual.uncaughtException(thread, failure));
+          } else {
             usual.uncaughtException(thread, error);
           }
         });
   }
 
-  private void onSignal() {
-    silenceCaller();
-    main.shutDown(
+  @Override
+  public Thread caller() {
+    return caller;
+  }
+
+  @Override
+  public Duration grace() {
+    return main.state.tasks().access.shutdownGrace();
+  }
+
+  @Override
+  public boolean stop() {
+    return main.shutDown(
         () -> main.state.tasks().access.enqueueThreadsafe(this::cancelMain),
         caller,
         "The JVM is exiting");
-  }
-
-  private static void changeHooks(Runnable change) {
-    try {
-      change.run();
-    } catch (IllegalStateException shuttingDown) {
-      // The hooks are running already, and there will be no further signal to act on.
-    }
   }
 }

@@ -5,12 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.signal.ForcedExit;
+import io.dueloop.internal.util.JvmExit;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,15 +83,17 @@ final class MainTask<T extends @Nullable Object> {
    *
    * @param runner the thread that runs the loop
    * @param who the subject of "... abandons these tasks"
+   * @return whether it has finished
    */
-  void shutDown(Runnable request, Thread runner, String who) {
-    ForcedExit.allowIfExiting(() -> nameTheAbandoned(runner, "Ctrl-C ends the JVM at once"));
+  boolean shutDown(Runnable request, Thread runner, String who) {
+    ForcedExit.addReportIfStopping(() -> nameTheAbandoned(runner, "Ctrl-C ends the JVM at once"));
     request.run();
     long phase = Nanos.plus(Nanos.of(grace), MARGIN_NANOS);
     if (await(cancelled, phase, runner) || state.tasks().access.isClosing()) {
       await(finished, Nanos.plus(phase, phase), runner);
     }
     nameTheAbandoned(runner, who);
+    return finished.getCount() == 0;
   }
 
   private boolean await(CountDownLatch event, long nanos, Thread runner) {
@@ -127,11 +129,7 @@ final class MainTask<T extends @Nullable Object> {
   /** Whether the loop is held up by a call of {@code System.exit}, which never returns. */
   private boolean isInExit(Thread runner) {
     TaskState<?> running = state.tasks().running();
-    return Stream.of(runner, running == null ? runner : running.taskThread.thread())
-        .flatMap(thread -> Stream.of(thread.getStackTrace()))
-        .anyMatch(
-            frame ->
-                frame.getClassName().equals(Runtime.class.getName())
-                    && frame.getMethodName().equals("exit"));
+    return JvmExit.isCalledBy(runner)
+        || (running != null && JvmExit.isCalledBy(running.taskThread.thread()));
   }
 }

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TaskThreads;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
@@ -101,6 +103,54 @@ class SignalsTest extends LoopFixture {
               "Uncaught exception in a lambda in " + Program.class.getName() + " on loop 'main'",
               "A in a",
               "cleaned up");
+    }
+  }
+
+  @Test
+  void aSignalBetweenTwoAwaitsIsKeptForEachTaskButTermEndsTheJvmAgain() throws Exception {
+    try (ChildJvm child = new ChildJvm("", List.of(), Awaiting.class, threads)) {
+      List<String> signals = List.of("USR1", "USR1", "USR1", "TERM", "TERM");
+      for (int i = 0; i < signals.size(); i++) {
+        child.awaitOutput("send " + i);
+        child.signal(signals.get(i));
+      }
+      assertThat(child.finish(143).lines().filter(line -> !line.startsWith("send")))
+          .containsExactly(
+              "first USR1", "kept USR1", "a new task gets USR1", "so does main: USR1", "last TERM");
+    }
+  }
+
+  static final class Awaiting {
+    public static void main(String[] args) {
+      Async.run(EventLoop.builder().taskThreads(TaskThreads.valueOf(args[0])), Awaiting::run);
+    }
+
+    private static void run() {
+      askFor(0);
+      System.out.println("first " + Signals.await("USR1"));
+      letArrive(1);
+      System.out.println("kept " + Signals.await("USR1"));
+      letArrive(2);
+      Task<String> other = Async.spawn(() -> Signals.await("USR1"));
+      Awaits.awaitUnchecked(other);
+      System.out.println("a new task gets " + other.resultNow());
+      System.out.println("so does main: " + Signals.await("USR1"));
+      askFor(3);
+      System.out.println("last " + Signals.await("USR1", "TERM"));
+      askFor(4);
+      Async.sleep(Duration.ofHours(1));
+    }
+
+    private static void askFor(int signal) {
+      EventLoop.current().callSoon(() -> System.out.println("send " + signal));
+    }
+
+    private static void letArrive(int signal) {
+      Promise<Boolean> arrived = new Promise<>(EventLoop.current());
+      Handle handle = Signals.on(EventLoop.current(), "USR1", () -> arrived.complete(true));
+      askFor(signal);
+      Awaits.awaitUnchecked(arrived);
+      handle.cancel();
     }
   }
 

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
-/** What goes wrong after SIGTERM is on standard error, though the JDK's logging has shut down. */
+/** What goes wrong after SIGTERM is on standard error. */
 @OnEachKind
 class ExitReportTest {
   private final TaskThreads threads;
@@ -62,7 +62,7 @@ class ExitReportTest {
     }
 
     private static void cleanUp(String how) throws IOException {
-      Threads.block(200); // By then the logging's own shutdown hook has run.
+      Threads.block(200); // Long enough for the logging's own shutdown hook, had it been started.
       Async.sleep(how.equals("lasts") ? ofHours(1) : ofMillis(1));
       throw new IOException("could not clean up");
     }

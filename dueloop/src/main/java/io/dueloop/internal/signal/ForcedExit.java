@@ -1,16 +1,12 @@
 package io.dueloop.internal.signal;
 
-import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.SharedThreads;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/**
- * The second Ctrl-C. While its shutdown hooks run, the JVM itself takes no notice of one, so a long
- * clean-up could be ended only by SIGKILL.
- */
+/** The second Ctrl-C, which ends a long clean-up at once. */
 public final class ForcedExit {
   /** What shells report for a process that SIGINT ended. */
   private static final int STATUS = 130;
@@ -24,19 +20,10 @@ public final class ForcedExit {
 
   private ForcedExit() {}
 
-  /**
-   * If the JVM is exiting, lets Ctrl-C from now on run the report and halt it. On a JVM that cannot
-   * handle signals, this does nothing.
-   */
-  public static void allowIfExiting(Runnable report) {
-    if (!Log.isJvmExiting()) {
-      return;
-    }
-    REPORTS.add(report);
-    try {
-      ProcessSignal.named("INT").setFallback(ForcedExit::reportAndHalt);
-    } catch (UnsupportedOperationException noSignals) {
-      // The clean-up still ends with its grace period.
+  /** If the process is stopping, has a forced exit run the report first. */
+  public static void addReportIfStopping(Runnable report) {
+    if (ProcessExit.isStopping()) {
+      REPORTS.add(report);
     }
   }
 
@@ -49,9 +36,9 @@ public final class ForcedExit {
     CLEAN_UPS.remove(action);
   }
 
-  private static void reportAndHalt() {
+  static void reportAndHalt() {
     try {
-      Thread reporter = SharedThreads.create("dueloop-exit", () -> REPORTS.forEach(Runnable::run));
+      Thread reporter = SharedThreads.create("dueloop-halt", () -> REPORTS.forEach(Runnable::run));
       reporter.start();
       CLEAN_UPS.forEach(Runnable::run);
       reporter.join(REPORTING_MILLIS);

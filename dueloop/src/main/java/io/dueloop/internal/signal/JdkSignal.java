@@ -98,6 +98,11 @@ final class JdkSignal {
     }
   }
 
+  /** Whether it is the JVM's own handler, which exits. Only the wrapper's text tells. */
+  static boolean exitsJvm(Object handler) {
+    return handler.toString().startsWith("java.lang.Terminator");
+  }
+
   /** Calls a handler, unless it is native, as the system's default is: Java cannot call those. */
   void call(Object handler) {
     try {

@@ -2,6 +2,7 @@ package io.dueloop.internal.signal;
 
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * signal, so nothing else in Dueloop installs any. Any thread may use this.
  *
  * <p>Our handler is installed with the first listener, and the one that it replaced comes back when
- * the last has left. A signal goes to all listeners or, if there is none, to the fallback.
+ * the last has left. A signal goes to all listeners or, if there is none, to the fallback. That
+ * stands in for the JVM's own handler only: one that the program has installed keeps its signal.
  */
 public final class ProcessSignal {
   /** The JVM lets a handler for these replace its own, and then misbehaves. */
@@ -41,6 +43,9 @@ public final class ProcessSignal {
 
   /** The handler that ours last replaced. */
   private @Nullable Object replaced;
+
+  /** The JVM's own handler, if ours has ever replaced it. */
+  private @Nullable Object jvmExit;
 
   private ProcessSignal(JdkSignal signal) {
     this.signal = signal;
@@ -78,6 +83,32 @@ public final class ProcessSignal {
       throw found.refusal();
     }
     return found;
+  }
+
+  /** Those of the signals that this system has, and none on a JVM that cannot handle signals. */
+  static List<ProcessSignal> thoseOf(String... names) {
+    List<ProcessSignal> found = new ArrayList<>();
+    for (String name : names) {
+      try {
+        found.add(lookUp(name, name));
+      } catch (IllegalArgumentException | UnsupportedOperationException absent) {
+        // The JVM's shutdown hooks are all that there is.
+      }
+    }
+    return found;
+  }
+
+  int number() {
+    return signal.number;
+  }
+
+  boolean isInterrupt() {
+    return signal.name.equals("INT");
+  }
+
+  /** Whether it is INT or TERM, whose sender wants the process to end. */
+  public boolean asksToStop() {
+    return isInterrupt() || signal.name.equals("TERM");
   }
 
   private static synchronized ProcessSignal lookUp(String name, String asGiven) {
@@ -124,25 +155,32 @@ public final class ProcessSignal {
     restoreIfUnused();
   }
 
-  /** Sets, for good, what the signal does while nobody listens. */
-  synchronized void setFallback(Runnable action) {
+  /** Sets what the signal does in place of ending the JVM, or with null takes that back. */
+  synchronized void replaceJvmExit(@Nullable Runnable action) {
     fallback = action;
-    install();
+    if (action != null) {
+      install();
+    }
+    restoreIfUnused();
   }
 
   private boolean install() {
-    if (!installed) {
-      Object before = signal.install(handler);
-      installed = before != null;
-      if (!handler.equals(before)) {
-        replaced = before;
+    Object before = signal.install(handler);
+    installed = before != null;
+    if (before != null && !handler.equals(before)) {
+      replaced = before;
+      if (JdkSignal.exitsJvm(before)) {
+        jvmExit = before;
       }
     }
     return installed;
   }
 
   private void restoreIfUnused() {
-    if (installed && listeners.isEmpty() && fallback == null && replaced != null) {
+    if (installed
+        && listeners.isEmpty()
+        && replaced != null
+        && (fallback == null || !JdkSignal.exitsJvm(replaced))) {
       installed = false;
       Object latest = signal.install(replaced);
       if (latest != null && !latest.equals(handler) && !staysIgnored()) {
@@ -156,7 +194,7 @@ public final class ProcessSignal {
   }
 
   private void dispatch() {
-    if (signal.name.equals("INT")) {
+    if (isInterrupt()) {
       interruptedAt = System.nanoTime();
     }
     recipients().forEach(Runnable::run);
@@ -166,10 +204,11 @@ public final class ProcessSignal {
     if (!listeners.isEmpty()) {
       return List.copyOf(listeners);
     }
-    if (fallback != null) {
+    if (fallback != null && jvmExit != null) {
       return List.of(fallback);
     }
-    Object usual = replaced; // The last listener left while the signal was on its way.
+    // We left while the signal was on its way, or a later handler passes it on to ours.
+    Object usual = jvmExit != null ? jvmExit : replaced;
     return usual == null ? List.of() : List.of(() -> signal.call(usual));
   }
 

@@ -1,5 +1,6 @@
 /**
- * The one owner of the process's signal handlers, for {@code Signals} and the second Ctrl-C.
+ * The one owner of the process's signal handlers, and the steps by which a signal stops the
+ * process.
  *
  * <p>It may use {@code util}.
  */

@@ -27,7 +27,7 @@ public final class Log {
   }
 
   private static void log(Level level, String message, @Nullable Throwable error) {
-    if (isJvmExiting()) {
+    if (JvmExit.hasBegun()) {
       StringWriter text =
           new StringWriter().append(level + ": " + message + System.lineSeparator());
       if (error != null) {
@@ -39,16 +39,6 @@ public final class Log {
       }
     }
     LOGGER.log(level, message, error);
-  }
-
-  /** Whether the shutdown hooks have been started. */
-  public static boolean isJvmExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-      return false;
-    } catch (IllegalStateException exiting) {
-      return true;
-    }
   }
 
   private static boolean usesTheJdksLogging() {
