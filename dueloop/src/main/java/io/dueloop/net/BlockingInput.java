@@ -73,9 +73,11 @@ final class BlockingInput implements AsyncInput, Source {
   private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
     input.checkCaller(method);
     access.pending().addOutsideWork(1, false);
+    pump.setReading(true);
     try {
       return read.call();
     } finally {
+      pump.setReading(false);
       access.pending().addOutsideWork(-1, false);
     }
   }

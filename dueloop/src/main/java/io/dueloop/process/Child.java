@@ -1,12 +1,13 @@
 package io.dueloop.process;
 
 import io.dueloop.internal.signal.ForcedExit;
+import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,60 +28,132 @@ final class Child {
 
   private static final long LONGEST_PAUSE_NANOS = 20 * Nanos.MILLI;
 
-  /** Told on the thread of {@link #run}: either of a failure, or of the start and then the exit. */
+  /** How often the table of all processes is read while they end. */
+  private static final long SEARCH_NANOS = 100 * Nanos.MILLI;
+
+  /** The thread of {@link #run} tells it either of a failure, or of the start and the exit. */
   interface Listener {
     void failed(Throwable error);
 
-    void started(Process process);
+    void started(Launch launch);
 
     void exited(int status);
+
+    /** On a pump's thread. */
+    void outputClosed();
+
+    /** On another thread, as the JVM exits: how long the owner gets to close the child itself. */
+    long nanosForOwner();
   }
 
-  private record Running(Process process, ProcessTree tree) {}
+  private record Running(Launch launch, ProcessTree tree) {}
 
-  final ChildOutput stdout = new ChildOutput();
-  final ChildOutput stderr = new ChildOutput();
+  /** How many calls wait for the child: for its exit, its input or either output. */
+  final AtomicInteger waiters = new AtomicInteger();
+
+  final ChildOutput stdout;
+  final ChildOutput stderr;
+  private final Listener listener;
+  private final Runnable kill = this::kill;
+  private final Runnable atJvmExit = this::endAtJvmExit;
+
+  /** Counts {@link #run}, and each {@link #end} that is under way. */
+  private int guards;
+
   private volatile @Nullable Running running;
   private volatile boolean startIsOver;
   private volatile boolean unwanted;
   private volatile boolean givenUp;
   private volatile boolean stdinClosed;
+  private volatile boolean inputIsCut;
+  private volatile boolean endsOrphans;
+
+  Child(String program, Listener listener) {
+    this.listener = listener;
+    stdout = new ChildOutput("stdout", program, waiters);
+    stderr = new ChildOutput("stderr", program, waiters);
+  }
 
   /** Starts the child, unless it is unwanted by now, and blocks until it has exited. */
-  void run(ProcessBuilder command, Listener listener) {
-    Process process;
+  void run(ProcessBuilder command) {
+    guard();
+    try {
+      Launch launch = start(command);
+      if (launch != null) {
+        listener.started(launch);
+        listener.exited(waitFor(launch.process()));
+      }
+    } finally {
+      unguard();
+    }
+  }
+
+  private @Nullable Launch start(ProcessBuilder command) {
+    Launch launch;
     try {
       if (unwanted) {
         throw new CancellationException();
       }
-      stdout.startPump();
-      stderr.startPump();
-      process = command.start();
+      stdout.startPump(listener::outputClosed);
+      stderr.startPump(listener::outputClosed);
+      launch = Launch.of(command);
     } catch (Throwable error) {
       neverStarted();
       listener.failed(error);
-      return;
+      return null;
     }
-    stdout.connect(process.getInputStream());
-    stderr.connect(process.getErrorStream());
-    ProcessTree tree = new ProcessTree(process);
-    Runnable kill = () -> tree.signal(true);
-    ForcedExit.addCleanUp(kill);
-    running = new Running(process, tree);
+    stdout.connect(launch.stdout(), launch.closesAtOnce());
+    stderr.connect(launch.stderr(), launch.closesAtOnce());
+    running = new Running(launch, new ProcessTree(launch));
     startIsOver = true;
     if (givenUp) {
       end(0);
     }
-    listener.started(process);
-    int status = waitFor(process);
-    ForcedExit.removeCleanUp(kill);
-    listener.exited(status);
+    return launch;
+  }
+
+  /** While processes may be running, the JVM does not exit without ending them. */
+  private synchronized void guard() {
+    if (guards++ == 0) {
+      ForcedExit.addCleanUp(kill);
+      JvmExit.add(atJvmExit);
+    }
+  }
+
+  private synchronized void unguard() {
+    if (--guards == 0) {
+      ForcedExit.removeCleanUp(kill);
+      JvmExit.remove(atJvmExit);
+    }
+  }
+
+  private synchronized boolean isGuarded() {
+    return guards > 0;
+  }
+
+  private void kill() {
+    Running now = running;
+    if (now != null) {
+      now.tree.signal(true);
+    }
+  }
+
+  private void endAtJvmExit() {
+    long limitNanos = listener.nanosForOwner();
+    if (waitUntil(() -> !isGuarded(), limitNanos)) {
+      return;
+    }
+    if (unwanted && waitUntil(() -> !isGuarded(), 2 * GRACE_NANOS)) {
+      return; // A second SIGTERM would have cut its clean-up short.
+    }
+    disown(true);
+    end(GRACE_NANOS);
   }
 
   /** Lets the pumps go. */
   void neverStarted() {
-    stdout.connect(InputStream.nullInputStream());
-    stderr.connect(InputStream.nullInputStream());
+    stdout.connect(InputStream.nullInputStream(), true);
+    stderr.connect(InputStream.nullInputStream(), true);
     startIsOver = true;
   }
 
@@ -95,17 +168,39 @@ final class Child {
     }
   }
 
-  /** The first step of ending it, before the pumps are stopped. It does not block. */
-  void disown() {
+  /**
+   * The first step of ending it, before the pumps are stopped. It does not block.
+   *
+   * @param inputIsCut whether bytes for its stdin are dropped
+   */
+  void disown(boolean inputIsCut) {
+    this.inputIsCut |= inputIsCut;
+    if (status() == null || interruptGraceLeft() > 0) {
+      includeOrphans();
+    }
     unwanted = true;
-    stdout.setDiscarding(true);
-    stderr.setDiscarding(true);
+    stdout.disown();
+    stderr.disown();
+  }
+
+  /**
+   * Has {@link #end} also end the orphans that hold an output. Otherwise, what a child left behind
+   * when it exited by itself is taken to be meant to stay.
+   */
+  void includeOrphans() {
+    endsOrphans = true;
   }
 
   /** The exit status, or null if the child runs or never did. It does not block. */
   @Nullable Integer status() {
     Running now = running;
-    return now == null || now.process.isAlive() ? null : now.process.exitValue();
+    Process process = now == null ? null : now.launch.process();
+    return process == null || process.isAlive() ? null : process.exitValue();
+  }
+
+  /** A terminal sends Ctrl-C to the child as well, which may then be cleaning up already. */
+  private static long interruptGraceLeft() {
+    return GRACE_NANOS - ProcessSignal.nanosSinceInterrupt();
   }
 
   /** Ends the child and its descendants, and closes the pipes. With no grace, it uses force. */
@@ -118,38 +213,96 @@ final class Child {
     if (now == null) {
       return;
     }
-    now.tree.signal(graceNanos == 0);
-    closeStdin(now.process); // Only now, or input that was cut short would look complete.
-    if (graceNanos > 0 && !waitUntil(now.tree::hasEnded, graceNanos)) {
-      now.tree.signal(true);
+    guard();
+    try {
+      endProcesses(now, graceNanos);
+    } finally {
+      unguard();
     }
-    if (!waitUntil(now.tree::hasEnded, PATIENCE_NANOS)) {
-      Log.warning(
-          "Process "
-              + now.process.pid()
-              + " or a descendant still runs, although it was killed. It may belong to another user.");
-    }
-    stdout.setDiscarding(false);
-    stderr.setDiscarding(false);
-    if (!waitUntil(
-        () -> stdinClosed && stdout.isPipeClosed() && stderr.isPipeClosed(), PUMP_NANOS)) {
+    closeStdin(now.launch);
+    stdout.abandon();
+    stderr.abandon();
+    if (!waitUntil(() -> stdinClosed && outputsAreClosed(), PUMP_NANOS)) {
       stdout.closePipe();
       stderr.closePipe();
     }
   }
 
-  /** On another thread, since it waits for a write that is blocked. */
-  private void closeStdin(Process process) {
+  /** Whether it has exited and its outputs have ended, so that {@link #end} would not block. */
+  boolean isOver() {
+    Running now = running;
+    return now != null && now.launch.closesAtOnce() && status() != null && outputsAreAtEnd();
+  }
+
+  private boolean outputsAreAtEnd() {
+    return stdout.isAtEnd() && stderr.isAtEnd();
+  }
+
+  boolean outputsAreClosed() {
+    return stdout.isPipeClosed() && stderr.isPipeClosed();
+  }
+
+  private void endProcesses(Running now, long graceNanos) {
+    ProcessTree tree = now.tree;
+    findOrphans(tree);
+    if (interruptGraceLeft() > 0) {
+      awaitEnd(tree, interruptGraceLeft(), tree::findDescendants);
+    }
+    if (graceNanos > 0) {
+      tree.signal(false);
+      if (!inputIsCut) { // Input that was cut short would look complete.
+        closeStdin(now.launch);
+      }
+      // Those that appear meanwhile get no SIGTERM, since they may be doing the clean-up.
+      if (awaitEnd(tree, graceNanos, tree::findDescendants)) {
+        return;
+      }
+    }
+    tree.signal(true);
+    if (!awaitEnd(tree, PATIENCE_NANOS, () -> tree.signal(true))) {
+      Log.warning(
+          "Process "
+              + now.launch.process().pid()
+              + " or a descendant still runs, although it was killed. It may belong to another user.");
+    }
+  }
+
+  /**
+   * Returns whether all have ended in time. It runs {@code search} now and then until they have.
+   */
+  private boolean awaitEnd(ProcessTree tree, long limitNanos, Runnable search) {
+    long started = System.nanoTime();
+    for (long left = limitNanos; left > 0; left = limitNanos - (System.nanoTime() - started)) {
+      if (waitUntil(tree::hasEnded, Math.min(left, SEARCH_NANOS))) {
+        findOrphans(tree);
+        if (tree.hasEnded()) {
+          return true;
+        }
+      }
+      search.run();
+    }
+    return false;
+  }
+
+  private void findOrphans(ProcessTree tree) {
+    if (endsOrphans && !outputsAreAtEnd()) {
+      tree.findOrphans();
+    }
+  }
+
+  /** A pipe of the JDK's is closed on another thread, since that waits for a blocked write. */
+  private void closeStdin(Launch launch) {
+    Runnable close =
+        () -> {
+          Launch.close(launch.stdin());
+          stdinClosed = true;
+        };
     try {
-      Workers.POOL.execute(
-          () -> {
-            try {
-              process.getOutputStream().close();
-            } catch (IOException e) {
-              // The last bytes were not wanted, and the descriptor is released all the same.
-            }
-            stdinClosed = true;
-          });
+      if (launch.closesAtOnce()) {
+        close.run();
+      } else if (!stdinClosed) {
+        Workers.POOL.execute(close);
+      }
     } catch (OutOfMemoryError noThread) {
       // The JDK closes it once the child has exited.
     }

@@ -1,5 +1,7 @@
 package io.dueloop.process;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.stream.Sink;
@@ -10,9 +12,12 @@ import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.net.AsyncOutput;
 import io.dueloop.task.Action;
+import io.dueloop.task.CancelledError;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +26,21 @@ import org.jspecify.annotations.Nullable;
  * <p>It is open until it is {@link #ending}, and closes the pipe once the unsent bytes have gone.
  * From any state, a failed write or the closing of the subprocess drops them. Apart from that, it
  * is {@link #closed} once its user may write no more.
+ *
+ * <p>Bytes that are dropped count as {@link #lost} until somebody is told: a call that throws or,
+ * once the user has closed the stream, the exception handler.
  */
 final class ChildInput implements AsyncOutput, Sink {
   private static final int BLOCK = 64 << 10;
   private static final int HIGH_WATER_MARK = 2 * BLOCK;
+  private static final long WRITER_MILLIS = 250;
 
   private final LoopAccess access;
   private final OutputStream pipe;
+  private final boolean closesAtOnce;
   private final String child;
+  private final AtomicInteger childsWaiters;
+  private final Runnable onSettled;
   private final StreamOutput output;
   private final ByteQueue unsent = new ByteQueue();
   private @Nullable IOException failure;
@@ -36,14 +48,39 @@ final class ChildInput implements AsyncOutput, Sink {
   /** The size of the block that a thread is writing. */
   private int writing;
 
+  /** Whether the latest block has gone. The writing thread knows before the loop does. */
+  private volatile CompletableFuture<Boolean> blockSent = CompletableFuture.completedFuture(true);
+
+  /** The bytes that are lost unless that block has gone, which was open when it was abandoned. */
+  private int inDoubt;
+
+  /** The calls that are under way. Each of them throws if bytes are dropped meanwhile. */
+  private int calls;
+
+  private long lost;
+
+  /** Whether the user knows, or does not care, that what is unsent may never arrive. */
+  private boolean lossIsAccepted;
+
+  private boolean childHasExited;
+  private boolean abandoned;
   private boolean busy;
   private boolean ending;
   private boolean pipeReleased;
   private boolean closed;
 
-  ChildInput(LoopAccess access, OutputStream pipe, boolean redirected, String child) {
+  ChildInput(
+      LoopAccess access,
+      Launch launch,
+      boolean redirected,
+      String child,
+      AtomicInteger childsWaiters,
+      Runnable onSettled) {
+    this.childsWaiters = childsWaiters;
+    this.onSettled = onSettled;
     this.access = access;
-    this.pipe = pipe;
+    pipe = launch.stdin();
+    closesAtOnce = launch.closesAtOnce();
     this.child = child;
     output = new StreamOutput(this);
     if (redirected) {
@@ -58,20 +95,52 @@ final class ChildInput implements AsyncOutput, Sink {
 
   @Override
   public void write(ByteBuffer data) throws IOException {
-    Awaits.checkTask(access, "write");
-    output.write(Require.given(data, "data"));
+    int before = Require.given(data, "data").remaining();
+    boolean accepted = lossIsAccepted;
+    lossIsAccepted = false;
+    try {
+      call("write", () -> output.write(data));
+    } catch (Throwable error) {
+      lossIsAccepted |= accepted || data.remaining() < before;
+      throw error;
+    }
   }
 
   @Override
   public void flush() throws IOException {
-    Awaits.checkTask(access, "flush");
-    output.flush();
+    try {
+      call("flush", output::flush);
+    } catch (CancelledError cancelled) {
+      lossIsAccepted = true;
+      throw cancelled;
+    }
   }
 
   @Override
   public void shutdownOutput() throws IOException {
-    Awaits.checkTask(access, "shutdownOutput");
-    output.shutdown();
+    call("shutdownOutput", output::shutdown);
+  }
+
+  private void call(String method, Action<IOException> call) throws IOException {
+    Awaits.checkTask(access, method);
+    calls++;
+    childsWaiters.incrementAndGet();
+    try {
+      call.run();
+    } catch (IOException told) {
+      lost = 0;
+      throw told;
+    } finally {
+      calls--;
+      childsWaiters.decrementAndGet();
+    }
+  }
+
+  /** Queues all of the input and its end. The child need not read it. */
+  void offer(ByteBuffer input) {
+    lossIsAccepted = true;
+    send(input);
+    close();
   }
 
   @Override
@@ -81,19 +150,87 @@ final class ChildInput implements AsyncOutput, Sink {
     closed = true;
     endOutput();
     output.onClosing();
+    if (!abandoned) {
+      reportLoss();
+    }
   }
 
-  /** Drops what is unsent, and leaves the closing of the pipe to the caller. */
-  void abandon() {
-    closed = true;
+  /** What is unsent still goes to a descendant that holds the pipe. After that, writes throw. */
+  void childExited() {
+    output.push();
+    childHasExited = true;
+    advance();
+  }
+
+  /** The user knows that the child has not finished its work. */
+  void acceptLoss() {
+    lossIsAccepted = true;
+  }
+
+  /**
+   * Drops what is unsent. The caller closes the pipe, and then calls {@link #awaitBlock} and {@link
+   * #settle}. Returns whether the input may have been cut short.
+   */
+  boolean abandon() {
+    if (abandoned) {
+      return false;
+    }
+    abandoned = true;
     pipeReleased = true;
+    output.push();
+    boolean cut = !unsent.isEmpty() || (writing > 0 && !blockSent.getNow(false));
+    if (wouldLoseInSilence()) {
+      lost += unsent.size();
+      inDoubt = writing;
+    }
     unsent.clear();
+    closed = true;
     output.onClosing();
+    return cut;
+  }
+
+  private boolean wouldLoseInSilence() {
+    return calls == 0 && !lossIsAccepted;
+  }
+
+  /** From any thread: blocks for the moment that a writer needs to notice a closed pipe. */
+  void awaitBlock() {
+    blockSent.completeOnTimeout(false, WRITER_MILLIS, MILLISECONDS).join();
+  }
+
+  /** Reports what {@link #abandon} has lost. */
+  void settle() {
+    lost += blockSent.getNow(false) ? 0 : inDoubt;
+    inDoubt = 0;
+    reportLoss();
+  }
+
+  private void reportLoss() {
+    if (closed && lost > 0) {
+      String what = "Up to " + lost + " bytes that were written to " + this + " did not reach it";
+      lost = 0;
+      access.report(
+          what,
+          failure != null
+              ? failure
+              : new IOException(
+                  "The child was ended first. To let it finish, close its stdin and call waitFor."),
+          null);
+    }
+  }
+
+  /** Whether the pipe is closed, and there is no loss to tell of. */
+  boolean isSettled() {
+    return pipeReleased && !busy && lost == 0;
   }
 
   @Override
   public void send(ByteBuffer data) {
+    if (childHasExited && pipeReleased && !isClosing() && data.hasRemaining()) {
+      failure = new IOException("A write to " + child + " failed, since it has exited.");
+    }
     if (isClosing()) {
+      lost += wouldLoseInSilence() ? data.remaining() : 0;
       data.position(data.limit());
       return;
     }
@@ -117,14 +254,25 @@ final class ChildInput implements AsyncOutput, Sink {
     if (!unsent.isEmpty()) {
       byte[] block = unsent.take(Math.min(BLOCK, unsent.size()));
       writing = block.length;
+      CompletableFuture<Boolean> sent = new CompletableFuture<>();
+      blockSent = sent;
       offLoop(
           () -> {
-            pipe.write(block);
-            pipe.flush();
+            try {
+              pipe.write(block);
+              pipe.flush();
+              sent.complete(true);
+            } finally {
+              sent.complete(false);
+            }
           });
-    } else if (ending) {
+    } else if (ending || childHasExited) {
       pipeReleased = true;
-      offLoop(pipe::close);
+      if (closesAtOnce) {
+        Launch.close(pipe);
+      } else {
+        offLoop(pipe::close);
+      }
     }
   }
 
@@ -154,19 +302,24 @@ final class ChildInput implements AsyncOutput, Sink {
   private void finish(@Nullable Throwable error) {
     access.pending().addOutsideWork(-1, false);
     busy = false;
-    writing = 0;
     if (error != null && !pipeReleased) {
       String hint = error instanceof IOException ? " It has ended, or has closed its stdin." : "";
       failure =
           new IOException("A write to " + child + " failed with " + error + "." + hint, error);
+      lost += wouldLoseInSilence() ? backlog() : 0;
       unsent.clear();
       ending = true;
     }
-    advance();
+    writing = 0;
     if (backlog() <= BLOCK) {
       output.setPaused(false);
     }
     output.onSent();
+    advance();
+    if (!abandoned) {
+      reportLoss();
+      onSettled.run();
+    }
   }
 
   @Override

@@ -41,6 +41,10 @@ final class Commands {
   }
 
   static boolean hasInputPipe(ProcessBuilder command) {
-    return command.redirectInput().type() == ProcessBuilder.Redirect.Type.PIPE;
+    return isPipe(command.redirectInput());
+  }
+
+  static boolean isPipe(ProcessBuilder.Redirect redirect) {
+    return redirect.type() == ProcessBuilder.Redirect.Type.PIPE;
   }
 }

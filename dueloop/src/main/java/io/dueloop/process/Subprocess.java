@@ -1,6 +1,7 @@
 package io.dueloop.process;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
@@ -17,7 +18,11 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +32,20 @@ import org.jspecify.annotations.Nullable;
  * methods, {@code start}, {@code run}, {@link #waitFor} and {@link #close} suspend, and each says
  * what cancellation does.
  *
- * <p>A child blocks once a few hundred KiB of an output are unread. So read both outputs, or
- * redirect the one that you do not want. A child that is still running when its loop has closed is
- * killed by force, with its descendants.
+ * <p>An output that is being read holds the child up while its reader is slow, and loses nothing.
+ * One that nobody reads does not: see {@link #stdout}. A child that is still running when its loop
+ * has closed, or when the JVM exits, is ended with its descendants.
  *
  * <p>Virtual time stands still while a child is being started or closed. It does not wait for one
  * that runs, so a time-out beats it, unless {@link io.dueloop.VirtualClock#waitBeforeJump} is set.
  */
 public final class Subprocess implements AutoCloseable {
   private static final int DEFAULT_OUTPUT_LIMIT = 64 << 20;
+
+  /** As the JVM exits, a loop that takes longer than this to run a callback counts as stopped. */
+  private static final long ANSWER_MILLIS = 250;
+
+  private static final Duration LONGEST_WAIT_AT_EXIT = Duration.ofSeconds(30);
 
   /** What a child left when it ended. Any thread may use it. Its arrays are not copied. */
   public sealed interface Result permits Capture.Captured {
@@ -55,7 +65,7 @@ public final class Subprocess implements AutoCloseable {
   private final LoopAccess access;
   private final String program;
   private final boolean hasInputPipe;
-  private final Child child = new Child();
+  private final Child child;
   private final Promise<@Nullable Throwable> started;
   private final Promise<Integer> exited;
   private final Promise<@Nullable Void> closed;
@@ -72,6 +82,7 @@ public final class Subprocess implements AutoCloseable {
     access = LoopAccess.of(loop);
     program = Commands.nameOf(command);
     hasInputPipe = Commands.hasInputPipe(command);
+    child = new Child(program, new Events());
     started = new Promise<>(loop);
     exited = new Promise<>(loop);
     closed = new Promise<>(loop);
@@ -114,9 +125,9 @@ public final class Subprocess implements AutoCloseable {
 
   /**
    * Starts a child, gives it the input and then the end of the stream, and suspends until it has
-   * exited and its outputs have ended. A status other than zero is no error, and neither is input
-   * that it leaves unread. If this is cancelled or throws, the child is {@linkplain #close closed}
-   * first.
+   * exited and its outputs have ended, which includes what its descendants write to them. A status
+   * other than zero is no error, and neither is input that it leaves unread. If this is cancelled
+   * or throws, the child is {@linkplain #close closed} first.
    *
    * @param outputLimit the most bytes of stdout and stderr together
    * @throws IOException if the program cannot be started, or writes more than the limit
@@ -133,20 +144,21 @@ public final class Subprocess implements AutoCloseable {
           "There is input, but the command's stdin is redirected. Leave it as Redirect.PIPE, or pass no input.");
     }
     try (Subprocess subprocess = start(command)) {
+      subprocess.child.includeOrphans();
       return new Capture(subprocess, outputLimit).run(input);
     }
   }
 
   private void launch(ProcessBuilder command) {
+    access.addCloseHook(closeHook); // Before those of the outputs, which would break the pipes.
     try {
       stdout = AsyncInput.from(child.stdout);
       stderr = AsyncInput.from(child.stderr);
-      Workers.POOL.execute(() -> child.run(command, new Events()));
+      Workers.POOL.execute(() -> child.run(command));
     } catch (Throwable noThread) {
       child.neverStarted();
       throw noThread;
     }
-    access.addCloseHook(closeHook);
   }
 
   private void awaitStart() throws IOException {
@@ -165,14 +177,14 @@ public final class Subprocess implements AutoCloseable {
 
   /** Queues all of the child's input, and its end. */
   void feed(byte[] input) {
-    requireNonNull(stdin).send(ByteBuffer.wrap(input));
-    stdin.close();
+    requireNonNull(stdin).offer(ByteBuffer.wrap(input));
   }
 
   /**
    * The child's input. Close it, or call {@code shutdownOutput}, for a child that reads to the end.
    * Once the child has stopped reading, a later write or {@code flush} throws. If stdin is
-   * redirected, every write does.
+   * redirected, every write does. If written bytes never reach the pipe and no call has thrown to
+   * say so, the loop's exception handler is told.
    */
   public AsyncOutput stdin() {
     return requireNonNull(stdin);
@@ -182,15 +194,21 @@ public final class Subprocess implements AutoCloseable {
    * The child's output, which can be read after it has exited, and until {@link #close}. It is
    * empty if it is redirected. A line may have 8 MiB.
    *
-   * <p>A descendant that has inherited the pipe keeps the stream open. If the child exits within
-   * moments of its start, though, the JDK may end the stream after what was written by then.
+   * <p>A descendant that has inherited the pipe keeps the stream open.
+   *
+   * <p>Before its first read, the stream holds the child up only if this method was called and no
+   * task waits for the child's exit or its other streams. Otherwise the first 4 MiB are kept. If no
+   * read begins within a second of that, the rest is dropped, and the read that reaches the gap
+   * throws an {@link IOException}.
    */
   public AsyncInput stdout() {
+    child.stdout.markAskedFor();
     return requireNonNull(stdout);
   }
 
   /** As {@link #stdout}, for its errors. It is also empty if they are merged into stdout. */
   public AsyncInput stderr() {
+    child.stderr.markAskedFor();
     return requireNonNull(stderr);
   }
 
@@ -202,12 +220,18 @@ public final class Subprocess implements AutoCloseable {
    */
   public int waitFor() {
     Awaits.checkTask(access, "waitFor");
-    Awaits.awaitUnchecked(exited());
+    child.waiters.incrementAndGet();
+    try {
+      Awaits.awaitUnchecked(exited.shield());
+    } finally {
+      child.waiters.decrementAndGet();
+    }
     return exited.resultNow();
   }
 
   /** The status, once the child has exited. It never fails. Cancelling it ends nothing. */
   public Awaitable<Integer> exited() {
+    child.waiters.incrementAndGet(); // For good, since there is no telling who awaits the result.
     return exited.shield();
   }
 
@@ -220,9 +244,10 @@ public final class Subprocess implements AutoCloseable {
   }
 
   /**
-   * Ends the child and the descendants that it has now: with SIGTERM, and with SIGKILL after 2
-   * seconds of real time. Unread output and unsent input are dropped, and reads and writes that
-   * wait throw. A process whose parent has already exited is no descendant any more.
+   * Ends the child and its descendants: with SIGTERM, and with SIGKILL after 2 seconds of real
+   * time. A Ctrl-C has reached the child too, so SIGTERM waits until 2 seconds after one. Unread
+   * output and unsent input are dropped, and reads and writes throw. What a child left running when
+   * it exited by itself is not ended.
    *
    * <p>In a task, it suspends until they have ended, even if the task is cancelled; only the end of
    * a closing loop's grace period breaks in. In a callback, or between runs of the loop, it returns
@@ -251,9 +276,16 @@ public final class Subprocess implements AutoCloseable {
 
   private void beginClosing() {
     closing = true;
+    if (stdin != null && isInTask() && Task.current().cancelling() > 0 && !access.isClosing()) {
+      stdin.acceptLoss(); // Whoever cancelled the task knows that the child was cut short.
+    }
     closeStreams();
     access.pending().addOutsideWork(1, true);
     access.pending().addCloseBlocker(1);
+    if (stdin != null && stdin.isSettled() && child.isOver()) {
+      end(0); // Nothing is left to wait for, so it needs no thread.
+      return;
+    }
     try {
       Workers.POOL.execute(() -> end(Child.GRACE_NANOS));
     } catch (OutOfMemoryError noThread) {
@@ -262,18 +294,29 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void closeStreams() {
-    child.disown();
-    if (stdin != null) {
-      stdin.abandon();
-    }
+    child.disown(stdin != null && stdin.abandon());
     Stream.of(stdout, stderr).filter(Objects::nonNull).forEach(AsyncInput::close);
   }
 
   private void end(long graceNanos) {
     try {
-      child.end(graceNanos);
+      endChild(graceNanos);
     } finally {
       access.enqueueThreadsafe(this::finishClosing);
+    }
+  }
+
+  private void endChild(long graceNanos) {
+    child.end(graceNanos);
+    if (stdin != null) {
+      stdin.awaitBlock();
+    }
+  }
+
+  private void noteEnd() {
+    noteExit(child.status());
+    if (stdin != null) {
+      stdin.settle();
     }
   }
 
@@ -281,24 +324,38 @@ public final class Subprocess implements AutoCloseable {
     access.pending().addOutsideWork(-1, true);
     access.pending().addCloseBlocker(-1);
     access.removeCloseHook(closeHook);
-    noteExit(child.status());
-    closed.complete(null);
+    try {
+      noteEnd();
+    } finally {
+      closed.complete(null);
+    }
   }
 
   /** It blocks, since no iteration is left in which to wait, and the JVM may be about to exit. */
   private void loopClosed() {
     closeStreams();
-    child.end(0);
-    noteExit(child.status());
+    endChild(0);
+    noteEnd();
   }
 
   private void noteExit(@Nullable Integer status) {
     if (status != null) {
       setRunning(false);
       exited.complete(status);
-      if (!closing) {
-        access.removeCloseHook(closeHook);
+      if (stdin != null) {
+        stdin.childExited();
       }
+      release();
+    }
+  }
+
+  /** The loop forgets a child that nobody closes, once nothing of it is left to end or report. */
+  private void release() {
+    if (!closing
+        && exited.isDone()
+        && child.outputsAreClosed()
+        && requireNonNull(stdin).isSettled()) {
+      access.removeCloseHook(closeHook);
     }
   }
 
@@ -323,14 +380,19 @@ public final class Subprocess implements AutoCloseable {
     }
 
     @Override
-    public void started(Process process) {
+    public void started(Launch launch) {
       access.enqueueThreadsafe(
           () -> {
             if (!closing) {
-              handle = process.toHandle();
+              handle = launch.process().toHandle();
               stdin =
                   new ChildInput(
-                      access, process.getOutputStream(), !hasInputPipe, Subprocess.this.toString());
+                      access,
+                      launch,
+                      !hasInputPipe,
+                      Subprocess.this.toString(),
+                      child.waiters,
+                      Subprocess.this::release);
               setRunning(true);
               started.complete(null);
             }
@@ -340,6 +402,27 @@ public final class Subprocess implements AutoCloseable {
     @Override
     public void exited(int status) {
       access.enqueueThreadsafe(() -> noteExit(status));
+    }
+
+    @Override
+    public void outputClosed() {
+      access.enqueueThreadsafe(Subprocess.this::release);
+    }
+
+    /** Shutdown hooks run side by side, so another may be stopping a loop that still runs. */
+    @Override
+    public long nanosForOwner() {
+      CountDownLatch answered = new CountDownLatch(1);
+      access.enqueueThreadsafe(answered::countDown);
+      try {
+        Duration grace = access.shutdownGrace();
+        return answered.await(ANSWER_MILLIS, MILLISECONDS)
+            ? Collections.min(List.of(grace, LONGEST_WAIT_AT_EXIT)).toNanos()
+            : 0;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return 0;
+      }
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
@@ -15,12 +16,15 @@ import io.dueloop.task.TaskGroup;
 import io.dueloop.testing.OnEachKind;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Every test ends with no child, no pipe and no busy thread. */
 @OnEachKind
@@ -111,6 +115,92 @@ class SubprocessCloseTest extends SubprocessFixture {
           assertThatThrownBy(writer::await).isInstanceOf(IOException.class);
           child.close();
           assertThat(child.waitFor()).isEqualTo(143);
+        });
+  }
+
+  @Test
+  void closeEndsWhatWasOrphanedBeforeItOrByItsOwnSignal(@TempDir Path directory) throws Exception {
+    String script =
+        "trap 'sleep 60 & echo $! > late; exit' TERM; (sleep 60 & echo $!); while :; do sleep 0.01; done";
+    run(
+        () -> {
+          Subprocess child = Subprocess.start(sh(script).directory(directory.toFile()));
+          ProcessHandle early = nextPid(child);
+          child.close();
+          assertThat(runs(early)).isFalse();
+          assertThat(runsPidIn(directory.resolve("late"))).isFalse();
+        });
+  }
+
+  @Test
+  void aCancelledRunEndsTheOrphanThatItWaitsFor(@TempDir Path directory) throws Exception {
+    ProcessBuilder command =
+        sh("sleep 60 & echo $! > new; mv new pid").directory(directory.toFile());
+    run(
+        () -> {
+          Task<?> task = Async.spawn(() -> Subprocess.run(command));
+          while (!Files.exists(directory.resolve("pid"))
+              || !childrenBefore.containsAll(children())) {
+            Async.sleep(ofMillis(5));
+          }
+          task.cancel();
+          Async.waitUntil(ReturnWhen.ALL_COMPLETED, List.of(task));
+          assertThat(runsPidIn(directory.resolve("pid"))).isFalse();
+        });
+  }
+
+  @Test
+  void anOrphanThatStaysKeepsNoThreadOrPipe() throws Exception {
+    run(
+        () -> {
+          Subprocess child = Subprocess.start(sh("exec 3<&0; sleep 60 <&3 & echo $!; read go"));
+          ProcessHandle orphan = nextPid(child);
+          try {
+            Task<?> writer = Async.spawn(() -> child.stdin().write("go\n".repeat(1 << 20)));
+            child.waitFor();
+            child.close();
+            assertThatThrownBy(writer::await).isInstanceOf(IOException.class);
+            nothingIsLeft();
+            assertThat(runs(orphan)).isTrue();
+          } finally {
+            orphan.destroyForcibly();
+          }
+        });
+  }
+
+  @Test
+  void aDescendantWhoseFirstThreadHasExitedIsKilled() throws Exception {
+    String python =
+        "import ctypes, os, signal, threading, time;"
+            + "signal.signal(signal.SIGTERM, signal.SIG_IGN);"
+            + "threading.Thread(target=time.sleep, args=[60]).start();"
+            + "print(os.getpid(), flush=True); ctypes.CDLL(None).pthread_exit(0)";
+    run(
+        () -> {
+          assumeTrue(Subprocess.run(sh("python3 -c 'import ctypes'")).status() == 0, "no Python");
+          Subprocess child = Subprocess.start(sh("python3 -c '" + python + "' 2>&- & wait"));
+          Path process = Path.of("/proc/" + nextPid(child).pid());
+          while (!Files.readString(process.resolve("stat")).contains(") Z")) {
+            Async.sleep(ofMillis(5));
+          }
+          assertThat(process.resolve("task").toFile().list()).hasSize(2);
+          child.close();
+          String[] threads = process.resolve("task").toFile().list();
+          assertThat(threads == null ? 0 : threads.length).isLessThan(2);
+        });
+  }
+
+  @Test
+  void anOutputThatCloseHasCutNeverEndsCleanly() throws Exception {
+    run(
+        () -> {
+          Subprocess child = ready("printf 'up\\npay 100'; exec sleep 60");
+          Task<?> reader = Async.spawn(() -> child.stdout().readLine());
+          Async.yieldNow();
+          child.close();
+          assertThatThrownBy(reader::await).isInstanceOf(IOException.class);
+          assertThatThrownBy(child.stdout()::readLine).isInstanceOf(IOException.class);
+          assertThatThrownBy(child.stderr()::readLine).isInstanceOf(IOException.class);
         });
   }
 

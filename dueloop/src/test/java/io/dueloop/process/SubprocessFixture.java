@@ -14,6 +14,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -58,6 +59,12 @@ abstract class SubprocessFixture extends LoopFixture {
   /** An orphan may stay a zombie for a while, and then has no command. */
   static boolean runs(ProcessHandle process) {
     return process.isAlive() && process.info().command().isPresent();
+  }
+
+  static boolean runsPidIn(Path file) throws IOException {
+    return ProcessHandle.of(Long.parseLong(Files.readString(file).strip()))
+        .filter(SubprocessFixture::runs)
+        .isPresent();
   }
 
   /** Zombies count too. */

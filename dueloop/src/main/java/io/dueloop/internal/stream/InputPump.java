@@ -23,9 +23,25 @@ public final class InputPump {
 
   private static final int LARGEST_BLOCK = 64 << 10;
 
+  /** How often a pump that has no room asks its host again. */
+  private static final long ASK_HOST_MILLIS = 50;
+
   /** A stream that runs its pump itself, when it is ready, and closes itself after that. */
   public interface Host {
-    void adopt(Runnable pump);
+    void adopt(InputPump pump);
+
+    /** On the loop: a task's read begins or ends. */
+    void setReading(boolean reading);
+
+    /**
+     * On the pump's thread: whether to read on, although a block or more is unread.
+     *
+     * @throws IOException to fail the input, after the bytes that are unread
+     */
+    boolean mayReadOn(int unread, long stalledNanos) throws IOException;
+
+    /** On the loop: no more bytes are wanted. It must not block. */
+    void stopped();
   }
 
   /** The bytes since the last batch. If it is the last, {@code failure} may say why. */
@@ -49,13 +65,14 @@ public final class InputPump {
   /** Throws {@link OutOfMemoryError} if there is no thread for it. */
   public void start() {
     if (stream instanceof Host host) {
-      host.adopt(this::run);
+      host.adopt(this);
     } else {
       Workers.POOL.execute(this::run);
     }
   }
 
-  private void run() {
+  /** Blocks until it has ended. Only a {@link Host} calls this from outside. */
+  public void run() {
     try {
       readAll();
     } finally {
@@ -88,11 +105,35 @@ public final class InputPump {
     }
   }
 
-  private synchronized boolean awaitRoom() throws InterruptedException {
-    while (!stopped && ready.size() >= LARGEST_BLOCK) {
-      wait();
+  /** Returns false if the pump was stopped. The host is asked without the lock, as it may log. */
+  private boolean awaitRoom() throws InterruptedException, IOException {
+    long since = System.nanoTime();
+    for (int unread; (unread = unread()) >= LARGEST_BLOCK; awaitTake()) {
+      if (stream instanceof Host host && host.mayReadOn(unread, System.nanoTime() - since)) {
+        break;
+      }
     }
-    return !stopped;
+    synchronized (this) {
+      return !stopped;
+    }
+  }
+
+  private synchronized int unread() {
+    return ready.size();
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The loop is in awaitRoom.
+  private synchronized void awaitTake() throws InterruptedException {
+    if (ready.size() >= LARGEST_BLOCK) {
+      wait(stream instanceof Host ? ASK_HOST_MILLIS : 0);
+    }
+  }
+
+  /** On the loop: a task's read begins or ends. */
+  public void setReading(boolean reading) {
+    if (stream instanceof Host host) {
+      host.setReading(reading);
+    }
   }
 
   private synchronized void add(ByteBuffer data) {
@@ -128,7 +169,9 @@ public final class InputPump {
       notifyAll();
     }
     try {
-      if (!streamClosed.get() && !(stream instanceof Host)) {
+      if (stream instanceof Host host) {
+        host.stopped();
+      } else if (!streamClosed.get()) {
         Workers.POOL.execute(this::closeStream);
       }
     } catch (OutOfMemoryError noThread) {
