@@ -2,6 +2,8 @@
 @SuppressWarnings("module") // The simulation is built after this module.
 module io.dueloop {
   requires jdk.jfr;
+  requires static java.management;
+  requires static jdk.management;
   requires static org.jspecify;
 
   exports io.dueloop;

@@ -3,6 +3,7 @@ package io.dueloop;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.PendingWork;
+import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorViews;
 import io.dueloop.internal.thread.HeapRoom;
@@ -33,6 +34,7 @@ final class Engine {
   final Sampler sampler;
   final Lateness lateness;
   final ExecutorViews views;
+  final Poller poller;
   final Channels channels;
   final Iteration iteration;
   final Lifecycle lifecycle;
@@ -54,12 +56,13 @@ final class Engine {
             observer != null ? new ObserverAdapter(observer) : new StallLog(toString()));
     lateness = new Lateness(scheduler.timers, scheduler.ready, sampler.stalls()::timerWasLate);
     views = new ExecutorViews(scheduler, failures::callbackThrew);
-    Poller poller = newPoller(front, settings);
+    poller = newPoller(front, settings);
     channels = new Channels(scheduler, failures, poller);
     idleWait =
         new IdleWait(
             scheduler, channels, pending, stop, lateness, sampler.busyTime(), settings.spinNanos());
-    iteration = new Iteration(scheduler, channels, idleWait, lateness, sampler, failures);
+    iteration =
+        new Iteration(scheduler, channels, idleWait, lateness, sampler, failures, this::idle);
     lifecycle = new Lifecycle(this);
     access = new EngineAccess(this, front);
     channels.attach(iteration::runInPoll);
@@ -73,6 +76,13 @@ final class Engine {
       return world != null ? world.openPoller(factory, poller -> poller::close) : factory.get();
     }
     return new SelectorPoller(world != null ? world.provider() : SelectorProvider.provider());
+  }
+
+  private void idle() {
+    TaskLifecycle tasks = access.taskLifecycle();
+    if (tasks != null) {
+      tasks.idle();
+    }
   }
 
   private void alarm() {
@@ -108,6 +118,15 @@ final class Engine {
       return TaskThread.awaitsCarrier(holder, frames)
           ? Culprit.busyCarriers(entry, frames)
           : Culprit.of(entry, frames, Iteration.class, channels.pollerType());
+    }
+
+    @Override
+    public void lookForDeadlock(int position) {
+      TaskLifecycle tasks = access.taskLifecycle();
+      Thread holder = scheduler.ownership.holder();
+      if (tasks != null && holder != null && iteration.running() != null) {
+        tasks.heldUp(holder, () -> iteration.position() == position);
+      }
     }
 
     @Override

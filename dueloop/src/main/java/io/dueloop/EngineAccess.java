@@ -167,6 +167,26 @@ final class EngineAccess extends LoopAccess {
   }
 
   @Override
+  public void borrowBaton(Thread blocked, Runnable work, Runnable deadlockCheck) {
+    scheduler.ownership.borrowFrom(blocked, work, deadlockCheck);
+  }
+
+  @Override
+  public void awaitTurn(boolean mayHoldLock) {
+    scheduler.ownership.awaitTurn(mayHoldLock);
+  }
+
+  @Override
+  public void awaitTurnBriefly() {
+    scheduler.ownership.awaitTurnBriefly();
+  }
+
+  @Override
+  public boolean disarm(Runnable entry) {
+    return engine.iteration.disarm(entry);
+  }
+
+  @Override
   public <T extends Job> @Nullable T takeNextIf(Class<T> type) {
     return engine.iteration.takeNextIf(type, willIterateAgain);
   }

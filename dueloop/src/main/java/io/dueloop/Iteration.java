@@ -29,6 +29,7 @@ final class Iteration {
   private final BusyTime busyTime;
   private final StallTracker stalls;
   private final FailureReporter failures;
+  private final Runnable whenIdle;
   private long count;
   private long horizon;
 
@@ -51,7 +52,8 @@ final class Iteration {
       IdleWait idleWait,
       Lateness lateness,
       Sampler sampler,
-      FailureReporter failures) {
+      FailureReporter failures,
+      Runnable whenIdle) {
     this.scheduler = scheduler;
     this.ready = scheduler.ready;
     this.timers = scheduler.timers;
@@ -61,6 +63,7 @@ final class Iteration {
     this.busyTime = sampler.busyTime();
     this.stalls = sampler.stalls();
     this.failures = failures;
+    this.whenIdle = whenIdle;
   }
 
   /**
@@ -73,6 +76,9 @@ final class Iteration {
     collect(mayWait);
     runBatch();
     stalls.endIteration(position() - batchStart);
+    if (ready.isEmpty()) {
+      whenIdle.run();
+    }
   }
 
   private void collect(boolean mayWait) {
@@ -157,7 +163,9 @@ final class Iteration {
     }
     try {
       entry.run();
+      scheduler.ownership.awaitTurn(false);
     } catch (Throwable error) {
+      scheduler.ownership.awaitTurn(false);
       failures.callbackThrew(Origin.of(entry), error);
     }
     StallRecord stall = stalls.isStalled() ? stalls.endStall() : null;
@@ -206,6 +214,17 @@ final class Iteration {
     }
     ready.removeLast();
     return true;
+  }
+
+  /** See {@link LoopAccess#disarm}. */
+  boolean disarm(Runnable entry) {
+    for (int at = ready.head(); at != ready.tail(); at++) {
+      if (ready.get(at) == entry && entry != running()) {
+        ready.set(at, () -> {});
+        return true;
+      }
+    }
+    return false;
   }
 
   /** From any thread. See {@link LoopAccess#replaceTraceSink}. */

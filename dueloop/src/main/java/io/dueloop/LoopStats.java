@@ -16,7 +16,7 @@ public sealed interface LoopStats permits StatsSnapshot {
   /** Tasks that have not ended. */
   int tasks();
 
-  /** Channels that have a reader or a writer. */
+  /** Channels that have a reader or a writer, and the poller's own, such as Netty's. */
   int channels();
 
   /** Iterations begun since the loop was built. */

@@ -30,6 +30,14 @@ public interface Poller {
   int channels();
 
   /**
+   * How many of those are the poller's own, and not from {@link #register}, for {@link
+   * LoopStats#channels}. Any thread may ask, and gets a recent answer.
+   */
+  default int ownChannels() {
+    return 0;
+  }
+
+  /**
    * Reports the channels that are ready, after waiting for the first of them or for {@link
    * #wakeUp}. It may return early, so round the time down: the loop times the last millisecond
    * before a deadline itself. It must return if the thread is interrupted, and keep the flag.

@@ -7,6 +7,7 @@ import io.dueloop.internal.job.WithCallSite;
 import io.dueloop.internal.queue.Inbox;
 import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.queue.ReadyQueue;
+import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.timer.TimerEntry;
 import io.dueloop.internal.timer.TimerQueue;
 import io.dueloop.internal.timer.WallClockQueue;
@@ -49,7 +50,7 @@ final class Scheduler implements ExecutorTarget {
     debug = settings.debug();
     time = new LoopTime(settings.clock());
     wallClock = new WallClockQueue(timers, time::instant);
-    ownership = new Ownership(name);
+    ownership = new Ownership(name, CurrentLoop::describeCaller);
     inbox = new Inbox(alarm);
   }
 

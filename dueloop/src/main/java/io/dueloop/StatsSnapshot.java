@@ -24,7 +24,7 @@ record StatsSnapshot(
         engine.scheduler.timers.pending(),
         engine.iteration.waitingCallbacks() + engine.scheduler.inbox.size(),
         engine.access.liveTasks(),
-        engine.channels.count(),
+        engine.channels.count() + engine.poller.ownChannels(),
         engine.iteration.count(),
         ofNanos(engine.sampler.busyTime().busyNanos()),
         ofNanos(engine.sampler.busyTime().waitedNanos()),

@@ -58,7 +58,7 @@ public final class LoopMetrics implements MeterBinder, AutoCloseable {
             gauge("backlog", "Callbacks that wait for their turn", LoopStats::backlog)
                 .register(registry),
             gauge("tasks", "Tasks that have not ended", LoopStats::tasks).register(registry),
-            gauge("channels", "Channels with a reader or writer", LoopStats::channels)
+            gauge("channels", "Channels that the loop watches", LoopStats::channels)
                 .register(registry),
             gauge("utilisation", "The busy share of all time run", LoopStats::utilisation)
                 .register(registry),

@@ -106,6 +106,11 @@ final class NettyPoller implements Poller {
     return !handles.isEmpty();
   }
 
+  @Override
+  public int ownChannels() {
+    return handles.size();
+  }
+
   /** The loop asks this between its batches, and so on its own thread. */
   @Override
   public int channels() {

@@ -41,6 +41,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.Pipe;
 import java.util.List;
 import java.util.Random;
@@ -239,6 +240,33 @@ class NettyTest extends NettyFixture {
       assertThat(exchange(socket, 1)).isEqualTo(1);
     }
     assertThat(stall.join().culprit()).isEqualTo(Blocker.class.getName() + ".channelRead");
+  }
+
+  @Test
+  void theStatsCountNettysChannels() throws Exception {
+    EventLoop loop = build(builder()).start();
+    Channel server = serve(loop, new Echo());
+    try (Socket socket = connect(server)) {
+      assertThat(exchange(socket, 1)).isEqualTo(1);
+      assertThat(loop.stats().channels()).isEqualTo(2);
+    }
+    loop.close();
+    assertThat(loop.stats().channels()).isZero();
+  }
+
+  @Test
+  void aFutureThatFailsBecauseItsTaskGaveUpIsNotReported() throws Exception {
+    EventLoop loop = build(builder());
+    var write = Netty.eventLoop(loop).<String>newPromise();
+    write.setUncancellable();
+    Async.run(
+        loop,
+        () -> {
+          Async.timeoutOrElse(ofMillis(1), () -> Netty.await(write), () -> "late");
+          write.setFailure(new ClosedChannelException());
+        });
+    loop.close();
+    assertThat(failures).isEmpty();
   }
 
   @Test

@@ -186,6 +186,27 @@ public abstract class LoopAccess {
   public abstract void passBaton(@Nullable Thread thread);
 
   /**
+   * From any thread: takes the baton from a holder that is blocked, runs {@code work} as the loop's
+   * thread would, and gives the baton back. It does nothing if {@code blocked} is not the holder.
+   *
+   * @param deadlockCheck is run now and then by {@code blocked} while it waits, and may throw
+   */
+  public abstract void borrowBaton(Thread blocked, Runnable work, Runnable deadlockCheck);
+
+  /**
+   * From any thread: if the baton was borrowed from the caller, waits until it is back.
+   *
+   * @param mayHoldLock whether the caller is inside users' code, and so may be told of a deadlock
+   */
+  public abstract void awaitTurn(boolean mayHoldLock);
+
+  /** As {@link #awaitTurn}, but it soon gives up. */
+  public abstract void awaitTurnBriefly();
+
+  /** Makes an entry of the ready queue do nothing, and returns whether it was there. */
+  public abstract boolean disarm(Runnable entry);
+
+  /**
    * For a task that has ended its step on a thread of its own. If the next thing that the loop
    * would do is to run an entry of the given type, moves on to that entry and returns it, for the
    * caller to run. Otherwise the caller must give the baton back.

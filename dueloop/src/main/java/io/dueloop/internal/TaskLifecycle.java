@@ -1,9 +1,26 @@
 package io.dueloop.internal;
 
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** The tasks of a loop, as far as the loop knows them. The thread that runs the loop calls it. */
 public interface TaskLifecycle {
   /** How many have not ended. Any thread may ask. */
   int liveTasks();
+
+  /** The task that has the baton, for messages, or null. Any thread may ask. */
+  @Nullable String describeRunning();
+
+  /** An iteration has ended, and left nothing ready to run. */
+  void idle();
+
+  /**
+   * On the watchdog's thread: one callback or step has kept the loop for a while, and may be
+   * blocked on a lock that a suspended task holds.
+   *
+   * @param sameCallback tells any thread whether that callback or step is still running
+   */
+  void heldUp(Thread holder, BooleanSupplier sameCallback);
 
   /** A run is about to return, and the next may be on another thread. */
   void runEnded();

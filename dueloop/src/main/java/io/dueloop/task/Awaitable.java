@@ -26,7 +26,8 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
    *
    * @throws Exception the original exception, if this failed
    * @throws CancelledError if this or the caller was cancelled
-   * @throws IllegalStateException outside a task of this awaitable's loop
+   * @throws IllegalStateException outside a task of this awaitable's loop, or if the await is part
+   *     of a deadlock: a cycle of awaits, or one inside a lock that blocks the loop
    */
   default T await() throws Exception {
     return FutureState.of(this).await();
@@ -98,8 +99,10 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
 
   /**
    * The values of all the parts, in their order: asyncio's {@code gather}. The first part to fail
-   * or be cancelled ends it in the same way, and the others go on; their failures are added to the
-   * first as suppressed. Cancelling it cancels every part. This call does not suspend.
+   * or be cancelled ends it in the same way, and the others go on. A failure of one of them before
+   * that outcome can be seen is added to it as suppressed. A later one is like any other: it goes
+   * to the exception handler unless somebody awaits that part. Cancelling it cancels every part.
+   * This call does not suspend.
    */
   static <T extends @Nullable Object> Awaitable<List<T>> all(
       Collection<? extends Awaitable<? extends T>> parts) {

@@ -98,7 +98,7 @@ final class CancellationWalk {
       FutureState<?> awaited = task.awaited;
       return awaited == null || task.requests().outer != null ? List.of() : List.of(awaited);
     }
-    return ((Gather<?, ?>) future).parts();
+    return ((Gather<?, ?>) future).dependencies();
   }
 
   private @Nullable Node finish(Node node) {

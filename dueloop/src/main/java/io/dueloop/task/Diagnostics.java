@@ -6,6 +6,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.thread.LockOwners;
 import io.dueloop.internal.util.Log;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,6 +19,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class Diagnostics {
   /** An exception that is shared, or passes through many tasks, must not grow without end. */
   private static final int MOST_NOTES = 16;
+
+  /** How many tasks of a cycle its report shows. */
+  private static final int MOST_NAMED = 10;
 
   private static final AtomicBoolean ADVISED = new AtomicBoolean();
 
@@ -72,6 +76,47 @@ final class Diagnostics {
                 + " cancellation. Let tasks await each other in one direction only."));
   }
 
+  /** Reports a cycle, in which each task awaits the next. Returns what the first is to throw. */
+  static IllegalStateException reportDeadlock(List<TaskState<?>> cycle) {
+    TaskState<?> first = cycle.get(0);
+    StringBuilder text =
+        new StringBuilder(first.describe())
+            .append(" is in a cycle of awaits on ")
+            .append(first.tasks().loop)
+            .append(", so its await fails. Let tasks await each other in one direction only.");
+    for (TaskState<?> task : cycle.subList(0, Math.min(cycle.size(), MOST_NAMED))) {
+      TaskDump.Entry entry = new TaskDump(List.of(task)).tasks().get(0);
+      text.append("\n  ").append(entry);
+      entry.stack().forEach(frame -> text.append("\n\tat ").append(frame));
+    }
+    if (cycle.size() > MOST_NAMED) {
+      text.append("\n  and ").append(cycle.size() - MOST_NAMED).append(" more tasks");
+    }
+    IllegalStateException error = new AwaitCycleException(text.toString());
+    reportSoon(first, "A cycle of awaits through " + first.describe() + " was broken", error);
+    return error;
+  }
+
+  /** Whether the handler has had this error already, wherever it travels. */
+  static boolean wasReported(Throwable error) {
+    return error instanceof AwaitCycleException;
+  }
+
+  /** On the task's thread. It walks the stack, so it is for debug mode. */
+  static void refuseAwaitInLock(TaskState<?> task) {
+    boolean inInitializer = LockOwners.isInInitializer();
+    if (inInitializer || LockOwners.isInMonitor()) {
+      throw new IllegalStateException(
+          task.describe()
+              + " cannot await inside "
+              + (inInitializer ? "a class initializer" : "synchronized")
+              + ": the next task or callback to need that lock would block "
+              + task.tasks().loop
+              + ". "
+              + LockDeadlock.CURE);
+    }
+  }
+
   /** The handler is users' code, so it runs as a callback of its own. */
   static void reportSoon(TaskState<?> task, String what, Throwable error) {
     LoopAccess access = task.tasks().access;
@@ -114,6 +159,14 @@ final class Diagnostics {
               + " threads. For the fastest kind, carried by the loop's thread, use Java 21 or"
               + " later with "
               + Jdk.carryingFlag());
+    }
+  }
+
+  private static final class AwaitCycleException extends IllegalStateException {
+    private static final long serialVersionUID = 1;
+
+    AwaitCycleException(String message) {
+      super(message);
     }
   }
 

@@ -237,12 +237,6 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     return true;
   }
 
-  /** For a pending future: puts the listener ahead of all others. */
-  final void listenFirst(DoneListener listener) {
-    listen(listener);
-    first = listener;
-  }
-
   final @Nullable DoneListener firstListener() {
     return first;
   }
@@ -259,6 +253,14 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   /** What this is, for messages. Any thread may ask. */
   String describe() {
     return "a promise";
+  }
+
+  /** As it fails: what this is, whose it is, and the cure, should nobody look at the failure. */
+  String describeUnawaited() {
+    String task = tasks().describeRunning();
+    return describe()
+        + (task == null ? "" : " that " + task + " failed")
+        + " (await it, or call exceptionNow)";
   }
 
   /** Where it was made, if that was recorded. */

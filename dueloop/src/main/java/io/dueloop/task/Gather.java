@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The awaitable behind {@link Awaitable#all} and {@link Awaitable#allSettled}. */
 final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
-    extends FutureState<List<R>> {
+    extends DependentFuture<List<R>> {
   private final List<A> parts;
   private final boolean failFast;
   private final Function<A, R> resultOf;
+  private final Creator creator;
 
   /** One for each part that was pending, while this is. */
   private final Map<FutureState<?>, DoneListener> listeners = new LinkedHashMap<>();
@@ -29,6 +30,7 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
     this.parts = parts;
     this.failFast = failFast;
     this.resultOf = resultOf;
+    creator = Creator.current(tasks);
   }
 
   static <A extends Awaitable<?>, R extends @Nullable Object> FutureState<List<R>> of(
@@ -88,13 +90,7 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
     if (!isDone() || listeners.isEmpty()) {
       return;
     }
-    FailedOutcome first = isCancelled() ? null : failure();
-    listeners.forEach(
-        (part, listener) -> {
-          if (part.unlisten(listener) && first != null) {
-            LateFailure.addTo(first.error, part);
-          }
-        });
+    listeners.forEach(FutureState::unlisten);
     listeners.clear();
   }
 
@@ -104,7 +100,10 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
     }
   }
 
-  /** After a cancellation there is no exception to add a late failure to, so it stays unseen. */
+  /**
+   * For a part that ended before anybody could see the gather's failure. After a cancellation there
+   * is no exception to add its failure to, so that stays unseen.
+   */
   private void suppress(@Nullable FailedOutcome late) {
     FailedOutcome first = failure();
     if (late != null && first != null && !isCancelled() && late.markSeen() != first.error) {
@@ -119,13 +118,19 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
     return accepted;
   }
 
-  List<A> parts() {
+  @Override
+  List<A> dependencies() {
     return parts;
   }
 
   /** A part has accepted a cancellation of this. */
   void markCancelRequested() {
     cancelRequested = true;
+  }
+
+  @Override
+  String describeUnawaited() {
+    return "a gather that " + creator + " made (await it, or use a TaskGroup)";
   }
 
   @Override

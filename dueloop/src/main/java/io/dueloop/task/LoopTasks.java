@@ -9,6 +9,7 @@ import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.StackRoom;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the tasks and promises of one loop share, and their part in closing it. */
@@ -18,6 +19,7 @@ final class LoopTasks implements TaskLifecycle {
   final UnseenFailures unseen;
   final LiveTasks live = new LiveTasks();
   final WeakListeners weakListeners = new WeakListeners();
+  final AwaitCycles cycles = new AwaitCycles();
   final Baton baton;
 
   /** How many edges cancellations have followed. Tests hold it in proportion to the tasks. */
@@ -87,6 +89,22 @@ final class LoopTasks implements TaskLifecycle {
   @Override
   public int liveTasks() {
     return live.size();
+  }
+
+  @Override
+  public @Nullable String describeRunning() {
+    TaskState<?> task = running();
+    return task == null ? null : task.describe();
+  }
+
+  @Override
+  public void idle() {
+    cycles.breakAll();
+  }
+
+  @Override
+  public void heldUp(Thread holder, BooleanSupplier sameCallback) {
+    LockDeadlock.lookFor(this, holder, sameCallback);
   }
 
   @Override

@@ -12,6 +12,8 @@ import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.ThreadNames;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * listeners of {@link #awaited}. A task that is cancelled before its first step goes from ready to
  * done.
  */
-final class TaskState<T extends @Nullable Object> extends FutureState<T> implements Steppable {
+final class TaskState<T extends @Nullable Object> extends DependentFuture<T> implements Steppable {
   final Task<T> handle = new Task<>(this);
   final TaskThread taskThread;
   final long id;
@@ -48,6 +50,12 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
 
   /** What it is suspended on, until its next step begins. Null if it only yields. */
   @Nullable FutureState<?> awaited;
+
+  /** What its present await is to throw, because it is part of a deadlock. */
+  private @Nullable IllegalStateException refusal;
+
+  /** Its place among the suspects of {@link AwaitCycles}. */
+  int suspectIndex = AwaitCycles.CLEARED;
 
   boolean inGroup;
   boolean cancelledByClose;
@@ -83,6 +91,9 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
 
   static TaskState<?> current() {
     LoopAccess access = CurrentLoop.get();
+    if (access != null) {
+      access.awaitTurn(true);
+    }
     TaskState<?> task =
         access != null && access.taskLifecycle() instanceof LoopTasks tasks
             ? tasks.running()
@@ -91,8 +102,8 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
       throw new IllegalStateException(
           "This call works only inside a task, and "
               + (access == null
-                  ? "thread " + Log.quote(Thread.currentThread().getName())
-                  : "a callback")
+                  ? ThreadNames.describe(Thread.currentThread())
+                  : "on " + access.loop() + " a callback")
               + " is not one. Start a task with Async.run, Async.spawn or Async.submit."
               + " A @LoopTest is a task unless it takes the EventLoop as a parameter.");
     }
@@ -114,6 +125,9 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   @Override
   public boolean beginStep() {
     awaited = null;
+    if (suspectIndex != AwaitCycles.CLEARED) {
+      tasks().cycles.clear(this);
+    }
     if (!started && takeCancellation()) {
       end(null, new CancelledError());
       return false;
@@ -130,10 +144,12 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
     try {
       CurrentLoop.set(tasks().access);
       value = requireNonNull(body).call();
+      tasks().access.awaitTurn(false);
       if (takeCancellation()) {
         error = new CancelledError();
       }
     } catch (Throwable thrown) {
+      tasks().access.awaitTurn(false);
       error = thrown;
       HeapRoom.awaitAfter(thrown);
     }
@@ -180,6 +196,9 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   /** On the task's thread: ends the step. With no future, the next one is queued at once. */
   void suspend(@Nullable FutureState<?> future) {
     tasks().access.checkSuspend();
+    if (tasks().loop.isDebug()) {
+      Diagnostics.refuseAwaitInLock(this);
+    }
     awaited = future;
     boolean suspended;
     try {
@@ -193,6 +212,12 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
               + " cannot await here, because its thread is pinned: it is in a class initializer,"
               + " a native call or (before Java 24) a synchronized block. Await outside of that,"
               + " and use AsyncLock in place of synchronized.");
+    }
+    if (refusal != null) {
+      IllegalStateException error = refusal;
+      refusal = null;
+      error.fillInStackTrace();
+      throw error;
     }
     if (takeCancellation()) {
       throw new CancelledError();
@@ -211,6 +236,7 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
       return;
     }
     future.listen(step);
+    tasks().cycles.suspended(this, future);
     if (tasks().access.isGraceOver() && !future.outlastsGrace()) {
       forceCancellation();
     } else if (takeCancellation()) {
@@ -233,6 +259,34 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   void forceCancellation() {
     requests().undelivered = true;
     resumeAtOnce();
+  }
+
+  /** Has its present await throw the error at its next step. */
+  void refuseAwait(IllegalStateException error) {
+    refusal = error;
+  }
+
+  boolean isRefused() {
+    return refusal != null;
+  }
+
+  /**
+   * As {@link #refuseAwait}, for a caller that runs that step itself. Returns false, having done
+   * nothing, unless the task is suspended.
+   */
+  boolean refuseAwaitOutOfTurn(IllegalStateException error) {
+    FutureState<?> future = awaited;
+    if (!((future != null && future.unlisten(step)) || tasks().access.disarm(step))) {
+      return false;
+    }
+    refuseAwait(error);
+    return true;
+  }
+
+  @Override
+  List<? extends Awaitable<?>> dependencies() {
+    FutureState<?> future = awaited;
+    return future == null ? List.of() : List.of(future);
   }
 
   @Override
@@ -260,12 +314,26 @@ final class TaskState<T extends @Nullable Object> extends FutureState<T> impleme
   }
 
   String name() {
-    return name != null ? name : "task-" + id;
+    return nameOf(name, id);
+  }
+
+  static String nameOf(@Nullable String given, long id) {
+    return given != null ? given : "task-" + id;
+  }
+
+  /** What a future that this task makes may remember of it. */
+  Creator asCreator() {
+    return new Creator(name, id);
   }
 
   @Override
   String describe() {
     return "task " + Log.quote(name());
+  }
+
+  @Override
+  String describeUnawaited() {
+    return describe() + " (await it, or spawn it in a TaskGroup)";
   }
 
   @Override

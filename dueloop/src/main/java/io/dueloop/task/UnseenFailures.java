@@ -30,7 +30,7 @@ final class UnseenFailures {
   FailedOutcome track(FutureState<?> future, Throwable error) {
     reportUnreachable();
     FailedOutcome failure = new FailedOutcome(error);
-    if (!(error instanceof CancelledError)) {
+    if (!(error instanceof CancelledError) && !Diagnostics.wasReported(error)) {
       failure.unseen = new Entry(failure, future);
       entries.add(failure.unseen);
     }
@@ -72,7 +72,7 @@ final class UnseenFailures {
       super(failure, unreachable);
       error = failure.error;
       time = future.tasks().loop.time();
-      source = future.describe();
+      source = future.describeUnawaited();
       site = future.site();
     }
 

@@ -167,8 +167,7 @@ class CancellationTest extends LoopFixture {
     List<Task<?>> tasks = new ArrayList<>();
     tasks.add(Async.spawn(loop, () -> tasks.get(1).await()));
     tasks.add(Async.spawn(loop, () -> Async.gather(List.of(tasks.get(0)))));
-    loop.runUntilIdle();
-    tasks.get(0).cancel();
+    loop.callSoon(tasks.get(0)::cancel); // Before the loop is idle, and breaks the cycle itself.
     loop.runUntilIdle();
     assertThat(tasks).allMatch(Task::isCancelled);
     assertThat(takeFailures())

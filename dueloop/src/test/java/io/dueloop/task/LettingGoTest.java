@@ -3,6 +3,7 @@ package io.dueloop.task;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.dueloop.LoopFailure;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
@@ -24,6 +25,12 @@ class LettingGoTest extends LoopFixture {
 
   LettingGoTest(TaskThreads threads) {
     super(threads);
+  }
+
+  private void assertOnlyReported(Throwable late, Throwable first) {
+    loop.close();
+    assertThat(first).hasNoSuppressedExceptions();
+    assertThat(takeFailures()).extracting(LoopFailure::error).containsExactly(late);
   }
 
   private int listeners() {
@@ -77,17 +84,17 @@ class LettingGoTest extends LoopFixture {
           }
         });
     left.forEach(Threads::assertCollected);
-    assertThat(listeners()).isOne();
+    assertThat(listeners()).isZero();
   }
 
   @Test
-  void aFailureLongAfterItsGathersIsStillAddedToIt() throws Exception {
+  void aFailureLongAfterItsGathersIsReportedAsUnawaited() throws Exception {
     IOException first = new IOException("first");
     IOException late = new IOException("late");
     inTask(() -> failAGather(promise -> promise.fail(first)));
     never.fail(late);
     loop.runUntilIdle();
-    assertThat(first.getSuppressed()).containsExactly(late);
+    assertOnlyReported(late, first);
   }
 
   @Test
@@ -138,7 +145,7 @@ class LettingGoTest extends LoopFixture {
     IOException late = new IOException("late");
     lasting.fail(late);
     loop.runUntilIdle();
-    assertThat(first.getSuppressed()).containsExactly(late);
+    assertOnlyReported(late, first);
   }
 
   @Test

@@ -154,8 +154,7 @@ class ManyTasksTest extends LoopFixture {
     List<Awaitable<?>> gather = new ArrayList<>();
     gather.add(Awaitable.all(List.of(spawn(() -> gather.get(0).await()))));
     Task<?> outside = spawn(gather.get(0)::await);
-    loop.runUntilIdle();
-    outside.cancel();
+    loop.callSoon(outside::cancel); // Before the loop is idle, and breaks the cycle itself.
     loop.runUntilIdle();
     assertThat(unwound).isEqualTo(2);
     assertThat(takeFailures())

@@ -105,10 +105,7 @@ class TaskGraphPropertyTest {
           Stream.ofNullable(error.getCause()).forEach(left::add);
         }
       }
-      // In a cycle, a failure can come back to the gather that threw it, which counts it as seen.
-      if (!hasCycles) {
-        assertThat(planted).as("seed %d", seed).allMatch(heard::contains);
-      }
+      assertThat(planted).as("seed %d", seed).allMatch(heard::contains);
       assertThat(reports).as("seed %d", seed).doesNotHaveDuplicates();
       assertThat(reported)
           .as("seed %d", seed)

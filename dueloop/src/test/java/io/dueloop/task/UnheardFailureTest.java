@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.LoopFixture;
@@ -232,6 +233,74 @@ class UnheardFailureTest extends LoopFixture {
     loop.runUntilIdle();
     assertThat(List.of(first, second)).allMatch(Task::isCancelled);
     assertReportedOnce();
+  }
+
+  @Test
+  void aStageIsCancelledBeforeItsTaskLearnsOfTheTimeOut() throws Exception {
+    CompletableFuture<String> stage = new CompletableFuture<>();
+    inTask(
+        () ->
+            Async.timeoutOrElse(
+                ofSeconds(1), () -> note(Async.await(stage)), () -> note(stage.isCancelled())));
+    assertThat(log).containsExactly("true@1000");
+  }
+
+  @Test
+  void aStageThatFailsAfterItWasGivenUpIsNotReported() throws Exception {
+    CompletableFuture<String> stage = new CompletableFuture<>();
+    inTask(
+        () -> {
+          Awaitable.from(stage).cancel();
+          stage.completeExceptionally(error);
+          Async.sleep(ofSeconds(1));
+        });
+    loop.close();
+    assertThat(takeFailures()).isEmpty();
+  }
+
+  @Test
+  void aLateFailureOfAGathersPartIsReportedOnEitherClock() {
+    for (EventLoop each : List.of(loop, realLoop())) {
+      Promise<String> first = new Promise<>(each);
+      Promise<String> late = new Promise<>(each);
+      each.callSoon(() -> first.fail(new IOException("first")));
+      Async.run(
+          each,
+          () -> {
+            assertThatThrownBy(() -> Async.gather(List.of(first, late))).hasMessage("first");
+            late.fail(error);
+          });
+      each.close();
+      assertThat(takeFailures()).extracting(LoopFailure::error).containsExactly(error);
+    }
+  }
+
+  @Test
+  void eachReportNamesATaskItsLoopAndTheCure() throws Exception {
+    inTask(
+        () -> {
+          Promise<String> part = new Promise<>(loop);
+          part.fail(error);
+          Awaitable.all(List.of(part));
+          new Promise<>(loop).fail(error);
+          Awaitable.from(CompletableFuture.failedFuture(error));
+          Async.spawn("main", part::await);
+          Async.sleep(ofSeconds(1));
+        });
+    loop.close();
+    assertThat(takeFailures())
+        .extracting(LoopFailure::message)
+        .hasSize(4)
+        .allSatisfy(text -> assertThat(text).contains("task 'main'", "await it", loop.toString()));
+  }
+
+  @Test
+  void aCallFromAnotherLoopsTaskNamesThatTaskAndBothLoops() {
+    EventLoop other = realLoop();
+    Task<?> task = Async.spawn(other, () -> loop.callSoon(() -> {}));
+    other.runUntilIdle();
+    assertThat(task.exceptionNow())
+        .hasMessageContainingAll("task 'task-1' of " + other, loop.toString(), "loop.execute");
   }
 
   /** Cancels a task in {@code toThread}, whose call then ends as given. */

@@ -1,6 +1,8 @@
 package io.dueloop.internal.queue;
 
 import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.ThreadNames;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ownership {
   private final String loopName;
+  private final Supplier<String> callerName;
 
   /** Null once the loop is closed, when there is no state left to protect. */
   private volatile @Nullable Thread owner = Thread.currentThread();
@@ -26,13 +29,83 @@ public final class Ownership {
    */
   private @Nullable Thread borrower;
 
-  public Ownership(String loopName) {
+  /** The latest loan that has not ended. */
+  private volatile @Nullable Loan loan;
+
+  /** {@code callerName} describes the calling task or thread, for messages. */
+  public Ownership(String loopName, Supplier<String> callerName) {
     this.loopName = loopName;
+    this.callerName = callerName;
   }
 
   public boolean inLoop() {
     Thread caller = Thread.currentThread();
-    return caller == runner || caller == borrower;
+    return caller == runner || caller == borrower || regainsTurn(caller);
+  }
+
+  /** It looks again, since a loan may have ended just after the first look. */
+  private boolean regainsTurn(Thread caller) {
+    return awaitTurn(true) || caller == runner || caller == borrower;
+  }
+
+  /**
+   * Takes the baton from {@code blocked}, runs {@code work} as the loop's thread would, and gives
+   * the baton back. It does nothing if {@code blocked} is not the holder.
+   *
+   * @param deadlockCheck is run now and then by {@code blocked} while it waits, and may throw
+   */
+  public void borrowFrom(Thread blocked, Runnable work, Runnable deadlockCheck) {
+    Loan taken;
+    synchronized (this) {
+      if (holder() != blocked) {
+        return;
+      }
+      taken = new Loan(runner, borrower, loan, deadlockCheck);
+      loan = taken;
+      setRunner(Thread.currentThread());
+    }
+    try {
+      work.run();
+    } finally {
+      synchronized (this) {
+        runner = taken.runner;
+        borrower = taken.borrower;
+        loan = taken.outer;
+      }
+      taken.end();
+    }
+  }
+
+  /**
+   * If the baton was borrowed from the caller, waits until it is back, and returns true.
+   *
+   * @param mayHoldLock whether the caller is inside users' code, and so may be told of a deadlock
+   */
+  public boolean awaitTurn(boolean mayHoldLock) {
+    Loan own = loan == null ? null : loanFromCaller();
+    while (own != null && !own.awaitBriefly()) {
+      if (mayHoldLock) {
+        own.deadlockCheck.run();
+      }
+    }
+    return own != null;
+  }
+
+  /** As {@link #awaitTurn}, but it soon gives up. */
+  public void awaitTurnBriefly() {
+    Loan own = loanFromCaller();
+    if (own != null) {
+      own.awaitBriefly();
+    }
+  }
+
+  private @Nullable Loan loanFromCaller() {
+    Thread caller = Thread.currentThread();
+    Loan each = loan;
+    while (each != null && each.runner != caller && each.borrower != caller) {
+      each = each.outer;
+    }
+    return each;
   }
 
   public void check(String method) {
@@ -47,13 +120,13 @@ public final class Ownership {
     if (owner != null && owner != caller) {
       throw new IllegalStateException(
           method
-              + " was called from thread "
-              + Log.quote(caller.getName())
+              + " was called from "
+              + callerName.get()
               + ", but loop "
               + Log.quote(loopName)
-              + " belongs to thread "
-              + Log.quote(owner.getName())
-              + ". From another thread, use loop.execute(...) or loop.callSoonThreadsafe(...).");
+              + " belongs to "
+              + ThreadNames.describe(owner)
+              + ". From another thread or loop, use loop.execute(...) or loop.callSoonThreadsafe(...).");
     }
   }
 

@@ -2,6 +2,8 @@ package io.dueloop.internal.thread;
 
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.util.Sneaky;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,10 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Baton {
   final LoopAccess loop;
-  final Carrier carrier = new Carrier();
+  Carrier carrier = new Carrier();
 
   /** Where the loop's thread waits while a task has the baton on a thread of its own. */
-  final EagerGate loopGate;
+  EagerGate loopGate;
+
+  /** Whether the present step is one of {@link #lend}. */
+  private boolean lent;
 
   private @Nullable Steppable running;
 
@@ -39,6 +44,50 @@ public final class Baton {
     loop.passBaton(holder.thread);
   }
 
+  /**
+   * From any thread: runs one step of a suspended task out of turn, while the holder of the baton
+   * is blocked. The caller stands in for the loop's thread, with a carrier and a gate of its own.
+   * Returns whether the step ran.
+   *
+   * @param prepare runs first, with the baton, and tells whether the task may have its step
+   * @param deadlockCheck see {@link LoopAccess#borrowBaton}
+   */
+  public boolean lend(
+      Thread blocked, TaskThread task, BooleanSupplier prepare, Runnable deadlockCheck) {
+    AtomicBoolean stepped = new AtomicBoolean();
+    loop.borrowBaton(
+        blocked,
+        () -> {
+          if (prepare.getAsBoolean()) {
+            stepOutOfTurn(task);
+            stepped.set(true);
+          }
+        },
+        deadlockCheck);
+    return stepped.get();
+  }
+
+  private void stepOutOfTurn(TaskThread task) {
+    Steppable wasRunning = running;
+    Carrier usualCarrier = carrier;
+    EagerGate usualGate = loopGate;
+    boolean wasLent = lent;
+    carrier = new Carrier();
+    loopGate = new EagerGate();
+    lent = true;
+    try {
+      task.step();
+    } catch (Throwable error) {
+      fail(error);
+    } finally {
+      carrier.runEnded();
+      running = wasRunning;
+      carrier = usualCarrier;
+      loopGate = usualGate;
+      lent = wasLent;
+    }
+  }
+
   /** On the loop's thread, after a step. */
   void takeBack() {
     running = null;
@@ -53,7 +102,7 @@ public final class Baton {
 
   /** Whether it must go back to the loop's thread, and not on to another task. */
   boolean isWantedBack() {
-    return wantedBack || failure != null;
+    return wantedBack || lent || failure != null;
   }
 
   /** Has the loop's thread throw this once the baton is back. It takes no heap. */
@@ -63,7 +112,7 @@ public final class Baton {
 
   /** On the loop's thread, after a wait at {@link #loopGate}. */
   void endWait() {
-    if (wantedBack) {
+    if (wantedBack && !lent) {
       wantedBack = false;
     }
   }

@@ -57,9 +57,10 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     suspending = false;
     try {
       if (wake()) {
-        baton.carrier.mount(requireNonNull(continuation));
+        Carrier carrier = baton.carrier;
+        carrier.mount(requireNonNull(continuation));
         if (!suspending) {
-          finishStep(baton.carrier);
+          finishStep(carrier, baton.loop);
         }
       }
     } finally {
@@ -76,9 +77,11 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
   }
 
   /** Waits out the task's blocking calls, until it has suspended or ended. */
-  private void finishStep(Carrier carrier) {
+  private void finishStep(Carrier carrier, LoopAccess loop) {
     while (!suspending && thread.isAlive()) {
       pass();
+      // A task that was blocked on a lock need not run beside the step that released the lock.
+      loop.awaitTurnBriefly();
       carrier.mount(requireNonNull(continuation));
     }
   }

@@ -1,6 +1,8 @@
 package io.dueloop.internal.thread;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.util.ThreadNames;
 import org.jspecify.annotations.Nullable;
 
 /** Which loop each thread runs, or is a task of. */
@@ -31,6 +33,18 @@ public final class CurrentLoop {
     } else {
       CURRENT.set(access);
     }
+  }
+
+  /** For messages: the calling task and its loop, or else the calling thread. */
+  public static String describeCaller() {
+    LoopAccess access = get();
+    String thread = ThreadNames.describe(Thread.currentThread());
+    if (access == null) {
+      return thread;
+    }
+    TaskLifecycle tasks = access.taskLifecycle();
+    String task = tasks == null ? null : tasks.describeRunning();
+    return (task != null ? task : thread) + " of " + access.loop();
   }
 
   private static @Nullable Slot slot() {

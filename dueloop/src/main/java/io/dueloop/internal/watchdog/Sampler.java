@@ -13,6 +13,9 @@ public final class Sampler {
   /** The watchdog may be this late for a sample. Beyond it, the whole JVM has probably paused. */
   private static final long TOLERATED_DELAY_NANOS = 30 * Nanos.MILLI;
 
+  /** How long a callback keeps the loop before the first look for a deadlock. */
+  private static final long FIRST_LOOK_NANOS = 200 * Nanos.MILLI;
+
   private final WatchedLoop loop;
   private final BusyTime busyTime;
   private final StallTracker stalls;
@@ -33,6 +36,7 @@ public final class Sampler {
   /** How long the position has stood, less the pauses that were not the callback's fault. */
   private long heldNanos;
 
+  private long nextLookNanos = FIRST_LOOK_NANOS;
   private boolean blamed;
 
   public Sampler(
@@ -88,6 +92,10 @@ public final class Sampler {
     if (heldNanos >= thresholdNanos() && !blamed) {
       blame();
     }
+    if (heldNanos >= nextLookNanos) {
+      nextLookNanos = 2 * heldNanos;
+      loop.lookForDeadlock(position);
+    }
     if (now - iterationSince >= thresholdNanos()) {
       stalls.suspectLag(iteration, iterationSince, thresholdNanos());
     }
@@ -100,6 +108,7 @@ public final class Sampler {
     iterationSince = newIteration ? since : iterationSince;
     position = loop.position();
     positionSince = since;
+    nextLookNanos = FIRST_LOOK_NANOS;
     blamed = false;
   }
 

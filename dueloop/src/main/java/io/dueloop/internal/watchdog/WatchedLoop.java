@@ -17,6 +17,9 @@ public interface WatchedLoop {
   /** Who has the loop now, with the stack; null between callbacks. */
   @Nullable Culprit culprit();
 
+  /** Starts a look at whether the callback at this position waits for a suspended task's lock. */
+  void lookForDeadlock(int position);
+
   /** The timers that should have run by now. Only code on the loop may ask this one. */
   Overdue overdue();
 
