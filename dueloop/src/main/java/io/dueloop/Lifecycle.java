@@ -41,6 +41,9 @@ final class Lifecycle {
   /** Made in advance, since the heap may be full when it is needed. */
   private final Shutdown shutdown;
 
+  /** Registered while the loop runs on a thread that we started. */
+  private final Runnable closeAtExit = this::closeAndWait;
+
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile boolean closedInTime;
   private volatile boolean running;
@@ -95,26 +98,17 @@ final class Lifecycle {
 
   void start() {
     Thread previous = scheduler.ownership.owner();
-    Runnable close = () -> close(Nanos.of(engine.shutdownGrace)).getAsBoolean();
-    Thread thread = new Thread(() -> runOnOwnThread(close), engine.name);
+    Thread thread = new Thread(() -> runClaimed(NOTHING, RunMode.FOREVER, true), engine.name);
     thread.setDaemon(false);
     claim("start", thread);
     try {
-      ProcessExit.closeLoopAtExit(close, engine.shutdownGrace);
+      ProcessExit.closeLoopAtExit(closeAtExit, engine.shutdownGrace);
       thread.start();
     } catch (OutOfMemoryError noThread) {
-      ProcessExit.forget(close);
+      ProcessExit.forget(closeAtExit);
       scheduler.ownership.setOwner(previous);
       runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
       throw noThread;
-    }
-  }
-
-  private void runOnOwnThread(Runnable closeAtExit) {
-    try {
-      runClaimed(NOTHING, RunMode.FOREVER, true);
-    } finally {
-      ProcessExit.forget(closeAtExit);
     }
   }
 
@@ -195,7 +189,14 @@ final class Lifecycle {
     busyTime.runEnds();
     scheduler.ownership.setRunner(null);
     running = false;
+    leaveOwnThread();
     return true;
+  }
+
+  private void leaveOwnThread() {
+    if (scheduler.onOwnThread) {
+      ProcessExit.forget(closeAtExit);
+    }
   }
 
   private void shutDown() {
@@ -211,7 +212,11 @@ final class Lifecycle {
       scheduler.ownership.setOwner(null);
       running = false;
       closedInTime = inTime;
-      closed.countDown();
+      try {
+        leaveOwnThread();
+      } finally {
+        closed.countDown();
+      }
     }
   }
 
@@ -238,6 +243,10 @@ final class Lifecycle {
     }
     long since = System.nanoTime();
     return () -> awaitClosed(since, Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS));
+  }
+
+  private boolean closeAndWait() {
+    return close(Nanos.of(engine.shutdownGrace)).getAsBoolean();
   }
 
   /** An interrupt does not end the wait, and the flag is set again afterwards. */
