@@ -8,8 +8,8 @@ import java.util.concurrent.BrokenBarrierException;
 /**
  * Holds tasks until a set number have arrived, lets them all go, and can then be used again.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
+ * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
+ * method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncBarrier {
   /**
@@ -110,11 +110,13 @@ public final class AsyncBarrier {
 
   /** Whether it has been aborted and not reset. */
   public boolean isBroken() {
+    binding.checkQuery("isBroken");
     return state == State.BROKEN;
   }
 
   /** How many tasks wait for the rest to arrive. */
   public int waiting() {
+    binding.checkQuery("waiting");
     return state == State.FILLING ? inside : 0;
   }
 }

@@ -12,8 +12,8 @@ import java.util.function.BooleanSupplier;
  * Lets tasks that hold a lock wait for a change to what it guards. Every method throws {@link
  * IllegalStateException} unless the lock is held.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled.
+ * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
+ * method throws {@link CancelledError} if its task is cancelled.
  */
 public final class AsyncCondition {
   private final LoopBinding binding = new LoopBinding();

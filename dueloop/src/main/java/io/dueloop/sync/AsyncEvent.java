@@ -5,9 +5,8 @@ import io.dueloop.internal.wait.WaitQueue;
 /**
  * A flag for which tasks can wait.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link io.dueloop.task.CancelledError} if its task is
- * cancelled.
+ * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
+ * method throws {@link io.dueloop.task.CancelledError} if its task is cancelled.
  */
 public final class AsyncEvent {
   private final LoopBinding binding = new LoopBinding();
@@ -40,6 +39,7 @@ public final class AsyncEvent {
 
   /** Whether the flag is set. */
   public boolean isSet() {
+    binding.checkQuery("isSet");
     return set;
   }
 }

@@ -14,9 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A lock for tasks, needed only for what must stay consistent across an await. As in asyncio, it is
  * not reentrant and has no owner: a task that acquires it twice waits for ever.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled. Waiters
- * are served in order.
+ * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
+ * method throws {@link CancelledError} if its task is cancelled. Waiters are served in order.
  */
 public final class AsyncLock {
   private final LoopBinding binding = new LoopBinding();
@@ -65,6 +64,7 @@ public final class AsyncLock {
 
   /** Whether anyone holds it. */
   public boolean isLocked() {
+    binding.checkQuery("isLocked");
     return locked;
   }
 

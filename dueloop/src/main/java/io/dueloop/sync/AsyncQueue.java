@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Promise;
@@ -13,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Select} waits for several at once. Callbacks use {@link #offer} and {@link #poll}; other
  * threads go through {@code loop.execute}.
  *
- * <p>Any thread may make one, which does not suspend. It belongs to the loop of the first task that
- * calls a suspending method, and only that loop's owner may use it. Such a method throws {@link
- * CancelledError} if its task is cancelled.
+ * <p>Any thread may make one, which does not suspend. It belongs to the first loop that uses it,
+ * and only that loop's owner may use it. A suspending method throws {@link CancelledError} if its
+ * task is cancelled.
  *
  * @param <T> the items, which are never null
  */
@@ -104,11 +105,13 @@ public final class AsyncQueue<T> {
    */
   public T take() {
     binding.checkTask("take");
+    Awaits.beforeTaking();
     T item;
     while ((item = poll()) == null) {
       WaitQueue.Entry entry = takers.enqueue();
       try {
         entry.await();
+        Awaits.beforeTaking();
       } catch (CancelledError cancelled) {
         if (entry.wasWoken()) {
           wakeNextTaker();
@@ -157,11 +160,13 @@ public final class AsyncQueue<T> {
 
   /** How many items it holds. */
   public int size() {
+    binding.checkQuery("size");
     return items.size();
   }
 
   /** Whether it holds no item. */
   public boolean isEmpty() {
+    binding.checkQuery("isEmpty");
     return items.size() == 0;
   }
 

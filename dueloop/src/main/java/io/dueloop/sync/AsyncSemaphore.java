@@ -10,9 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A count of permits, which limits how many tasks do something at once.
  *
- * <p>It belongs to the loop of the first task that calls a suspending method, and only that loop's
- * owner may use it. Such a method throws {@link CancelledError} if its task is cancelled. Waiters
- * are served in order.
+ * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
+ * method throws {@link CancelledError} if its task is cancelled. Waiters are served in order.
  */
 public final class AsyncSemaphore {
   private final LoopBinding binding = new LoopBinding();

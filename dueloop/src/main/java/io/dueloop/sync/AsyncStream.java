@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * the first task that reads it, and from then on only that loop's owner may use it. If several
  * tasks read it, each item goes to one of them. A stream of your own needs only {@link #next}.
  *
+ * <p>If such a stream is dropped unclosed, its source is stopped once the garbage collector has
+ * found it, except in virtual time.
+ *
  * @param <T> the items, which are never null
  */
 public interface AsyncStream<T> extends AutoCloseable {
@@ -52,10 +55,11 @@ public interface AsyncStream<T> extends AutoCloseable {
    *
    * <p>{@link #close} cancels that task, and suspends until it has ended, even if the caller is
    * cancelled. It throws a failure of the body that {@code next} has not thrown; a checked one is
-   * the cause of a {@link java.util.concurrent.CompletionException}.
+   * the cause of a {@link java.util.concurrent.CompletionException}. Called by a task that the body
+   * has spawned, it does not wait, since the body may be waiting for that task.
    */
   static <T> AsyncStream<T> generate(Generator<T> body) {
-    return new GeneratorStream<>(Require.given(body, "body"));
+    return GeneratorStream.of(Require.given(body, "body"));
   }
 
   /**

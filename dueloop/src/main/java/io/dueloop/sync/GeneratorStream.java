@@ -8,6 +8,7 @@ import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.ReturnWhen;
 import io.dueloop.task.Task;
+import java.lang.ref.Reference;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -22,6 +23,16 @@ import org.jspecify.annotations.Nullable;
  * an item for each emitting task, and the item of a cancelled reader simply stays there.
  */
 final class GeneratorStream<T> implements AsyncStream<T> {
+  /** The generators that the current task runs in, or descends from. */
+  private static final InheritableThreadLocal<@Nullable Lineage> LINEAGE =
+      new InheritableThreadLocal<>();
+
+  /** Stands for one generator, whose task descends from that of {@link #outer} while it runs. */
+  private static final class Lineage {
+    @Nullable Lineage outer;
+  }
+
+  private final Lineage lineage = new Lineage();
   private final LoopBinding binding = new LoopBinding();
   private final Generator<T> body;
   private final Queue<T> items = new ArrayDeque<>(1);
@@ -39,8 +50,50 @@ final class GeneratorStream<T> implements AsyncStream<T> {
 
   private boolean closed;
 
-  GeneratorStream(Generator<T> body) {
+  /** The producer's loop, for the thread that finds the stream dropped. */
+  private volatile @Nullable LoopAccess loop;
+
+  private GeneratorStream(Generator<T> body) {
     this.body = body;
+  }
+
+  static <T> AsyncStream<T> of(Generator<T> body) {
+    return new Front<>(new GeneratorStream<>(body));
+  }
+
+  /** What the program holds. Unlike the stream behind it, the producer does not keep it alive. */
+  private static final class Front<T> implements AsyncStream<T> {
+    private final GeneratorStream<T> stream;
+    private boolean watched;
+
+    Front(GeneratorStream<T> stream) {
+      this.stream = stream;
+    }
+
+    @Override
+    public @Nullable T next() throws Exception {
+      if (!watched) {
+        watched = DroppedStreams.watch(this, stream, GeneratorStream::dropped);
+      }
+      try {
+        return stream.next();
+      } finally {
+        Reference.reachabilityFence(this);
+      }
+    }
+
+    @Override
+    public void close() {
+      stream.close();
+    }
+  }
+
+  /** From any thread. A failure of the clean-up is then one that nobody has awaited. */
+  private void dropped() {
+    LoopAccess owner = loop;
+    if (owner != null) {
+      owner.enqueueThreadsafe(this::stop);
+    }
   }
 
   @Override
@@ -60,6 +113,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
     }
     if (producer == null) {
       producer = Async.spawn("generator", this::produce);
+      loop = LoopAccess.of(EventLoop.current());
       producer.onDone(this::wakeEverybody);
     }
     emitters.wakeAll();
@@ -67,8 +121,26 @@ final class GeneratorStream<T> implements AsyncStream<T> {
   }
 
   private void produce() throws Exception {
-    body.run(this::emit);
-    returned = true;
+    lineage.outer = LINEAGE.get();
+    LINEAGE.set(lineage);
+    try {
+      body.run(this::emit);
+      returned = true;
+    } finally {
+      lineage.outer = null;
+      loop = null;
+    }
+  }
+
+  private boolean callerDescendsFromProducer() {
+    Lineage ancestor = LINEAGE.get();
+    if (ancestor == null) {
+      LINEAGE.remove(); // Or every task that the caller spawns would get a copy of the entry.
+    }
+    while (ancestor != null && ancestor != lineage) {
+      ancestor = ancestor.outer;
+    }
+    return ancestor != null;
   }
 
   private void emit(T item) {
@@ -109,15 +181,8 @@ final class GeneratorStream<T> implements AsyncStream<T> {
     if (running) {
       checkMayWait("close");
     }
-    if (!closed) {
-      closed = true;
-      items.clear();
-      if (task != null && running && !isCancelledByLoop(task)) {
-        task.cancel();
-      }
-      wakeEverybody();
-    }
-    if (task == null) {
+    stop();
+    if (task == null || (running && callerDescendsFromProducer())) {
       return;
     }
     if (running) {
@@ -125,6 +190,17 @@ final class GeneratorStream<T> implements AsyncStream<T> {
     }
     if (takeOutcome() && !returned && !task.isCancelled()) {
       throwUnchecked(task.exceptionNow());
+    }
+  }
+
+  private void stop() {
+    if (!closed) {
+      closed = true;
+      items.clear();
+      if (producer != null && !producer.isDone() && !isCancelledByLoop(producer)) {
+        producer.cancel();
+      }
+      wakeEverybody();
     }
   }
 

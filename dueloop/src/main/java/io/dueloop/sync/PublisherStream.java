@@ -2,7 +2,9 @@ package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Sneaky;
+import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
 /** The stream of {@link AsyncStream#from}: the loop's side of a {@link StreamSubscriber}. */
@@ -11,15 +13,33 @@ final class PublisherStream<T> implements AsyncStream<T> {
   private final StreamReaders readers = new StreamReaders();
   private final StreamSubscriber<T> subscriber;
   private boolean closed;
+  private boolean watched;
 
   PublisherStream(StreamSubscriber<T> subscriber) {
     this.subscriber = subscriber;
+    watch();
+  }
+
+  private void watch() {
+    if (!watched) {
+      watched =
+          DroppedStreams.watch(this, subscriber, source -> Workers.CLOSING.execute(source::cancel));
+    }
   }
 
   @Override
   public @Nullable T next() {
     binding.checkTask("next");
-    awaitSignal(LoopAccess.of(EventLoop.current()));
+    watch();
+    try {
+      awaitSignal(LoopAccess.of(EventLoop.current()));
+      return take();
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private @Nullable T take() {
     if (closed) {
       return null;
     }
@@ -32,7 +52,8 @@ final class PublisherStream<T> implements AsyncStream<T> {
   }
 
   private void awaitSignal(LoopAccess loop) {
-    Runnable wake = () -> loop.enqueueThreadsafe(readers::wakeOne);
+    Runnable wakeOne = readers::wakeOne; // The publisher must not keep this stream reachable.
+    Runnable wake = () -> loop.enqueueThreadsafe(wakeOne);
     loop.pending().addOutsideWork(1, false);
     try {
       readers.awaitUntil(() -> closed || subscriber.isReadyOrListen(wake));

@@ -113,6 +113,7 @@ public final class Select<R extends @Nullable Object> {
               + " or onTimeout.");
     }
     branches.forEach(SelectBranch::checkCaller);
+    Awaits.beforeTaking();
     return new Wait().choose().get();
   }
 
@@ -164,6 +165,7 @@ public final class Select<R extends @Nullable Object> {
           watches.add(branches.get(index).watch(signal));
         }
         Awaits.awaitUnchecked(signal);
+        Awaits.beforeTaking();
         return attemptInTurn();
       } finally {
         signal.cancel(); // If it could not suspend, no queue may spend a wake-up on it.

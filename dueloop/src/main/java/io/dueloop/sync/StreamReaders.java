@@ -1,5 +1,6 @@
 package io.dueloop.sync;
 
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import java.util.function.BooleanSupplier;
 
@@ -16,8 +17,10 @@ final class StreamReaders {
    */
   void awaitUntil(BooleanSupplier ready) {
     try {
+      Awaits.beforeTaking();
       for (boolean woken = false; !ready.getAsBoolean(); woken = true) {
         (woken ? waiters.enqueueFirst() : waiters.enqueue()).await();
+        Awaits.beforeTaking();
       }
     } finally {
       wakeOne();

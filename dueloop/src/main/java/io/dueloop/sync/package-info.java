@@ -3,10 +3,10 @@
  * thread. Waiters are served first come, first served, except that, as in asyncio, a newcomer to a
  * queue may take what a woken waiter has not taken yet.
  *
- * <p>Any thread may construct one. It belongs to the loop of the first task that calls one of its
- * suspending methods, and from then on only that loop's owner may use it. A suspending method
- * throws {@link java.lang.IllegalStateException} outside a task, and a cancelled one has consumed
- * nothing.
+ * <p>Any thread may construct one. It belongs to the first loop whose task or callback changes it
+ * or waits for it. Until that loop has closed, only its owner may do so, and any call from another
+ * loop throws. A suspending method throws {@link java.lang.IllegalStateException} outside a task,
+ * and a cancelled one has consumed nothing.
  */
 @NullMarked
 package io.dueloop.sync;

@@ -3,12 +3,13 @@ package io.dueloop.task;
 import io.dueloop.EventLoop;
 import io.dueloop.MissedTicks;
 import io.dueloop.internal.executor.ExecutorView;
-import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.thread.CallPool;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -28,10 +29,11 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  *
- * <p>All methods but {@code run}, {@code spawn} and {@code submit} are for tasks only, and throw
- * {@link IllegalStateException} anywhere else. Where one suspends, it throws {@link CancelledError}
- * if the task is cancelled. Each method that takes a {@link Body} has a twin for an {@link Action},
- * which has no result, except {@code race}.
+ * <p>All methods but {@code run}, {@code spawn}, {@code submit} and {@code setToThreadLimit} are
+ * for tasks only, and throw {@link IllegalStateException} anywhere else. Where one suspends, it
+ * throws {@link CancelledError} if the task is cancelled. Each method that takes a {@link Body} has
+ * a twin for an {@link Action}, which has no result, except {@code race} and those that take a
+ * consumer of results.
  */
 public final class Async {
   private Async() {}
@@ -273,6 +275,10 @@ public final class Async {
    * for it to end. With a limit of zero or less, a task that has not begun never does. Cancelling
    * the caller cancels the awaitable too.
    *
+   * <p>As in asyncio, the limit may fire after the awaitable has got its result, and before the
+   * caller has resumed. The result then stays in the awaitable. One that is {@link AutoCloseable}
+   * is returned even so, since it would leak.
+   *
    * @throws TimeoutException if the limit cut it short
    */
   public static <T extends @Nullable Object> T waitFor(Awaitable<T> awaitable, Duration limit)
@@ -280,7 +286,17 @@ public final class Async {
     TaskState<?> task = TaskState.current();
     FutureState<T> future = FutureState.of(awaitable);
     if (future.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
-      return Timeout.<T, Exception>callWithin(limit, future::await);
+      try {
+        return Timeout.<T, Exception>callWithin(limit, future::await);
+      } catch (TimeoutException expired) {
+        if (future.isDone()
+            && !future.isCancelled()
+            && future.failure() == null
+            && future.valueOrThrow() instanceof AutoCloseable) {
+          return future.valueOrThrow();
+        }
+        throw expired;
+      }
     }
     WaitFuture ending = new WaitFuture(task.tasks(), ReturnWhen.ALL_COMPLETED, List.of(future));
     future.cancel();
@@ -302,10 +318,18 @@ public final class Async {
     return Awaitable.<T>all(parts).await();
   }
 
-  /** As {@link #race(List, Consumer)}, for results that need no closing: late ones are dropped. */
+  /**
+   * As {@link #race(List, Consumer)}, and closes each left-over result that is {@link
+   * AutoCloseable}, once, unless it is the very object that is returned. Others are dropped. Once a
+   * runner has returned, the rest take nothing more from a queue, a select, a stream or a UDP
+   * socket.
+   *
+   * <p>The closing runs in the calling task, so on the loop. Pass a consumer for results that are
+   * shared, or whose {@code close} blocks.
+   */
   public static <T extends @Nullable Object> T race(List<? extends Body<? extends T, ?>> runners)
       throws Exception {
-    return Async.<T>race(runners, late -> {});
+    return new Race<T>(null).run(runners);
   }
 
   /**
@@ -325,7 +349,7 @@ public final class Async {
    */
   public static <T extends @Nullable Object> T race(
       List<? extends Body<? extends T, ?>> runners, Consumer<? super T> late) throws Exception {
-    return new Race<T>(late).run(runners);
+    return new Race<T>(Require.given(late, "late")).run(runners);
   }
 
   /** As {@link #waitUntil(ReturnWhen, Collection, Duration)}, with no limit. */
@@ -356,7 +380,8 @@ public final class Async {
 
   /**
    * The parts in the order in which they end, each once. The iterator's {@code next} suspends until
-   * there is another. It never cancels a part; for a limit, put the loop in a {@link #timeout}.
+   * there is another. It never cancels a part; for a limit, put the loop in a {@link #timeout}. If
+   * several tasks share an iterator, each part goes to one of them.
    */
   public static <A extends Awaitable<?>> Iterable<A> asCompleted(Collection<? extends A> parts) {
     return new CompletionOrder<>(TaskState.current().tasks(), Awaitables.<A>copy(parts));
@@ -375,15 +400,29 @@ public final class Async {
    * Runs a blocking call on another thread, and suspends until it ends. Cancelling the task
    * interrupts the call, and does not wait for it. Virtual time stands still meanwhile.
    *
-   * <p>If the call fails after that cancellation, the loop's exception handler hears of it while
-   * the loop is open, unless the failure only says that the call was stopped: an interrupt, a
-   * cancellation, a {@link java.net.SocketException} or a closed channel. A late result is dropped.
+   * <p>A result that the cancelled task does not get is closed, off the loop, if it is {@link
+   * AutoCloseable}. For one that is shared, use {@link #toThread(Body, Consumer)}. If the call
+   * fails after the cancellation, the loop's exception handler hears of it, or the log once the
+   * loop has closed. A failure that only says that the call was stopped is dropped: an interrupt, a
+   * cancellation, a {@link java.net.SocketException} or a closed channel.
    *
-   * <p>Each call in progress takes a daemon platform thread from a shared pool that has no limit.
+   * <p>The calls of all loops share a pool of daemon platform threads. At most {@linkplain
+   * #setToThreadLimit 512} are in progress at once. The rest wait in order, and one that is
+   * cancelled meanwhile never runs.
    */
   public static <T extends @Nullable Object, E extends Exception> T toThread(Body<T, E> blocking)
       throws E {
-    return toThread(Workers.POOL, blocking);
+    return Async.<T>callInSharedPool(blocking, null);
+  }
+
+  /**
+   * As {@link #toThread(Body)}, but a result that the cancelled task does not get goes to {@code
+   * late}, and is not closed. That runs off the loop, maybe after the task has ended. What it
+   * throws is reported as a failure of the call would be.
+   */
+  public static <T extends @Nullable Object, E extends Exception> T toThread(
+      Body<T, E> blocking, Consumer<? super T> late) throws E {
+    return Async.<T>callInSharedPool(blocking, Require.given(late, "late"));
   }
 
   /** As {@link #toThread(Body)}, with no result. */
@@ -394,6 +433,46 @@ public final class Async {
   /** As {@link #toThread(Body)}, on a thread of the given executor, which must not be a loop. */
   public static <T extends @Nullable Object, E extends Exception> T toThread(
       Executor executor, Body<T, E> blocking) throws E {
+    return Async.<T>callOn(executor, Require.given(blocking, "blocking")::call, null);
+  }
+
+  /** As {@link #toThread(Body, Consumer)}, with the call on a thread of the given executor. */
+  public static <T extends @Nullable Object, E extends Exception> T toThread(
+      Executor executor, Body<T, E> blocking, Consumer<? super T> late) throws E {
+    return Async.<T>callOn(
+        executor, Require.given(blocking, "blocking")::call, Require.given(late, "late"));
+  }
+
+  /** As {@link #toThread(Executor, Body)}, with no result. */
+  public static <E extends Exception> void toThread(Executor executor, Action<E> blocking)
+      throws E {
+    toThread(executor, valueless(blocking));
+  }
+
+  /**
+   * Sets how many {@link #toThread(Body)} calls may be in progress at once, on all loops together:
+   * 512 by default. Calls that are given an executor do not count. Any thread may call this at any
+   * time, and it does not suspend.
+   *
+   * <p>A call may start a task, with {@code run} or {@code submit}, and wait for it. That task's
+   * calls then count against a separate limit of the same size, so they never wait for the outer
+   * ones.
+   *
+   * @throws IllegalArgumentException if the limit is less than 1
+   */
+  public static void setToThreadLimit(int calls) {
+    CallPool.setLimit(Require.atLeast(1, calls, "calls"));
+  }
+
+  private static <T extends @Nullable Object> T callInSharedPool(
+      Body<T, ?> blocking, @Nullable Consumer<? super T> late) {
+    Require.given(blocking, "blocking");
+    CallPool pool = CallPool.current();
+    return Async.<T>callOn(pool.executor(), pool.<T>enclose(blocking::call), late);
+  }
+
+  private static <T extends @Nullable Object> T callOn(
+      Executor executor, Callable<T> blocking, @Nullable Consumer<? super T> late) {
     LoopTasks tasks = TaskState.current().tasks();
     if (Require.given(executor, "executor") instanceof EventLoop
         || executor instanceof ExecutorView) {
@@ -402,13 +481,7 @@ public final class Async {
               + executor
               + ", and cancelling it would stop that loop. To run code there, use Async.await(Async.submit(loop, body)).");
     }
-    return awaitOwn(new BlockingCall<>(tasks, executor, Require.given(blocking, "blocking")));
-  }
-
-  /** As {@link #toThread(Executor, Body)}, with no result. */
-  public static <E extends Exception> void toThread(Executor executor, Action<E> blocking)
-      throws E {
-    toThread(executor, valueless(blocking));
+    return new BlockingCall<T>(tasks, executor, blocking, late).awaitOutcome();
   }
 
   /**

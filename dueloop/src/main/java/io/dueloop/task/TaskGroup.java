@@ -70,8 +70,7 @@ public final class TaskGroup {
    * As {@link #run}, for a block with a result. That is null if {@link #cancel} cut the block
    * short.
    */
-  @SuppressWarnings("NullAway")
-  public static <T extends @Nullable Object> T call(ValueScope<T> scope) {
+  public static <T extends @Nullable Object> @Nullable T call(ValueScope<T> scope) {
     Require.given(scope, "scope");
     TaskGroup group = new TaskGroup();
     T value = null;

@@ -1,5 +1,7 @@
 package io.dueloop.examples;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
@@ -43,17 +45,20 @@ final class MillionTasks {
     long heapBefore = liveHeap();
     long start = loop.time();
     long measured =
-        TaskGroup.call(
-            group -> {
-              for (int i = 0; i < count; i++) {
-                group.spawn(this::nap);
-              }
-              Async.yieldNow(); // Every child takes its first step before this task's next.
-              print("%,d tasks are asleep on %s threads after %.1f s", asleep, kind, since(start));
-              long heap = liveHeap() - heapBefore;
-              print("They take %,d MiB of heap: %,d bytes each", heap >> 20, heap / count);
-              return loop.time();
-            });
+        requireNonNull(
+            TaskGroup.call(
+                group -> {
+                  for (int i = 0; i < count; i++) {
+                    group.spawn(this::nap);
+                  }
+                  Async.yieldNow(); // Every child takes its first step before this task's next.
+                  print(
+                      "%,d tasks are asleep on %s threads after %.1f s",
+                      asleep, kind, since(start));
+                  long heap = liveHeap() - heapBefore;
+                  print("They take %,d MiB of heap: %,d bytes each", heap >> 20, heap / count);
+                  return loop.time();
+                }));
     print("%,d tasks woke and ended in another %.1f s", woken, since(measured));
   }
 

@@ -1,55 +1,121 @@
 package io.dueloop.internal.thread;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.dueloop.internal.util.Log;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that wait for a pool's threads, in a queue that a job can leave in constant time, which
- * it cannot in the JDK's. The pool only gets turns, each of which runs the job that is first by
- * then. There are never fewer turns than jobs, and the turn of a job that left serves a later one.
- * Any thread may use it.
+ * Runs a limited number of jobs at once on threads of {@link Workers#POOL}. The rest wait in order,
+ * in a queue that a job can leave in constant time, which it cannot in the JDK's. Any thread may
+ * use it.
  */
 final class JobQueue implements Executor {
-  private final Executor pool;
-  private final Runnable turn = this::runFirst;
-  private final Set<Runnable> jobs = new LinkedHashSet<>();
-  private int turns;
+  private static final int STALL_SECONDS = 30;
 
-  JobQueue(Executor pool) {
-    this.pool = pool;
+  private final String what;
+  private final String cure;
+  private final Executor afterDelay;
+  private final Set<Runnable> waiting = new LinkedHashSet<>();
+  private int limit;
+  private int threads;
+  private long begun;
+  private boolean watching;
+
+  /** {@code what} names the jobs, and {@code cure} ends the warning that they are stuck. */
+  JobQueue(int limit, String what, String cure) {
+    this(limit, what, cure, JobQueue::afterStallPeriod);
+  }
+
+  JobQueue(int limit, String what, String cure, Executor afterDelay) {
+    this.limit = limit;
+    this.what = what;
+    this.cure = cure;
+    this.afterDelay = afterDelay;
+  }
+
+  private static void afterStallPeriod(Runnable check) {
+    CompletableFuture.delayedExecutor(STALL_SECONDS, SECONDS, Workers.POOL).execute(check);
   }
 
   @Override
   public synchronized void execute(Runnable job) {
-    if (turns <= jobs.size()) {
-      pool.execute(turn);
-      turns++;
+    if (threads < limit) {
+      addThread();
+    } else if (!watching) {
+      watch();
     }
-    jobs.add(job);
+    waiting.add(job);
   }
 
   synchronized void remove(Runnable job) {
-    jobs.remove(job);
+    waiting.remove(job);
   }
 
-  private void runFirst() {
-    Runnable job = takeFirst();
-    if (job != null) {
-      job.run();
+  /** A lower limit lets the jobs that have begun run to their end. */
+  synchronized void setLimit(int jobs) {
+    limit = jobs;
+    for (int more = Math.min(limit - threads, waiting.size()); more > 0; more--) {
+      addThread();
     }
   }
 
-  private synchronized @Nullable Runnable takeFirst() {
-    turns--;
-    Iterator<Runnable> waiting = jobs.iterator();
-    if (!waiting.hasNext()) {
+  private void addThread() {
+    Workers.POOL.execute(this::work);
+    threads++;
+  }
+
+  private void work() {
+    for (Runnable job = takeOrRetire(); job != null; job = takeOrRetire()) {
+      try {
+        job.run();
+      } catch (Throwable failure) {
+        Log.errorSafely("One of the " + what + " failed", failure);
+      }
+      Thread.interrupted(); // It was meant for that job.
+    }
+  }
+
+  private synchronized @Nullable Runnable takeOrRetire() {
+    if (waiting.isEmpty() || threads > limit) {
+      threads--;
       return null;
     }
-    Runnable first = waiting.next();
-    waiting.remove();
+    Iterator<Runnable> jobs = waiting.iterator();
+    Runnable first = jobs.next();
+    jobs.remove();
+    begun++;
     return first;
+  }
+
+  private void watch() {
+    long begunBefore = begun;
+    afterDelay.execute(
+        () -> {
+          String stall = stallSince(begunBefore);
+          if (stall != null) {
+            Log.warning(stall);
+          }
+        });
+    watching = true;
+  }
+
+  /** Returns a warning if the queue has not moved. If it has, and is not empty, watches on. */
+  private synchronized @Nullable String stallSince(long begunBefore) {
+    watching = false;
+    if (waiting.isEmpty()) {
+      return null;
+    }
+    if (begun != begunBefore) {
+      watch();
+      return null;
+    }
+    return "%d %s wait for a thread, and none of the %d in progress has ended for %d s. %s"
+        .formatted(waiting.size(), what, threads, STALL_SECONDS, cure);
   }
 }

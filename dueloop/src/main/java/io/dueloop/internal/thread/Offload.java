@@ -16,12 +16,20 @@ import org.jspecify.annotations.Nullable;
  * <p>The methods that it adds are for the loop's owner.
  */
 public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
+  /** Takes the work's value or, if it threw, its exception. */
+  public interface Ending<T extends @Nullable Object> {
+    void ended(@Nullable T value, @Nullable Throwable error);
+  }
+
   private final LoopAccess loop;
   private final Consumer<T> succeeded;
   private final Consumer<Throwable> failed;
   private @Nullable JobQueue queue;
   private boolean awaited;
-  private @Nullable Consumer<Throwable> failedLate;
+  private @Nullable Ending<T> afterwards;
+
+  /** Passes the outcome to {@link #afterwards}. Only the work's thread uses it. */
+  private @Nullable Runnable ended;
 
   public Offload(
       LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
@@ -29,6 +37,14 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     this.loop = loop;
     this.succeeded = succeeded;
     this.failed = failed;
+  }
+
+  /**
+   * Before the start: has the work's thread pass the value or the exception to {@code action},
+   * whether or not anybody still waits. By then {@link #interrupt} can send it no new interrupt.
+   */
+  public void afterwards(Ending<T> action) {
+    afterwards = action;
   }
 
   /** Starts the work, or throws what the executor throws. */
@@ -55,27 +71,35 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   /** Stops waiting. Work that has not begun never will, and work that has runs to its end. */
   public void abandon() {
-    setAwaited(false);
+    stopWaiting();
     cancel(false);
+  }
+
+  /** Stops waiting, and interrupts the work in the loop's next iteration. */
+  public void interrupt() {
+    stopWaiting();
+    loop.enqueue(() -> cancel(true));
+  }
+
+  private void stopWaiting() {
+    setAwaited(false);
     if (queue != null) {
       queue.remove(this);
     }
-  }
-
-  /**
-   * Stops waiting, and interrupts the work in the loop's next iteration. If it fails, {@code
-   * failedLate} is told.
-   */
-  public void interrupt(Consumer<Throwable> failedLate) {
-    this.failedLate = failedLate;
-    setAwaited(false);
-    loop.enqueue(() -> cancel(true));
   }
 
   private void setAwaited(boolean now) {
     if (awaited != now) {
       awaited = now;
       loop.pending().addOutsideWork(now ? 1 : -1, true);
+    }
+  }
+
+  @Override
+  public void run() {
+    super.run();
+    if (ended != null) {
+      ended.run();
     }
   }
 
@@ -106,30 +130,32 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   @SuppressWarnings("NullAway") // Without an error, value is what the work returned.
   private void handOver(@Nullable T value, @Nullable Throwable error) {
+    Ending<T> action = afterwards;
+    if (action != null) {
+      ended = () -> action.ended(value, error);
+    }
     if (error == null) {
       super.set(value);
-      deliver(() -> succeeded.accept(value), null);
+      deliver(() -> succeeded.accept(value));
     } else {
       super.setException(error);
-      deliver(() -> failed.accept(error), error);
+      deliver(() -> failed.accept(error));
     }
   }
 
   @Override
   protected void done() {
     if (isCancelled()) {
-      deliver(() -> failed.accept(new Dropped()), null);
+      deliver(() -> failed.accept(new Dropped()));
     }
   }
 
-  private void deliver(Runnable outcome, @Nullable Throwable thrown) {
+  private void deliver(Runnable outcome) {
     loop.enqueueThreadsafe(
         () -> {
           if (awaited) {
             setAwaited(false);
             outcome.run();
-          } else if (thrown != null && failedLate != null) {
-            failedLate.accept(thrown);
           }
         });
   }

@@ -1,13 +1,9 @@
 package io.dueloop.internal.thread;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
-
 import io.dueloop.internal.util.SharedThreads;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -19,22 +15,21 @@ public final class Workers {
   public static final Executor POOL = Executors.newCachedThreadPool(Workers::newThread);
 
   /** Looks up host names. */
-  public static final Executor RESOLVING = limitedTo(32);
+  public static final Executor RESOLVING =
+      new JobQueue(32, "name look-ups", "Check the name servers.");
 
   /** Does the heavy work of TLS handshakes, which slow name servers must not hold up. */
   public static final Executor HANDSHAKING =
-      limitedTo(4 * Runtime.getRuntime().availableProcessors());
+      new JobQueue(
+          4 * Runtime.getRuntime().availableProcessors(),
+          "TLS handshakes",
+          "Check whether a key manager or a trust manager blocks.");
+
+  /** Closes what is left over, such as a result that came just as its task was cancelled. */
+  public static final Executor CLOSING =
+      new JobQueue(64, "clean-ups of left-over resources", "Check why closing blocks.");
 
   private Workers() {}
-
-  /** A pool in which jobs queue once this many threads are busy. */
-  private static Executor limitedTo(int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads, threads, 1, MINUTES, new LinkedBlockingQueue<>(), Workers::newThread);
-    pool.allowCoreThreadTimeOut(true);
-    return new JobQueue(pool);
-  }
 
   private static Thread newThread(Runnable body) {
     return SharedThreads.create("dueloop-worker-" + STARTED.incrementAndGet(), body);

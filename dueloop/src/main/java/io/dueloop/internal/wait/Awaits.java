@@ -1,7 +1,9 @@
 package io.dueloop.internal.wait;
 
 import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.RaceLosers;
 import io.dueloop.internal.util.Sneaky;
+import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
 
@@ -13,6 +15,16 @@ public final class Awaits {
   public static void checkTask(LoopAccess access, String method) {
     Task.current();
     access.check(method);
+  }
+
+  /**
+   * For a task that is about to take an item. If it has just lost a race, which would drop that
+   * item, this yields, and so throws the cancellation that is already in the ready queue.
+   */
+  public static void beforeTaking() {
+    if (!RaceLosers.isEmpty() && RaceLosers.contains(Task.current())) {
+      Async.yieldNow();
+    }
   }
 
   /** Throws what the awaitable failed with, which the caller must declare. */
