@@ -13,7 +13,6 @@ import io.dueloop.internal.socket.SharedBuffers;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
-import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Async;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,7 +30,6 @@ import java.nio.channels.Selector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +61,8 @@ public final class UdpSocket implements AutoCloseable {
   private final DatagramChannel channel;
   private final InetSocketAddress address;
   private final Runnable closeHook = this::close;
-  private final Readiness readable;
-  private final Readiness writable;
+  private final DatagramWaiters readable;
+  private final DatagramWaiters writable;
   private @Nullable Handle receiver;
   private final Map<Membership, MembershipKey> memberships = new HashMap<>();
   private @Nullable InetSocketAddress peer;
@@ -75,8 +73,8 @@ public final class UdpSocket implements AutoCloseable {
     this.access = LoopAccess.of(loop);
     this.channel = channel;
     address = (InetSocketAddress) channel.getLocalAddress();
-    readable = new Readiness(wake -> loop.addReader(channel, wake));
-    writable = new Readiness(wake -> loop.addWriter(channel, wake));
+    readable = new DatagramWaiters(wake -> loop.addReader(channel, wake));
+    writable = new DatagramWaiters(wake -> loop.addWriter(channel, wake));
     access.addCloseHook(closeHook);
   }
 
@@ -188,20 +186,16 @@ public final class UdpSocket implements AutoCloseable {
    */
   public InetSocketAddress receive(ByteBuffer into) throws IOException {
     beginCall("receive");
-    while (true) {
-      checkOpen();
-      checkOneStyle(receiver != null && !receiver.isCancelled());
-      SocketAddress sender = tryReceive(Require.given(into, "buffer"));
-      if (sender != null) {
-        return (InetSocketAddress) sender;
-      }
-      readable.await();
-    }
+    InetSocketAddress sender = tryReceive(into);
+    return sender != null ? sender : readable.retry(() -> tryReceive(into));
   }
 
-  private @Nullable SocketAddress tryReceive(ByteBuffer into) throws IOException {
+  private @Nullable InetSocketAddress tryReceive(ByteBuffer into) throws IOException {
+    Awaits.beforeTaking();
+    checkOpen();
+    checkOneStyle(receiver != null && !receiver.isCancelled());
     try {
-      return channel.receive(into);
+      return (InetSocketAddress) channel.receive(Require.given(into, "buffer"));
     } catch (PortUnreachableException e) {
       throw named(e);
     }
@@ -225,8 +219,8 @@ public final class UdpSocket implements AutoCloseable {
    */
   public void send(ByteBuffer data, InetSocketAddress to) throws IOException {
     beginCall("send");
-    while (!trySend(data, to)) {
-      writable.await();
+    if (!trySend(data, to)) {
+      writable.retry(() -> trySend(data, to) ? to : null);
     }
   }
 
@@ -290,7 +284,7 @@ public final class UdpSocket implements AutoCloseable {
   public Handle onReceive(Receiver taker) {
     Require.given(taker, "receiver");
     access.check("onReceive");
-    checkOneStyle(!readable.waiters.isEmpty());
+    checkOneStyle(readable.hasWaiters());
     Executor context = access.propagation().capture();
     receiver =
         loop.addReader(
@@ -349,33 +343,5 @@ public final class UdpSocket implements AutoCloseable {
     readable.wakeAll();
     writable.wakeAll();
     Ports.of(loop).close(channel);
-  }
-
-  /** The tasks that wait for one direction. The socket is watched only while there are any. */
-  private static final class Readiness {
-    final WaitQueue waiters = new WaitQueue();
-    private final Function<Runnable, Handle> watch;
-    private @Nullable Handle watching;
-
-    Readiness(Function<Runnable, Handle> watch) {
-      this.watch = watch;
-    }
-
-    void await() {
-      if (waiters.isEmpty()) {
-        watching = watch.apply(this::wakeAll);
-      }
-      try {
-        waiters.enqueue().await();
-      } finally {
-        if (waiters.isEmpty()) {
-          Handles.cancelAll(watching);
-        }
-      }
-    }
-
-    void wakeAll() {
-      waiters.wakeAll();
-    }
   }
 }

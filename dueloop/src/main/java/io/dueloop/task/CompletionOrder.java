@@ -16,7 +16,9 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
   private final List<A> done = new ArrayList<>();
 
   private final List<A> parts;
-  private final Set<FutureState<Boolean>> waiters = new LinkedHashSet<>();
+
+  /** The iterators in which a task sleeps. */
+  private final Set<Cursor> asleep = new LinkedHashSet<>();
 
   CompletionOrder(LoopTasks tasks, List<A> given) {
     this.tasks = tasks;
@@ -29,46 +31,78 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
   /** As in asyncio, a task that waits resumes two iterations after the part has ended. */
   private void notice(int index) {
     done.add(parts.get(index));
-    waiters.forEach(waiter -> waiter.complete(true));
-  }
-
-  private A awaitNumber(int index) {
-    TaskState<?> task = TaskState.current();
-    FutureState<Boolean> waiter = new FutureState<>(tasks);
-    waiter.checkBelongsTo(task.tasks());
-    if (index == done.size()) {
-      waiters.add(waiter);
-      try {
-        task.suspend(waiter);
-        waiter.valueOrThrow();
-      } finally {
-        waiters.remove(waiter);
-        Reference.reachabilityFence(this); // The parts know it only weakly.
-      }
-    }
-    return done.get(index);
+    List.copyOf(asleep).forEach(Cursor::wakeOne);
   }
 
   @Override
   public Iterator<A> iterator() {
-    return new Iterator<>() {
-      private int taken;
+    return new Cursor();
+  }
 
-      @Override
-      public boolean hasNext() {
-        return taken < parts.size();
+  /** Gives each part once, to one of the tasks that share it. */
+  private final class Cursor implements Iterator<A> {
+    private final Set<FutureState<Boolean>> sleepers = new LinkedHashSet<>();
+    private int taken;
+
+    /** The tasks in {@link #next}, each of which will get a part. */
+    private int takers;
+
+    @Override
+    public boolean hasNext() {
+      return taken + takers < parts.size();
+    }
+
+    @Override
+    public A next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException(
+            "All " + parts.size() + " have been taken. Ask hasNext().");
       }
-
-      @Override
-      public A next() {
-        if (!hasNext()) {
-          throw new NoSuchElementException(
-              "All " + parts.size() + " have been taken. Ask hasNext().");
+      TaskState<?> task = TaskState.current();
+      new FutureState<>(tasks).checkBelongsTo(task.tasks());
+      takers++;
+      try {
+        while (taken == done.size()) {
+          sleep(task);
         }
-        A part = awaitNumber(taken);
-        taken++;
-        return part;
+        return done.get(taken++);
+      } finally {
+        takers--;
       }
-    };
+    }
+
+    private void sleep(TaskState<?> task) {
+      FutureState<Boolean> signal = new FutureState<>(tasks);
+      sleepers.add(signal);
+      asleep.add(this);
+      try {
+        task.suspend(signal);
+        signal.valueOrThrow();
+      } catch (Throwable cancelled) {
+        forget(signal);
+        if (taken < done.size()) {
+          wakeOne();
+        }
+        throw cancelled;
+      } finally {
+        Reference.reachabilityFence(CompletionOrder.this); // The parts know it only weakly.
+      }
+    }
+
+    void wakeOne() {
+      boolean woken = false;
+      while (!woken && !sleepers.isEmpty()) {
+        FutureState<Boolean> first = sleepers.iterator().next();
+        forget(first);
+        woken = first.complete(true);
+      }
+    }
+
+    private void forget(FutureState<Boolean> signal) {
+      sleepers.remove(signal);
+      if (sleepers.isEmpty()) {
+        asleep.remove(this);
+      }
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +28,28 @@ final class Shield<T extends @Nullable Object> extends FutureState<T> {
   @SuppressWarnings("unchecked") // A follower among the listeners of inner follows inner.
   static <T extends @Nullable Object> FutureState<T> around(FutureState<T> inner) {
     inner.check("shield");
-    if (inner.lastListener() instanceof Follower<?> last) {
+    if (inner.lastListener() instanceof Follower<?> last && !(last instanceof WeakFollower)) {
       return new Shield<>((Follower<T>) last);
     }
-    Follower<T> follower = new Follower<>(inner);
-    inner.listen(follower);
+    Follower<T> follower =
+        inner instanceof Shield ? new WeakFollower<>(inner) : new Follower<>(inner);
+    follower.start();
     return new Shield<>(follower);
   }
 
   @Override
   @Nullable FutureState<T> lazySource() {
-    return follower.hasRun ? follower.inner : null;
+    return follower.hasRun && callerIsOwner() ? follower.inner : null;
+  }
+
+  /** Catching up writes the outcome, which a dump or a log line on another thread must not do. */
+  private boolean callerIsOwner() {
+    try {
+      check("isDone");
+      return true;
+    } catch (IllegalStateException foreign) {
+      return false;
+    }
   }
 
   @Override
@@ -47,13 +59,14 @@ final class Shield<T extends @Nullable Object> extends FutureState<T> {
     } else {
       follower.watched.remove(serial);
     }
+    follower.watchedChanged();
   }
 
   @Override
   boolean requestCancel() {
     setWatched(false);
     if (--follower.uncancelled == 0) {
-      follower.inner.unlisten(follower);
+      follower.stop();
     }
     return endCancelled();
   }
@@ -73,7 +86,7 @@ final class Shield<T extends @Nullable Object> extends FutureState<T> {
   }
 
   /** The one listener of the inner future, for shields that would have stood side by side there. */
-  private static final class Follower<T extends @Nullable Object> extends DoneListener {
+  private static class Follower<T extends @Nullable Object> extends DoneListener {
     final FutureState<T> inner;
 
     /** The shields that have listeners, in the order in which they were made. */
@@ -87,11 +100,55 @@ final class Shield<T extends @Nullable Object> extends FutureState<T> {
       this.inner = inner;
     }
 
+    void start() {
+      inner.listen(this);
+    }
+
+    void stop() {
+      inner.unlisten(this);
+    }
+
+    void watchedChanged() {}
+
     @Override
     public void run() {
       watched.values().forEach(shield -> shield.copy(inner));
       watched.clear();
       hasRun = true;
+    }
+  }
+
+  /**
+   * Follows a shield. A listener keeps that shield on the future inside it, so this one listens
+   * weakly, and leaves once the outer shield has been dropped. While the outer shield has listeners
+   * of its own, this stands among the inner one's too, only so as to stay alive. Its second run
+   * finds nothing to do.
+   */
+  private static final class WeakFollower<T extends @Nullable Object> extends Follower<T> {
+    private Runnable unsubscribe = () -> {};
+
+    WeakFollower(FutureState<T> inner) {
+      super(inner);
+    }
+
+    @Override
+    void start() {
+      unsubscribe =
+          inner.tasks().weakListeners.listen(this, List.of(inner), (self, index) -> self.run());
+    }
+
+    @Override
+    void stop() {
+      unsubscribe.run();
+    }
+
+    @Override
+    void watchedChanged() {
+      if (watched.isEmpty()) {
+        inner.unlisten(this);
+      } else {
+        inner.listen(this);
+      }
     }
   }
 }

@@ -25,8 +25,10 @@ final class WeakListeners {
 
   /**
    * Calls {@code notice} with the owner and a future's index, in the iteration after that is done.
+   *
+   * @return what stops the listening
    */
-  <O> void listen(O owner, List<FutureState<?>> futures, ObjIntConsumer<O> notice) {
+  <O> Runnable listen(O owner, List<FutureState<?>> futures, ObjIntConsumer<O> notice) {
     removeCollected();
     Subscription<O> subscription = new Subscription<>(owner, collected);
     for (int i = 0; i < futures.size(); i++) {
@@ -34,6 +36,7 @@ final class WeakListeners {
       subscription.listeners.add(listener);
       futures.get(i).listen(listener);
     }
+    return subscription::cancel;
   }
 
   void removeCollected() {
@@ -53,6 +56,15 @@ final class WeakListeners {
 
     Subscription(O owner, ReferenceQueue<Object> collected) {
       super(owner, collected);
+    }
+
+    void cancel() {
+      for (Listener<O> listener : listeners) {
+        if (listener.future != null) {
+          listener.future.unlisten(listener);
+        }
+      }
+      clear();
     }
   }
 

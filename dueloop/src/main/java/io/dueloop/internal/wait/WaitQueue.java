@@ -92,11 +92,9 @@ public final class WaitQueue {
     while (wakeOne()) {}
   }
 
-  /**
-   * One task's place. Unless it brought its own signal, the task must {@link #await} it at once.
-   */
+  /** One task's place. Unless it brought its own signal, the task must await it at once. */
   public final class Entry {
-    private final Promise<Boolean> signal;
+    private Promise<Boolean> signal;
     private boolean woken;
     private @Nullable Entry previous;
     private @Nullable Entry next;
@@ -120,6 +118,19 @@ public final class WaitQueue {
       } finally {
         leave();
       }
+    }
+
+    /**
+     * Suspends until woken, and keeps the place, so that a task that was woken in vain can call
+     * this again. It must {@link #leave} in the end.
+     */
+    public void awaitInPlace() {
+      if (woken) {
+        woken = false;
+        signal = new Promise<>(EventLoop.current());
+        firstAsleep = first;
+      }
+      Awaits.awaitUnchecked(signal);
     }
 
     /** Whether this queue woke the task. */
