@@ -54,7 +54,7 @@ final class CycleSearch {
       expand(nodes.get(i));
     }
     for (Node node : nodes) {
-      if (node.missing == 0) {
+      if (node.missing <= 0) {
         free(node);
       }
     }
