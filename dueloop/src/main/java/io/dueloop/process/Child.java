@@ -6,6 +6,7 @@ import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
 import java.io.InputStream;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -53,6 +54,7 @@ final class Child {
 
   final ChildOutput stdout;
   final ChildOutput stderr;
+  private final UnreadInput unreadInput = new UnreadInput();
   private final Listener listener;
   private final Runnable kill = this::kill;
   private final Runnable atJvmExit = this::endAtJvmExit;
@@ -238,6 +240,11 @@ final class Child {
     return stdout.isAtEnd() && stderr.isAtEnd();
   }
 
+  /** What was still in its stdin when it was signalled, unless it has succeeded all the same. */
+  int unreadInput() {
+    return Objects.equals(status(), 0) ? 0 : unreadInput.count();
+  }
+
   boolean outputsAreClosed() {
     return stdout.isPipeClosed() && stderr.isPipeClosed();
   }
@@ -247,6 +254,9 @@ final class Child {
     findOrphans(tree);
     if (interruptGraceLeft() > 0) {
       awaitEnd(tree, interruptGraceLeft(), tree::findDescendants);
+    }
+    if (status() == null) {
+      unreadInput.hold(now.launch);
     }
     if (graceNanos > 0) {
       tree.signal(false);
@@ -295,6 +305,7 @@ final class Child {
     Runnable close =
         () -> {
           Launch.close(launch.stdin());
+          unreadInput.release();
           stdinClosed = true;
         };
     try {

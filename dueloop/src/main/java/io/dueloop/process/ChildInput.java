@@ -64,6 +64,7 @@ final class ChildInput implements AsyncOutput, Sink {
 
   private boolean childHasExited;
   private boolean abandoned;
+  private boolean countsThePipe;
   private boolean busy;
   private boolean ending;
   private boolean pipeReleased;
@@ -182,6 +183,7 @@ final class ChildInput implements AsyncOutput, Sink {
     if (wouldLoseInSilence()) {
       lost += unsent.size();
       inDoubt = writing;
+      countsThePipe = failure == null;
     }
     unsent.clear();
     closed = true;
@@ -198,8 +200,10 @@ final class ChildInput implements AsyncOutput, Sink {
     blockSent.completeOnTimeout(false, WRITER_MILLIS, MILLISECONDS).join();
   }
 
-  /** Reports what {@link #abandon} has lost. */
-  void settle() {
+  /** Reports what {@link #abandon} has lost, with the bytes that the child left in the pipe. */
+  void settle(int leftInPipe) {
+    lost += countsThePipe ? leftInPipe : 0;
+    countsThePipe = false;
     lost += blockSent.getNow(false) ? 0 : inDoubt;
     inDoubt = 0;
     reportLoss();

@@ -75,6 +75,10 @@ record Launch(
     }
   }
 
+  List<String> pipeNames() {
+    return ownPipes.stream().map(OwnPipe::name).toList();
+  }
+
   /** Whether closing a stream returns at once, and wakes a thread that is blocked on it. */
   boolean closesAtOnce() {
     return !ownPipes.isEmpty();

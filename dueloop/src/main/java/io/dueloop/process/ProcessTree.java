@@ -17,7 +17,7 @@ final class ProcessTree {
 
   ProcessTree(Launch launch) {
     child = launch.process();
-    pipes = launch.ownPipes().stream().map(OwnPipe::name).toList();
+    pipes = launch.pipeNames();
   }
 
   /** Adds the present descendants of all that are known. */

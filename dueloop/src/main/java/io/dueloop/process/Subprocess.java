@@ -183,8 +183,8 @@ public final class Subprocess implements AutoCloseable {
   /**
    * The child's input. Close it, or call {@code shutdownOutput}, for a child that reads to the end.
    * Once the child has stopped reading, a later write or {@code flush} throws. If stdin is
-   * redirected, every write does. If written bytes never reach the pipe and no call has thrown to
-   * say so, the loop's exception handler is told.
+   * redirected, every write does. If written bytes are dropped and no call has thrown to say so,
+   * the loop's exception handler is told.
    */
   public AsyncOutput stdin() {
     return requireNonNull(stdin);
@@ -316,7 +316,7 @@ public final class Subprocess implements AutoCloseable {
   private void noteEnd() {
     noteExit(child.status());
     if (stdin != null) {
-      stdin.settle();
+      stdin.settle(child.unreadInput());
     }
   }
 

@@ -169,6 +169,24 @@ class SubprocessStreamsTest extends SubprocessFixture {
   }
 
   @Test
+  void inputThatIsStillInThePipeWhenCloseEndsTheChildIsReported() throws Exception {
+    for (int i = 0; i < 40; i++) {
+      boolean flushes = i % 2 == 0;
+      run(
+          () -> {
+            try (Subprocess child = Subprocess.start(new ProcessBuilder("sleep", "60"))) {
+              child.stdin().write("unread");
+              if (flushes) {
+                child.stdin().flush();
+              }
+              child.stdin().close();
+            }
+          });
+      assertOneLossWasReported();
+    }
+  }
+
+  @Test
   void inputThatAClosingLoopDropsIsReported() throws Exception {
     run(
         () -> {
