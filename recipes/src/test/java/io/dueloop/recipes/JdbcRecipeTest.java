@@ -134,14 +134,17 @@ class JdbcRecipeTest {
   }
 
   @Test
-  void withoutUncancellableThatConnectionIsLost() throws Exception {
+  void withoutUncancellableThatConnectionIsClosedToo() throws Exception {
     cancelWhileOpening(
         () -> {
           try (Connection connection = Async.toThread(() -> source.getConnection())) {
             Async.sleep(Duration.ofHours(1));
           }
         });
-    assertThat(source.inUse()).isOne();
+    for (int tries = 0; source.inUse() > 0 && tries < 6_000; tries++) {
+      Thread.sleep(5); // The call's thread closes it, and nobody waits for that.
+    }
+    assertThat(source.inUse()).isZero();
   }
 
   private void cancelWhileOpening(Action<Exception> opener) throws Exception {
