@@ -72,9 +72,9 @@ public final class AsyncBarrier {
   private void sleep() {
     try {
       waiters.enqueue().await();
-    } catch (CancelledError cancelled) {
+    } catch (Throwable cancelledOrRefused) {
       waiters.wakeOne();
-      throw cancelled;
+      throw cancelledOrRefused;
     }
   }
 

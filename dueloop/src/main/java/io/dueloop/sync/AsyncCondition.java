@@ -39,9 +39,9 @@ public final class AsyncCondition {
       } finally {
         reacquire();
       }
-    } catch (CancelledError cancelled) {
+    } catch (Throwable cancelledOrRefused) {
       waiters.wakeOne();
-      throw cancelled;
+      throw cancelledOrRefused;
     }
   }
 

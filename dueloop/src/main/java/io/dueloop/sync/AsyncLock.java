@@ -31,11 +31,11 @@ public final class AsyncLock {
     if (!tryAcquire()) {
       try {
         waiters.enqueue().await();
-      } catch (CancelledError cancelled) {
+      } catch (Throwable cancelledOrRefused) {
         if (!locked) {
           waiters.wakeHead();
         }
-        throw cancelled;
+        throw cancelledOrRefused;
       }
       locked = true;
     }

@@ -112,11 +112,11 @@ public final class AsyncQueue<T> {
       try {
         entry.await();
         Awaits.beforeTaking();
-      } catch (CancelledError cancelled) {
+      } catch (Throwable cancelledOrRefused) {
         if (entry.wasWoken()) {
           wakeNextTaker();
         }
-        throw cancelled;
+        throw cancelledOrRefused;
       }
     }
     return item;

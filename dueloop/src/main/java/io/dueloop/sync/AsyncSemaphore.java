@@ -43,9 +43,9 @@ public final class AsyncSemaphore {
     WaitQueue.Entry entry = waiters.enqueue();
     try {
       entry.await();
-    } catch (CancelledError cancelled) {
+    } catch (Throwable cancelledOrRefused) {
       permits += entry.wasWoken() ? 1 : 0;
-      throw cancelled;
+      throw cancelledOrRefused;
     } finally {
       while (handOutPermit()) {}
     }

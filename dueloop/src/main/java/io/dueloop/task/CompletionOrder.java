@@ -17,12 +17,16 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
 
   private final List<A> parts;
 
+  /** The parts that are not among {@link #done}. */
+  private final Set<A> pending;
+
   /** The iterators in which a task sleeps. */
   private final Set<Cursor> asleep = new LinkedHashSet<>();
 
   CompletionOrder(LoopTasks tasks, List<A> given) {
     this.tasks = tasks;
-    parts = List.copyOf(new LinkedHashSet<>(given));
+    pending = new LinkedHashSet<>(given);
+    parts = List.copyOf(pending);
     List<FutureState<?>> futures = List.copyOf(Awaitables.futures(parts));
     futures.forEach(future -> future.checkBelongsTo(tasks));
     tasks.weakListeners.listen(this, futures, CompletionOrder::notice);
@@ -31,12 +35,35 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
   /** As in asyncio, a task that waits resumes two iterations after the part has ended. */
   private void notice(int index) {
     done.add(parts.get(index));
+    pending.remove(parts.get(index));
     List.copyOf(asleep).forEach(Cursor::wakeOne);
   }
 
   @Override
   public Iterator<A> iterator() {
     return new Cursor();
+  }
+
+  /** What a task sleeps on until the next part has ended. */
+  private final class Signal extends DependentFuture<Boolean> {
+    Signal() {
+      super(CompletionOrder.this.tasks);
+    }
+
+    @Override
+    Set<A> dependencies() {
+      return pending;
+    }
+
+    @Override
+    boolean needsOnlyOne() {
+      return true;
+    }
+
+    @Override
+    String describe() {
+      return "the next of " + parts.size() + " to end";
+    }
   }
 
   /** Gives each part once, to one of the tasks that share it. */
@@ -72,7 +99,7 @@ final class CompletionOrder<A extends Awaitable<?>> implements Iterable<A> {
     }
 
     private void sleep(TaskState<?> task) {
-      FutureState<Boolean> signal = new FutureState<>(tasks);
+      FutureState<Boolean> signal = new Signal();
       sleepers.add(signal);
       asleep.add(this);
       try {

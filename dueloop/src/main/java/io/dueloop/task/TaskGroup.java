@@ -49,6 +49,9 @@ public final class TaskGroup {
   private boolean leaving;
   private boolean cancelledChildren;
 
+  /** Whether the wait for the children was refused. Their failures are then unawaited ones. */
+  private boolean abandoned;
+
   private TaskGroup() {}
 
   /**
@@ -119,6 +122,8 @@ public final class TaskGroup {
     Task<T> task = parent.tasks().spawn(name, body);
     TaskState<T> child = task.state;
     child.inGroup = true;
+    // The parent may be waiting already, and what an explored future waits for must be explored.
+    child.explored = emptied != null;
     children.add(child);
     child.listen(DoneListener.of(() -> notice(child)));
     return task;
@@ -145,7 +150,7 @@ public final class TaskGroup {
       emptied.complete(null);
     }
     FailedOutcome failure = child.failure();
-    if (failure != null && !parent.isDone()) {
+    if (failure != null && !parent.isDone() && !abandoned) {
       failures.add(failure.markSeen());
       abort();
     }
@@ -172,7 +177,7 @@ public final class TaskGroup {
     if (thrown != null) {
       cancelChildren();
     }
-    CancelledError cancelled = awaitChildren(thrown instanceof CancelledError own ? own : null);
+    CancelledError cancelled = awaitChildren(thrown);
     boolean endsHere = cancelScope.leave();
     if (thrown != null && !(thrown instanceof CancelledError)) {
       failures.add(thrown);
@@ -189,9 +194,9 @@ public final class TaskGroup {
     }
   }
 
-  /** Returns the first cancellation: the given one, or one that came while waiting. */
-  private @Nullable CancelledError awaitChildren(@Nullable CancelledError earlier) {
-    CancelledError first = earlier;
+  /** Returns the first cancellation: the block's, or one that came while waiting. */
+  private @Nullable CancelledError awaitChildren(@Nullable Throwable thrown) {
+    CancelledError first = thrown instanceof CancelledError own ? own : null;
     while (!children.isEmpty()) {
       emptied = new Emptied(parent.tasks());
       try {
@@ -200,9 +205,15 @@ public final class TaskGroup {
       } catch (CancelledError cancelled) {
         first = first == null ? cancelled : first;
         cancelChildren();
-      } catch (IllegalStateException pinned) {
+      } catch (IllegalStateException refused) {
+        abandoned = true;
         cancelChildren();
-        throw pinned;
+        cancelScope.leave();
+        failures.forEach(refused::addSuppressed);
+        if (thrown != null) {
+          refused.addSuppressed(thrown);
+        }
+        throw refused;
       }
     }
     return first;
@@ -212,9 +223,14 @@ public final class TaskGroup {
    * What the parent awaits. After the grace period, it still waits for its children to unwind:
    * waking it in each iteration would cost the square of the depth to which groups are nested.
    */
-  private static final class Emptied extends FutureState<@Nullable Void> {
+  private final class Emptied extends DependentFuture<@Nullable Void> {
     Emptied(LoopTasks tasks) {
       super(tasks);
+    }
+
+    @Override
+    Set<TaskState<?>> dependencies() {
+      return children;
     }
 
     @Override

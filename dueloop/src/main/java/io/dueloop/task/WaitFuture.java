@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden promise of a task that watches awaitables without taking their outcomes. */
-final class WaitFuture extends FutureState<@Nullable Void> {
+final class WaitFuture extends DependentFuture<@Nullable Void> {
   private final ReturnWhen mode;
   private final List<? extends Awaitable<?>> parts;
   private final Map<FutureState<?>, DoneListener> listeners = new LinkedHashMap<>();
@@ -64,6 +64,17 @@ final class WaitFuture extends FutureState<@Nullable Void> {
     if (timer != null) {
       timer.cancel();
     }
+  }
+
+  /** A wait with a limit ends by itself. */
+  @Override
+  List<? extends Awaitable<?>> dependencies() {
+    return timer == null ? parts : List.of();
+  }
+
+  @Override
+  boolean needsOnlyOne() {
+    return mode == ReturnWhen.FIRST_COMPLETED;
   }
 
   @Override

@@ -11,7 +11,10 @@ import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 @OnEachKind
@@ -71,6 +74,78 @@ class AwaitCycleTest extends LoopFixture {
   void aTaskMayNotAwaitItsOwnShield() {
     spawn(() -> Task.current().shield().await());
     assertThat(reported()).hasMessageContaining("shielded");
+  }
+
+  @Test
+  void aChildMayNotAwaitTheTaskThatWaitsForItsGroup() {
+    spawn(
+        () ->
+            TaskGroup.run(
+                group ->
+                    group.spawn(
+                        () -> {
+                          Async.sleep(ofSeconds(1));
+                          group.spawn("late", () -> awaitTask(0));
+                        })));
+    Throwable error = reported();
+    assertThat(error).hasMessageContainingAll("'t0'", "'late'");
+    assertThat(tasks.get(0).exceptionNow()).hasCause(error);
+  }
+
+  @Test
+  void aWaitWithALimitIsInNoCycle() {
+    spawn(() -> Async.waitUntil(ReturnWhen.ALL_COMPLETED, List.of(tasks.get(1)), ofSeconds(1)));
+    spawn(() -> awaitTask(0));
+    loop.runUntilIdle();
+    assertThat(tasks).allMatch(Task::isDone);
+    assertThat(takeFailures()).isEmpty();
+  }
+
+  /** A task's plan: after the delay, it waits in one of five ways for some other tasks. */
+  private record Plan(int delay, int way, List<Integer> others) {
+    boolean canEndAfter(Set<Integer> ended) {
+      return (way < 2 && !others.isEmpty())
+          ? others.stream().anyMatch(ended::contains)
+          : ended.containsAll(others);
+    }
+  }
+
+  private void follow(Plan plan) throws Exception {
+    Async.sleep(ofMillis(plan.delay));
+    List<Task<?>> parts = plan.others.stream().<Task<?>>map(tasks::get).toList();
+    switch (parts.isEmpty() ? 2 : plan.way) {
+      case 0 -> Async.waitUntil(ReturnWhen.FIRST_COMPLETED, parts);
+      case 1 -> note(Async.asCompleted(parts).iterator().next());
+      case 2 -> Async.gather(parts.stream().map(Awaitable::shield).toList());
+      case 3 -> Async.waitUntil(ReturnWhen.ALL_COMPLETED, parts);
+      default ->
+          TaskGroup.run(group -> parts.forEach(part -> group.spawn(() -> part.shield().await())));
+    }
+  }
+
+  @Test
+  void randomWaitsAllEndAndAreReportedExactlyIfAModelIsStuck() {
+    for (int seed = 0; seed < 300; seed++) {
+      SplittableRandom random = new SplittableRandom(seed);
+      List<Plan> plans = new ArrayList<>();
+      tasks.clear();
+      for (int i = 0; i < 6; i++) {
+        List<Integer> others = random.ints(random.nextInt(3), 0, 6).boxed().toList();
+        Plan plan = new Plan(random.nextInt(5), random.nextInt(5), others);
+        plans.add(plan);
+        spawn(() -> follow(plan));
+      }
+      Set<Integer> ended = new HashSet<>();
+      for (int i = 0; i < 6 * 6; i++) {
+        if (plans.get(i % 6).canEndAfter(ended)) {
+          ended.add(i % 6);
+        }
+      }
+      loop.runUntilIdle();
+      assertThat(tasks).as("seed %d", seed).allMatch(Task::isDone);
+      assertThat(takeFailures().isEmpty()).as("seed %d", seed).isEqualTo(ended.size() == 6);
+      Awaitable.allSettled(tasks);
+    }
   }
 
   @Test

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopFailure;
 import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
+import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
@@ -147,6 +149,42 @@ class LockDeadlockTest extends LoopFixture {
     loop.runUntilIdle();
     assertThat(other.exceptionNow()).hasMessageContaining("holds a lock");
     assertThat(log).containsExactly("locked@0");
+  }
+
+  @Test
+  void aPermitThatWasOnItsWayToTheFailedAwaitIsNotLost() {
+    AsyncSemaphore permits = new AsyncSemaphore(0);
+    Task<?> owner = Async.spawn(loop, () -> holding(Kind.LOCK, permits::acquire));
+    Async.spawn(
+        loop,
+        () -> {
+          permits.release();
+          need(Kind.LOCK);
+          note(permits.tryAcquire());
+        });
+    loop.runUntilIdle();
+    assertThat(owner.exceptionNow()).hasMessageContaining("holds a lock");
+    assertThat(log).containsExactly("locked@0", "true@0");
+  }
+
+  @Test
+  void theChildrenOfAGroupWhoseWaitFailedAreStillHeard() {
+    RuntimeException error = new RuntimeException("boom");
+    Action<Exception> child =
+        () -> {
+          need(Kind.LOCK);
+          throw error;
+        };
+    Async.spawn(
+        loop,
+        () -> {
+          assertThatIllegalStateException()
+              .isThrownBy(() -> holding(Kind.LOCK, () -> TaskGroup.run(g -> g.spawn(child))));
+          Async.sleep(ofSeconds(1));
+        });
+    loop.runUntilIdle();
+    loop.close();
+    assertThat(takeFailures()).extracting(LoopFailure::error).containsExactly(error);
   }
 
   @Test
