@@ -4,6 +4,7 @@ module io.dueloop {
   requires jdk.jfr;
   requires static java.management;
   requires static jdk.management;
+  requires jdk.net; // For the times of keep-alive.
   requires static org.jspecify;
 
   exports io.dueloop;

@@ -1,20 +1,15 @@
 package io.dueloop;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dueloop.internal.job.Job;
-import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +26,6 @@ final class Channels {
   private final Poller poller;
   private final Map<SelectableChannel, Watch> watches = new LinkedHashMap<>();
 
-  /** The readers with a shortcut that the present poll has found ready. */
-  private final List<ChannelCallback> found = new ArrayList<>();
-
-  private boolean polling;
   private boolean runsHandlers;
   private int quietPolls;
 
@@ -67,11 +58,6 @@ final class Channels {
     Watch watch = watch(channel, ops);
     watch.writer = watch.replace(watch.writer, new ChannelCallback(watch, ops, callback));
     return watch.writer;
-  }
-
-  /** See {@link io.dueloop.internal.LoopAccess#setShortcut}. */
-  static void setShortcut(Handle reader, BooleanSupplier shortcut) {
-    ((ChannelCallback) reader).shortcut = shortcut;
   }
 
   private static int supported(SelectableChannel channel, int wanted, String otherwise) {
@@ -126,46 +112,12 @@ final class Channels {
 
   boolean poll(long timeoutNanos) {
     try {
-      boolean anyReady;
-      polling = true;
-      try {
-        anyReady = poller.poll(timeoutNanos);
-      } finally {
-        polling = false;
-        takeShortcuts();
-      }
+      boolean anyReady = poller.poll(timeoutNanos);
       quietPolls = anyReady ? 0 : Math.min(quietPolls + 1, 32);
       forgetClosed();
       return anyReady;
     } catch (IOException e) {
       throw new UncheckedIOException("The poller of " + scheduler + " failed", e);
-    }
-  }
-
-  /**
-   * Queues the tasks that shortcuts wake behind all of this poll's callbacks. So a task that gets a
-   * request also knows of a hang-up that the same poll found on a connection that nobody is
-   * reading.
-   */
-  private void takeShortcuts() {
-    if (found.isEmpty()) {
-      return;
-    }
-    ReadyQueue ready = scheduler.ready;
-    int firstTask = ready.tail();
-    try {
-      for (int i = 0; i < found.size(); i++) {
-        ChannelCallback reader = found.get(i);
-        if (reader.callback != null
-            && !reader.queued
-            && !requireNonNull(reader.shortcut).getAsBoolean()) {
-          reader.enqueue();
-          ready.set(ready.tail() - 1, ready.get(firstTask));
-          ready.set(firstTask++, reader);
-        }
-      }
-    } finally {
-      found.clear();
     }
   }
 
@@ -292,7 +244,6 @@ final class Channels {
     /** Null once cancelled. */
     @Nullable Runnable callback;
 
-    @Nullable BooleanSupplier shortcut;
     boolean queued;
 
     ChannelCallback(Watch watch, int ops, Runnable callback) {
@@ -302,19 +253,10 @@ final class Channels {
     }
 
     void offer(int readyOps) {
-      if ((readyOps & ops) == 0 || queued) {
-        return;
+      if ((readyOps & ops) != 0 && !queued) {
+        scheduler.ready.add(this);
+        queued = true;
       }
-      if (shortcut != null && polling) {
-        found.add(this);
-      } else {
-        enqueue();
-      }
-    }
-
-    void enqueue() {
-      scheduler.ready.add(this);
-      queued = true;
     }
 
     @Override

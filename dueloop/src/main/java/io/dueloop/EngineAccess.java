@@ -85,16 +85,6 @@ final class EngineAccess extends LoopAccess {
   }
 
   @Override
-  public boolean retract(Runnable entry) {
-    return engine.iteration.retract(entry);
-  }
-
-  @Override
-  public void setShortcut(Object reader, BooleanSupplier shortcut) {
-    Channels.setShortcut((Handle) reader, shortcut);
-  }
-
-  @Override
   public PendingWork pending() {
     return engine.pending;
   }

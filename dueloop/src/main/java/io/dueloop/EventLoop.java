@@ -7,9 +7,9 @@ import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Jdk;
-import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.ThreadNames;
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,8 +83,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     LoopAccess access = CurrentLoop.get();
     if (access == null) {
       throw new IllegalStateException(
-          "No event loop runs this code on thread "
-              + Log.quote(Thread.currentThread().getName())
+          "No event loop runs this code on "
+              + ThreadNames.describe(Thread.currentThread())
               + ". Call this from a callback or a task, or pass the loop along.");
     }
     return (EventLoop) access.loop();

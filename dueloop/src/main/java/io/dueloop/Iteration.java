@@ -207,15 +207,6 @@ final class Iteration {
     return type.cast(ready.first());
   }
 
-  /** See {@link LoopAccess#retract}. */
-  boolean retract(Runnable entry) {
-    if (!inBatch || ready.tail() == batchEnd || ready.get(ready.tail() - 1) != entry) {
-      return false;
-    }
-    ready.removeLast();
-    return true;
-  }
-
   /** See {@link LoopAccess#disarm}. */
   boolean disarm(Runnable entry) {
     for (int at = ready.head(); at != ready.tail(); at++) {

@@ -37,11 +37,12 @@ final class Shutdown {
   /** Returns whether everything ended within the grace period. */
   boolean run(long graceNanos) {
     this.graceNanos = graceNanos;
+    engine.pending.forgetLostOutput();
     boolean inTime = runSteps();
     if (fatal != null) {
       throw fatal;
     }
-    return inTime;
+    return inTime && !engine.pending.hasLostOutput();
   }
 
   private boolean runSteps() {
@@ -74,7 +75,7 @@ final class Shutdown {
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (engine.access.liveTasks() > 0 || engine.pending.hasCloseBlocker()) {
+    while (engine.access.liveTasks() > 0 || engine.pending.finishOutputs()) {
       engine.access.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
       if (scheduler.time.now() >= end || System.nanoTime() - started >= graceNanos) {

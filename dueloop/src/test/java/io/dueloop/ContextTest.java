@@ -255,7 +255,7 @@ class ContextTest extends LoopFixture {
           () -> {
             CONTEXT.set("listener");
             try (Server server =
-                Net.listen(group, ANY_PORT, PLAIN, peer -> peer.write(CONTEXT.get()))) {
+                Net.listen(group, ANY_PORT, PLAIN, peer -> peer.write(CONTEXT.get() + "\n"))) {
               CONTEXT.set("later");
               for (int i = 0; i < 3; i++) {
                 try (Connection client = Net.connect(server.address())) {

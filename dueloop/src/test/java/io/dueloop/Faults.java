@@ -36,7 +36,8 @@ import java.util.stream.IntStream;
 
 /** Programs that {@link FaultTest} runs in JVMs of their own. */
 final class Faults {
-  static final int RECORD = 100_003;
+  /** Within the high-water mark, so that a cancelled write leaves the connection unharmed. */
+  static final int RECORD = 50_003;
 
   private final EventLoop.Builder builder;
   private final List<String> reports = new ArrayList<>();

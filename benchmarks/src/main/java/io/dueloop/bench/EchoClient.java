@@ -20,7 +20,7 @@ final class EchoClient {
   private static final int SIZE = 1024;
   private static final int TURNS = 100;
   private static final int ROUNDS_IN_A_TURN = 50;
-  private static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
+  static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
   private record Link(ReadableByteChannel input, WritableByteChannel output) {}
 

@@ -113,7 +113,7 @@ enum EchoServer {
     }
   }
 
-  private static ServerSocketChannel listen() throws IOException {
+  static ServerSocketChannel listen() throws IOException {
     ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT, 128);
     System.out.println(listener.socket().getLocalPort());
     return listener;

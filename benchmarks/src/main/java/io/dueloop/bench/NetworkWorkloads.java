@@ -21,7 +21,7 @@ final class NetworkWorkloads {
   private NetworkWorkloads() {}
 
   static List<Workload> all() {
-    return List.of(echo(), tlsEcho(), http(), sendFile());
+    return List.of(echo(), connect(), tlsEcho(), http(), sendFile());
   }
 
   private static Workload echo() {
@@ -46,6 +46,20 @@ final class NetworkWorkloads {
             loop ->
                 contenders.add(peer(loop, EchoClient.against(Python.command(loop, "echo", 0)))));
     return new Workload("echo", "TCP echo of 1 KiB on 50 connections", SERVER_CPU, 1, contenders);
+  }
+
+  private static Workload connect() {
+    return new Workload(
+        "connect",
+        "Accept a connection, answer one request of 1 KiB, and close",
+        List.of("µs of the server's CPU", "µs elapsed"),
+        2,
+        List.of(
+            ours("Dueloop, callbacks", OneRequestServer.CALLBACKS.trial(true)),
+            ours("Dueloop, streams", OneRequestServer.STREAMS.trial(true)),
+            ours("Dueloop, streams, no JVM flag", OneRequestServer.STREAMS.trial(false)),
+            peer(NIO, OneRequestServer.NETTY_NIO.trial(false)),
+            peer(VIRTUAL, OneRequestServer.VIRTUAL_THREADS.trial(false))));
   }
 
   private static Workload tlsEcho() {

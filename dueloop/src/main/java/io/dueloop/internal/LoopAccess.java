@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -94,21 +93,6 @@ public abstract class LoopAccess {
    * Once it is closed, the entry is dropped.
    */
   public abstract void enqueueThreadsafe(Runnable entry);
-
-  /**
-   * Takes an entry back out of the ready queue, if it is the last one there and waits for the next
-   * iteration. Returns whether it did.
-   */
-  public abstract boolean retract(Runnable entry);
-
-  /**
-   * Has each poll that finds a reader's channel ready ask {@code shortcut} first, which may only
-   * queue work. If that returns true, the reader's callback is left out, and that work runs after
-   * the poll's other callbacks.
-   *
-   * @param reader what {@code addReader} returned
-   */
-  public abstract void setShortcut(Object reader, BooleanSupplier shortcut);
 
   /** The work outside its queues that the loop waits for. */
   public abstract PendingWork pending();

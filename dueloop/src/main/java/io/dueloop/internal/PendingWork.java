@@ -1,10 +1,16 @@
 package io.dueloop.internal;
 
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
 /**
  * Counts the work that a loop must wait for although it is in none of the loop's queues. Tasks and
  * sockets change the counts, and the loop reads them. Only the loop's owner may use it.
  */
 public final class PendingWork {
+  private final Set<Runnable> outputs = new LinkedHashSet<>();
+  private boolean lostOutput;
   private int outside;
   private int holdingVirtualTime;
   private int closeBlockers;
@@ -36,7 +42,36 @@ public final class PendingWork {
     return holdingVirtualTime > 0;
   }
 
-  public boolean hasCloseBlocker() {
+  /**
+   * Has {@code finish} run once a closing loop's tasks have ended, so that an output which nobody
+   * closed can still send what it holds. It may add a close blocker.
+   */
+  public void addOutput(Runnable finish) {
+    outputs.add(finish);
+  }
+
+  public void removeOutput(Runnable finish) {
+    outputs.remove(finish);
+  }
+
+  /** Finishes the outputs that are still open, and returns whether there is a close blocker. */
+  public boolean finishOutputs() {
+    List<Runnable> open = List.copyOf(outputs);
+    outputs.clear();
+    open.forEach(Runnable::run);
     return closeBlockers > 0;
+  }
+
+  /** Written bytes were lost. If the loop is closing, its {@code close} must not claim success. */
+  public void noteLostOutput() {
+    lostOutput = true;
+  }
+
+  public void forgetLostOutput() {
+    lostOutput = false;
+  }
+
+  public boolean hasLostOutput() {
+    return lostOutput;
   }
 }

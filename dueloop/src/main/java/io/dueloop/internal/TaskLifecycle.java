@@ -1,5 +1,6 @@
 package io.dueloop.internal;
 
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,4 +37,10 @@ public interface TaskLifecycle {
 
   /** Nothing more will run: reports the failures that nobody looked at. */
   void loopClosed();
+
+  /** Whether the caller is a task that has been asked to cancel. */
+  boolean isCallerCancelling();
+
+  /** Whether the caller is one of these tasks, or in a group of one, at any depth. */
+  boolean isCallerWithin(Set<?> tasks);
 }

@@ -42,12 +42,14 @@ public interface AsyncInput extends AutoCloseable {
    * Reads exactly {@code count} bytes. Memory is taken as they arrive, not in advance.
    *
    * @throws EOFException if the stream ends first
+   * @throws IOException at once, if {@code count} is above the limit, which is 64 MiB by default
    */
   byte[] readExactly(int count) throws IOException;
 
   /**
-   * Reads a line of UTF-8 that ends in LF, CRLF or the end of the stream, and returns it without
-   * that. Malformed bytes become U+FFFD. Returns null at the end of the stream.
+   * Reads a line of UTF-8 that ends in LF or CRLF, and returns it without that. Malformed bytes
+   * become U+FFFD. Returns null at the end of the stream. The last line of a file or a pipe needs
+   * no line feed, but that of a {@link Connection#readLine Connection} does.
    *
    * @throws LineTooLongException if the line is longer than this stream's limit
    */
@@ -66,8 +68,8 @@ public interface AsyncInput extends AutoCloseable {
    * It suspends, holds at most 64 KiB, and lets the loop run even if neither side ever has to wait.
    * It neither flushes nor closes.
    *
-   * <p>If it is cancelled or throws, a part has been written, and one block may have been read and
-   * not written.
+   * <p>If it is cancelled or throws, it has read and written nothing, or else it has {@linkplain
+   * AsyncOutput#abort failed the output}, so that a part cannot pass for the whole.
    */
   default long transferTo(AsyncOutput to) throws IOException {
     return Transfer.copy(this, Require.given(to, "to"));

@@ -12,8 +12,10 @@ import java.nio.ByteBuffer;
  *
  * <p>Writes suspend while the reader is slow, and throw {@link IllegalStateException} outside a
  * task. They are done with the caller's buffer when they return. Small ones coalesce until the task
- * next suspends. Those of several tasks go out whole and in order, and a cancelled one is queued
- * whole or not at all.
+ * next suspends. Those of several tasks go out whole and in order.
+ *
+ * <p>A call that is cancelled has sent nothing, or else the output has failed. A write that fits
+ * within the high-water mark never fails the output.
  */
 public interface AsyncOutput extends AutoCloseable {
   /** Writes all the remaining bytes. */
@@ -45,4 +47,15 @@ public interface AsyncOutput extends AutoCloseable {
   /** Sends what was written and then closes. It does not suspend; calls that wait throw. */
   @Override
   void close();
+
+  /**
+   * Gives up an output that has got only a part of its data. It does not suspend. Unsent bytes are
+   * dropped, later writes throw, and the reader is told if there is a way to. {@link
+   * AsyncInput#transferTo} calls it when it stops half-way.
+   *
+   * <p>The default calls {@link #close}. Override it if the reader could take that for success.
+   */
+  default void abort() {
+    close();
+  }
 }

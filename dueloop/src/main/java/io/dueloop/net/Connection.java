@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Writes</b> suspend while the peer is slow, and are done with the caller's buffer when they
  * return. Small ones coalesce until the task next suspends. Those of several tasks go out whole and
- * in order, and a cancelled one is queued whole or not at all.
+ * in order. A call that is cancelled has sent nothing, or else the connection has failed. A write
+ * that fits within {@link NetOptions#withHighWaterMark} never fails it.
  */
 public sealed interface Connection extends AsyncInput, AsyncOutput permits StreamConnection {
   /**
@@ -32,14 +33,17 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
    * Reads exactly {@code count} bytes. Memory is taken as they arrive, not in advance.
    *
    * @throws EOFException if the stream ends first
+   * @throws IOException at once, if {@code count} is above {@link NetOptions#withReadLimit}
    */
   @Override
   byte[] readExactly(int count) throws IOException;
 
   /**
-   * Reads a line of UTF-8 that ends in LF, CRLF or the end of the stream, and returns it without
-   * that. Malformed bytes become U+FFFD. Returns null at the end of the stream.
+   * Reads a line of UTF-8 that ends in LF or CRLF, and returns it without that. Malformed bytes
+   * become U+FFFD. Returns null at the end of the stream.
    *
+   * @throws EOFException if the stream ends in the middle of a line, whose bytes {@link #read} then
+   *     gives; see {@link NetOptions#withUnterminatedLastLine}
    * @throws LineTooLongException if the line is longer than {@link NetOptions#withLineLimit}
    */
   @Override
@@ -94,8 +98,8 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
 
   /**
    * Sends the end of the stream after what was written, and may suspend like a write. Reading goes
-   * on. TLS 1.2 has no half-close, so there the peer may drop its reply: if none of it comes, the
-   * read throws an {@link javax.net.ssl.SSLException}.
+   * on. TLS 1.2 has no half-close, so there the peer drops the rest of its reply: reads give what
+   * did come, and then throw an {@link javax.net.ssl.SSLException}.
    */
   @Override
   void shutdownOutput() throws IOException;
@@ -108,18 +112,22 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
   void startTls(Tls tls) throws IOException;
 
   /**
-   * Sends what was written and then closes, within {@link NetOptions#withCloseTimeout}. It does not
-   * suspend; reads and writes that wait throw. A closing loop waits for it, within its grace
-   * period.
+   * Sends what was written and then closes. It does not suspend; reads and writes that wait throw.
+   * Sending goes on while the peer makes progress within {@link NetOptions#withCloseTimeout}, and a
+   * closing loop waits for it within its grace period. Bytes that are lost at either limit are
+   * reported to the loop's exception handler.
    *
-   * <p>If input is unread, the socket lingers within the same limit, and discards input until the
-   * peer ends its stream or is silent for a second. So no reset destroys a last reply. A peer that
-   * was slow to read, or owes an answer to new TLS keys, may be silent for the whole limit.
+   * <p>The socket lingers, and discards input, until the peer has taken the output and has ended
+   * its stream or been silent for a second. So no reset destroys a last reply.
+   *
+   * <p>A task that is being cancelled sends no TLS {@code close_notify} by this call, since it may
+   * not have written all. To say that it has, call {@link #shutdownOutput} first.
    */
   @Override
   void close();
 
   /** Closes now. Unsent bytes are dropped, and a TCP peer sees a reset. It does not suspend. */
+  @Override
   void abort();
 
   /**

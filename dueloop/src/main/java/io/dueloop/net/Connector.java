@@ -35,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,7 @@ final class Connector {
   private final EventLoop loop;
   private final SocketAddress target;
   private final NetOptions options;
-  private final Protocol protocol;
+  private final Function<SocketTransport, Protocol> protocol;
   private final Promise<Transport> result;
   private final Deque<SocketAddress> untried = new ArrayDeque<>();
   private final Map<SocketChannel, Attempt> attempts = new LinkedHashMap<>();
@@ -70,12 +71,16 @@ final class Connector {
   private @Nullable SocketTransport transport;
   private boolean failed;
 
-  Connector(EventLoop loop, SocketAddress target, NetOptions options, Protocol protocol) {
+  Connector(
+      EventLoop loop,
+      SocketAddress target,
+      NetOptions options,
+      Function<SocketTransport, Protocol> protocol) {
     LoopAccess.of(loop).checkMaySchedule("connect");
     this.loop = loop;
     this.target = Require.given(target, "address");
     this.options = Require.given(options, "options");
-    this.protocol = Require.given(protocol, "protocol");
+    this.protocol = protocol;
     this.result = new Promise<>(loop);
   }
 

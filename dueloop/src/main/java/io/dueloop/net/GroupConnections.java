@@ -10,7 +10,6 @@ import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
-import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,10 +85,7 @@ final class GroupConnections implements ServerConnections {
   private boolean checkPending;
 
   GroupConnections(
-      EventLoop home,
-      LoopGroup group,
-      NetOptions options,
-      Function<LoopConnections.Accepted, Protocol> protocols) {
+      EventLoop home, LoopGroup group, NetOptions options, LoopConnections.Protocols protocols) {
     this.home = home;
     access = LoopAccess.of(home);
     emptied = new Promise<>(home);
@@ -185,8 +180,8 @@ final class GroupConnections implements ServerConnections {
   }
 
   @Override
-  public boolean isHandler(Task<?> task) {
-    return shares.stream().anyMatch(share -> isHome(share) && share.connections.isHandler(task));
+  public boolean isCallerAHandler() {
+    return shares.stream().anyMatch(share -> isHome(share) && share.connections.isCallerAHandler());
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.EventLoop;
 import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.socket.ConnectionLimit;
+import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
@@ -23,15 +24,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The connections that one server has on one loop. */
 final class LoopConnections implements ServerConnections {
+  /** Makes the protocol of each connection. */
+  interface Protocols {
+    Protocol create(Accepted accepted, SocketTransport transport);
+  }
+
   private final EventLoop loop;
   private final NetOptions options;
   private final ConnectionLimit limit;
-  private final Function<Accepted, Protocol> protocols;
+  private final Protocols protocols;
 
   /** Synchronized, since a group's server looks at it while this loop is stopped. */
   private final Set<Accepted> open = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -46,7 +51,7 @@ final class LoopConnections implements ServerConnections {
   private boolean cancelled;
 
   /** All the connections of a server. */
-  LoopConnections(EventLoop loop, NetOptions options, Function<Accepted, Protocol> protocols) {
+  LoopConnections(EventLoop loop, NetOptions options, Protocols protocols) {
     this(
         loop,
         options,
@@ -55,11 +60,7 @@ final class LoopConnections implements ServerConnections {
   }
 
   /** A part of them, which shares the limit with the others. Any thread may create it. */
-  LoopConnections(
-      EventLoop loop,
-      NetOptions options,
-      ConnectionLimit limit,
-      Function<Accepted, Protocol> protocols) {
+  LoopConnections(EventLoop loop, NetOptions options, ConnectionLimit limit, Protocols protocols) {
     this.limit = limit;
     this.loop = loop;
     this.options = options;
@@ -114,7 +115,7 @@ final class LoopConnections implements ServerConnections {
       List<Task<?>> running = new ArrayList<>();
       for (Accepted accepted : List.copyOf(open)) {
         if (accepted.taskGone) {
-          accepted.closeTransport();
+          accepted.cancel();
         } else if (!requireNonNull(accepted.task).isDone()) {
           running.add(accepted.task);
         }
@@ -125,8 +126,8 @@ final class LoopConnections implements ServerConnections {
   }
 
   @Override
-  public boolean isHandler(Task<?> task) {
-    return handlers.contains(task);
+  public boolean isCallerAHandler() {
+    return requireNonNull(LoopAccess.of(loop).taskLifecycle()).isCallerWithin(handlers);
   }
 
   /** Any thread may ask. */
@@ -170,7 +171,8 @@ final class LoopConnections implements ServerConnections {
     }
 
     private void open() throws IOException {
-      transport = new SocketTransport(loop, channel, null, options, protocols.apply(this));
+      transport =
+          new SocketTransport(loop, channel, null, options, made -> protocols.create(this, made));
       transport.open(() -> !cancelled, this::transportClosed);
       if (cancelled) {
         cancel(); // The user's code has just closed the server.
@@ -188,18 +190,19 @@ final class LoopConnections implements ServerConnections {
           () -> {
             handlers.remove(spawned);
             taskGone = true;
-            closeTransport();
+            connection.closeUnfinished(); // Unless the handler has returned, which closes it.
             leaveIfOver();
           });
     }
 
     private void handle(StreamConnection connection, ConnectionHandler handler) {
-      try (connection) {
+      try {
         handler.handle(connection);
+        connection.closeComplete();
       } catch (CancelledError | OutOfMemoryError passes) {
         throw passes;
       } catch (Throwable error) {
-        if (connection.caused(error)) {
+        if (connection.stream.caused(error)) {
           noteTrouble(error);
         } else {
           LoopAccess.of(loop)
@@ -216,20 +219,14 @@ final class LoopConnections implements ServerConnections {
     }
 
     private void cancel() {
-      if (taskGone) {
-        closeTransport();
-      } else {
+      if (!taskGone) {
         requireNonNull(task).cancel();
+        return;
       }
-    }
-
-    private void closeTransport() {
       if (transport != null) {
-        transport.close();
-        if (cancelled) {
-          transport.end(null);
-        }
+        transport.close(Ending.UNCONFIRMED);
       }
+      leaveIfOver();
     }
 
     private void transportClosed(@Nullable IOException failure) {
@@ -240,8 +237,11 @@ final class LoopConnections implements ServerConnections {
       leaveIfOver();
     }
 
+    /** A closed server waits for no peer, so its sockets finish closing by themselves. */
     private void leaveIfOver() {
-      if (transport == null && taskGone && open.remove(this)) {
+      if ((transport == null || (cancelled && !transport.hasEnded()))
+          && taskGone
+          && open.remove(this)) {
         releasePlace();
         if (complete) {
           complete();

@@ -72,7 +72,7 @@ final class LoopServer implements Server {
         .onDone(
             () -> {
               access.removeCloseHook(closeHook);
-              stopAccepting(); // A group may have closed under its server.
+              stopNow(); // A group may have closed under its server.
             });
     access.addCloseHook(closeHook);
   }
@@ -97,7 +97,7 @@ final class LoopServer implements Server {
     awaitClosed(
         () -> {
           close();
-          if (!connections.isHandler(Task.current())) {
+          if (!connections.isCallerAHandler()) {
             Awaits.awaitUnchecked(closed());
           }
         });
@@ -130,6 +130,12 @@ final class LoopServer implements Server {
   @Override
   public void stopAccepting() {
     access.check("stopAccepting");
+    if (!acceptor.isFinishing()) {
+      stopNow();
+    }
+  }
+
+  private void stopNow() {
     acceptor.close();
     stopping.complete(null);
     connections.complete();
@@ -139,9 +145,13 @@ final class LoopServer implements Server {
   public void shutdown(Duration grace) {
     Awaits.checkTask(access, "shutdown");
     Handle limit = loop.callLater(ofNanos(Nanos.notNegative(grace, "grace")), this::close);
+    if (!access.isClosing()) {
+      acceptor.finish(connections::complete);
+    }
+    stopping.complete(null);
     stopAccepting();
     closed().onDone(limit::cancel);
-    if (!connections.isHandler(Task.current())) {
+    if (!connections.isCallerAHandler()) {
       serveForever();
     }
   }
@@ -149,7 +159,7 @@ final class LoopServer implements Server {
   @Override
   public void close() {
     access.check("close");
-    stopAccepting();
+    stopNow();
     if (!handlersCancelled) {
       handlersCancelled = true;
       waiters.forEach(Waiter::serverCloses);

@@ -1,5 +1,7 @@
 package io.dueloop.net;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.internal.LoopAccess;
@@ -14,7 +16,6 @@ import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -63,16 +64,20 @@ public final class Net {
   private static Connection establish(SocketAddress peer, NetOptions options, Start start)
       throws IOException {
     Task.current();
-    StreamConnection.StreamProtocol protocol =
-        new StreamConnection.StreamProtocol(connection -> {});
-    Connector connector = new Connector(EventLoop.current(), peer, options, protocol);
+    Connector connector =
+        new Connector(
+            EventLoop.current(),
+            peer,
+            options,
+            transport -> new StreamProtocol(transport, stream -> {}));
     try {
-      Awaits.awaitUnchecked(start.on(connector));
+      Awaitable<Transport> connected = start.on(connector);
+      Awaits.awaitUnchecked(connected);
+      return new StreamConnection(requireNonNull(((SocketTransport) connected.resultNow()).stream));
     } catch (Throwable e) {
       connector.abandon();
       throw e;
     }
-    return protocol.connection();
   }
 
   /**
@@ -162,7 +167,8 @@ public final class Net {
    * serving go on if it runs again. Closing the server closes them, and does not wait for that
    * loop.
    *
-   * @throws java.util.concurrent.RejectedExecutionException if a loop of the group is closed
+   * @throws java.util.concurrent.RejectedExecutionException if all the loops of the group are
+   *     closed
    */
   public static Server listen(
       LoopGroup group, SocketAddress at, NetOptions options, ConnectionHandler handler)
@@ -173,9 +179,10 @@ public final class Net {
         loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }
 
-  private static Function<LoopConnections.Accepted, Protocol> serving(ConnectionHandler handler) {
+  private static LoopConnections.Protocols serving(ConnectionHandler handler) {
     Require.given(handler, "handler");
-    return accepted ->
-        new StreamConnection.StreamProtocol(connection -> accepted.serve(connection, handler));
+    return (accepted, transport) ->
+        new StreamProtocol(
+            transport, stream -> accepted.serve(new StreamConnection(stream), handler));
   }
 }

@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Sockets;
+import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Timeout;
@@ -46,8 +47,10 @@ public final class NetOptions {
 
   /**
    * Sets one of the {@link StandardSocketOptions}, such as {@code SO_KEEPALIVE} or {@code
-   * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on. A positive
-   * {@code SO_LINGER} is ignored, since it would block the loop: see {@link #withCloseTimeout}.
+   * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on, and so is
+   * {@code SO_KEEPALIVE}, which finds a vanished peer after two minutes of silence. The options of
+   * {@code jdk.net.ExtendedSocketOptions} set other times. A positive {@code SO_LINGER} is ignored,
+   * since it would block the loop: see {@link #withCloseTimeout}.
    */
   public <T> NetOptions withSocketOption(SocketOption<T> option, T value) {
     return with(
@@ -99,7 +102,9 @@ public final class NetOptions {
     return with(copy -> copy.handshakeNanos = Nanos.positive(limit, "limit"));
   }
 
-  /** How long closing may take to send what was written. The default is 30 seconds. */
+  /**
+   * How long a closing connection waits for a peer that takes no bytes. The default is 30 seconds.
+   */
   public NetOptions withCloseTimeout(Duration limit) {
     return with(copy -> copy.closeNanos = Nanos.positive(limit, "limit"));
   }
@@ -112,6 +117,22 @@ public final class NetOptions {
   /** The most bytes that {@code readLine} and {@code readUntil} return. The default is 64 KiB. */
   public NetOptions withLineLimit(int bytes) {
     return with(copy -> copy.lineLimit = Require.atLeast(1, bytes, "bytes"));
+  }
+
+  /**
+   * Makes {@code readLine} return a last line that has no line feed, in place of throwing. Such a
+   * line cannot be told from one that a dying peer has torn.
+   */
+  public NetOptions withUnterminatedLastLine() {
+    return with(copy -> copy.unterminatedLastLine = true);
+  }
+
+  /**
+   * The most bytes that {@code readExactly} may be asked for, so that a wrong length from a peer
+   * cannot fill the heap. The default is 64 MiB.
+   */
+  public NetOptions withReadLimit(int bytes) {
+    return with(copy -> copy.readLimit = Require.atLeast(1, bytes, "bytes"));
   }
 
   /** The unsent bytes above which writing pauses. The default is 64 KiB. */
@@ -152,7 +173,8 @@ public final class NetOptions {
   static final class Values implements Cloneable {
     @Nullable Tls tls;
     @Nullable InetSocketAddress localAddress;
-    Map<SocketOption<?>, Object> socketOptions = Map.of(StandardSocketOptions.TCP_NODELAY, true);
+    Map<SocketOption<?>, Object> socketOptions =
+        Map.of(StandardSocketOptions.TCP_NODELAY, true, StandardSocketOptions.SO_KEEPALIVE, true);
     int backlog = 4096;
     int maxConnections = ConnectionLimit.NONE;
     long connectNanos = 30 * Nanos.SECOND;
@@ -161,6 +183,8 @@ public final class NetOptions {
     long idleNanos = Nanos.NEVER;
     long attemptDelayNanos = 250 * Nanos.MILLI;
     int lineLimit = 64 << 10;
+    int readLimit = Source.READ_LIMIT;
+    boolean unterminatedLastLine;
     int highWaterMark = 64 << 10;
     int unsentLimit = 64 << 20;
     Resolver resolver = SYSTEM_RESOLVER;

@@ -36,18 +36,19 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
   void stopAccepting();
 
   /**
-   * Stops accepting, gives the connections this long to end, and then closes. It suspends until the
-   * server has {@link #closed}. Cancelling the caller cuts the grace short.
+   * Stops accepting, gives the connections this long to end, and then closes. Peers that have
+   * connected and are not yet accepted are served too. It suspends until the server has {@link
+   * #closed}. Cancelling the caller cuts the grace short.
    *
-   * <p>One of the server's own handlers cannot wait for that, so there it returns at once, and the
-   * handler has the same grace as the others. A task that a handler waits for does suspend, until
-   * the grace is over and the handler's cancellation reaches it.
+   * <p>One of the server's own handlers cannot wait for that, nor can a task in a handler's group.
+   * So there it returns at once, and the handler has the same grace as the others.
    */
   void shutdown(Duration grace);
 
   /**
-   * Stops accepting, cancels the handlers now and closes their connections, without waiting for any
-   * peer. It does not suspend. The loops of a group follow in their next iteration.
+   * Stops accepting, cancels the handlers now and closes their connections. It does not suspend,
+   * and {@link #closed} waits for no peer: what was written goes on leaving, as after {@link
+   * Connection#close}. The loops of a group follow in their next iteration.
    */
   @Override
   void close();

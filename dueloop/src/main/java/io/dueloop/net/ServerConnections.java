@@ -2,7 +2,6 @@ package io.dueloop.net;
 
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.task.Awaitable;
-import io.dueloop.task.Task;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +19,8 @@ interface ServerConnections {
   /** Cancels the handlers, and closes their connections. */
   void cancel();
 
-  /** Whether this task, which is of the server's loop, runs one of the handlers. */
-  boolean isHandler(Task<?> task);
+  /** Whether the caller, a task of the server's loop, is a handler or in a handler's group. */
+  boolean isCallerAHandler();
 
   /** Done once there will be no more, and the last has ended. */
   Awaitable<@Nullable Void> emptied();

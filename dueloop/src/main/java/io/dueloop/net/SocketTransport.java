@@ -9,12 +9,11 @@ import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Layer;
 import io.dueloop.internal.socket.SocketLayer;
 import io.dueloop.internal.socket.TlsLayer;
-import io.dueloop.internal.stream.FileSink;
-import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
@@ -25,12 +24,12 @@ import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
@@ -56,17 +55,21 @@ import org.jspecify.annotations.Nullable;
  * the protocol's wish, {@link #writingPaused} between the water marks, and {@link #outputShut} for
  * good after a half-close.
  */
-final class SocketTransport implements Transport, Layer.Owner, Source, FileSink {
+final class SocketTransport implements Transport, Layer.Owner {
   final LoopAccess access;
   final EventLoop loop;
   final NetOptions options;
+  final SocketLayer socket;
+  final TimeLimits limits;
   private final Protocol protocol;
+
+  /** The protocol, if it is that of a {@link Connection}, which needs to know more than others. */
+  final @Nullable StreamProtocol stream;
 
   /** That of the call of listen or connect, whichever task later reads or writes. */
   private final Executor context;
 
-  private final SocketLayer socket;
-  private final TimeLimits limits;
+  private final LostOutput lost;
   private final Inbound inbound = new Inbound();
   private final SocketAddress remote;
   private final SocketAddress local;
@@ -76,10 +79,10 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
 
   private final boolean accepted;
   private final Runnable closeHook = this::loopClosed;
+  private final Runnable finishHook = this::finishForLoop;
   private Consumer<@Nullable IOException> onClosed = failure -> {};
   private @Nullable TlsLayer tls;
   private @Nullable Promise<SSLSession> upgrade;
-  private @Nullable StreamListener streamListener;
   private @Nullable Handle drainLimit;
   private @Nullable ByteBuffer held;
   private @Nullable Handle closeLimit;
@@ -87,12 +90,15 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   private @Nullable IOException failure;
 
   /**
-   * What a read or write threw half-way. On a full stack no call may succeed, so a {@code catch}
-   * first sets this and {@link #closing}. If it then cannot end the connection, {@link #close}
-   * does.
+   * What a write threw half-way. On a full stack no call may succeed, so a {@code catch} first sets
+   * this and {@link #closing}. If it then cannot end the connection, {@link #close} does.
    */
   private @Nullable Throwable brokenBy;
 
+  /** Null until this side closes it. */
+  private @Nullable Ending ending;
+
+  private boolean closedByLoop;
   private boolean connected;
   private boolean readingPaused;
   private boolean writingPaused;
@@ -105,19 +111,21 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
       SocketChannel channel,
       @Nullable SocketAddress named,
       NetOptions options,
-      Protocol protocol)
+      Function<SocketTransport, Protocol> protocols)
       throws IOException {
     this.access = LoopAccess.of(loop);
     this.loop = loop;
     this.context = access.propagation().capture();
     this.options = options;
-    this.protocol = Require.given(protocol, "protocol");
     remote = channel.getRemoteAddress();
     local = channel.getLocalAddress();
     accepted = named == null;
     peer = named != null ? named : remote;
     socket = new SocketLayer(loop, this, channel, inbound);
     limits = new TimeLimits(this, socket);
+    protocol = Require.given(protocols.apply(this), "protocol");
+    stream = protocol instanceof StreamProtocol own ? own : null;
+    lost = new LostOutput(this, stream != null && !accepted);
   }
 
   /**
@@ -130,6 +138,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     Tls settings = options.values.tls;
     try {
       access.addCloseHook(closeHook);
+      access.pending().addOutput(finishHook);
       limits.start();
       if (settings != null) {
         beginTls(settings, ByteBuffer.allocate(0), () -> fireConnected(wanted));
@@ -199,8 +208,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   }
 
   /** As {@link #write}, for a caller that heeds the pause and so needs no limit. */
-  @Override
-  public void send(ByteBuffer data) {
+  void send(ByteBuffer data) {
     if (isClosing()) {
       data.position(data.limit());
       return;
@@ -211,7 +219,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
       // Such as a full heap. Some of the bytes may have gone, so no later write may follow them.
       brokenBy = error;
       closing = true;
-      abortAfter("A write", error);
+      abortAfter(error);
       throw error;
     }
     limits.wrote();
@@ -221,57 +229,19 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     }
   }
 
-  @Override
-  public boolean canTransferFrom(FileChannel file) {
-    return tls == null && socket.canTransferFrom(file);
+  boolean hasTls() {
+    return tls != null;
   }
 
-  @Override
-  public long transferFrom(FileChannel file, long position, long most) throws IOException {
-    long taken = socket.transferFrom(file, position, most);
-    limits.wrote();
-    return taken;
-  }
-
-  @Override
-  public void cutShort(IOException cause) {
+  /** Fails now, for a caller who is told that only a part was sent. */
+  void cutShort(IOException cause) {
+    lost.seen();
     end(cause, true);
   }
 
   @Override
   public int unsentBytes() {
     return top().unsentBytes();
-  }
-
-  @Override
-  public void endOutput() {
-    shutdownOutput();
-  }
-
-  @Override
-  public long backlog() {
-    return unsentBytes();
-  }
-
-  @Override
-  public LoopAccess access() {
-    return access;
-  }
-
-  @Override
-  public int lineLimit() {
-    return options.values.lineLimit;
-  }
-
-  @Override
-  public IOException lineTooLong() {
-    return new LineTooLongException(
-        lineLimit(), "Close the connection, or raise it with NetOptions.withLineLimit.");
-  }
-
-  @Override
-  public IOException newException(String message) {
-    return new SocketException(message);
   }
 
   @Override
@@ -284,40 +254,9 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     setReadingPaused(false);
   }
 
-  @Override
-  public void beforeWait() {
-    try {
-      requireNonNull(streamListener).beforeWait();
-    } catch (Throwable error) {
-      // The push has left the ready queue, and its bytes may be lost.
-      brokenBy = error;
-      closing = true;
-      abortAfter("A write", error);
-      throw error;
-    }
-  }
-
-  @Override
-  public boolean wakeReader() {
-    return streamListener != null && streamListener.wakeReader();
-  }
-
-  @Override
-  public void readNow() {
-    try {
-      socket.readNow();
-    } catch (Throwable error) {
-      // Such as a stack overflow. Some bytes may be lost, so no later ones may be read.
-      brokenBy = error;
-      closing = true;
-      abortAfter("A read", error);
-      throw error;
-    }
-  }
-
-  private void abortAfter(String what, Throwable error) {
+  private void abortAfter(Throwable error) {
     StackRoom.ensure();
-    end(new IOException(what + " failed with " + error, error), true);
+    cutShort(new IOException("A write failed with " + error, error));
   }
 
   private void setReadingPaused(boolean paused) {
@@ -375,37 +314,39 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     return done;
   }
 
-  /** The peer may be in the middle of sending, so closing must linger. */
-  void expectInput() {
-    socket.expectInput();
-  }
-
-  void setStreamListener(StreamListener listener) {
-    streamListener = listener;
-  }
-
   @Override
   public void close() {
     access.check("close");
+    close(Ending.COMPLETE);
+  }
+
+  void close(Ending how) {
+    if (ending != null) {
+      return;
+    }
     if (brokenBy != null) {
-      abortAfter("A read or write", brokenBy);
+      abortAfter(brokenBy);
     }
-    if (streamListener != null) {
-      streamListener.beforeClose();
+    if (stream != null) {
+      stream.beforeClose();
     }
-    if (closing) {
-      return;
-    }
-    if (!connected || failure != null) {
+    ending = how;
+    if (ended) {
+      lost.reportIfUnseen();
+    } else if (!connected || failure != null) {
       end(null);
-      return;
+    } else {
+      startClosing(how);
     }
+  }
+
+  private void startClosing(Ending how) {
     closing = true;
-    top().close();
+    top().close(how);
     if (loop.isClosed()) {
       loopClosed();
     } else if (!ended) {
-      closeLimit = limits.limitClosing();
+      closeLimit = limits.limitClosing(how, this::closeLimitReached);
       access.pending().addCloseBlocker(1);
     }
   }
@@ -413,16 +354,63 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   @Override
   public void abort() {
     access.check("abort");
+    lost.seen();
     end(null, true);
   }
 
+  /** The peer may still be there, so a reset tells it that the stream is not whole. */
+  private void closeLimitReached() {
+    if (ending == Ending.CUT_SHORT && !outputShut) {
+      abort();
+    } else {
+      IOException cause = lost.giveUp(limits::closeTimedOut);
+      end(cause, cause != null);
+    }
+  }
+
+  /** The closing loop's tasks have ended. What the peer may not have yet gets time to leave. */
+  private void finishForLoop() {
+    if (stream != null) {
+      stream.output.push();
+    }
+    if (connected && !isClosing() && (unsentBytes() > 0 || socket.hasSentMuch())) {
+      closedByLoop = true;
+      close(Ending.UNCONFIRMED);
+    }
+  }
+
+  /** With no reset, so that the kernel delivers what it holds even after the process has ended. */
   private void loopClosed() {
-    end(new SocketException("The connection's loop was closed."));
+    if (ending == Ending.CUT_SHORT && !outputShut) {
+      abort();
+    }
+    if (connected && !ended) {
+      if (stream != null) {
+        stream.output.push();
+      }
+      closing = true;
+      socket.flushAtLast();
+    }
+    if (!ended) {
+      closedByLoop |= ending == null;
+      end(connected ? lost.giveUp(SocketTransport::graceEnded) : null, false);
+    }
+  }
+
+  private static IOException graceEnded(String loss) {
+    return new SocketException(
+        loss
+            + " The connection's loop was closed first. Wait for the connection's closed(), or give"
+            + " the loop a longer shutdownGrace.");
   }
 
   @Override
   public void end(@Nullable IOException cause) {
-    end(cause, false);
+    boolean dropsOutput = connected && !ended && unsentBytes() > 0;
+    if (dropsOutput && cause != null) {
+      lost.dropped(cause);
+    }
+    end(cause, dropsOutput); // A stream that is cut short must not look complete.
   }
 
   private void end(@Nullable IOException cause, boolean reset) {
@@ -435,7 +423,10 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     if (failure == null || cause instanceof SSLException) {
       failure = cause; // The peer's alert says more than the write that failed because of it.
     }
-    socket.release(reset || (connected && unsentBytes() > 0));
+    if (failure == null && closedByLoop) {
+      failure = new SocketException("The connection's loop was closed.");
+    }
+    socket.release(reset);
     if (tls != null) {
       tls.release();
     }
@@ -443,7 +434,11 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     Handles.cancelAll(closeLimit, drainLimit);
     access.pending().addCloseBlocker(closeLimit == null ? 0 : -1);
     access.removeCloseHook(closeHook);
+    access.pending().removeOutput(finishHook);
     access.enqueue(job(this::fireClosed));
+    if (ending != null) {
+      lost.reportIfUnseen();
+    }
   }
 
   private void fireClosed() {
@@ -467,21 +462,18 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     return ended;
   }
 
-  @Override
-  public @Nullable IOException failure() {
+  @Nullable IOException failure() {
     return failure;
   }
 
-  @Override
-  public IOException failureOrClosed() {
+  /** For a caller who shows it to the user. */
+  IOException failureOrClosed() {
+    if (failure != null) {
+      lost.seen();
+    }
     return failure != null
         ? failure
         : new SocketException("The connection to " + remote + " is closed.");
-  }
-
-  @Override
-  public void touch() {
-    limits.touch();
   }
 
   @Override
@@ -508,7 +500,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   }
 
   private void protocolThrew(Throwable error) {
-    StackRoom.ensure(); // This may be within a task's read.
+    StackRoom.ensure(); // This may be within a task's write.
     end(new IOException("The protocol threw " + error, error), true);
     Fatal.rethrowIfFatal(error);
     access.report("Uncaught exception in " + this, error, null);
@@ -520,8 +512,7 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
   }
 
   /** Whether the protocol will get no more input. While it drains, a connection still delivers. */
-  @Override
-  public boolean hasStoppedReading() {
+  boolean hasStoppedReading() {
     return closing;
   }
 
@@ -551,24 +542,6 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
     return Frames.isOurs(protocol.getClass().getName())
         ? connection
         : Origin.nameOf(protocol.getClass()) + " on " + connection;
-  }
-
-  /** What a stream needs to know, beyond what a protocol is told. */
-  interface StreamListener {
-    /** A write has failed, and input goes on. This call may come from within a write. */
-    void onDraining();
-
-    /** Some of the unsent bytes have gone. */
-    void onSent();
-
-    /** This side is about to close. The listener may still fail the connection. */
-    void beforeClose();
-
-    /** See {@link Layer.Owner#wakeReader}. */
-    boolean wakeReader();
-
-    /** See {@link Source#beforeWait}. */
-    void beforeWait();
   }
 
   private final class Inbound implements Layer.Above {
@@ -605,14 +578,15 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
 
     @Override
     public void onOutputFailed(IOException cause) {
+      lost.dropped(cause);
       if (closing || toldOfEnd || loop.isClosed()) {
         end(cause);
       } else if (failure == null) {
         failure = cause;
         drainLimit = loop.callLater(ofNanos(options.values.closeNanos), job(() -> end(cause)));
         access.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
-        if (streamListener != null) {
-          streamListener.onDraining();
+        if (stream != null) {
+          stream.onDraining();
         }
         updateReading();
       }
@@ -634,8 +608,8 @@ final class SocketTransport implements Transport, Layer.Owner, Source, FileSink 
         writingPaused = false;
         callProtocol(Protocol::resumeWriting);
       }
-      if (streamListener != null) {
-        streamListener.onSent();
+      if (stream != null) {
+        stream.output.onSent();
       }
     }
   }

@@ -1,11 +1,10 @@
 package io.dueloop.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.World;
-import io.dueloop.internal.socket.SharedBuffers;
-import io.dueloop.internal.socket.SpareArrays;
+import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.stream.StreamInput;
@@ -15,137 +14,76 @@ import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
-import io.dueloop.task.Promise;
-import io.dueloop.task.TaskGroupException;
+import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
-import java.util.function.Consumer;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Connection}: its two halves, and the protocol that feeds them. */
+/** A {@link Connection}: the calls of tasks, on the two halves that a protocol feeds. */
 final class StreamConnection implements Connection {
+  final StreamProtocol stream;
   private final SocketTransport transport;
   private final StreamInput input;
   private final StreamOutput output;
-  private final Promise<@Nullable Void> closed;
-  private final Promise<@Nullable Void> inputEnded;
 
-  /** What reads threw, and writes because the connection had ended, for as long as it is kept. */
-  private @Nullable Set<Throwable> thrown;
+  /**
+   * Whether a write has come since the last read began, so that a reply may be half-way. A farewell
+   * from a task that is being cancelled does not count.
+   */
+  private boolean replying;
 
-  private StreamConnection(SocketTransport transport) {
-    this.transport = transport;
-    SpareArrays spares = SharedBuffers.of(transport.access).spares;
-    input = new StreamInput(transport, spares);
-    output = new StreamOutput(transport, spares);
-    closed = new Promise<>(transport.loop);
-    inputEnded = new Promise<>(transport.loop);
-    transport.setStreamListener(
-        new SocketTransport.StreamListener() {
-          @Override
-          public void onDraining() {
-            input.drain();
-            output.onClosing();
-          }
-
-          @Override
-          public void onSent() {
-            output.onSent();
-          }
-
-          @Override
-          public void beforeClose() {
-            output.abandonFile();
-          }
-
-          @Override
-          public boolean wakeReader() {
-            return input.wakeToRead();
-          }
-
-          @Override
-          public void beforeWait() {
-            output.pushEarly();
-          }
-        });
+  StreamConnection(StreamProtocol stream) {
+    this.stream = stream;
+    transport = stream.transport;
+    input = stream.input;
+    output = stream.output;
   }
 
-  /** Whether an exception came from this connection, and so from its peer. */
-  boolean caused(Throwable error) {
-    return (thrown != null && thrown.contains(error))
-        || error == transport.failure()
-        || (error instanceof TaskGroupException group
-            && group.failures().stream().allMatch(this::caused));
+  private StreamInput inputFor(String method) {
+    input.checkCaller(method);
+    replying = false;
+    return input;
   }
 
-  private IOException noted(IOException error) {
-    if (thrown == null) {
-      thrown = Collections.newSetFromMap(new WeakHashMap<>());
-    }
-    thrown.add(error);
-    return error;
+  private StreamOutput outputFor(String method) {
+    Task<?> writer = Task.current();
+    transport.access.check(method);
+    replying = replying || writer.cancelling() == 0;
+    return output;
   }
 
   @Override
   public int read(ByteBuffer into) throws IOException {
-    input.checkCaller("read");
-    try {
-      return input.read(into);
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    return inputFor("read").read(into);
   }
 
   @Override
   public byte[] readExactly(int count) throws IOException {
-    input.checkCaller("readExactly");
-    try {
-      return input.readExactly(count);
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    return inputFor("readExactly").readExactly(count);
   }
 
   @Override
   public @Nullable String readLine() throws IOException {
-    input.checkCaller("readLine");
-    try {
-      return input.readLine();
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    return inputFor("readLine").readLine();
   }
 
   @Override
   public byte @Nullable [] readUntil(byte[] delimiter) throws IOException {
-    input.checkCaller("readUntil");
-
-    try {
-      return input.readUntil(delimiter);
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    return inputFor("readUntil").readUntil(delimiter);
   }
 
   @Override
   public void write(ByteBuffer data) throws IOException {
-    Awaits.checkTask(transport.access, "write");
+    StreamOutput checked = outputFor("write");
     Require.given(data, "data");
     World world = transport.access.world();
     if (world != null) {
       world.willWrite(data);
     }
-    try {
-      output.write(data);
-    } catch (IOException e) {
-      throw transport.isClosing() ? noted(e) : e;
-    }
+    checked.write(data);
   }
 
   @Override
@@ -159,43 +97,25 @@ final class StreamConnection implements Connection {
   }
 
   void sendRegion(FileChannel file, long position, long count) throws IOException {
-    Awaits.checkTask(transport.access, "sendFile");
-    FileRegion region = new FileRegion(transport, file, position, count);
-    try {
-      output.sendFile(region);
-    } catch (IOException e) {
-      throw transport.isClosing() && !region.hasFileFailed() ? noted(e) : e;
-    }
+    outputFor("sendFile").sendFile(new FileRegion(stream, file, position, count));
   }
 
   @Override
   public void flush() throws IOException {
     Awaits.checkTask(transport.access, "flush");
-    try {
-      output.flush();
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    output.flush();
   }
 
   @Override
   public void shutdownOutput() throws IOException {
     Awaits.checkTask(transport.access, "shutdownOutput");
-    try {
-      output.shutdown();
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    output.shutdown();
   }
 
   @Override
   public void startTls(Tls tls) throws IOException {
     input.checkCaller("startTls");
-    try {
-      output.awaitTurn();
-    } catch (IOException e) {
-      throw noted(e);
-    }
+    output.awaitTurn();
     output.push();
     Awaitable<SSLSession> handshake = transport.startTls(tls, input.unread());
     if (!transport.isClosing()) {
@@ -207,7 +127,7 @@ final class StreamConnection implements Connection {
       abort();
       throw cancelled;
     } catch (IOException e) {
-      throw noted(Rethrown.copyOf(e));
+      throw stream.blame(Rethrown.copyOf(e));
     } catch (Exception e) {
       throw Sneaky.<RuntimeException>rethrow(e);
     }
@@ -216,14 +136,25 @@ final class StreamConnection implements Connection {
   @Override
   public void close() {
     transport.access.check("close");
-    output.push();
-    if (input.hasUnread()) {
-      transport.expectInput();
-    }
-    transport.close();
+    TaskLifecycle tasks = transport.access.taskLifecycle();
+    close(tasks != null && tasks.isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE);
+  }
+
+  /** For a server whose handler has returned. */
+  void closeComplete() {
+    close(Ending.COMPLETE);
+  }
+
+  /** For a server whose handler has thrown or was cancelled. */
+  void closeUnfinished() {
+    close(replying ? Ending.CUT_SHORT : Ending.UNCONFIRMED);
+  }
+
+  private void close(Ending ending) {
+    transport.close(ending);
     input.close();
     output.onClosing();
-    inputEnded.complete(null);
+    stream.inputEnded.complete(null);
   }
 
   @Override
@@ -234,23 +165,23 @@ final class StreamConnection implements Connection {
 
   @Override
   public Awaitable<@Nullable Void> closed() {
-    return closed.shield();
+    return stream.closed.shield();
   }
 
   @Override
   public Awaitable<@Nullable Void> inputEnded() {
-    return inputEnded.shield();
+    return stream.inputEnded.shield();
   }
 
   @Override
   public boolean isInputEnded() {
     transport.access.check("isInputEnded");
-    return inputEnded.isDone() || transport.hasStoppedReading();
+    return stream.inputEnded.isDone() || transport.hasStoppedReading();
   }
 
   @Override
   public @Nullable IOException failure() {
-    return transport.failure();
+    return transport.failure() == null ? null : transport.failureOrClosed();
   }
 
   @Override
@@ -276,54 +207,5 @@ final class StreamConnection implements Connection {
   @Override
   public String toString() {
     return transport.toString();
-  }
-
-  /** Makes the connection once the transport is open, and passes its events on to it. */
-  static final class StreamProtocol implements Protocol {
-    private final Consumer<StreamConnection> whenConnected;
-    private @Nullable StreamConnection connection;
-
-    StreamProtocol(Consumer<StreamConnection> whenConnected) {
-      this.whenConnected = whenConnected;
-    }
-
-    StreamConnection connection() {
-      return requireNonNull(connection);
-    }
-
-    @Override
-    public void connected(Transport transport) {
-      connection = new StreamConnection((SocketTransport) transport);
-      whenConnected.accept(connection);
-    }
-
-    @Override
-    public void received(Transport transport, ByteBuffer data) {
-      connection().input.received(data);
-    }
-
-    @Override
-    public void endOfStream(Transport transport) {
-      connection().input.endOfStream();
-      connection().inputEnded.complete(null);
-    }
-
-    @Override
-    public void pauseWriting(Transport transport) {
-      connection().output.setPaused(true);
-    }
-
-    @Override
-    public void resumeWriting(Transport transport) {
-      connection().output.setPaused(false);
-    }
-
-    @Override
-    public void closed(Transport transport, @Nullable IOException failure) {
-      connection().input.wake();
-      connection().output.onClosing();
-      connection().inputEnded.complete(null);
-      connection().closed.complete(null);
-    }
   }
 }

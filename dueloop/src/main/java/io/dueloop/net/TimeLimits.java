@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TimerHandle;
+import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.SocketLayer;
 import io.dueloop.internal.util.Nanos;
@@ -18,22 +19,30 @@ import org.jspecify.annotations.Nullable;
  * that holds things up, so none of them ends a connection whose bytes only waited for the loop.
  */
 final class TimeLimits {
-  /** How often in each idle period a full socket is tried, to see whether the peer is reading. */
+  /**
+   * How often in each period of a limit a full socket is tried, to see whether the peer is reading.
+   */
   private static final int PROBES = 4;
 
   /** A timer that is later than this was held up by the loop. */
   private static final long HELD_UP_NANOS = 50 * Nanos.MILLI;
+
+  /**
+   * Bytes cannot be seen leaving the kernel. While it holds some, input shows that the peer is
+   * alive and extends the limit on closing, up to this multiple.
+   */
+  private static final int MOST_CLOSE_PERIODS = 10;
+
+  /** The limit on closing for a stream that was cut short, whose last bytes are worth little. */
+  private static final long CUT_SHORT_NANOS = Nanos.SECOND;
 
   private final SocketTransport transport;
   private final SocketLayer socket;
   private final EventLoop loop;
   private final NetOptions.Values options;
   private @Nullable TimerHandle idle;
-  private long lastActive;
+  private long started;
   private boolean probing;
-
-  /** How many limits need {@link #lastActive}. With none, no read or write looks at the clock. */
-  private int watchers;
 
   TimeLimits(SocketTransport transport, SocketLayer socket) {
     this.transport = transport;
@@ -44,8 +53,7 @@ final class TimeLimits {
 
   void start() {
     if (options.idleNanos != Nanos.NEVER) {
-      watchers++;
-      touch();
+      started = loop.time();
       idle = loop.callLater(ofNanos(options.idleNanos), transport.job(this::checkIdle));
     }
   }
@@ -55,13 +63,6 @@ final class TimeLimits {
     idle = null;
   }
 
-  /** Bytes have moved. */
-  void touch() {
-    if (watchers > 0) {
-      lastActive = loop.time();
-    }
-  }
-
   void wrote() {
     if (idle != null && !probing && transport.unsentBytes() > 0 && !loop.isClosed()) {
       scheduleIdleCheck();
@@ -69,7 +70,7 @@ final class TimeLimits {
   }
 
   private long idleDeadline() {
-    return Nanos.plus(lastActive, options.idleNanos);
+    return Nanos.plus(Math.max(started, socket.lastActive()), options.idleNanos);
   }
 
   private void scheduleIdleCheck() {
@@ -83,7 +84,7 @@ final class TimeLimits {
     if (probing || idleDeadline() <= loop.time()) {
       socket.probe();
     }
-    if (idle == null || (transport.isClosing() && transport.unsentBytes() == 0)) {
+    if (idle == null || transport.hasStoppedReading() || transport.failure() != null) {
       return; // It has ended, or will within the limit on closing.
     }
     if (idleDeadline() > loop.time()) {
@@ -94,20 +95,30 @@ final class TimeLimits {
   }
 
   Handle limitHandshake() {
-    long nanos = options.handshakeNanos;
-    return new Limit(
-        nanos, () -> transport.end(timedOut("The TLS handshake", nanos, "withHandshakeTimeout")));
+    return new HandshakeLimit();
   }
 
-  Handle limitClosing() {
-    long nanos = options.closeNanos;
-    return new Limit(
-        nanos,
-        () ->
-            transport.end(
-                transport.unsentBytes() == 0
-                    ? null
-                    : timedOut("Sending the last bytes", nanos, "withCloseTimeout")));
+  Handle limitClosing(Ending ending, Runnable expired) {
+    return new CloseLimit(
+        ending == Ending.CUT_SHORT ? Math.min(options.closeNanos, CUT_SHORT_NANOS) : closeNanos(),
+        expired);
+  }
+
+  /** A peer that may not idle may not do so while it is sent the last bytes, either. */
+  private long closeNanos() {
+    return transport.unsentBytes() > 0
+        ? Math.min(options.closeNanos, options.idleNanos)
+        : options.closeNanos;
+  }
+
+  IOException closeTimedOut(String loss) {
+    boolean idled = closeNanos() < options.closeNanos;
+    return new SocketTimeoutException(
+        loss
+            + " The peer took none for "
+            + Nanos.text(closeNanos())
+            + ", which is the limit of NetOptions."
+            + (idled ? "withIdleTimeout." : "withCloseTimeout."));
   }
 
   private IOException timedOut(String what, long nanos, String setting) {
@@ -122,46 +133,89 @@ final class TimeLimits {
             + ".");
   }
 
-  /**
-   * A limit on an exchange of several steps. If the loop was held up past the deadline, and bytes
-   * moved as soon as it came back, the limit starts again. It does so only once.
-   */
-  private final class Limit implements Handle {
-    private final long nanos;
-    private final long deadline;
-    private final Runnable expired;
-    private Handle timer;
+  /** A timer that may set itself again when it is due. */
+  private abstract class Limit implements Handle {
+    private @Nullable Handle timer;
     private boolean cancelled;
 
-    Limit(long nanos, Runnable expired) {
-      this.nanos = nanos;
-      this.expired = expired;
-      deadline = Nanos.plus(loop.time(), nanos);
-      timer = loop.callLater(ofNanos(nanos), transport.job(this::due));
-      watchers++;
+    final void checkAt(long time, Runnable check) {
+      if (!cancelled) {
+        timer = loop.callAt(time, transport.job(check));
+      }
+    }
+
+    @Override
+    public final boolean cancel() {
+      cancelled = true;
+      return timer != null && timer.cancel();
+    }
+
+    @Override
+    public final boolean isCancelled() {
+      return cancelled;
+    }
+  }
+
+  /**
+   * If the loop was held up past the deadline, and bytes moved as soon as it came back, this limit
+   * starts again. It does so only once.
+   */
+  private final class HandshakeLimit extends Limit {
+    private final long deadline = Nanos.plus(loop.time(), options.handshakeNanos);
+
+    HandshakeLimit() {
+      checkAt(deadline, this::due);
     }
 
     private void due() {
-      if (lastActive - HELD_UP_NANOS > deadline) {
-        timer = loop.callLater(ofNanos(nanos), transport.job(expired));
+      if (socket.lastActive() > Nanos.plus(deadline, HELD_UP_NANOS)) {
+        checkAt(Nanos.plus(loop.time(), options.handshakeNanos), this::expire);
       } else {
+        expire();
+      }
+    }
+
+    private void expire() {
+      transport.end(timedOut("The TLS handshake", options.handshakeNanos, "withHandshakeTimeout"));
+    }
+  }
+
+  /** Counts the time in which the peer has taken nothing. */
+  private final class CloseLimit extends Limit {
+    private final long began = loop.time();
+    private final long nanos;
+    private final Runnable expired;
+
+    CloseLimit(long nanos, Runnable expired) {
+      this.nanos = nanos;
+      this.expired = expired;
+      checkLater();
+    }
+
+    private long deadline() {
+      long progress = Math.max(began, socket.lastSent());
+      long deadline = Nanos.plus(progress, nanos);
+      if (socket.kernelHoldsOutput() && nanos < Nanos.NEVER / MOST_CLOSE_PERIODS) {
+        long lastPeriod = Nanos.plus(progress, (MOST_CLOSE_PERIODS - 1) * nanos);
+        return Math.max(
+            deadline, Nanos.plus(Math.min(socket.lastUnwantedInput(), lastPeriod), nanos));
+      }
+      return deadline;
+    }
+
+    private void checkLater() {
+      long nextProbe = Nanos.plus(loop.time(), Math.min(nanos / PROBES + 1, Nanos.SECOND));
+      boolean probes = transport.unsentBytes() > 0 && nanos != Nanos.NEVER;
+      checkAt(probes ? Math.min(nextProbe, deadline()) : deadline(), this::check);
+    }
+
+    private void check() {
+      socket.probe();
+      if (deadline() > loop.time()) {
+        checkLater();
+      } else if (!isCancelled()) {
         expired.run();
       }
-    }
-
-    @Override
-    public boolean cancel() {
-      if (cancelled) {
-        return false;
-      }
-      cancelled = true;
-      watchers--;
-      return timer.cancel();
-    }
-
-    @Override
-    public boolean isCancelled() {
-      return cancelled;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.socket.GivenName;
 import io.dueloop.internal.util.Require;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * One side's TLS settings, for {@link NetOptions#withTls} and {@code startTls}. It is immutable, so
  * any thread may use it. Keys and trust come from the {@link SSLContext}.
  *
- * <p>A peer that closes between records without {@code close_notify} gives an ordinary end of
- * stream, as with the JDK's sockets, unless you ask for {@link #withCloseNotifyRequired}.
+ * <p>A stream that ends without TLS's {@code close_notify} may have been cut short, so reads give
+ * the bytes that did arrive, and then throw an {@link javax.net.ssl.SSLException}.
  */
 public final class Tls {
   private final SSLContext context;
@@ -43,10 +44,8 @@ public final class Tls {
   /**
    * A client that sends the host's name (SNI), and checks it against the server's certificate.
    *
-   * <p>The name is the address's {@link InetSocketAddress#getHostString}, and is never looked up.
-   * But calling {@code getHostName()} on an IP address makes it remember what reverse DNS said, and
-   * that name is then checked in place of the IP address. If other code may have done that to your
-   * address, say what to check with {@link #withPeerName}.
+   * <p>The name is the one that the address was made with. For an address with none, the IP address
+   * is checked, whatever reverse DNS says. {@link #withPeerName} gives another.
    */
   public static Tls client(SSLContext context) {
     return new Tls(
@@ -54,12 +53,12 @@ public final class Tls {
         true,
         null,
         parameters -> parameters.setEndpointIdentificationAlgorithm("HTTPS"),
-        false);
+        true);
   }
 
   /** A server. The context's key manager picks the certificate. */
   public static Tls server(SSLContext context) {
-    return new Tls(context, false, null, parameters -> {}, false);
+    return new Tls(context, false, null, parameters -> {}, true);
   }
 
   /** The name that a client sends and checks, in place of the host that it connected to. */
@@ -79,11 +78,15 @@ public final class Tls {
   }
 
   /**
-   * Makes it an {@link javax.net.ssl.SSLException} if the peer's stream ends without TLS's {@code
-   * close_notify}, after the bytes that did arrive. Use it when only the end of the stream marks
-   * the end of the data, since anybody on the path can cut a TCP stream short. It is not the
-   * default because many peers close without one.
+   * Takes it for an ordinary end of the stream if the peer closes between two records without
+   * sending {@code close_notify}, as the JDK's sockets do. Anybody on the path can then cut the
+   * stream short, so use it only if your protocol marks the end of its data.
    */
+  public Tls withCloseNotifyOptional() {
+    return new Tls(context, client, peerName, changes, false);
+  }
+
+  /** Undoes {@link #withCloseNotifyOptional}. This is the default. */
   public Tls withCloseNotifyRequired() {
     return new Tls(context, client, peerName, changes, true);
   }
@@ -114,7 +117,7 @@ public final class Tls {
   /** {@code peer} is the address as the user gave it, with the name if there was one. */
   SSLEngine newEngine(SocketAddress peer) {
     InetSocketAddress inet = peer instanceof InetSocketAddress address ? address : null;
-    String given = peerName != null ? peerName : inet != null ? inet.getHostString() : null;
+    String given = peerName != null ? peerName : client && inet != null ? GivenName.of(inet) : null;
     String name =
         given != null && given.endsWith(".") ? given.substring(0, given.length() - 1) : given;
     if (client && name == null) {

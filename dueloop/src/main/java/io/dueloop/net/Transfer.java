@@ -1,5 +1,7 @@
 package io.dueloop.net;
 
+import io.dueloop.internal.stream.Sink;
+import io.dueloop.internal.stream.StreamOutput;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.io.IOException;
@@ -22,18 +24,40 @@ final class Transfer {
     ByteBuffer block = ByteBuffer.allocate(FIRST_BLOCK);
     long total = 0;
     int sinceLastYield = 0;
-    for (int count; (count = from.read(block.clear())) >= 0; ) {
-      to.write(block.flip());
-      total += count;
-      if (count == block.capacity() && count < LARGEST_BLOCK) {
-        block = ByteBuffer.allocate(4 * count);
+    try {
+      for (int count; (count = from.read(block.clear())) >= 0; ) {
+        total += count;
+        to.write(block.flip());
+        if (count == block.capacity() && count < LARGEST_BLOCK) {
+          block = ByteBuffer.allocate(4 * count);
+        }
+        sinceLastYield += Math.max(count, FIRST_BLOCK);
+        if (sinceLastYield >= FAIR_SHARE) {
+          sinceLastYield = 0;
+          Async.yieldNow();
+        }
       }
-      sinceLastYield += Math.max(count, FIRST_BLOCK);
-      if (sinceLastYield >= FAIR_SHARE) {
-        sinceLastYield = 0;
-        Async.yieldNow();
+    } catch (Throwable error) {
+      if (total > 0) {
+        cutShort(
+            to, "transferTo had read " + total + " bytes when " + StreamOutput.why(error), error);
       }
+      throw error;
     }
     return total;
+  }
+
+  private static void cutShort(AsyncOutput output, String what, Throwable cause) {
+    if (output instanceof StreamConnection connection) {
+      StreamOutput.cutShort(connection.stream, what, cause);
+    } else if (output instanceof Sink sink) {
+      StreamOutput.cutShort(sink, what, cause);
+    } else {
+      try {
+        output.abort();
+      } catch (RuntimeException e) {
+        cause.addSuppressed(e);
+      }
+    }
   }
 }

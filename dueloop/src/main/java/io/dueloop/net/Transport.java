@@ -42,9 +42,7 @@ public sealed interface Transport extends AutoCloseable permits SocketTransport 
    */
   Awaitable<SSLSession> startTls(Tls tls);
 
-  /**
-   * Stops reading, sends what was written, and closes, within {@link NetOptions#withCloseTimeout}.
-   */
+  /** Stops reading, sends what was written, and closes, as {@link Connection#close} does. */
   @Override
   void close();
 

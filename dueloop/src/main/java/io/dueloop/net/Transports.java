@@ -24,7 +24,8 @@ public final class Transports {
    */
   public static Awaitable<Transport> connect(
       EventLoop loop, SocketAddress address, NetOptions options, Protocol protocol) {
-    return new Connector(loop, address, options, protocol).start();
+    Require.given(protocol, "protocol");
+    return new Connector(loop, address, options, transport -> protocol).start();
   }
 
   /** Listens, and asks {@code protocols} for a protocol for each connection. */
@@ -34,7 +35,10 @@ public final class Transports {
     Require.given(protocols, "protocols");
     LoopAccess.of(loop).checkMaySchedule("listen");
     return new LoopServer(
-        loop, at, options, new LoopConnections(loop, options, accepted -> protocols.get()));
+        loop,
+        at,
+        options,
+        new LoopConnections(loop, options, (accepted, transport) -> protocols.get()));
   }
 
   /**
@@ -42,7 +46,8 @@ public final class Transports {
    * {@code protocols} on its own thread, so that must be thread-safe. The server closes when its
    * loop or the group does.
    *
-   * @throws java.util.concurrent.RejectedExecutionException if a loop of the group is closed
+   * @throws java.util.concurrent.RejectedExecutionException if all the loops of the group are
+   *     closed
    */
   public static Server listen(
       EventLoop loop,
@@ -54,6 +59,9 @@ public final class Transports {
     Require.given(protocols, "protocols");
     LoopAccess.of(loop).checkMaySchedule("listen");
     return new LoopServer(
-        loop, at, options, new GroupConnections(loop, group, options, accepted -> protocols.get()));
+        loop,
+        at,
+        options,
+        new GroupConnections(loop, group, options, (accepted, transport) -> protocols.get()));
   }
 }

@@ -41,6 +41,7 @@ final class ChildInput implements AsyncOutput, Sink {
   private final String child;
   private final AtomicInteger childsWaiters;
   private final Runnable onSettled;
+  private final Runnable endChild;
   private final StreamOutput output;
   private final ByteQueue unsent = new ByteQueue();
   private @Nullable IOException failure;
@@ -62,6 +63,9 @@ final class ChildInput implements AsyncOutput, Sink {
   /** Whether the user knows, or does not care, that what is unsent may never arrive. */
   private boolean lossIsAccepted;
 
+  /** A pipe cannot be reset, so it then stays open until the child has been ended. */
+  private boolean cutShort;
+
   private boolean childHasExited;
   private boolean abandoned;
   private boolean countsThePipe;
@@ -76,7 +80,9 @@ final class ChildInput implements AsyncOutput, Sink {
       boolean redirected,
       String child,
       AtomicInteger childsWaiters,
-      Runnable onSettled) {
+      Runnable onSettled,
+      Runnable endChild) {
+    this.endChild = endChild;
     this.childsWaiters = childsWaiters;
     this.onSettled = onSettled;
     this.access = access;
@@ -179,7 +185,7 @@ final class ChildInput implements AsyncOutput, Sink {
     abandoned = true;
     pipeReleased = true;
     output.push();
-    boolean cut = !unsent.isEmpty() || (writing > 0 && !blockSent.getNow(false));
+    boolean cut = cutShort || !unsent.isEmpty() || (writing > 0 && !blockSent.getNow(false));
     if (wouldLoseInSilence()) {
       lost += unsent.size();
       inDoubt = writing;
@@ -270,7 +276,7 @@ final class ChildInput implements AsyncOutput, Sink {
               sent.complete(false);
             }
           });
-    } else if (ending || childHasExited) {
+    } else if ((ending && !cutShort) || childHasExited) {
       pipeReleased = true;
       if (closesAtOnce) {
         Launch.close(pipe);
@@ -364,5 +370,26 @@ final class ChildInput implements AsyncOutput, Sink {
   @Override
   public String toString() {
     return "the stdin of " + child;
+  }
+
+  @Override
+  public int highWaterMark() {
+    return HIGH_WATER_MARK;
+  }
+
+  @Override
+  public void cutShort(IOException cause) {
+    failure = cause;
+    cutShort = true;
+    lossIsAccepted = true;
+    unsent.clear();
+    output.onClosing();
+    access.enqueue(endChild);
+  }
+
+  @Override
+  public void abort() {
+    access.check("abort");
+    StreamOutput.cutShort(this, "The stdin of " + child + " was aborted", null);
   }
 }

@@ -392,7 +392,8 @@ public final class Subprocess implements AutoCloseable {
                       !hasInputPipe,
                       Subprocess.this.toString(),
                       child.waiters,
-                      Subprocess.this::release);
+                      Subprocess.this::release,
+                      Subprocess.this::close);
               setRunning(true);
               started.complete(null);
             }

@@ -8,6 +8,7 @@ import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.StackRoom;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -121,7 +122,8 @@ final class LoopTasks implements TaskLifecycle {
     if (cancelledByClose > 0) {
       return;
     }
-    List<TaskState<?>> chosen = live.snapshot().stream().filter(task -> !task.inGroup).toList();
+    List<TaskState<?>> chosen =
+        live.snapshot().stream().filter(task -> task.groupOwner == null).toList();
     chosen.forEach(task -> task.cancelledByClose = true);
     cancelledByClose = chosen.size();
     Cancellation.requestAll(this, chosen);
@@ -146,5 +148,21 @@ final class LoopTasks implements TaskLifecycle {
   public void loopClosed() {
     finished = true;
     unseen.reportAll();
+  }
+
+  @Override
+  public boolean isCallerCancelling() {
+    TaskState<?> caller = running();
+    return caller != null && caller.handle.cancelling() > 0;
+  }
+
+  @Override
+  public boolean isCallerWithin(Set<?> tasks) {
+    for (TaskState<?> task = running(); task != null; task = task.groupOwner) {
+      if (tasks.contains(task.handle)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -121,7 +121,7 @@ public final class TaskGroup {
     }
     Task<T> task = parent.tasks().spawn(name, body);
     TaskState<T> child = task.state;
-    child.inGroup = true;
+    child.groupOwner = parent;
     // The parent may be waiting already, and what an explored future waits for must be explored.
     child.explored = emptied != null;
     children.add(child);
@@ -146,6 +146,7 @@ public final class TaskGroup {
 
   private void notice(TaskState<?> child) {
     children.remove(child);
+    child.groupOwner = null;
     if (children.isEmpty() && emptied != null) {
       emptied.complete(null);
     }

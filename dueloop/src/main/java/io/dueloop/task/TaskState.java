@@ -57,7 +57,9 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   /** Its place among the suspects of {@link AwaitCycles}. */
   int suspectIndex = AwaitCycles.CLEARED;
 
-  boolean inGroup;
+  /** The task that runs its group and so waits for it, until it has ended. */
+  @Nullable TaskState<?> groupOwner;
+
   boolean cancelledByClose;
 
   /** Its neighbours in {@link LiveTasks}. */

@@ -7,6 +7,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.OnEachKind;
+import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
@@ -15,6 +16,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
 import javax.net.ssl.SSLException;
+import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +144,25 @@ class AdoptTest extends NetFixture {
           assertThat(bound.isOpen()).isFalse();
         });
     assertThat(at.getPath()).exists();
+  }
+
+  @Test
+  void keepAliveFindsADeadPeerWithinTwoMinutesUnlessItIsSetOtherwise() throws Exception {
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      run(
+          () -> {
+            for (NetOptions options :
+                List.of(PLAIN, PLAIN.withSocketOption(ExtendedSocketOptions.TCP_KEEPIDLE, 5))) {
+              SocketChannel channel = SocketChannel.open(listener.getLocalSocketAddress());
+              Net.adopt(channel, options);
+              assertThat(channel.getOption(StandardSocketOptions.SO_KEEPALIVE)).isTrue();
+              int probing =
+                  channel.getOption(ExtendedSocketOptions.TCP_KEEPINTERVAL)
+                      * channel.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT);
+              log.add(channel.getOption(ExtendedSocketOptions.TCP_KEEPIDLE) + " + " + probing);
+            }
+          });
+    }
+    assertThat(log).containsExactly("60 + 60", "5 + 60");
   }
 }

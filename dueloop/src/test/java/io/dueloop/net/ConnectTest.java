@@ -61,7 +61,7 @@ class ConnectTest extends NetFixture {
               Net.listen(
                   at,
                   Security.TLS_13.server(),
-                  connection -> connection.write(connection.remoteAddress().toString()));
+                  connection -> connection.write(connection.remoteAddress() + "\n"));
           Connection connection = Net.connectTls("::1", server.port(), Certificates.client());
           assertThat(connection.readLine()).isEqualTo(connection.localAddress().toString());
           assertThat(connection.remoteAddress()).isEqualTo(server.address());

@@ -20,18 +20,18 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
-/** A read sends and receives on the task's own stack, which may be nearly full. */
+/** A read runs on the task's own stack, which may be nearly full. */
 class DeepStackTest {
   @Test
-  void aStackOverflowInAReadLosesNoByteOrElseFailsTheConnection() throws Exception {
+  void aStackOverflowInAReadLosesNoByte() throws Exception {
     // With no reserved pages, the JVM delays no overflow: see the limits in docs/guarantees.md.
     List<String> flags = List.of("-Xss256k", "-XX:TieredStopAtLevel=1", "-XX:StackReservedPages=0");
     try (ChildJvm child = new ChildJvm("", flags, Child.class)) {
       List<String> outcomes =
           child.finish(0).lines().filter(line -> line.startsWith("outcomes of")).toList();
       assertThat(outcomes.toString())
-          .contains("failed", "intact", "read")
-          .doesNotContain("lost", "garbled");
+          .contains("intact", "read")
+          .doesNotContain("failed", "lost", "garbled");
     }
   }
 

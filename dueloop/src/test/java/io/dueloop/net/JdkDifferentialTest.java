@@ -97,6 +97,7 @@ class JdkDifferentialTest extends NetFixture {
             });
       }
     }
+    assertThat(takeFailures()).allMatch(failure -> failure.message().contains("were lost"));
     assertThat(delivered[0]).isGreaterThan(SCRIPTS * 1_000L);
   }
 

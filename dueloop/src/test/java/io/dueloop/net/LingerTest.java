@@ -3,17 +3,25 @@ package io.dueloop.net;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import io.dueloop.LoopFailure;
 import io.dueloop.task.Async;
 import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Closing while the peer is still sending. */
+/** Closing while the peer is still sending, or has yet to read. */
 class LingerTest extends NetFixture {
   private static void refuse(Connection connection) throws IOException {
     connection.readLine();
@@ -40,8 +48,8 @@ class LingerTest extends NetFixture {
 
   /** A Unix-domain socket delivers within the write, so the clock cannot jump past a byte. */
   @ParameterizedTest
-  @CsvSource({"'', 0, 0", "unread, 0, 1000", "unread, 3, 3100", "unread, 100, 5000"})
-  void onlyUnreadInputLingersAndOnlyUntilASilentSecondOrTheCloseLimit(
+  @CsvSource({"'', 0, 1000", "unread, 0, 1000", "unread, 3, 3100", "unread, 100, 5000"})
+  void aCloseAfterAWriteLingersUntilASilentSecondOrTheCloseLimit(
       String unread, int laterBytes, int closedAt, @TempDir Path folder) throws Exception {
     clock.waitBeforeJump(ofMillis(1));
     inTask(
@@ -66,5 +74,48 @@ class LingerTest extends NetFixture {
           server.closed().await();
         });
     assertThat(log).containsExactly("closed with null@" + closedAt);
+  }
+
+  /** The pause is in virtual time, and far longer than the second of silence. */
+  @Test
+  void aByteThatComesLongAfterTheCloseDoesNotDestroyTheReply() throws Exception {
+    byte[] reply = noise(300_000);
+    NetOptions options = PLAIN.withSocketOption(StandardSocketOptions.SO_SNDBUF, 1 << 20);
+    clock.waitBeforeJump(ofMillis(100));
+    inTask(
+        () -> {
+          Server server = Net.listen(ANY_PORT, options, peer -> peer.write(reply));
+          try (Socket slow = new Socket(LOOPBACK, server.port())) {
+            Async.sleep(ofSeconds(20));
+            slow.getOutputStream().write('x');
+            assertSameBytes(Async.toThread(slow.getInputStream()::readAllBytes), reply);
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void whatAClosingLoopCannotSendIsCountedAndTheRestArrives(boolean closes) throws Exception {
+    byte[] data = noise(16 << 20);
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      run(
+          () -> {
+            Connection out =
+                Net.connect(listener.getLocalSocketAddress(), PLAIN.withHighWaterMark(data.length));
+            out.write(data);
+            if (closes) {
+              out.close();
+            }
+          });
+      assertThat(real.close(ofMillis(50))).isFalse();
+      try (Socket peer = listener.accept()) {
+        byte[] arrived = peer.getInputStream().readAllBytes();
+        assertSameBytes(arrived, Arrays.copyOf(data, arrived.length));
+        assertThat(takeFailures())
+            .singleElement()
+            .extracting(LoopFailure::message, STRING)
+            .contains((data.length - arrived.length) + " bytes", ":" + listener.getLocalPort());
+      }
+    }
   }
 }

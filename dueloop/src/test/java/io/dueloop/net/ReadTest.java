@@ -11,6 +11,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
@@ -28,10 +30,11 @@ class ReadTest extends NetFixture {
   }
 
   @Test
-  void aLineEndsInLfOrCrLfOrTheEndOfTheStream() throws Exception {
+  void aLineEndsInLfOrCrLfOrIfAllowedInTheEndOfTheStream() throws Exception {
     run(
         () -> {
-          Connection connection = receiving("a\n\r\nb\rc\r\nlast", PLAIN);
+          Connection connection =
+              receiving("a\n\r\nb\rc\r\nlast", PLAIN.withUnterminatedLastLine());
           for (String line; (line = connection.readLine()) != null; ) {
             log.add(line);
           }
@@ -74,7 +77,7 @@ class ReadTest extends NetFixture {
   void aShortReadSaysWhatItGotAndConsumesNothing() throws Exception {
     run(
         () -> {
-          Connection connection = receiving("a--b-c", PLAIN);
+          Connection connection = receiving("a--b-c", PLAIN.withReadLimit(Integer.MAX_VALUE));
           assertThat(connection.readUntil(bytes("--"))).asString().isEqualTo("a");
           assertThatThrownBy(() -> connection.readExactly(Integer.MAX_VALUE))
               .isInstanceOf(EOFException.class)
@@ -166,5 +169,66 @@ class ReadTest extends NetFixture {
     Connection connection = Async.run(real, () -> receiving("line\n", PLAIN));
     assertThatThrownBy(connection::readLine).hasMessageContaining("only inside a task");
     assertThatThrownBy(() -> connection.write("x")).hasMessageContaining("only inside a task");
+  }
+
+  @Test
+  void aTornLineIsNoLineAndItsBytesStayToBeRead() throws Exception {
+    run(
+        () -> {
+          Connection connection = receiving("pay 5\npay 100", PLAIN);
+          assertThat(connection.readLine()).isEqualTo("pay 5");
+          assertThatThrownBy(connection::readLine)
+              .isInstanceOf(EOFException.class)
+              .hasMessageContainingAll("7 bytes", "withUnterminatedLastLine");
+          assertThat(readAll(connection)).asString().isEqualTo("pay 100");
+          assertThat(connection.readLine()).isNull();
+        });
+  }
+
+  @Test
+  void aLengthAboveTheLimitIsRefusedAtOnce() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(Security.NONE);
+          pair.client().write("POST /");
+          int length = ByteBuffer.wrap(pair.server().readExactly(4)).getInt();
+          assertThatThrownBy(() -> pair.server().readExactly(length))
+              .isInstanceOf(IOException.class)
+              .hasMessageContainingAll("1347375956", "67108864", "withReadLimit");
+          assertThat(pair.server().readExactly(2)).asString().isEqualTo(" /");
+        });
+  }
+
+  @Test
+  void aReadUnderADeadlineThatHasPassedStillGetsItsLineSoon() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(Security.NONE);
+          pair.client().write("stop\n");
+          pair.client().flush();
+          String line = null;
+          for (int tries = 0; line == null && tries < 3; tries++) {
+            line = Async.timeoutOrElse(Duration.ZERO, pair.server()::readLine, () -> null);
+          }
+          assertThat(line).isEqualTo("stop");
+        });
+  }
+
+  @Test
+  void aRaceOfReadsLosesNoLine() throws Exception {
+    run(
+        () -> {
+          List<Pair> pairs = List.of(pair(Security.NONE), pair(Security.NONE));
+          for (Pair pair : pairs) {
+            pair.client().write("1\n2\n");
+            pair.client().flush();
+          }
+          for (int i = 0; i < 4; i++) {
+            log.add(
+                Async.race(
+                    List.of(pairs.get(0).server()::readLine, pairs.get(1).server()::readLine)));
+          }
+          assertThat(log).containsExactlyInAnyOrder("1", "2", "1", "2");
+        });
   }
 }

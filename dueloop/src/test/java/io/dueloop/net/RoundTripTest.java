@@ -42,26 +42,6 @@ class RoundTripTest extends NetFixture {
   }
 
   @Test
-  void gatheredWritesGoOutTogetherAsTheTaskWaitsToRead() throws Exception {
-    withPeer(
-        (connection, peer) -> {
-          Task<?> asker =
-              Async.spawn(
-                  () -> {
-                    connection.write("a");
-                    connection.write("b");
-                    assertThat(peer.getInputStream().available()).isZero();
-                    connection.readLine();
-                  });
-          // This blocks the loop in the same iteration, so no later push could satisfy it.
-          Task<byte[]> next = Async.spawn(() -> peer.getInputStream().readNBytes(2));
-          assertThat(next.await()).asString().isEqualTo("ab");
-          peer.getOutputStream().write('\n');
-          asker.await();
-        });
-  }
-
-  @Test
   void whatIsQueuedAfterAWriteStillRunsAndTheWriteStillGoesOut() throws Exception {
     withPeer(
         (connection, peer) -> {

@@ -169,4 +169,28 @@ class ServerFromWithinTest extends NetFixture {
         });
     assertThat(takeFailures()).extracting(LoopFailure::error).containsExactly(bug, bug);
   }
+
+  @Test
+  void aHandlersGroupMayCancelAChildThatServes() throws Exception {
+    for (Use wait : List.<Use>of(Server::serveForever, server -> server.serveForever(ofHours(1)))) {
+      run(
+          () -> {
+            servers.add(
+                Net.listen(
+                    ANY_PORT,
+                    connection ->
+                        TaskGroup.run(
+                            group -> {
+                              group.spawn(
+                                  () -> TaskGroup.run(inner -> inner.spawn(() -> wait.on(own()))));
+                              yieldTimes(4);
+                              group.cancel();
+                            })));
+            try (Connection client = Net.connect(own().address())) {
+              assertThat(client.readLine()).isNull();
+            }
+            own().closed().await();
+          });
+    }
+  }
 }

@@ -1,5 +1,6 @@
 package io.dueloop.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerTest extends NetFixture {
   private static Connection served(Server server, NetOptions options) throws IOException {
@@ -71,7 +73,12 @@ class ServerTest extends NetFixture {
           serving.cancel();
           assertThatThrownBy(serving::await).isInstanceOf(CancelledError.class);
           assertThat(log).containsExactly("cleaned up");
-          assertThat(readAll(idle)).asString().isEqualTo("bye\n");
+          assertThat(idle.readLine()).isEqualTo("bye");
+          if (security == Security.NONE) {
+            assertThat(idle.readLine()).isNull();
+          } else {
+            assertThatThrownBy(idle::readLine).hasMessageContaining("close_notify");
+          }
         });
   }
 
@@ -334,5 +341,58 @@ class ServerTest extends NetFixture {
         }
       }
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aHandlerThatStopsHalfWaySendsWhatItWroteButNoCleanEnd(Security security) throws Exception {
+    byte[] half = noise(50_000);
+    run(
+        () -> {
+          for (boolean throwing : new boolean[] {true, false}) {
+            Server server =
+                Net.listen(
+                    ANY_PORT,
+                    security.server(),
+                    peer -> {
+                      peer.write(half);
+                      if (throwing) {
+                        throw new AssertionError("the database failed");
+                      }
+                      peer.closed().await();
+                    });
+            Connection client = Net.connect(server.address(), security.client());
+            assertSameBytes(client.readExactly(half.length), half);
+            server.close();
+            assertThatThrownBy(client::readLine).isInstanceOf(IOException.class);
+          }
+        });
+    assertThat(takeFailures()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 100})
+  void aShutdownServesThePeersInTheBacklog(int maxConnections) throws Exception {
+    run(
+        () -> {
+          Server server =
+              Net.listen(
+                  ANY_PORT,
+                  PLAIN.withMaxConnections(maxConnections),
+                  peer -> peer.write(peer.readLine() + "!"));
+          List<Socket> clients = new ArrayList<>();
+          for (int i = 0; i < 5; i++) {
+            clients.add(new Socket(LOOPBACK, server.port()));
+            clients.get(i).getOutputStream().write(bytes(i + "\n"));
+            clients.get(i).shutdownOutput();
+          }
+          server.shutdown(ofHours(1));
+          for (Socket client : clients) {
+            try (client) {
+              log.add(new String(client.getInputStream().readAllBytes(), UTF_8));
+            }
+          }
+        });
+    assertThat(log).containsExactly("0!", "1!", "2!", "3!", "4!");
   }
 }

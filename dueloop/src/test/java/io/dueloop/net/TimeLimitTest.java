@@ -5,19 +5,24 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import io.dueloop.LoopFailure;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.Threads;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
@@ -131,14 +136,16 @@ class TimeLimitTest extends NetFixture {
     }
   }
 
+  /** A Unix-domain socket fills within the write, so the last progress is at a known time. */
   @Test
-  void closingOnAPeerThatNeverReadsEndsAtItsLimit() throws Exception {
-    clock.waitBeforeJump(ofMillis(100));
-    try (ServerSocket deaf = Security.NONE.jdkServer()) {
+  void closingOnAPeerThatNeverReadsEndsAtItsLimitAndReportsTheLoss(@TempDir Path folder)
+      throws Exception {
+    UnixDomainSocketAddress at = UnixDomainSocketAddress.of(folder.resolve("s"));
+    try (ServerSocketChannel deaf =
+        ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(at)) {
       inTask(
           () -> {
-            Connection connection =
-                Net.connect(deaf.getLocalSocketAddress(), small(PLAIN).withHighWaterMark(16 << 20));
+            Connection connection = Net.connect(at, PLAIN.withHighWaterMark(16 << 20));
             connection.write(new byte[8 << 20]);
             connection.close();
             connection.closed().await();
@@ -146,9 +153,37 @@ class TimeLimitTest extends NetFixture {
                 .isInstanceOf(SocketTimeoutException.class)
                 .hasMessageContaining("withCloseTimeout");
           });
+      try (SocketChannel peer = deaf.accept()) {
+        int arrived = Channels.newInputStream(peer).readAllBytes().length;
+        assertThat(takeFailures())
+            .singleElement()
+            .extracting(LoopFailure::message, STRING)
+            .contains(((8 << 20) - arrived) + " bytes", at.toString());
+      }
     }
     assertThat(loop.time()).isEqualTo(LIMIT);
     assertNothingLeft(loop);
+  }
+
+  @Test
+  void theLimitOnClosingCountsOnlyTimeWithoutProgress(@TempDir Path folder) throws Exception {
+    byte[] reply = noise(4 << 20);
+    inTask(
+        () -> {
+          Server server =
+              Net.listen(
+                  UnixDomainSocketAddress.of(folder.resolve("s")),
+                  PLAIN.withHighWaterMark(16 << 20),
+                  peer -> peer.write(reply));
+          try (Connection steady = Net.connect(server.address())) {
+            for (int at = 0; at < reply.length; at += 256 << 10) {
+              Async.sleep(ofSeconds(20));
+              assertSameBytes(
+                  steady.readExactly(256 << 10), Arrays.copyOfRange(reply, at, at + (256 << 10)));
+            }
+            assertThat(readAll(steady)).isEmpty();
+          }
+        });
   }
 
   @ParameterizedTest

@@ -53,7 +53,7 @@ class TlsEndTest extends NetFixture {
   }
 
   @Test
-  void aTls12HalfCloseAfterTheReplyEndsCleanlyOnEitherSide() throws Exception {
+  void theEndThatAnswersATls12HalfCloseIsNeverClean() throws Exception {
     run(
         () -> {
           for (boolean clientFirst : new boolean[] {true, false}) {
@@ -63,8 +63,10 @@ class TlsEndTest extends NetFixture {
             pair.server().write("reply\n");
             pair.client().readLine();
             (clientFirst ? pair.client() : pair.server()).shutdownOutput();
-            assertThat(pair.client().readLine()).isNull();
-            assertThat(pair.server().readLine()).isNull();
+            assertThat((clientFirst ? pair.server() : pair.client()).readLine()).isNull();
+            assertThatThrownBy((clientFirst ? pair.client() : pair.server())::readLine)
+                .isInstanceOf(SSLException.class)
+                .hasMessageContaining("half-close");
           }
         });
   }
@@ -78,18 +80,19 @@ class TlsEndTest extends NetFixture {
           Task<?> writer = Async.spawn(() -> pair.server().write(large));
           pair.client().readExactly(1);
           pair.client().shutdownOutput();
-          assertThat(readAll(pair.client()).length).isEqualTo(large.length - 1);
+          assertThat(pair.client().readExactly(large.length - 1)).hasSize(large.length - 1);
+          assertThatThrownBy(pair.client()::readLine).isInstanceOf(SSLException.class);
           writer.await();
         });
   }
 
   @ParameterizedTest
   @CsvSource({"false,false", "true,false", "true,true"})
-  void aStreamWithNoCloseNotifyFailsOnlyIfOneIsRequired(boolean required, boolean sent)
+  void aStreamWithNoCloseNotifyFailsUnlessThatIsOptional(boolean required, boolean sent)
       throws Exception {
     Tls tls = Tls.client(Certificates.client());
     NetOptions options =
-        PLAIN.withTls((required ? tls.withCloseNotifyRequired() : tls).withPeerName("localhost"));
+        PLAIN.withTls((required ? tls : tls.withCloseNotifyOptional()).withPeerName("localhost"));
     try (ServerSocket listener = Security.NONE.jdkServer()) {
       Future<?> peer =
           Threads.inBackground(
@@ -109,7 +112,7 @@ class TlsEndTest extends NetFixture {
               if (required && !sent) {
                 assertThatThrownBy(connection::readLine)
                     .isInstanceOf(SSLException.class)
-                    .hasMessageContaining("close_notify");
+                    .hasMessageContainingAll("close_notify", "withCloseNotifyOptional");
               } else {
                 assertThat(connection.readLine()).isNull();
               }

@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -90,7 +93,7 @@ class TlsTest extends NetFixture {
     run(
         () -> {
           int port =
-              Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> connection.write("hi"))
+              Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> connection.write("hi\n"))
                   .port();
           assertThat(Net.connectTls("localhost", port, Certificates.client()).readLine())
               .isEqualTo("hi");
@@ -135,7 +138,7 @@ class TlsTest extends NetFixture {
                       connection -> {
                         log.add(
                             requireNonNull(connection.tlsSession()).getPeerPrincipal().getName());
-                        connection.write("welcome");
+                        connection.write("welcome\n");
                       })
                   .port();
           assertThatThrownBy(
@@ -162,7 +165,7 @@ class TlsTest extends NetFixture {
                 Net.listen(
                         ANY_PORT,
                         PLAIN.withTls(Tls.server(context)),
-                        connection -> connection.write("hi"))
+                        connection -> connection.write("hi\n"))
                     .port();
             SSLContext client = Certificates.client();
             assertThat(Net.connectTls("localhost", port, client).readLine()).isEqualTo("hi");
@@ -268,7 +271,7 @@ class TlsTest extends NetFixture {
     run(
         () -> {
           int port =
-              Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> connection.write("hi"))
+              Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> connection.write("hi\n"))
                   .port();
           Task<Connection> patient = Async.spawn(() -> Net.connectTls("localhost", port, context));
           Task<Connection> hasty = Async.spawn(() -> Net.connectTls("localhost", port, context));
@@ -315,5 +318,25 @@ class TlsTest extends NetFixture {
     public X509Certificate[] getAcceptedIssuers() {
       return new X509Certificate[0];
     }
+  }
+
+  /** What the hosts file says of 127.0.0.1, usually "localhost", stands for reverse DNS. */
+  @Test
+  void onlyANameThatTheCallerGaveIsChecked() throws Exception {
+    byte[] loopback = {127, 0, 0, 1};
+    run(
+        () -> {
+          int port = Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> {}).port();
+          for (String given : new String[] {"localhost", "cache.test", null}) {
+            InetSocketAddress address =
+                new InetSocketAddress(InetAddress.getByAddress(given, loopback), port);
+            log.add(Async.toThread(address::getHostName));
+            try (Connection connection = Net.connect(address, PLAIN.withTls(client()))) {
+              assertThat(connection.tlsSession().getPeerHost())
+                  .isEqualTo(given != null ? given : "127.0.0.1");
+            }
+          }
+        });
+    assumeThat(log.get(2)).as("the reverse name of loopback").isNotEqualTo("127.0.0.1");
   }
 }

@@ -1,9 +1,11 @@
 package io.dueloop.net;
 
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.task.Async;
+import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import java.io.ByteArrayOutputStream;
@@ -12,6 +14,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,21 +83,76 @@ class WriteTest extends NetFixture {
   }
 
   @Test
-  void aCancelledWriteIsQueuedWholeOrNotAtAll() throws Exception {
+  void aWriteThatIsCancelledWhileItWaitsItsTurnSendsNothing() throws Exception {
     run(
         () -> {
           Pair pair = pair(small(PLAIN), small(PLAIN));
           byte[] large = noise(2 << 20);
-          Task<?> begun = Async.spawn(() -> pair.client().write(large));
+          Async.spawn(() -> pair.client().write(large));
           Task<?> waiting = Async.spawn(() -> pair.client().write("never"));
           Task<?> last = Async.spawn(() -> pair.client().write("last"));
           Async.yieldNow();
-          assertThat(begun.cancel()).isTrue();
           assertThat(waiting.cancel()).isTrue();
           assertSameBytes(pair.server().readExactly(large.length), large);
           last.await();
           pair.client().close();
           assertThat(readAll(pair.server())).asString().isEqualTo("last");
+        });
+  }
+
+  @Test
+  void writesWithinTheHighWaterMarkThatTimeOutSendNothing() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(small(PLAIN), small(PLAIN));
+          int returned = 0;
+          for (int timedOut = 0; timedOut < 3; ) {
+            try {
+              Async.timeout(ofMillis(5), () -> pair.client().write(new byte[64 << 10]));
+              returned++;
+            } catch (TimeoutException e) {
+              timedOut++;
+            }
+          }
+          pair.client().close();
+          assertThat(readAll(pair.server()).length).isEqualTo(returned << 16);
+        });
+  }
+
+  @Test
+  void aLargeWriteOrATransferThatIsCancelledHalfWayFailsTheOutput() throws Exception {
+    run(
+        () -> {
+          for (boolean transfers : new boolean[] {false, true}) {
+            Pair pair = pair(small(PLAIN), small(PLAIN));
+            Pair source = pair(Security.NONE);
+            source.client().write("a part");
+            Task<?> begun =
+                transfers
+                    ? Async.spawn(() -> source.server().transferTo(pair.client()))
+                    : Async.spawn(() -> pair.client().write(new byte[2 << 20]));
+            pair.server().readExactly(1);
+            begun.cancel();
+            assertThatThrownBy(begun::await).isInstanceOf(CancelledError.class);
+            assertThatThrownBy(() -> pair.client().write("more"))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("was cancelled");
+            assertThatThrownBy(() -> readAll(pair.server())).hasMessageContaining("reset");
+          }
+        });
+  }
+
+  @Test
+  void aTransferThatIsCancelledBeforeItsFirstByteHarmsNeitherSide() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(Security.NONE);
+          assertThatThrownBy(
+                  () -> Async.timeout(ofMillis(1), () -> pair.server().transferTo(pair.server())))
+              .isInstanceOf(TimeoutException.class);
+          Async.spawn(() -> pair.server().transferTo(pair.server()));
+          pair.client().write("echo\n");
+          assertThat(pair.client().readLine()).isEqualTo("echo");
         });
   }
 

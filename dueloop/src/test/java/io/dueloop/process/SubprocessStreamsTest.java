@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -256,5 +257,30 @@ class SubprocessStreamsTest extends SubprocessFixture {
         });
     assertThat(Files.exists(directory.resolve("whole"))).isFalse();
     assertOneLossWasReported();
+  }
+
+  @Test
+  void aLargeWriteThatIsCancelledEndsTheChildBeforeItsInputEnds(@TempDir Path folder)
+      throws Exception {
+    Path committed = folder.resolve("committed");
+    Async.run(
+        realLoop(),
+        () -> {
+          ProcessBuilder command =
+              new ProcessBuilder(
+                  "sh", "-c", "sleep 1; cat >/dev/null; touch \"$0\"", committed.toString());
+          try (Subprocess child = Subprocess.start(command)) {
+            assertThatThrownBy(
+                    () ->
+                        Async.timeout(
+                            Duration.ofMillis(1), () -> child.stdin().write(new byte[8 << 20])))
+                .isInstanceOf(TimeoutException.class);
+            assertThatThrownBy(() -> child.stdin().write("more"))
+                .hasMessageContaining("was cancelled");
+            child.stdin().close();
+            assertThat(child.waitFor()).isNotZero();
+          }
+        });
+    assertThat(committed).doesNotExist();
   }
 }

@@ -110,11 +110,6 @@ public final class ReadyQueue {
     return (Runnable) seen[head & (seen.length - 1)];
   }
 
-  /** Takes back the entry that was added last. */
-  public void removeLast() {
-    ring[--tail & (ring.length - 1)] = null;
-  }
-
   public void removeFirst() {
     ring[head++ & (ring.length - 1)] = null;
   }

@@ -8,6 +8,8 @@ import java.net.SocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,9 @@ public final class Acceptor {
    */
   private static final int FAILURES_BEFORE_A_PAUSE = 32;
 
+  /** More than any backlog holds. It ends a last round of accepting that a flood keeps going. */
+  private static final int MOST_LEFT_OVER = 1 << 16;
+
   /** The system call, for which a test can stand in. */
   interface Accept {
     @Nullable SocketChannel from(ServerSocketChannel listener) throws IOException;
@@ -39,6 +44,11 @@ public final class Acceptor {
   private final Consumer<SocketChannel> taker;
   private final ConnectionLimit limit;
   private final Accept systemCall;
+
+  /** What was in the backlog when {@link #finish} closed the socket, and waits for a place. */
+  private final Deque<SocketChannel> leftOver = new ArrayDeque<>(0);
+
+  private @Nullable Runnable whenFinished;
   private int failuresInARow;
   private boolean full;
   private boolean closed;
@@ -115,7 +125,7 @@ public final class Acceptor {
         limit.take();
         taker.accept(accepted);
         if (limit.isReached()) {
-          setFull(!closed);
+          setFull(!closed || isFinishing());
           Handles.cancelAll(waiting);
           return;
         }
@@ -137,7 +147,9 @@ public final class Acceptor {
   }
 
   private void resumeIfRoom() {
-    if (full && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
+    if (whenFinished != null) {
+      admitLeftOver();
+    } else if (full && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
       setFull(false);
       waiting = loop.addReader(channel, this::accept);
     }
@@ -155,10 +167,62 @@ public final class Acceptor {
         null);
   }
 
+  /**
+   * Closes the socket, but first accepts the peers in its backlog. Their connects have succeeded,
+   * so they may have sent a request. Each is passed on as soon as the limit allows.
+   *
+   * @param done run after the last, unless {@link #close} comes first
+   */
+  public void finish(Runnable done) {
+    if (closed) {
+      return;
+    }
+    for (int failures = 0;
+        failures < FAILURES_BEFORE_A_PAUSE && leftOver.size() < MOST_LEFT_OVER; ) {
+      try {
+        SocketChannel accepted = systemCall.from(channel);
+        if (accepted == null) {
+          break;
+        }
+        leftOver.add(accepted);
+      } catch (IOException e) {
+        failures++;
+      }
+    }
+    closeSocket();
+    whenFinished = done;
+    admitLeftOver();
+  }
+
+  /** Whether peers of the backlog still wait for a place. */
+  public boolean isFinishing() {
+    return whenFinished != null;
+  }
+
+  private void admitLeftOver() {
+    while (!leftOver.isEmpty() && !limit.isReached()) {
+      limit.take();
+      taker.accept(leftOver.remove());
+    }
+    setFull(!leftOver.isEmpty());
+    Runnable done = whenFinished;
+    if (leftOver.isEmpty() && done != null) {
+      whenFinished = null;
+      done.run();
+    }
+  }
+
   public void close() {
+    whenFinished = null;
+    leftOver.forEach(Sockets::reset);
+    leftOver.clear();
+    setFull(false);
+    closeSocket();
+  }
+
+  private void closeSocket() {
     if (!closed) {
       closed = true;
-      setFull(false);
       stopWaiting();
       socket.close();
     }

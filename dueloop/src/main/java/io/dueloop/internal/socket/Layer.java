@@ -17,7 +17,7 @@ public interface Layer {
   void shutdownOutput();
 
   /** Closes the connection, after what was written. */
-  void close();
+  void close(Ending ending);
 
   /** The connection that a layer belongs to. */
   interface Owner {
@@ -26,23 +26,14 @@ public interface Layer {
 
     boolean hasEnded();
 
-    /** Notes that bytes have moved, for the idle limit. */
-    void touch();
-
-    /**
-     * Called within a poll that has found input. Wakes the task that waits for it, if there is one,
-     * and returns whether it did. That task then calls {@link SocketLayer#readNow}.
-     */
-    boolean wakeReader();
+    /** As {@link #end} with no failure, but it resets the connection. */
+    void abort();
 
     /** Wraps work for this connection, so that reports name the connection. */
     Runnable job(Runnable work);
   }
 
-  /**
-   * What a layer tells the one above it, in calls that come straight from the loop or from a task's
-   * read.
-   */
+  /** What a layer tells the one above it, in calls that come straight from the loop. */
   interface Above {
     void onData(ByteBuffer data);
 

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 
 /**
  * The buffers that all sockets of a loop share, so that an idle one needs none. Each is in use only
- * within one call, and those for input only in calls that come straight from the loop or from a
- * task's read, since neither can be inside another.
+ * within one call, and those for input only in calls that come straight from the loop, since none
+ * of those can be inside another.
  */
 public final class SharedBuffers {
   static final int SIZE = 64 << 10;

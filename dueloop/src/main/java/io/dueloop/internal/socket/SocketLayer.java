@@ -1,32 +1,27 @@
 package io.dueloop.internal.socket;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.TimerHandle;
 import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A connected socket, and the bytes that it has not taken yet.
  *
  * <p>Its output goes from open to {@link #endingOutput}, and is shut once the unsent bytes have
- * gone. If the socket is {@link #closing} by then, it closes at once, or first is {@link
- * #lingering}: it discards input until the peer ends its stream or the {@link #quiet} timer fires.
- * There is no such timer if the peer {@link #mayAnswerLate}; the owner's limit on closing remains.
+ * gone. If the socket has an {@link #ending} by then, it is closing: it discards its input, and
+ * {@link Linger} takes the last steps.
  *
  * <p>From any state, a write that fails leads to {@link #outputFailed}. The input is not affected.
  */
 public final class SocketLayer implements Layer {
-  /** How long a closing socket waits for more of the input that it is discarding. */
-  private static final Duration QUIET = Duration.ofSeconds(1);
+
+  private static final long LONG_AGO = Long.MIN_VALUE;
 
   private final EventLoop loop;
   private final Owner owner;
@@ -36,17 +31,22 @@ public final class SocketLayer implements Layer {
   private Above above;
   private @Nullable Handle reader;
   private @Nullable Handle writer;
-  private @Nullable TimerHandle quiet;
+  private @Nullable Ending ending;
+  private @Nullable Linger linger;
   private boolean inputEnded;
   private boolean endingOutput;
-  private boolean closing;
-  private boolean lingering;
+  private boolean outputShut;
   private boolean outputFailed;
-  private boolean peerMaySend;
   private boolean mayAnswerLate;
 
-  /** The loop time until which the peer counts as slow, because the kernel's buffer was full. */
-  private long slowUntil = Long.MIN_VALUE;
+  /** How many bytes the kernel has taken. */
+  private long sent;
+
+  private long lastSent = LONG_AGO;
+  private long lastReceived = LONG_AGO;
+
+  /** When input last came that nobody will read. */
+  private long lastUnwantedInput = LONG_AGO;
 
   public SocketLayer(EventLoop loop, Owner owner, SocketChannel channel, Above above) {
     this.loop = loop;
@@ -68,7 +68,6 @@ public final class SocketLayer implements Layer {
   public void setReading(boolean on) {
     if (on && reader == null && !inputEnded && canWatch()) {
       reader = loop.addReader(channel, owner.job(this::read));
-      LoopAccess.of(loop).setShortcut(reader, owner::wakeReader);
     } else if (!on && reader != null) {
       reader.cancel();
       reader = null;
@@ -80,15 +79,27 @@ public final class SocketLayer implements Layer {
   }
 
   private void read() {
+    if (ending != null) {
+      discardInput();
+      return;
+    }
     ByteBuffer buffer = buffers.input.clear();
     int count = readInto(buffer);
-    if (closing) {
-      discarded(count);
-    } else if (count > 0) {
-      owner.touch();
+    if (count > 0) {
+      lastReceived = loop.time();
       above.onData(buffer.flip());
     } else if (count < 0) {
       above.onEndOfStream();
+    }
+  }
+
+  /** It may be called while the buffer for input is in use. */
+  void discardInput() {
+    int count = readInto(buffers.output.clear());
+    if (count > 0) {
+      expectInput();
+    } else if (count < 0 && linger != null) {
+      linger.inputEnded();
     }
   }
 
@@ -101,7 +112,7 @@ public final class SocketLayer implements Layer {
       }
       return count;
     } catch (IOException e) {
-      owner.end(lingering ? null : e); // While lingering, all has been sent.
+      owner.end(linger == null || linger.isEmptying() ? e : null); // Otherwise all has been sent.
       return 0;
     }
   }
@@ -157,7 +168,7 @@ public final class SocketLayer implements Layer {
       return 0;
     }
     if (taken > 0) {
-      owner.touch();
+      noteSent(taken);
       return taken;
     }
     ByteBuffer next = ByteBuffer.allocate(1);
@@ -181,11 +192,16 @@ public final class SocketLayer implements Layer {
         room = data.isDirect() ? channel.write(data) > 0 && !data.hasRemaining() : sendCopy(data);
       }
       if (data.position() != before) {
-        owner.touch();
+        noteSent(data.position() - before);
       }
     } catch (IOException e) {
       failOutput(e);
     }
+  }
+
+  private void noteSent(long count) {
+    sent += count;
+    lastSent = loop.time();
   }
 
   private void failOutput(IOException cause) {
@@ -194,7 +210,7 @@ public final class SocketLayer implements Layer {
     Handles.cancelAll(writer);
     writer = null;
     above.onOutputFailed(cause);
-    if (closing) {
+    if (ending != null) {
       owner.end(null);
     }
   }
@@ -213,10 +229,9 @@ public final class SocketLayer implements Layer {
     if (!canSend()) {
       return;
     }
-    slowUntil = Nanos.plus(loop.time(), QUIET.toNanos());
     unsent.drop(unsent.size() - view.remaining());
     if (unsent.isEmpty()) {
-      requireNonNull(writer).cancel();
+      Handles.cancelAll(writer);
       writer = null;
       finishOutput();
     }
@@ -228,16 +243,24 @@ public final class SocketLayer implements Layer {
    * once much of its buffer is free. Only for a call that comes straight from the loop.
    */
   public void probe() {
-    if (writer != null && channel.isOpen()) {
+    if (!unsent.isEmpty() && channel.isOpen()) {
       flush();
     }
-    readNow();
-  }
-
-  /** Reads once, if it is reading. Not for a call from within a protocol's callback. */
-  public void readNow() {
     if (reader != null && channel.isOpen()) {
       read();
+    }
+  }
+
+  /** For a socket that cannot wait any longer: has the kernel take as much as it possibly will. */
+  public void flushAtLast() {
+    probe();
+    if (!unsent.isEmpty() && channel.isOpen()) {
+      try {
+        channel.setOption(StandardSocketOptions.SO_SNDBUF, Integer.MAX_VALUE);
+        flush();
+      } catch (IOException refused) {
+        // The bytes stay unsent, and the caller reports that.
+      }
     }
   }
 
@@ -253,67 +276,90 @@ public final class SocketLayer implements Layer {
   }
 
   @Override
-  public void close() {
-    closing = true;
+  public void close(Ending how) {
+    ending = how;
     setReading(true);
     shutdownOutput();
   }
 
-  /** Makes closing linger, even if the socket has no input at that moment. */
+  /** The peer is in the middle of sending, so closing must linger even if nothing was written. */
   public void expectInput() {
-    peerMaySend = true;
+    lastUnwantedInput = loop.time();
   }
 
   /** Makes closing linger through any silence: the peer will answer bytes as it gets to them. */
   void expectLateInput() {
-    peerMaySend = true;
     mayAnswerLate = true;
   }
 
-  /**
-   * Input that reaches a closed socket makes the kernel reset the connection, and drop output that
-   * it still holds. So if the peer may be sending, we linger until it ends or falls quiet. The
-   * silence of a slow peer proves nothing, since it has much of our output still to read.
-   */
   private void finishOutput() {
-    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen() || lingering) {
+    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen() || linger != null) {
       return;
     }
-    if (closing && !inputEnded) {
-      peerMaySend |= readInto(buffers.output.clear()) > 0;
-    }
-    if (closing && (inputEnded || outputFailed || !peerMaySend || !canWatch())) {
+    if (ending != null && outputFailed) {
       owner.end(null);
-      return;
-    }
-    if (outputFailed) {
-      return;
-    }
-    try {
-      channel.shutdownOutput();
-    } catch (IOException e) {
-      failOutput(e);
-      return;
-    }
-    lingering = closing;
-    if (lingering && !mayAnswerLate && loop.time() >= slowUntil) {
-      quiet = loop.callLater(QUIET, owner.job(() -> owner.end(null)));
+    } else if (ending != null) {
+      linger = new Linger(loop, owner, this, channel, ending == Ending.CUT_SHORT && !outputShut);
+      linger.start();
+    } else if (!outputFailed && !outputShut) {
+      try {
+        channel.shutdownOutput();
+        outputShut = true;
+      } catch (IOException e) {
+        failOutput(e);
+      }
     }
   }
 
-  private void discarded(int count) {
-    peerMaySend = true;
-    if (lingering && count < 0) {
-      owner.end(null);
-    } else if (quiet != null && count > 0) {
-      quiet.rescheduleAfter(QUIET);
-    }
+  boolean isOutputShut() {
+    return outputShut;
   }
 
-  /** Closes the socket now. A stream that is cut short must not look complete, so that resets. */
+  boolean mayAnswerLate() {
+    return mayAnswerLate;
+  }
+
+  long sent() {
+    return sent;
+  }
+
+  /** The loop time at which the kernel last took bytes. */
+  public long lastSent() {
+    return lastSent;
+  }
+
+  /** The loop time at which bytes last moved in either direction, not counting discarded ones. */
+  public long lastActive() {
+    return Math.max(lastSent, lastReceived);
+  }
+
+  /** The loop time at which input last came that nobody will read. */
+  public long lastUnwantedInput() {
+    return lastUnwantedInput;
+  }
+
+  /** Whether input has come that nobody will read, so that more is likely. */
+  public boolean isPeerSending() {
+    return lastUnwantedInput != LONG_AGO && !inputEnded;
+  }
+
+  /** Whether so much was sent that a slow peer may not have all of it yet. */
+  public boolean hasSentMuch() {
+    return sent > Linger.FIRST_FLIGHT;
+  }
+
+  /** Whether it is closing, and waits for the peer to take what the kernel holds. */
+  public boolean kernelHoldsOutput() {
+    return linger != null && linger.isEmptying();
+  }
+
+  /** Closes the socket now. Without a reset, the kernel goes on sending what it holds. */
   public void release(boolean reset) {
-    Handles.cancelAll(reader, writer, quiet);
-    if (reset || !unsent.isEmpty()) {
+    Handles.cancelAll(reader, writer);
+    if (linger != null) {
+      linger.stop();
+    }
+    if (reset) {
       Sockets.reset(channel);
     } else {
       Sockets.close(channel);

@@ -20,6 +20,13 @@ public final class Sockets {
   private static final String OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
   private static final Pattern IPV4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
 
+  /**
+   * A probe after a minute of silence, and five more at ten seconds' distance. Linux would wait two
+   * hours. The options go by name, since a runtime may lack the module that declares them.
+   */
+  private static final Map<String, Integer> KEEP_ALIVE =
+      Map.of("TCP_KEEPIDLE", 60, "TCP_KEEPINTERVAL", 10, "TCP_KEEPCOUNT", 6);
+
   private Sockets() {}
 
   public interface Setup {
@@ -31,11 +38,26 @@ public final class Sockets {
       C channel, Map<SocketOption<?>, Object> options, Setup then) throws IOException {
     try {
       channel.configureBlocking(false);
+      if (channel instanceof SocketChannel
+          && options.get(StandardSocketOptions.SO_KEEPALIVE) instanceof Boolean on
+          && on) {
+        tuneKeepAlive(channel);
+      }
       setOptions(channel, options);
       then.run();
     } catch (Throwable e) {
       close(channel);
       throw e;
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void tuneKeepAlive(NetworkChannel channel) throws IOException {
+    for (SocketOption<?> option : channel.supportedOptions()) {
+      Integer value = KEEP_ALIVE.get(option.name());
+      if (value != null) {
+        channel.setOption((SocketOption<Integer>) option, value);
+      }
     }
   }
 
@@ -85,7 +107,8 @@ public final class Sockets {
     return address;
   }
 
-  static void reset(SocketChannel channel) {
+  /** Closes the channel so that its peer sees a reset, and the kernel drops what it holds. */
+  public static void reset(SocketChannel channel) {
     try {
       channel.setOption(StandardSocketOptions.SO_LINGER, 0);
     } catch (IOException gone) {

@@ -69,14 +69,12 @@ public final class TlsLayer implements Layer, Layer.Above {
   /** Whether some of the unsent bytes are the application's, and not just those of TLS itself. */
   private boolean sendingData;
 
-  /** Whether the application has written, and has received nothing since. */
-  private boolean awaitsReply;
-
-  private boolean receivedData;
   private boolean reading;
   private boolean inputEnded;
   private boolean endingOutput;
-  private boolean closing;
+
+  /** Null until it is closing. */
+  private @Nullable Ending ending;
 
   /**
    * Takes the place above the socket. The handshake begins in the next iteration.
@@ -125,6 +123,8 @@ public final class TlsLayer implements Layer, Layer.Above {
     if (!discardsInput()) {
       incoming.add(data);
       advance(true);
+    } else {
+      socket.expectInput();
     }
   }
 
@@ -160,7 +160,6 @@ public final class TlsLayer implements Layer, Layer.Above {
       above.onOutputFailed(outputFailure);
     } else if (data.hasRemaining()) {
       sendingData = true;
-      awaitsReply = true;
       outgoing.add(data);
       advance(false);
     }
@@ -198,11 +197,11 @@ public final class TlsLayer implements Layer, Layer.Above {
   }
 
   @Override
-  public void close() {
-    closing = true;
+  public void close(Ending how) {
+    ending = endingOutput ? Ending.COMPLETE : how;
     if (session == null && outgoing.isEmpty()) {
       release(); // Nothing needs the handshake any more.
-      socket.close();
+      socket.close(Ending.UNCONFIRMED);
     } else {
       shutdownOutput();
     }
@@ -213,22 +212,21 @@ public final class TlsLayer implements Layer, Layer.Above {
    *
    * <ol>
    *   <li>sends and receives until neither makes progress, sending first;
-   *   <li>shuts or closes the socket, if our {@code close_notify} has been written;
+   *   <li>shuts or closes the socket, if our last record has been written;
    *   <li>tells the socket whether more input is wanted.
    * </ol>
    *
-   * @param mayRead true only in a call straight from the loop or a task's read, since input uses a
-   *     shared buffer and calls the protocol
+   * @param mayRead true only in a call straight from the loop, since input uses a shared buffer and
+   *     calls the protocol
    */
   private void advance(boolean mayRead) {
     shareLeft = FAIR_SHARE;
     try {
       while (isFree() && (send() || (mayRead && isFree() && receive()))) {}
       sendingData &= unsentBytes() > 0;
-      if (isFree() && endingOutput && outgoing.isEmpty() && engine.isOutboundDone()) {
-        if (closing) {
-          socket.expectInput(); // The peer answers our close_notify.
-          socket.close();
+      if (isFree() && endingOutput && outgoing.isEmpty() && !owesCloseNotify()) {
+        if (ending != null) {
+          socket.close(ending);
         } else {
           socket.shutdownOutput();
         }
@@ -245,20 +243,26 @@ public final class TlsLayer implements Layer, Layer.Above {
     }
   }
 
+  private boolean owesCloseNotify() {
+    return endingOutput
+        && (ending == null || ending == Ending.COMPLETE)
+        && !engine.isOutboundDone();
+  }
+
   private boolean isFree() {
     return delegated == null && !released && !owner.hasEnded();
   }
 
   /** A peer that is stuck in a write might never read our last bytes. */
   private boolean discardsInput() {
-    return closing && session != null;
+    return ending != null && session != null;
   }
 
   private boolean wantsInput() {
     // A later handshake must wait for the reader, since data may come in the middle of it.
     return session == null
         ? engine.getHandshakeStatus() == HandshakeStatus.NEED_UNWRAP
-        : reading && !closing && !inputEnded && !alertMustWait();
+        : reading && ending == null && !inputEnded && !alertMustWait();
   }
 
   /** With no half-close, the engine encrypts nothing once it has seen a {@code close_notify}. */
@@ -290,7 +294,7 @@ public final class TlsLayer implements Layer, Layer.Above {
     if (!outgoing.isEmpty()) {
       return sendData();
     }
-    if (endingOutput && !engine.isOutboundDone()) {
+    if (owesCloseNotify()) {
       engine.closeOutbound();
       return wrap(ByteBuffer.allocate(0));
     }
@@ -380,13 +384,12 @@ public final class TlsLayer implements Layer, Layer.Above {
     if (!engine.isInboundDone() && closeNotifyRequired) {
       throw new SSLException(
           "The peer closed the connection without a TLS close_notify, so the stream may have been"
-              + " cut short. See Tls.withCloseNotifyRequired.");
+              + " cut short. If your protocol marks the end of its data, allow this with"
+              + " Tls.withCloseNotifyOptional.");
     }
-    // What a server writes last, after a request, is itself the reply.
-    boolean asked = awaitsReply && (engine.getUseClientMode() || !receivedData);
-    if (endingOutput && !hasHalfClose && asked) {
+    if (endingOutput && !hasHalfClose) {
       throw new SSLException(
-          "The peer closed the connection with no reply after shutdownOutput. TLS 1.2 and older have"
+          "The stream ended after shutdownOutput, and may have been cut short: TLS 1.2 and older have"
               + " no half-close, so the peer drops what it has not sent. Read the reply first, or"
               + " use TLS 1.3.");
     }
@@ -400,8 +403,6 @@ public final class TlsLayer implements Layer, Layer.Above {
     }
     incoming.drop(result.bytesConsumed());
     if (result.bytesProduced() > 0) {
-      awaitsReply = false;
-      receivedData = true;
       above.onData(buffers.decrypted.flip());
     }
     return result.bytesConsumed() > 0;
@@ -425,7 +426,6 @@ public final class TlsLayer implements Layer, Layer.Above {
             },
             done -> {
               delegated = null;
-              owner.touch();
               advance(true);
             },
             this::fail);
@@ -435,8 +435,9 @@ public final class TlsLayer implements Layer, Layer.Above {
   private void fail(Throwable error) {
     StackRoom.ensure(); // Or else the read or write that led here ends the connection, higher up.
     try {
-      // After bytes that were dropped, a close_notify would make the stream look complete.
-      if (!owner.hasEnded() && (session == null || outgoing.isEmpty())) {
+      // Once there is a session, only the engine's own alert may go. A close_notify would make the
+      // stream look complete.
+      if (!owner.hasEnded() && (session == null || hasFatalAlert(error))) {
         sendingData = false;
         engine.closeOutbound();
         while (!owner.hasEnded() && wrap(ByteBuffer.allocate(0))) {}
@@ -449,6 +450,12 @@ public final class TlsLayer implements Layer, Layer.Above {
               ? ssl
               : new SSLException("TLS failed: " + error, error));
     }
+  }
+
+  private boolean hasFatalAlert(Throwable error) {
+    return error instanceof SSLException
+        && engine.isInboundDone()
+        && engine.getHandshakeStatus() == HandshakeStatus.NEED_WRAP;
   }
 
   public void release() {

@@ -29,7 +29,6 @@ public final class FileRegion {
 
   private long sent;
   private boolean begun;
-  private boolean fileFailed;
 
   private interface FileCall {
     long run() throws IOException;
@@ -112,9 +111,6 @@ public final class FileRegion {
     boolean interrupted = Thread.interrupted();
     try {
       return call.run();
-    } catch (IOException e) {
-      fileFailed = true;
-      throw e;
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -122,18 +118,11 @@ public final class FileRegion {
     }
   }
 
-  /** Whether the file was at fault, and not the sink or its reader. */
-  public boolean hasFileFailed() {
-    return fileFailed;
-  }
-
   /** No more will be sent. If a part has been, no other write may follow it, so the sink fails. */
   void abandon(String why, @Nullable Throwable cause) {
-    if (begun && !sink.isClosing()) {
-      IOException failure =
-          sink.newException("sendFile had sent " + sent + " of " + this + " when " + why + ".");
-      failure.initCause(cause);
-      sink.cutShort(failure);
+    if (begun) {
+      StreamOutput.cutShort(
+          sink, "sendFile had sent " + sent + " of " + this + " when " + why, cause);
     }
   }
 

@@ -15,7 +15,4 @@ public interface FileSink extends Sink {
    * @throws IOException if the file fails; the sink's own failure makes it {@link #isClosing}
    */
   long transferFrom(FileChannel file, long position, long most) throws IOException;
-
-  /** Fails now, so that the reader cannot take what it has got for the whole. */
-  void cutShort(IOException cause);
 }

@@ -1,6 +1,5 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.internal.LoopAccess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -9,14 +8,19 @@ import org.jspecify.annotations.Nullable;
  * What a {@link StreamOutput} writes to. It tells that when to pause, when bytes have gone, and
  * when it has failed or closed.
  */
-public interface Sink {
-  LoopAccess access();
+public interface Sink extends Endpoint {
 
   /** Takes all the remaining bytes. Once it {@link #isClosing}, it drops them. */
   void send(ByteBuffer data);
 
   /** How many bytes the kernel has not taken yet. Encryption may add to them. */
   long backlog();
+
+  /** The backlog above which it pauses its writers. */
+  int highWaterMark();
+
+  /** Fails now, so that the reader cannot take what it has got for the whole. */
+  void cutShort(IOException cause);
 
   /** Ends the output, after what was sent. */
   void endOutput();
@@ -25,9 +29,6 @@ public interface Sink {
   boolean isClosing();
 
   @Nullable IOException failure();
-
-  /** Why it is closing. */
-  IOException failureOrClosed();
 
   /** An exception of the type that suits this sink. */
   IOException newException(String message);

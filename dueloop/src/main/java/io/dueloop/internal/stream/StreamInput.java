@@ -28,8 +28,8 @@ public final class StreamInput {
   private final Source source;
   private final ByteQueue buffer;
 
-  /** What the reading task awaits. Its value is whether the task is to fetch the input itself. */
-  private @Nullable Promise<Boolean> reader;
+  /** What the reading task awaits. */
+  private @Nullable Promise<@Nullable Void> reader;
 
   private int readAhead = READ_AHEAD;
   private int needed;
@@ -79,17 +79,8 @@ public final class StreamInput {
 
   public void wake() {
     if (reader != null) {
-      reader.complete(false);
+      reader.complete(null);
     }
-  }
-
-  /**
-   * The source has input. Wakes the task that waits, to fetch it with {@link Source#readNow}, which
-   * saves an iteration. Returns false if none waits. A task that is cancelled first fetches
-   * nothing.
-   */
-  public boolean wakeToRead() {
-    return reader != null && reader.complete(true);
   }
 
   private void setPaused(boolean pause) {
@@ -105,6 +96,7 @@ public final class StreamInput {
 
   public void checkCaller(String method) {
     Awaits.checkTask(source.access(), method);
+    Awaits.beforeTaking();
     if (reader != null) {
       throw new IllegalStateException(
           method
@@ -121,18 +113,14 @@ public final class StreamInput {
         return false;
       }
       if (source.hasStoppedReading()) {
-        throw Rethrown.copyOf(source.failureOrClosed());
+        throw source.stopped();
       }
       setPaused(false);
-      source.beforeWait();
-      Promise<Boolean> mustFetch = new Promise<>((EventLoop) source.access().loop());
       needed = count;
-      reader = mustFetch;
+      reader = new Promise<>((EventLoop) source.access().loop());
       try {
-        Awaits.awaitUnchecked(mustFetch);
-        if (mustFetch.resultNow()) {
-          source.readNow();
-        }
+        Awaits.awaitUnchecked(reader);
+        Awaits.beforeTaking();
       } finally {
         reader = null;
         needed = 0;
@@ -156,13 +144,24 @@ public final class StreamInput {
   }
 
   public byte[] readExactly(int count) throws IOException {
-    if (!fill(Require.atLeast(0, count, "count"))) {
-      throw new EOFException(
-          "The stream ended after "
-              + buffer.size()
-              + " of the "
-              + count
-              + " bytes that readExactly needs.");
+    if (Require.atLeast(0, count, "count") > source.readLimit()) {
+      throw source.blame(
+          new IOException(
+              "readExactly was asked for "
+                  + count
+                  + " bytes, and its limit is "
+                  + source.readLimit()
+                  + ". If the length came from the other side, that may speak another protocol. "
+                  + source.howToReadMore()));
+    }
+    if (!fill(count)) {
+      throw source.blame(
+          new EOFException(
+              "The stream ended after "
+                  + buffer.size()
+                  + " of the "
+                  + count
+                  + " bytes that readExactly needs."));
     }
     return take(count, 0);
   }
@@ -171,6 +170,9 @@ public final class StreamInput {
     int at = find(LINE_FEED, 1);
     if (at < 0 && buffer.isEmpty()) {
       return null;
+    }
+    if (at < 0) {
+      source.checkLastLine(buffer.size());
     }
     int length = at < 0 ? buffer.size() : at > 0 && buffer.get(at - 1) == '\r' ? at - 1 : at;
     checkLength(length);
@@ -184,10 +186,11 @@ public final class StreamInput {
       return null;
     }
     if (at < 0) {
-      throw new EOFException(
-          "The stream ended after "
-              + buffer.size()
-              + " bytes with no delimiter. Use read to get them.");
+      throw source.blame(
+          new EOFException(
+              "The stream ended after "
+                  + buffer.size()
+                  + " bytes with no delimiter. Use read to get them."));
     }
     checkLength(at);
     return take(at, delimiter.length);
@@ -209,7 +212,7 @@ public final class StreamInput {
 
   private void checkLength(int length) throws IOException {
     if (length > source.lineLimit()) {
-      throw source.lineTooLong();
+      throw source.blame(source.lineTooLong());
     }
   }
 

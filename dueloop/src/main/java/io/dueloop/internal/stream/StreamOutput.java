@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes for tasks, to a {@link Sink}. A write waits its turn, and is then queued in one piece. A
  * file goes in many pieces, so it keeps the turn until the last.
+ *
+ * <p>One rule covers cancellation: a call has sent nothing, or else the sink fails. So a write that
+ * fits within the high-water mark never waits once it is queued, and the next one waits instead.
  */
 public final class StreamOutput {
   /** Writes are gathered up to the size of a TLS record. */
@@ -65,20 +68,11 @@ public final class StreamOutput {
     wake();
   }
 
-  /**
-   * For a task that is about to wait for the peer, which may itself be waiting for what is
-   * gathered. Runs the queued push now, if nothing has been queued behind it.
-   */
-  public void pushEarly() {
-    if (pushQueued && sink.access().retract(pusher)) {
-      runPush();
-    }
-  }
-
   public void write(ByteBuffer data) throws IOException {
     awaitTurn();
     checkNotShut("write");
-    count(data.remaining());
+    int size = data.remaining();
+    count(size);
     if (data.remaining() > COALESCE - gathered.size()) {
       push();
     }
@@ -88,11 +82,37 @@ public final class StreamOutput {
       gathered.add(data);
     }
     pushSoon();
-    if (paused) {
-      awaitRoom(true);
+    if (paused && size > sink.highWaterMark()) {
+      awaitDrained(size);
     }
-    if (sink.failure() != null || (paused && sink.isClosing())) {
-      throw Rethrown.copyOf(sink.failureOrClosed());
+    if (sink.failure() != null) {
+      throw sink.stopped();
+    }
+  }
+
+  private void awaitDrained(int size) throws IOException {
+    try {
+      awaitRoom(true);
+    } catch (Throwable error) {
+      cutShort(sink, "A write of " + size + " bytes was under way when " + why(error), error);
+      throw error;
+    }
+    if (paused && sink.isClosing()) {
+      throw sink.stopped();
+    }
+  }
+
+  /** How an error ended a call, as the end of a sentence. */
+  public static String why(Throwable error) {
+    return error instanceof CancelledError ? "it was cancelled" : "it failed with " + error;
+  }
+
+  /** Fails a sink that has got only a part of what a call was to send. */
+  public static void cutShort(Sink sink, String what, @Nullable Throwable cause) {
+    if (!sink.isClosing()) {
+      IOException failure = sink.newException(what + ", so nothing more can be written.");
+      failure.initCause(cause);
+      sink.cutShort(failure);
     }
   }
 
@@ -122,15 +142,14 @@ public final class StreamOutput {
         pushSoon();
       }
     } catch (Throwable error) {
-      region.abandon(
-          error instanceof CancelledError ? "it was cancelled" : "it failed with " + error, error);
+      region.abandon(why(error), error);
       throw error;
     } finally {
       file = null;
       wake();
     }
     if (sink.isClosing()) {
-      throw Rethrown.copyOf(sink.failureOrClosed());
+      throw sink.stopped();
     }
   }
 
@@ -167,7 +186,7 @@ public final class StreamOutput {
   public void flush() throws IOException {
     push();
     if (sink.isClosing() || (sink.backlog() > 0 && !awaitSent())) {
-      throw Rethrown.copyOf(sink.failureOrClosed());
+      throw sink.stopped();
     }
   }
 
@@ -209,7 +228,7 @@ public final class StreamOutput {
       awaitRoom(false);
     }
     if (sink.isClosing()) {
-      throw Rethrown.copyOf(sink.failureOrClosed());
+      throw sink.stopped();
     }
   }
 
