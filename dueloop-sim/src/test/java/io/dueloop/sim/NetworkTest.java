@@ -156,7 +156,8 @@ class NetworkTest extends SimFixture {
                   "Echo",
                   host ->
                       Net.listen(
-                          ANYWHERE, peer -> peer.write(host.name() + " " + peer.remoteAddress())));
+                          ANYWHERE,
+                          peer -> peer.write(host.name() + " " + peer.remoteAddress() + "\n")));
           sim.host("shy", host -> Net.listen(new InetSocketAddress("127.0.0.1", PORT), peer -> {}));
           sim.client(
               "app",

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Tells the exception handler of written bytes that never left, when no call is left to throw.
  *
  * <p>A loss that we cause by giving up on the peer is always reported. One that the peer causes, by
- * leaving, is reported only on an outgoing {@link Connection} whose user has closed it without
- * seeing the failure. A {@link Protocol} is told by its callback, and a server's peers may leave
- * whenever they like.
+ * leaving, is reported only on an outgoing {@link Connection} whose user has written and closed it,
+ * without reading on or seeing the failure. A {@link Protocol} is told by its callback, and a
+ * server's peers may leave whenever they like.
  */
 final class LostOutput {
   private final SocketTransport transport;

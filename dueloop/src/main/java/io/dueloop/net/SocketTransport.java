@@ -69,7 +69,7 @@ final class SocketTransport implements Transport, Layer.Owner {
   /** That of the call of listen or connect, whichever task later reads or writes. */
   private final Executor context;
 
-  private final LostOutput lost;
+  final LostOutput lost;
   private final Inbound inbound = new Inbound();
   private final SocketAddress remote;
   private final SocketAddress local;

@@ -151,6 +151,9 @@ final class StreamConnection implements Connection {
   }
 
   private void close(Ending ending) {
+    if (!replying || input.hasShownEnd()) {
+      transport.lost.seen(); // A read has told the user how things stand.
+    }
     transport.close(ending);
     input.close();
     output.onClosing();

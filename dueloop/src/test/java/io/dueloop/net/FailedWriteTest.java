@@ -235,4 +235,22 @@ class FailedWriteTest extends NetFixture {
       }
     }
   }
+
+  @Test
+  void aLastWriteThatThePeerNeverTookIsReportedUnlessTheWriterReadsOn() throws Exception {
+    run(
+        () -> {
+          for (boolean readsOn : new boolean[] {false, true}) {
+            Pair pair = pair(small(PLAIN).withHighWaterMark(8 << 20), small(PLAIN));
+            pair.client().write(new byte[4 << 20]);
+            pair.server().abort();
+            if (readsOn) {
+              assertThatThrownBy(pair.client()::readLine).isInstanceOf(IOException.class);
+            }
+            pair.client().close();
+            pair.client().closed().await();
+            assertThat(takeFailures()).hasSize(readsOn ? 0 : 1);
+          }
+        });
+  }
 }

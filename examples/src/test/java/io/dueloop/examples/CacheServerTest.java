@@ -240,7 +240,9 @@ class CacheServerTest {
     assertThatThrownBy(this::connect).isInstanceOf(IOException.class);
     client.write("flight\n");
     assertThat(rest(client)).isEqualTo("$8 inflight");
+    client.close();
     assertThat(rest(blocked)).isEmpty();
+    blocked.close();
     stop.await();
     assertThat(now()).isEqualTo(Duration.ofMillis(202));
   }

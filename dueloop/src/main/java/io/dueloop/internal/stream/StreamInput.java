@@ -35,6 +35,7 @@ public final class StreamInput {
   private int needed;
   private boolean paused;
   private boolean ended;
+  private boolean endShown;
   private boolean closed;
 
   public StreamInput(Source source) {
@@ -64,6 +65,11 @@ public final class StreamInput {
   public void drain() {
     readAhead = LAST_READ_AHEAD;
     setPaused(false);
+  }
+
+  /** Whether a read has met the end of the stream. */
+  public boolean hasShownEnd() {
+    return endShown;
   }
 
   public boolean hasUnread() {
@@ -110,6 +116,7 @@ public final class StreamInput {
   private boolean fill(int count) throws IOException {
     while (buffer.size() < count) {
       if (ended && !closed) {
+        endShown = true;
         return false;
       }
       if (source.hasStoppedReading()) {
