@@ -190,15 +190,17 @@ final class LoopConnections implements ServerConnections {
           () -> {
             handlers.remove(spawned);
             taskGone = true;
-            connection.closeUnfinished(); // Unless the handler has returned, which closes it.
+            connection.handlerEnded(false); // It may have been cancelled before it began.
             leaveIfOver();
           });
     }
 
     private void handle(StreamConnection connection, ConnectionHandler handler) {
+      boolean returned = false;
+      connection.handlerBegins();
       try {
         handler.handle(connection);
-        connection.closeComplete();
+        returned = true;
       } catch (CancelledError | OutOfMemoryError passes) {
         throw passes;
       } catch (Throwable error) {
@@ -208,6 +210,8 @@ final class LoopConnections implements ServerConnections {
           LoopAccess.of(loop)
               .report("Uncaught exception in the handler of " + connection, error, null);
         }
+      } finally {
+        connection.handlerEnded(returned);
       }
     }
 

@@ -320,16 +320,32 @@ final class SocketTransport implements Transport, Layer.Owner {
     close(Ending.COMPLETE);
   }
 
-  void close(Ending how) {
-    if (ending != null) {
-      return;
+  /**
+   * Stops reads and writes now, but ends the stream only in the next iteration. Until then, {@link
+   * #close(Ending)} may choose another ending.
+   */
+  void closeSoon(Ending how) {
+    if (!closing && ending == null) {
+      stopUse();
+      closing = true;
+      access.enqueue(job(() -> close(how)));
     }
+  }
+
+  private void stopUse() {
     if (brokenBy != null) {
       abortAfter(brokenBy);
     }
     if (stream != null) {
       stream.beforeClose();
     }
+  }
+
+  void close(Ending how) {
+    if (ending != null) {
+      return;
+    }
+    stopUse();
     ending = how;
     if (ended) {
       lost.reportIfUnseen();
@@ -406,11 +422,12 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   @Override
   public void end(@Nullable IOException cause) {
-    boolean dropsOutput = connected && !ended && unsentBytes() > 0;
-    if (dropsOutput && cause != null) {
+    boolean dropsOutput = connected && unsentBytes() > 0;
+    if (cause != null && !ended && (dropsOutput || socket.isPeerBehind())) {
       lost.dropped(cause);
     }
-    end(cause, dropsOutput); // A stream that is cut short must not look complete.
+    boolean cutsReply = cause != null && stream != null && stream.replying && !outputShut;
+    end(cause, dropsOutput || cutsReply); // A stream that is cut short must not look complete.
   }
 
   private void end(@Nullable IOException cause, boolean reset) {
@@ -460,6 +477,11 @@ final class SocketTransport implements Transport, Layer.Owner {
   @Override
   public boolean hasEnded() {
     return ended;
+  }
+
+  @Override
+  public boolean wasAccepted() {
+    return accepted;
   }
 
   @Nullable IOException failure() {

@@ -29,11 +29,8 @@ final class StreamConnection implements Connection {
   private final StreamInput input;
   private final StreamOutput output;
 
-  /**
-   * Whether a write has come since the last read began, so that a reply may be half-way. A farewell
-   * from a task that is being cancelled does not count.
-   */
-  private boolean replying;
+  /** Whether a server's handler has it, and has not ended. */
+  private boolean inHandler;
 
   StreamConnection(StreamProtocol stream) {
     this.stream = stream;
@@ -44,14 +41,14 @@ final class StreamConnection implements Connection {
 
   private StreamInput inputFor(String method) {
     input.checkCaller(method);
-    replying = false;
+    stream.replying = false;
     return input;
   }
 
   private StreamOutput outputFor(String method) {
     Task<?> writer = Task.current();
     transport.access.check(method);
-    replying = replying || writer.cancelling() == 0;
+    stream.replying = stream.replying || writer.cancelling() == 0;
     return output;
   }
 
@@ -137,24 +134,33 @@ final class StreamConnection implements Connection {
   public void close() {
     transport.access.check("close");
     TaskLifecycle tasks = transport.access.taskLifecycle();
-    close(tasks != null && tasks.isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE);
-  }
-
-  /** For a server whose handler has returned. */
-  void closeComplete() {
-    close(Ending.COMPLETE);
-  }
-
-  /** For a server whose handler has thrown or was cancelled. */
-  void closeUnfinished() {
-    close(replying ? Ending.CUT_SHORT : Ending.UNCONFIRMED);
-  }
-
-  private void close(Ending ending) {
-    if (!replying || input.hasShownEnd()) {
-      transport.lost.seen(); // A read has told the user how things stand.
+    Ending ending =
+        tasks != null && tasks.isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE;
+    if (inHandler) {
+      transport.closeSoon(ending); // This may be try-with-resources, on the way to a throw.
+    } else {
+      if (!stream.replying || input.hasShownEnd() || ending != Ending.COMPLETE) {
+        // A read has told the user how things stand, or the user has given up.
+        transport.lost.seen();
+      }
+      transport.close(ending);
     }
-    transport.close(ending);
+    closeHalves();
+  }
+
+  void handlerBegins() {
+    inHandler = true;
+  }
+
+  /** Closes it. Unless the handler has returned, the peer must not take the stream for whole. */
+  void handlerEnded(boolean returned) {
+    inHandler = false;
+    transport.close(
+        returned ? Ending.COMPLETE : stream.replying ? Ending.CUT_SHORT : Ending.UNCONFIRMED);
+    closeHalves();
+  }
+
+  private void closeHalves() {
     input.close();
     output.onClosing();
     stream.inputEnded.complete(null);

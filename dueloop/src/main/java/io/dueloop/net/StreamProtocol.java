@@ -32,6 +32,12 @@ final class StreamProtocol implements Protocol, Source, FileSink {
   final Promise<@Nullable Void> inputEnded;
   private final Consumer<StreamProtocol> whenConnected;
 
+  /**
+   * Whether a write has come since the last read began, so that a reply may be half-way. A farewell
+   * from a task that is being cancelled does not count.
+   */
+  boolean replying;
+
   /** The exceptions that the peer is to blame for, for as long as they are kept. */
   private @Nullable Set<Throwable> blamed;
 

@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.dueloop.LoopFailure;
@@ -14,6 +15,7 @@ import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,14 +79,25 @@ class LingerTest extends NetFixture {
   }
 
   /** The pause is in virtual time, and far longer than the second of silence. */
-  @Test
-  void aByteThatComesLongAfterTheCloseDoesNotDestroyTheReply() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aByteThatComesLongAfterTheCloseDoesNotDestroyTheReply(boolean halfClosesFirst)
+      throws Exception {
     byte[] reply = noise(300_000);
     NetOptions options = PLAIN.withSocketOption(StandardSocketOptions.SO_SNDBUF, 1 << 20);
     clock.waitBeforeJump(ofMillis(100));
     inTask(
         () -> {
-          Server server = Net.listen(ANY_PORT, options, peer -> peer.write(reply));
+          Server server =
+              Net.listen(
+                  ANY_PORT,
+                  options,
+                  peer -> {
+                    peer.write(reply);
+                    if (halfClosesFirst) {
+                      peer.shutdownOutput();
+                    }
+                  });
           try (Socket slow = new Socket(LOOPBACK, server.port())) {
             Async.sleep(ofSeconds(20));
             slow.getOutputStream().write('x');
@@ -117,5 +130,40 @@ class LingerTest extends NetFixture {
             .contains((data.length - arrived.length) + " bytes", ":" + listener.getLocalPort());
       }
     }
+  }
+
+  @Test
+  void aClientThatAbandonsADownloadDoesNotGoOnDiscardingIt() throws Exception {
+    run(
+        () -> {
+          Pair pair = pair(small(PLAIN), small(PLAIN));
+          AtomicLong written = new AtomicLong();
+          pair.client().write("get\n");
+          pair.client().close();
+          assertThatThrownBy(() -> flood(pair.server(), written)).isInstanceOf(IOException.class);
+          assertThat(written.get()).isLessThan(2 << 20);
+        });
+  }
+
+  @Test
+  void aResetThatDestroysWhatTheKernelHeldIsReported() throws Exception {
+    try (ServerSocket listener = Security.NONE.jdkServer()) {
+      inTask(
+          () -> {
+            Connection out =
+                Net.connect(
+                    listener.getLocalSocketAddress(),
+                    PLAIN.withSocketOption(StandardSocketOptions.SO_SNDBUF, 1 << 20));
+            out.write(new byte[300_000]);
+            out.close();
+            Async.sleep(ofSeconds(1));
+            listener.accept().close();
+            out.closed().await();
+          });
+    }
+    assertThat(takeFailures())
+        .singleElement()
+        .extracting(LoopFailure::message, STRING)
+        .contains("were lost");
   }
 }

@@ -355,11 +355,13 @@ class ServerTest extends NetFixture {
                     ANY_PORT,
                     security.server(),
                     peer -> {
-                      peer.write(half);
-                      if (throwing) {
-                        throw new AssertionError("the database failed");
+                      try (peer) {
+                        peer.write(half);
+                        if (throwing) {
+                          throw new AssertionError("the database failed");
+                        }
+                        peer.closed().await();
                       }
-                      peer.closed().await();
                     });
             Connection client = Net.connect(server.address(), security.client());
             assertSameBytes(client.readExactly(half.length), half);

@@ -26,6 +26,9 @@ public interface Layer {
 
     boolean hasEnded();
 
+    /** Whether it is the server's side. */
+    boolean wasAccepted();
+
     /** As {@link #end} with no failure, but it resets the connection. */
     void abort();
 

@@ -9,10 +9,11 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a closing socket open after the kernel has taken its last byte. Input that reaches a closed
- * socket makes the kernel reset the connection, and drop all the output that it still holds.
+ * Ends a socket's output after the kernel has taken its last byte, and keeps a closing socket open
+ * meanwhile. Input that reaches a closed socket makes the kernel reset the connection, and drop all
+ * the output that it still holds.
  *
- * <p>There are two stages, and input is discarded in both:
+ * <p>There are two stages:
  *
  * <ol>
  *   <li><em>Emptying</em> waits for the peer to acknowledge what the kernel holds. The JDK cannot
@@ -20,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  *       only when no more than about 3 KiB are left. A socket whose output is shut always counts as
  *       writable, so the FIN has to wait for this stage. That costs the peer a round trip, so a
  *       short stream skips it.
- *   <li><em>Lingering</em> begins with the FIN, and lasts until no byte has moved for a second. If
- *       silence proves nothing, only the owner's limit on closing ends it.
+ *   <li><em>Lingering</em> begins once the FIN has gone and the socket is closing. It discards
+ *       input until no byte has moved for a second. If silence proves nothing, only the owner's
+ *       limit on closing ends it.
  * </ol>
  *
- * <p>The end of the peer's stream ends both stages, since no input can follow it. A stream that was
- * cut short has only the first stage, and then its reset.
+ * <p>No input can follow the end of the peer's stream, so that ends the second stage. A stream that
+ * was cut short has only the first stage, and then its reset.
  */
 final class Linger {
   /** What TCP sends before it waits for an acknowledgement, and any peer has room for. */
@@ -33,18 +35,30 @@ final class Linger {
 
   private static final long QUIET_NANOS = Nanos.SECOND;
 
+  /** A prompt peer may read all and then reset, before a poll has shown its acknowledgement. */
+  private static final long PROMPT_NANOS = 100 * Nanos.MILLI;
+
+  /**
+   * A server hears out a request that it has refused, because its client may read the answer only
+   * after sending all. A client that abandons a download discards no more than this.
+   */
+  private static final int MOST_DISCARDED_BY_A_CLIENT = 64 << 10;
+
   private final EventLoop loop;
   private final Layer.Owner owner;
   private final SocketLayer socket;
   private final SocketChannel channel;
   private final boolean cutShort;
+  private final long began;
 
   /** The writer of the first stage, or the timer of the second. */
   private @Nullable Handle waiting;
 
-  private long began;
   private long emptyingNanos;
+  private long discarded;
   private boolean emptying;
+  private boolean shut;
+  private boolean closing;
 
   Linger(
       EventLoop loop,
@@ -57,16 +71,33 @@ final class Linger {
     this.socket = socket;
     this.channel = channel;
     this.cutShort = cutShort;
+    began = loop.time();
   }
 
-  void start() {
-    began = loop.time();
-    if (socket.hasInputEnded() && !cutShort) {
-      owner.end(null);
-    } else if (!socket.isOutputShut() && socket.sent() > (cutShort ? 0 : FIRST_FLIGHT) && isTcp()) {
+  /** Ends the output, and leaves the socket open. */
+  void shutdownOutput() {
+    if (emptying || shut) {
+      return;
+    }
+    if (socket.sent() > (cutShort ? 0 : FIRST_FLIGHT) && isTcp()) {
       awaitEmpty();
     } else {
       endOutput();
+    }
+  }
+
+  /** Ends the output if it has not ended, and then the connection. */
+  void close() {
+    if (closing) {
+      return;
+    }
+    closing = true;
+    if (socket.hasInputEnded() && !cutShort) {
+      owner.end(null);
+    } else if (shut) {
+      linger();
+    } else {
+      shutdownOutput();
     }
   }
 
@@ -90,7 +121,6 @@ final class Linger {
 
   private void emptied() {
     stop();
-    emptying = false;
     emptyingNanos = loop.time() - began;
     endOutput();
   }
@@ -99,26 +129,39 @@ final class Linger {
     return emptying;
   }
 
+  /** Whether a reset that comes now has destroyed output. */
+  boolean isPeerBehind() {
+    return emptying && loop.time() - began > PROMPT_NANOS;
+  }
+
   private void endOutput() {
     if (cutShort) {
       owner.abort();
       return;
     }
-    // After an earlier FIN there was no first stage, so the kernel may hold any amount.
-    boolean mayHoldMuch = socket.isOutputShut() && socket.hasSentMuch() && isTcp();
-    boolean silenceCounts = !mayHoldMuch && emptyingNanos < QUIET_NANOS && !socket.mayAnswerLate();
-    if (silenceCounts && isQuiet()) {
-      owner.end(null);
-      return;
-    }
     try {
       channel.shutdownOutput();
-    } catch (IOException peerHasLeft) {
-      owner.end(null);
+      shut = true;
+      emptying = false;
+    } catch (IOException peerHasLeft) { // A reset makes a socket writable too.
+      if (closing) {
+        owner.end(isPeerBehind() ? peerHasLeft : null);
+      } else {
+        emptying = false;
+        socket.failOutput(peerHasLeft);
+      }
       return;
     }
-    if (silenceCounts && !loop.isClosed()) {
-      awaitQuiet();
+    if (closing) {
+      linger();
+    }
+  }
+
+  private void linger() {
+    if (socket.hasInputEnded()) {
+      owner.end(null);
+    } else if (emptyingNanos < QUIET_NANOS && !socket.mayAnswerLate()) {
+      endIfQuiet();
     }
   }
 
@@ -127,29 +170,21 @@ final class Linger {
     return Nanos.plus(lastMoved, QUIET_NANOS + emptyingNanos);
   }
 
-  private boolean isQuiet() {
+  private void endIfQuiet() {
     if (quietAt() <= loop.time()) {
       socket.discardInput();
     }
-    return owner.hasEnded() || quietAt() <= loop.time();
+    if (quietAt() <= loop.time()) {
+      owner.end(null);
+    } else if (!owner.hasEnded() && !loop.isClosed()) {
+      waiting = loop.callAt(quietAt(), owner.job(this::endIfQuiet));
+    }
   }
 
-  private void awaitQuiet() {
-    waiting =
-        loop.callAt(
-            quietAt(),
-            owner.job(
-                () -> {
-                  if (isQuiet()) {
-                    owner.end(null);
-                  } else {
-                    awaitQuiet();
-                  }
-                }));
-  }
-
-  void inputEnded() {
-    if (!cutShort) {
+  /** A read of the closing socket has given this count, or -1. */
+  void onDiscarded(int count) {
+    discarded += shut ? count : 0;
+    if (count < 0 ? shut : discarded > MOST_DISCARDED_BY_A_CLIENT && !owner.wasAccepted()) {
       owner.end(null);
     }
   }

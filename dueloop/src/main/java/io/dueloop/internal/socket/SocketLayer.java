@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A connected socket, and the bytes that it has not taken yet.
  *
- * <p>Its output goes from open to {@link #endingOutput}, and is shut once the unsent bytes have
- * gone. If the socket has an {@link #ending} by then, it is closing: it discards its input, and
- * {@link Linger} takes the last steps.
+ * <p>Its output goes from open to {@link #endingOutput}. Once the unsent bytes have gone, {@link
+ * Linger} takes the last steps. A socket that has an {@link #ending} is closing, and discards its
+ * input.
  *
  * <p>From any state, a write that fails leads to {@link #outputFailed}. The input is not affected.
  */
@@ -35,7 +35,6 @@ public final class SocketLayer implements Layer {
   private @Nullable Linger linger;
   private boolean inputEnded;
   private boolean endingOutput;
-  private boolean outputShut;
   private boolean outputFailed;
   private boolean mayAnswerLate;
 
@@ -98,8 +97,9 @@ public final class SocketLayer implements Layer {
     int count = readInto(buffers.output.clear());
     if (count > 0) {
       expectInput();
-    } else if (count < 0 && linger != null) {
-      linger.inputEnded();
+    }
+    if (count != 0 && linger != null) {
+      linger.onDiscarded(count);
     }
   }
 
@@ -112,7 +112,10 @@ public final class SocketLayer implements Layer {
       }
       return count;
     } catch (IOException e) {
-      owner.end(linger == null || linger.isEmptying() ? e : null); // Otherwise all has been sent.
+      owner.end(
+          ending == null || linger == null || linger.isEmptying()
+              ? e
+              : null); // Otherwise all has been sent.
       return 0;
     }
   }
@@ -204,7 +207,7 @@ public final class SocketLayer implements Layer {
     lastSent = loop.time();
   }
 
-  private void failOutput(IOException cause) {
+  void failOutput(IOException cause) {
     outputFailed = true;
     unsent.clear();
     Handles.cancelAll(writer);
@@ -277,7 +280,10 @@ public final class SocketLayer implements Layer {
 
   @Override
   public void close(Ending how) {
-    ending = how;
+    if (ending != null) {
+      return;
+    }
+    ending = endingOutput ? Ending.COMPLETE : how;
     setReading(true);
     shutdownOutput();
   }
@@ -293,26 +299,23 @@ public final class SocketLayer implements Layer {
   }
 
   private void finishOutput() {
-    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen() || linger != null) {
+    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen()) {
       return;
     }
-    if (ending != null && outputFailed) {
-      owner.end(null);
-    } else if (ending != null) {
-      linger = new Linger(loop, owner, this, channel, ending == Ending.CUT_SHORT && !outputShut);
-      linger.start();
-    } else if (!outputFailed && !outputShut) {
-      try {
-        channel.shutdownOutput();
-        outputShut = true;
-      } catch (IOException e) {
-        failOutput(e);
+    if (outputFailed) {
+      if (ending != null) {
+        owner.end(null);
       }
+      return;
     }
-  }
-
-  boolean isOutputShut() {
-    return outputShut;
+    if (linger == null) {
+      linger = new Linger(loop, owner, this, channel, ending == Ending.CUT_SHORT);
+    }
+    if (ending != null) {
+      linger.close();
+    } else {
+      linger.shutdownOutput();
+    }
   }
 
   boolean mayAnswerLate() {
@@ -348,9 +351,14 @@ public final class SocketLayer implements Layer {
     return sent > Linger.FIRST_FLIGHT;
   }
 
-  /** Whether it is closing, and waits for the peer to take what the kernel holds. */
+  /** Whether its output is ending, and waits for the peer to take what the kernel holds. */
   public boolean kernelHoldsOutput() {
     return linger != null && linger.isEmptying();
+  }
+
+  /** Whether the peer is known not to have taken what the kernel holds. */
+  public boolean isPeerBehind() {
+    return linger != null && linger.isPeerBehind();
   }
 
   /** Closes the socket now. Without a reset, the kernel goes on sending what it holds. */
