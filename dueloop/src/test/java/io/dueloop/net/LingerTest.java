@@ -157,7 +157,9 @@ class LingerTest extends NetFixture {
             out.write(new byte[300_000]);
             out.close();
             Async.sleep(ofSeconds(1));
-            listener.accept().close();
+            try (Socket peer = listener.accept()) {
+              peer.setSoLinger(true, 0);
+            }
             out.closed().await();
           });
     }

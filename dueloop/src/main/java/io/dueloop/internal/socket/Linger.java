@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *       limit on closing ends it.
  * </ol>
  *
- * <p>No input can follow the end of the peer's stream, so that ends the second stage. A stream that
- * was cut short has only the first stage, and then its reset.
+ * <p>For a closing socket, the end of the peer's stream ends both stages, since no input can follow
+ * it. A stream that was cut short has only the first stage, and then its reset.
  */
 final class Linger {
   /** What TCP sends before it waits for an acknowledgement, and any peer has room for. */
@@ -120,9 +120,15 @@ final class Linger {
   }
 
   private void emptied() {
-    stop();
-    emptyingNanos = loop.time() - began;
-    endOutput();
+    if (closing) {
+      socket.discardInput(); // A reset makes a socket writable too.
+    }
+    if (!owner.hasEnded()) {
+      stop();
+      emptying = false;
+      emptyingNanos = loop.time() - began;
+      endOutput();
+    }
   }
 
   boolean isEmptying() {
@@ -142,12 +148,10 @@ final class Linger {
     try {
       channel.shutdownOutput();
       shut = true;
-      emptying = false;
-    } catch (IOException peerHasLeft) { // A reset makes a socket writable too.
+    } catch (IOException peerHasLeft) {
       if (closing) {
-        owner.end(isPeerBehind() ? peerHasLeft : null);
+        owner.end(null);
       } else {
-        emptying = false;
         socket.failOutput(peerHasLeft);
       }
       return;
@@ -158,9 +162,7 @@ final class Linger {
   }
 
   private void linger() {
-    if (socket.hasInputEnded()) {
-      owner.end(null);
-    } else if (emptyingNanos < QUIET_NANOS && !socket.mayAnswerLate()) {
+    if (emptyingNanos < QUIET_NANOS && !socket.mayAnswerLate()) {
       endIfQuiet();
     }
   }
@@ -184,7 +186,7 @@ final class Linger {
   /** A read of the closing socket has given this count, or -1. */
   void onDiscarded(int count) {
     discarded += shut ? count : 0;
-    if (count < 0 ? shut : discarded > MOST_DISCARDED_BY_A_CLIENT && !owner.wasAccepted()) {
+    if (count < 0 ? !cutShort : discarded > MOST_DISCARDED_BY_A_CLIENT && !owner.wasAccepted()) {
       owner.end(null);
     }
   }
