@@ -37,6 +37,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>
+    <!-- The long tests are left out, unless -Dslow is given. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- Short tests end before the optimising compiler pays, and Lincheck undoes its work. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
@@ -66,6 +68,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- The tests' helpers, io.dueloop.testing. -->
+      <dependency>
+        <groupId>io.dueloop</groupId>
+        <artifactId>dueloop</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
@@ -196,6 +206,18 @@
       </modules>
       <properties>
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
+      </properties>
+    </profile>
+    <!-- With -Dslow, every test runs, and on every kind of task thread. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
       </properties>
     </profile>
     <!-- For .ci/api: compares each published jar with its namesake in the folder ${released}. -->

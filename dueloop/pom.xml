@@ -85,6 +85,26 @@
           <compilerArgument>-XDstringConcat=inline</compilerArgument>
         </configuration>
       </plugin>
+      <!-- The tests' helpers, for the other modules. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>io/dueloop/testing/**</include>
+              </includes>
+              <!-- Maven looks for the jar even with -Dmaven.test.skip, so an empty one is made. -->
+              <skip>false</skip>
+              <!-- Apart from the library's jar, which scripts find by a wildcard. -->
+              <outputDirectory>${project.build.directory}/test-jar</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>

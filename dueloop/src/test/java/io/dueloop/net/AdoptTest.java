@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.OnEachKind;
 import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;

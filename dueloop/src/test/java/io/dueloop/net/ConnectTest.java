@@ -12,6 +12,7 @@ import io.dueloop.internal.socket.Sockets;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.BindException;

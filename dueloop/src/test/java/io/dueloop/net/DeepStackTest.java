@@ -10,6 +10,7 @@ import io.dueloop.net.NetFixture.Pair;
 import io.dueloop.net.NetFixture.Security;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
 import java.io.IOException;

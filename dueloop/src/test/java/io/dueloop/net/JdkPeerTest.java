@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.task.Async;
 import io.dueloop.task.Promise;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.Threads;
 import java.net.ServerSocket;
 import java.net.Socket;

@@ -9,6 +9,7 @@ import io.dueloop.LoopGroup;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.OnEachKind;
 import java.io.IOException;
 import java.time.Duration;

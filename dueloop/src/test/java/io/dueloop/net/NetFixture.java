@@ -10,6 +10,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import io.dueloop.task.Promise;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.LoopFixture;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -10,6 +10,7 @@ import io.dueloop.task.Async;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.OnEachKind;
 import java.net.Socket;
 import java.util.ArrayList;

@@ -15,6 +15,7 @@ import io.dueloop.internal.socket.Sockets;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.ChildJvm;
 import java.io.IOException;
 import java.net.BindException;

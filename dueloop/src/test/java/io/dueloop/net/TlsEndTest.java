@@ -10,6 +10,7 @@ import io.dueloop.LoopFailure;
 import io.dueloop.VirtualClock;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.Threads;
 import java.io.IOException;

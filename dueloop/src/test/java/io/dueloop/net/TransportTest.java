@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.task.Awaitable;
+import io.dueloop.testing.Certificates;
 import io.dueloop.testing.ChildJvm;
 import java.lang.management.ManagementFactory;
 import java.net.SocketException;

@@ -36,7 +36,7 @@ class PageTest extends LoopFixture {
   private List<String> use(Timeline timeline, String steps) throws Exception {
     Path page = folder.resolve("page.html");
     timeline.writeHtml(page);
-    return Browser.use(page, steps);
+    return PageDriver.use(page, steps);
   }
 
   private EventLoop watchedLoop(String name, Duration threshold) {
@@ -220,7 +220,7 @@ class PageTest extends LoopFixture {
     try (Writer out = Files.newBufferedWriter(page)) {
       Page.write(new Recording("sleepy", false, 100 * Nanos.MILLI, 0, events), out);
     }
-    List<String> said = Browser.use(page, "text('#incidents tbody tr'); text('#virtual');");
+    List<String> said = PageDriver.use(page, "text('#incidents tbody tr'); text('#virtual');");
     assertThat(said).hasSize(4).endsWith("hidden");
     assertThat(said.get(0)).startsWith("1 Unknown: before").endsWith("0 ms 100 ms 1 100 ms");
     assertThat(said.get(1))

@@ -1,4 +1,4 @@
-package io.dueloop.net;
+package io.dueloop.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,41 +15,41 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Two self-signed identities, which the JDK's keytool makes once for each JVM. */
-final class Certificates {
+public final class Certificates {
   private static final String PASSWORD = "only-for-tests";
 
   /** For localhost, cache.test and the loopback addresses. */
-  static final KeyStore SERVER_KEYS =
+  public static final KeyStore SERVER_KEYS =
       generate("server", "dns:localhost,dns:cache.test,ip:127.0.0.1,ip:::1");
 
-  static final KeyStore CLIENT_KEYS = generate("client", "dns:client.test");
+  public static final KeyStore CLIENT_KEYS = generate("client", "dns:client.test");
 
   private Certificates() {}
 
   /** Trusts the client. Each context has a session cache of its own. */
-  static SSLContext server() throws GeneralSecurityException {
+  public static SSLContext server() throws GeneralSecurityException {
     return context(keys(SERVER_KEYS), trust(CLIENT_KEYS));
   }
 
   /** Trusts the server, and has no certificate. */
-  static SSLContext client() throws GeneralSecurityException {
+  public static SSLContext client() throws GeneralSecurityException {
     return context(new KeyManager[0], trust(SERVER_KEYS));
   }
 
-  static SSLContext context(KeyManager[] keys, TrustManager[] trust)
+  public static SSLContext context(KeyManager[] keys, TrustManager[] trust)
       throws GeneralSecurityException {
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(keys, trust, null);
     return context;
   }
 
-  static KeyManager[] keys(KeyStore store) throws GeneralSecurityException {
+  public static KeyManager[] keys(KeyStore store) throws GeneralSecurityException {
     KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
     factory.init(store, PASSWORD.toCharArray());
     return factory.getKeyManagers();
   }
 
-  static TrustManager[] trust(KeyStore store) throws GeneralSecurityException {
+  public static TrustManager[] trust(KeyStore store) throws GeneralSecurityException {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     factory.init(store);
     return factory.getTrustManagers();

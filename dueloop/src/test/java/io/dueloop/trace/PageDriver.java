@@ -1,23 +1,14 @@
 package io.dueloop.trace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.net.URLDecoder;
-import java.nio.file.Files;
+import io.dueloop.testing.Browser;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 
-/** Uses a timeline's page in the browser that {@code -Dchromium=COMMAND} names. */
-final class Browser {
+/** Uses a timeline's page in a browser. */
+final class PageDriver {
   /** What the steps can call. {@code labels} has the place of each text now on the canvas. */
-  private static final String DRIVER =
+  private static final String HELPERS =
       """
-      <script>
-      const said = [], say = (text) => said.push(String(text).replace(/\\s+/g, " ").trim());
-      const $ = (css) => document.querySelector(css), all = (css) => [...document.querySelectorAll(css)];
       const text = (css) => all(css).forEach((each) => say(each.checkVisibility() ? each.innerText : "hidden"));
       const canvas = $("canvas"), pen = canvas.getContext("2d"), labels = [];
       pen.fillText = (text, x, y) => labels.push({ text, x, y });
@@ -45,36 +36,12 @@ final class Browser {
         }
         return sum;
       };
-      onerror = say;
-      onload = () => {
-        try { STEPS } catch (error) { say(error); }
-        document.documentElement.textContent = "SAID" + encodeURIComponent(said.join("\\n")) + "SAID";
-      };
-      </script>
       """;
 
-  private Browser() {}
+  private PageDriver() {}
 
   /** Returns what the steps, which are JavaScript, pass to say(), and any error of the page. */
   static List<String> use(Path page, String steps) throws Exception {
-    Files.writeString(page, DRIVER.replace("STEPS", steps), StandardOpenOption.APPEND);
-    Path dom = page.resolveSibling("dom.html");
-    String flags =
-        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-            + " --disable-background-networking --disable-component-update --window-size=1366,625";
-    ProcessBuilder builder = new ProcessBuilder(System.getProperty("chromium"));
-    builder.command().addAll(List.of(flags.split(" ")));
-    builder
-        .command()
-        .addAll(
-            List.of("--user-data-dir=" + page.resolveSibling("profile"), page.toUri().toString()));
-    Process browser =
-        builder.redirectOutput(dom.toFile()).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-    try {
-      assertThat(browser.waitFor(90, SECONDS)).isTrue();
-    } finally {
-      browser.destroyForcibly();
-    }
-    return URLDecoder.decode(Files.readString(dom).split("SAID", -1)[1], UTF_8).lines().toList();
+    return Browser.use(page, 625, HELPERS, steps);
   }
 }
