@@ -62,8 +62,7 @@ build() {
   touch "$stamp"
 }
 
-# run_main MODULE CLASS ARGUMENT...: replaces this process. JAVA_OPTS adds flags for the JVM,
-# and extra_classes a folder to its class path.
+# run_main MODULE CLASS ARGUMENT...: replaces this process. JAVA_OPTS adds flags for the JVM.
 run_main() {
   local module=$1 out="$root/$1/target/quick" flags
   shift
@@ -73,6 +72,6 @@ run_main() {
   if [ "$java_version" -ge 21 ]; then
     flags+=(--add-opens java.base/java.lang=ALL-UNNAMED)
   fi
-  flags+=(-cp "$out/*:$(cat "$out/classpath")${extra_classes:+:$extra_classes}")
+  flags+=(-cp "$out/*:$(cat "$out/classpath")")
   exec "$JAVA_HOME/bin/java" "${flags[@]}" "$@"
 }

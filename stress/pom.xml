@@ -10,7 +10,7 @@
 
   <artifactId>stress</artifactId>
   <name>Dueloop stress tests</name>
-  <description>Races under a model checker, our servers in simulation, and the soak test</description>
+  <description>Races under a model checker, our servers and Netty in simulation, and the soak test</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -42,6 +42,12 @@
       <version>3.6</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <version>7.9.0.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -49,6 +55,12 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Netty's channels go on the simulated network in a host, and on the real one elsewhere. -->
+          <argLine>
+            -Xmx1g ${test.jit} ${test.flags}
+            -Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider
+            --add-exports java.base/sun.nio.ch=ALL-UNNAMED
+          </argLine>
           <systemPropertyVariables>
             <interleavings>${interleavings}</interleavings>
           </systemPropertyVariables>

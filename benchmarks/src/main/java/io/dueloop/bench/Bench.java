@@ -1,6 +1,13 @@
 package io.dueloop.bench;
 
-import io.dueloop.bench.Workload.Contender;
+import io.dueloop.bench.harness.Machine;
+import io.dueloop.bench.harness.Python;
+import io.dueloop.bench.harness.Results;
+import io.dueloop.bench.harness.ServerTrial;
+import io.dueloop.bench.harness.Table;
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.harness.Workload.Contender;
+import io.dueloop.bench.timers.Chart;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,18 +1,15 @@
 package io.dueloop.bench;
 
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.net.NetworkWorkloads;
+import io.dueloop.bench.sim.SimulationWorkloads;
+import io.dueloop.bench.tasks.TaskWorkloads;
+import io.dueloop.bench.timers.TimerWorkloads;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** All workloads, and the names that they share. */
+/** All workloads. */
 final class Workloads {
-  static final int MILLION = 1_000_000;
-  static final String JDK = "ScheduledThreadPoolExecutor";
-  static final String NIO = "Netty NIO";
-  static final String EPOLL = "Netty epoll";
-  static final String VERTX = "Vert.x";
-  static final String VIRTUAL = "virtual threads";
-  static final List<String> CPU = List.of("ns CPU");
-
   private Workloads() {}
 
   static List<Workload> all() {

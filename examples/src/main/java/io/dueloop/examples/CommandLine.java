@@ -29,7 +29,7 @@ public final class CommandLine {
     explainFailure(() -> Async.run(main));
   }
 
-  static void run(EventLoop.Builder loop, Action<Exception> main) {
+  public static void run(EventLoop.Builder loop, Action<Exception> main) {
     explainFailure(() -> Async.run(loop, main));
   }
 

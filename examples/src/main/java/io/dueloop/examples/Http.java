@@ -40,19 +40,19 @@ import java.util.concurrent.TimeoutException;
  * What the HTTP examples share. Netty speaks the protocol, and each connection has one task, which
  * answers its requests in order. That task is cancelled when the client leaves.
  */
-final class Http {
+public final class Http {
   private static final Duration IDLE = ofMinutes(1);
   private static final int LARGEST_BODY = 64 << 10;
   private static final int MOST_PIPELINED = 128;
 
   /** Answers one request with {@link #send}, and may suspend. The request has no body. */
-  interface Handler {
+  public interface Handler {
     void answer(HttpRequest request, Channel client) throws Exception;
   }
 
   private Http() {}
 
-  static Channel listen(int port, Handler handler) throws Exception {
+  public static Channel listen(int port, Handler handler) throws Exception {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(Netty.eventLoop(EventLoop.current()))
@@ -75,16 +75,16 @@ final class Http {
     return bound.channel();
   }
 
-  static void announce(Channel server) {
+  public static void announce(Channel server) {
     System.out.println(
         "Listening on 127.0.0.1:" + ((InetSocketAddress) server.localAddress()).getPort());
   }
 
-  static String path(HttpRequest request) {
+  public static String path(HttpRequest request) {
     return new QueryStringDecoder(request.uri()).rawPath();
   }
 
-  static FullHttpResponse text(HttpResponseStatus status, String line) {
+  public static FullHttpResponse text(HttpResponseStatus status, String line) {
     FullHttpResponse response =
         new DefaultFullHttpResponse(
             HttpVersion.HTTP_1_1, status, Unpooled.copiedBuffer(line + "\n", UTF_8));
@@ -95,7 +95,7 @@ final class Http {
   }
 
   /** Suspends until the kernel has the response, or this part of it: that is the back-pressure. */
-  static void send(Channel client, HttpObject part) throws IOException {
+  public static void send(Channel client, HttpObject part) throws IOException {
     ChannelFuture written = client.writeAndFlush(part);
     try {
       Async.timeout(IDLE, () -> Netty.await(written));

@@ -8,12 +8,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** How an example ended, and what it printed, in a JVM of its own. */
-record Launch(int status, String output) {
-  static Launch of(Class<?> example, String... arguments) throws IOException, InterruptedException {
+public record Launch(int status, String output) {
+  public static Launch of(Class<?> example, String... arguments)
+      throws IOException, InterruptedException {
     return of(start(example, arguments));
   }
 
-  static Process start(Class<?> example, String... arguments) throws IOException {
+  public static Process start(Class<?> example, String... arguments) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     ProcessBuilder builder =
         new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), example.getName());
@@ -21,12 +22,12 @@ record Launch(int status, String output) {
     return builder.redirectErrorStream(true).start();
   }
 
-  static Launch of(Process process) throws IOException, InterruptedException {
+  public static Launch of(Process process) throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     return new Launch(process.waitFor(), output);
   }
 
-  String successfulOutput() {
+  public String successfulOutput() {
     assertThat(status).as(output).isZero();
     return output;
   }

@@ -4,7 +4,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
-import io.dueloop.examples.CacheServer;
+import io.dueloop.examples.cache.CacheServer;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Server;

@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.stress;
 
 import static io.dueloop.sim.Fault.Kind.HANG_UP;
 import static io.dueloop.sim.Fault.Kind.PARTITION;
@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.dueloop.EventLoop;
+import io.dueloop.examples.cache.CacheServer;
 import io.dueloop.netty.Netty;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.SimHost;

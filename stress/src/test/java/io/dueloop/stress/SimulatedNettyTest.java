@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.stress;
 
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
+import io.dueloop.examples.Http;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.netty.Netty;

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopStats;
-import io.dueloop.examples.CacheServer;
-import io.dueloop.examples.Proxy;
+import io.dueloop.examples.cache.CacheServer;
+import io.dueloop.examples.net.Proxy;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;

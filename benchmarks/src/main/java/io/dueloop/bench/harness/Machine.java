@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -6,12 +6,12 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** What the figures were measured on. */
-final class Machine {
+public final class Machine {
   private static final Path CPU_INFO = Path.of("/proc/cpuinfo");
 
   private Machine() {}
 
-  static String describe() throws IOException {
+  public static String describe() throws IOException {
     return "%s, %d cores, %s, JDK %s."
         .formatted(
             processor(),

@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import static java.time.Duration.ofMillis;
 
@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /** What the whole process spends. */
-final class Meter {
+public final class Meter {
   /** Does some work, and returns how many operations that was. */
-  interface Round {
+  public interface Round {
     long run() throws Exception;
   }
 
@@ -22,20 +22,20 @@ final class Meter {
    *
    * @return CPU time and elapsed time for each operation, in nanoseconds
    */
-  static double[] steady(Round round) throws Exception {
+  public static double[] steady(Round round) throws Exception {
     return steady(round, ofMillis(1500));
   }
 
-  static double[] steady(Round round, Duration each) throws Exception {
+  public static double[] steady(Round round, Duration each) throws Exception {
     repeat(round, each);
     return repeat(round, each);
   }
 
-  static double[] cpuOnly(double[] figures) {
+  public static double[] cpuOnly(double[] figures) {
     return new double[] {figures[0]};
   }
 
-  static double[] repeat(Round round, Duration atLeast) throws Exception {
+  public static double[] repeat(Round round, Duration atLeast) throws Exception {
     long operations = 0;
     long cpu = cpuNanos();
     long started = System.nanoTime();
@@ -51,16 +51,16 @@ final class Meter {
     return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
   }
 
-  static long liveBytes() {
+  public static long liveBytes() {
     System.gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
-  static double quantile(double[] values, double share) {
+  public static double quantile(double[] values, double share) {
     return Arrays.stream(values).sorted().toArray()[(int) (values.length * share)];
   }
 
-  static void check(boolean holds, String otherwise) {
+  public static void check(boolean holds, String otherwise) {
     if (!holds) {
       throw new IllegalStateException("The work was not done: " + otherwise);
     }

@@ -1,27 +1,27 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
-import io.dueloop.bench.Workload.Contender;
+import io.dueloop.bench.harness.Workload.Contender;
 import java.util.List;
 
 /** asyncio and uvloop, on the interpreter that the variable PYTHON names. */
-final class Python {
+public final class Python {
   private static final String INTERPRETER = System.getenv().getOrDefault("PYTHON", "");
   private static final String SCRIPT =
       System.getenv().getOrDefault("PEER_SCRIPT", "benchmarks/peer.py");
 
   private Python() {}
 
-  static List<String> loops() {
+  public static List<String> loops() {
     return INTERPRETER.isEmpty() ? List.of() : List.of("asyncio", "uvloop");
   }
 
-  static List<Contender> peers(String workload, int size) {
+  public static List<Contender> peers(String workload, int size) {
     return loops().stream()
-        .map(loop -> Contender.peer(loop, () -> Trial.figuresOf(command(loop, workload, size))))
+        .map(loop -> Contender.peer(loop, () -> Processes.figuresOf(command(loop, workload, size))))
         .toList();
   }
 
-  static List<String> command(String loop, String workload, int size) {
+  public static List<String> command(String loop, String workload, int size) {
     return List.of(INTERPRETER, SCRIPT, loop, workload, String.valueOf(size));
   }
 }

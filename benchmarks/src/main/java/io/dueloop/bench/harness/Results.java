@@ -1,6 +1,6 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
-import io.dueloop.bench.Workload.Contender;
+import io.dueloop.bench.harness.Workload.Contender;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The figures of all trials so far. */
-final class Results {
+public final class Results {
   private final Map<List<String>, List<double[]>> trials = new HashMap<>();
 
-  void add(Workload workload, Contender contender, double[] figures) {
+  public void add(Workload workload, Contender contender, double[] figures) {
     trials
         .computeIfAbsent(List.of(workload.name(), contender.name()), key -> new ArrayList<>())
         .add(figures);
@@ -27,7 +27,7 @@ final class Results {
   }
 
   /** The medians of each contender that has run, in the workload's order. */
-  Map<Contender, double[]> medians(Workload workload) {
+  public Map<Contender, double[]> medians(Workload workload) {
     Map<Contender, double[]> medians = new LinkedHashMap<>();
     for (Contender contender : workload.contenders()) {
       List<double[]> runs = trials.get(List.of(workload.name(), contender.name()));

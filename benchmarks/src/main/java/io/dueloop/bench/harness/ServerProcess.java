@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import java.io.IOException;
 import java.util.List;
@@ -10,7 +10,7 @@ final class ServerProcess implements AutoCloseable {
   private final Process process;
 
   ServerProcess(List<String> command) throws IOException {
-    process = Trial.start(command);
+    process = Processes.start(command);
     String line = process.inputReader().readLine();
     Meter.check(line != null, "the server did not start: see above");
     port = Integer.parseInt(line);

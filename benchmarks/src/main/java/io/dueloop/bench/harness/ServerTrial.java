@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,18 +14,18 @@ import java.util.stream.IntStream;
  * @param command starts the server, which prints its port
  * @param turns how many turns are measured, after as many to warm up
  */
-record ServerTrial(Callable<List<String>> command, Client client, int turns)
+public record ServerTrial(Callable<List<String>> command, Client client, int turns)
     implements Workload.Measure {
-  interface Client {
+  public interface Client {
     /** Returns one turn of the load, which counts its requests. */
     Meter.Round connect(int port) throws Exception;
   }
 
   /** With a smaller heap than other trials have, since many run at once. */
-  static List<String> java(List<String> flags, Class<?> main, String... arguments) {
+  public static List<String> java(List<String> flags, Class<?> main, String... arguments) {
     List<String> all = new ArrayList<>(List.of("-Xms512m", "-Xmx512m"));
     all.addAll(flags);
-    return Trial.java(all, main, arguments);
+    return Processes.java(all, main, arguments);
   }
 
   @Override
@@ -34,7 +34,7 @@ record ServerTrial(Callable<List<String>> command, Client client, int turns)
   }
 
   /** For each server, its CPU time and the elapsed time of a request, in microseconds. */
-  static List<double[]> together(List<ServerTrial> trials) throws Exception {
+  public static List<double[]> together(List<ServerTrial> trials) throws Exception {
     List<ServerProcess> servers = new ArrayList<>();
     try {
       List<Meter.Round> loads = new ArrayList<>();

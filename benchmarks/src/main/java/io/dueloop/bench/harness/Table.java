@@ -1,7 +1,7 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
-import io.dueloop.bench.Workload.Contender;
-import io.dueloop.bench.Workload.Role;
+import io.dueloop.bench.harness.Workload.Contender;
+import io.dueloop.bench.harness.Workload.Role;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -15,10 +15,10 @@ import java.util.stream.IntStream;
  * least and the most of its trials. A ratio is the peer's cost over ours, so above 1 Dueloop is
  * cheaper.
  */
-final class Table {
+public final class Table {
   private Table() {}
 
-  static String of(Workload workload, Results results) {
+  public static String of(Workload workload, Results results) {
     List<String> heading = new ArrayList<>(List.of("Contender"));
     workload.units().forEach(unit -> heading.addAll(List.of(unit, "spread")));
     workload.units().stream().limit(workload.compared()).forEach(unit -> heading.add("ratio"));
@@ -81,7 +81,7 @@ final class Table {
     return "| " + String.join(" | ", cells) + " |".repeat(width - cells.size() + 1) + "\n";
   }
 
-  static String figures(Workload workload, double[] figures) {
+  public static String figures(Workload workload, double[] figures) {
     return IntStream.range(0, figures.length)
         .mapToObj(column -> number(figures[column]) + " " + workload.units().get(column))
         .collect(Collectors.joining(" / "));

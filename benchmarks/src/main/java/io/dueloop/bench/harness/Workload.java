@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import java.util.List;
 import java.util.Optional;
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param units what each of a trial's figures is; less is better in those that are compared
  * @param compared how many of those, from the first, get a ratio
  */
-record Workload(
+public record Workload(
     String name, String title, List<String> units, int compared, List<Contender> contenders) {
   /** Does the work once, in a JVM of its own, checks that it was done, and returns the figures. */
-  interface Measure {
+  public interface Measure {
     double[] run() throws Exception;
   }
 
-  enum Role {
+  public enum Role {
     OURS,
     PEER,
     /** Shown for scale: it does not do the whole job. */
@@ -31,7 +31,7 @@ record Workload(
    * @param rival the peer to compare one of ours with, or null for the best
    * @param obstacle says why it cannot run on this machine, if so
    */
-  record Contender(
+  public record Contender(
       String name,
       Role role,
       List<String> jvmFlags,
@@ -41,32 +41,32 @@ record Workload(
     private static final List<String> CARRY =
         List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
-    static Contender ours(String name, Measure measure) {
+    public static Contender ours(String name, Measure measure) {
       return new Contender(name, Role.OURS, CARRY, null, measure, Optional::empty);
     }
 
-    static Contender peer(String name, Measure measure) {
+    public static Contender peer(String name, Measure measure) {
       return new Contender(name, Role.PEER, List.of(), null, measure, Optional::empty);
     }
 
-    static Contender floor(String name, Measure measure) {
+    public static Contender floor(String name, Measure measure) {
       return new Contender(name, Role.FLOOR, List.of(), null, measure, Optional::empty);
     }
 
-    Contender withFlags(String... flags) {
+    public Contender withFlags(String... flags) {
       return new Contender(name, role, List.of(flags), rival, measure, obstacle);
     }
 
     /** With the flag for carried tasks, for a peer that is Dueloop on real sockets. */
-    Contender carrying() {
+    public Contender carrying() {
       return new Contender(name, role, CARRY, rival, measure, obstacle);
     }
 
-    Contender against(String peer) {
+    public Contender against(String peer) {
       return new Contender(name, role, jvmFlags, peer, measure, obstacle);
     }
 
-    Contender unless(Supplier<Optional<String>> obstacle) {
+    public Contender unless(Supplier<Optional<String>> obstacle) {
       return new Contender(name, role, jvmFlags, rival, measure, obstacle);
     }
   }

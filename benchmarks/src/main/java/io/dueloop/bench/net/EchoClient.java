@@ -1,5 +1,7 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
+import io.dueloop.bench.harness.Meter;
+import io.dueloop.bench.harness.ServerTrial;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

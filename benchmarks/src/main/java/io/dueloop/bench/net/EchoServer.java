@@ -1,6 +1,7 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Fixtures;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
@@ -13,7 +14,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -37,8 +37,6 @@ enum EchoServer {
   VIRTUAL_THREADS,
   SELECTOR;
 
-  static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
-
   /** Takes the server's name and, for TLS on Dueloop or Netty, a key store. */
   public static void main(String[] arguments) throws Exception {
     SSLContext tls = arguments.length > 1 ? SelfSigned.context(Path.of(arguments[1])) : null;
@@ -48,7 +46,7 @@ enum EchoServer {
       case CALLBACKS -> {
         EventLoop loop = EventLoop.create();
         System.out.println(
-            Transports.listen(loop, ANY_PORT, options, () -> Transport::write).port());
+            Transports.listen(loop, Fixtures.ANY_PORT, options, () -> Transport::write).port());
         loop.start();
       }
       case STREAMS -> {
@@ -58,7 +56,7 @@ enum EchoServer {
                 Async.spawn(
                     () ->
                         System.out.println(
-                            Net.listen(ANY_PORT, options, EchoServer::stream).port())));
+                            Net.listen(Fixtures.ANY_PORT, options, EchoServer::stream).port())));
         loop.start();
       }
       case NETTY_EPOLL -> netty(NettyTransport.EPOLL, tls);
@@ -66,7 +64,7 @@ enum EchoServer {
       case NETTY_IO_URING -> netty(NettyTransport.IO_URING, tls);
       case VERTX ->
           System.out.println(
-              VertxScheduler.newVertx()
+              Fixtures.newVertx()
                   .createNetServer()
                   .connectHandler(socket -> socket.handler(socket::write))
                   .listen(0, "127.0.0.1")
@@ -114,7 +112,7 @@ enum EchoServer {
   }
 
   static ServerSocketChannel listen() throws IOException {
-    ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT, 128);
+    ServerSocketChannel listener = ServerSocketChannel.open().bind(Fixtures.ANY_PORT, 128);
     System.out.println(listener.socket().getLocalPort());
     return listener;
   }

@@ -1,9 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.task.Async;

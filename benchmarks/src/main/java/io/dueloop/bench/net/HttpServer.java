@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,5 +1,6 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
+import io.dueloop.bench.harness.Fixtures;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
@@ -63,7 +64,7 @@ enum NettyTransport {
                     setUp.accept(channel.pipeline());
                   }
                 })
-            .bind(EchoServer.ANY_PORT)
+            .bind(Fixtures.ANY_PORT)
             .sync()
             .channel()
             .localAddress();

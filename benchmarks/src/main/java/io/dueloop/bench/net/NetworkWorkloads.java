@@ -1,26 +1,28 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
-import static io.dueloop.bench.Workload.Contender.floor;
-import static io.dueloop.bench.Workload.Contender.ours;
-import static io.dueloop.bench.Workload.Contender.peer;
-import static io.dueloop.bench.Workloads.EPOLL;
-import static io.dueloop.bench.Workloads.NIO;
-import static io.dueloop.bench.Workloads.VERTX;
-import static io.dueloop.bench.Workloads.VIRTUAL;
+import static io.dueloop.bench.harness.Names.EPOLL;
+import static io.dueloop.bench.harness.Names.NIO;
+import static io.dueloop.bench.harness.Names.VERTX;
+import static io.dueloop.bench.harness.Names.VIRTUAL;
+import static io.dueloop.bench.harness.Workload.Contender.floor;
+import static io.dueloop.bench.harness.Workload.Contender.ours;
+import static io.dueloop.bench.harness.Workload.Contender.peer;
 
-import io.dueloop.bench.Workload.Contender;
+import io.dueloop.bench.harness.Python;
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.harness.Workload.Contender;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The workloads of sockets, and how each peer is set up for them. */
-final class NetworkWorkloads {
+public final class NetworkWorkloads {
 
   private static final List<String> SERVER_CPU = List.of("µs of the server's CPU");
 
   private NetworkWorkloads() {}
 
-  static List<Workload> all() {
+  public static List<Workload> all() {
     return List.of(echo(), connect(), tlsEcho(), http(), sendFile());
   }
 

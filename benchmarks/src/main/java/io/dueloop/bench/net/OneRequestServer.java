@@ -1,6 +1,9 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Fixtures;
+import io.dueloop.bench.harness.Meter;
+import io.dueloop.bench.harness.ServerTrial;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Protocol;
@@ -61,8 +64,7 @@ enum OneRequestServer {
               transport.close();
             };
         System.out.println(
-            Transports.listen(loop, EchoServer.ANY_PORT, NetOptions.defaults(), () -> answer)
-                .port());
+            Transports.listen(loop, Fixtures.ANY_PORT, NetOptions.defaults(), () -> answer).port());
         loop.start();
       }
       case STREAMS -> {
@@ -71,7 +73,7 @@ enum OneRequestServer {
             loop,
             () ->
                 System.out.println(
-                    Net.listen(EchoServer.ANY_PORT, peer -> peer.write(peer.readExactly(SIZE)))
+                    Net.listen(Fixtures.ANY_PORT, peer -> peer.write(peer.readExactly(SIZE)))
                         .port()));
         loop.start();
       }

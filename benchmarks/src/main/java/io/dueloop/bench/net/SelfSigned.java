@@ -1,5 +1,6 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
+import io.dueloop.bench.harness.Meter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.bench.harness.Meter;
+import io.dueloop.bench.harness.Processes;
+import io.dueloop.bench.harness.ServerTrial;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +38,7 @@ final class Wrk {
   /** A second is the shortest run that wrk has. */
   private static long takeTurn(int port) throws Exception {
     Process wrk =
-        Trial.start(List.of("wrk", "-t1", "-c50", "-d1", "http://127.0.0.1:" + port + "/"));
+        Processes.start(List.of("wrk", "-t1", "-c50", "-d1", "http://127.0.0.1:" + port + "/"));
     String report = new String(wrk.getInputStream().readAllBytes(), UTF_8);
     Matcher requests = REQUESTS.matcher(report);
     Meter.check(

@@ -1,11 +1,12 @@
-package io.dueloop.bench;
+package io.dueloop.bench.sim;
 
 import static java.time.Duration.ofSeconds;
 
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
-import io.dueloop.recipes.raft.RaftScenario;
+import io.dueloop.recipes.microraft.RaftScenario;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;

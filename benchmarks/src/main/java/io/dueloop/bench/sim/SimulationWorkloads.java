@@ -1,17 +1,19 @@
-package io.dueloop.bench;
+package io.dueloop.bench.sim;
 
-import static io.dueloop.bench.Workload.Contender.ours;
-import static io.dueloop.bench.Workload.Contender.peer;
-import static io.dueloop.bench.Workloads.CPU;
+import static io.dueloop.bench.harness.Names.CPU;
+import static io.dueloop.bench.harness.Workload.Contender.ours;
+import static io.dueloop.bench.harness.Workload.Contender.peer;
 
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.tasks.TaskSwitch;
 import java.util.List;
 
 /** The workloads of the simulation, beside the same work on a real loop. */
-final class SimulationWorkloads {
+public final class SimulationWorkloads {
 
   private SimulationWorkloads() {}
 
-  static List<Workload> all() {
+  public static List<Workload> all() {
     return List.of(
         new Workload(
             "simulation-trip",

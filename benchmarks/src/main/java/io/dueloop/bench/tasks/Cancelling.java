@@ -1,9 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
 import static java.time.Duration.ofHours;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopObserver;
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;

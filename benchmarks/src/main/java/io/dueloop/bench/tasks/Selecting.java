@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
 import io.dueloop.EventLoop;
 import io.dueloop.sync.AsyncQueue;

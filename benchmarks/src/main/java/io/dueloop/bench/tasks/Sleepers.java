@@ -1,9 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import java.time.Duration;

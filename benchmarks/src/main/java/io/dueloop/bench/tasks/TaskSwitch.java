@@ -1,6 +1,8 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Fixtures;
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Async;
 import io.vertx.core.Promise;
@@ -13,7 +15,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 
 /** Two tasks pass a ball back and forth through two queues. Each pass is one switch. */
-final class TaskSwitch {
+public final class TaskSwitch {
   private static final int RALLIES = 100_000;
 
   /** Plays that many rallies, and returns how often the ball came back. */
@@ -29,7 +31,7 @@ final class TaskSwitch {
 
   private TaskSwitch() {}
 
-  static double[] dueloop() throws Exception {
+  public static double[] dueloop() throws Exception {
     EventLoop loop = EventLoop.create().start();
     return measure(
         body -> Async.submit(loop, body::run),
@@ -70,8 +72,7 @@ final class TaskSwitch {
 
   /** Vert.x has no queue to await, so this is the least that serves: one promise at a time. */
   static double[] vertx() throws Exception {
-    ContextInternal context =
-        ((VertxInternal) VertxScheduler.newVertx()).createVirtualThreadContext();
+    ContextInternal context = ((VertxInternal) Fixtures.newVertx()).createVirtualThreadContext();
     return measure(
         body -> context.runOnContext(nothing -> body.run()),
         () ->

@@ -1,25 +1,27 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
-import static io.dueloop.bench.Workload.Contender.ours;
-import static io.dueloop.bench.Workload.Contender.peer;
-import static io.dueloop.bench.Workloads.CPU;
-import static io.dueloop.bench.Workloads.VERTX;
-import static io.dueloop.bench.Workloads.VIRTUAL;
+import static io.dueloop.bench.harness.Names.CPU;
+import static io.dueloop.bench.harness.Names.VERTX;
+import static io.dueloop.bench.harness.Names.VIRTUAL;
+import static io.dueloop.bench.harness.Workload.Contender.ours;
+import static io.dueloop.bench.harness.Workload.Contender.peer;
 
-import io.dueloop.bench.Workload.Contender;
-import io.dueloop.bench.Workload.Measure;
+import io.dueloop.bench.harness.Python;
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.harness.Workload.Contender;
+import io.dueloop.bench.harness.Workload.Measure;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The workloads of tasks, and how each peer is set up for them. */
-final class TaskWorkloads {
+public final class TaskWorkloads {
   private static final String ONE_CARRIER = "-Djdk.virtualThreadScheduler.parallelism=1";
   private static final String ON_ONE_CARRIER = VIRTUAL + ", one carrier";
   private static final String KOTLIN = "Kotlin coroutines";
 
   private TaskWorkloads() {}
 
-  static List<Workload> all() {
+  public static List<Workload> all() {
     return List.of(
         taskSwitch(), sleepers(), unusedTimeout(), firedTimeout(), select(), cancelling());
   }

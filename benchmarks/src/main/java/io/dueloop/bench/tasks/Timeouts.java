@@ -1,10 +1,11 @@
-package io.dueloop.bench;
+package io.dueloop.bench.tasks;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Meter;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Async;
 import java.time.Duration;

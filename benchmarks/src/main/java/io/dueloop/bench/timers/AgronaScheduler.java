@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;

@@ -1,6 +1,7 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.Meter;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;

@@ -1,5 +1,7 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
+import io.dueloop.bench.harness.Results;
+import io.dueloop.bench.harness.Workload;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** How the cost of cancelling and setting a timer grows with the number of timers, as SVG. */
-final class Chart {
+public final class Chart {
   private static final List<String> COLOURS =
       List.of("#cf2b2b", "#5d6678", "#2f6fd0", "#17876b", "#b86e00");
   private static final int LEFT = 80;
@@ -16,7 +18,7 @@ final class Chart {
 
   private Chart() {}
 
-  static String of(List<Workload> workloads, Results results) {
+  public static String of(List<Workload> workloads, Results results) {
     StringBuilder svg =
         new StringBuilder(
             """

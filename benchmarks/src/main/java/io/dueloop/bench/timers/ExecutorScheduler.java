@@ -1,7 +1,8 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.dueloop.bench.harness.Fixtures;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoopGroup;
@@ -49,7 +50,7 @@ final class ExecutorScheduler extends Scheduler.WithHandles<Future<?>> {
                 .group(group)
                 .channel(channel)
                 .childHandler(new ChannelInboundHandlerAdapter())
-                .bind(EchoServer.ANY_PORT));
+                .bind(Fixtures.ANY_PORT));
   }
 
   @Override

@@ -1,9 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TimerHandle;
+import io.dueloop.bench.harness.Fixtures;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Transport;
 import io.dueloop.net.Transports;
@@ -42,6 +43,6 @@ final class LoopScheduler extends Scheduler.WithHandles<TimerHandle> {
 
   @Override
   public void listen() throws IOException {
-    Transports.listen(loop, EchoServer.ANY_PORT, NetOptions.defaults(), () -> Transport::write);
+    Transports.listen(loop, Fixtures.ANY_PORT, NetOptions.defaults(), () -> Transport::write);
   }
 }

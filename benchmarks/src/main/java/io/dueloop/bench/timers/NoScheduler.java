@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;

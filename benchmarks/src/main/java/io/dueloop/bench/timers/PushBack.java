@@ -1,9 +1,10 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.time.Duration.ofSeconds;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TimerHandle;
+import io.dueloop.bench.harness.Meter;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.SplittableRandom;

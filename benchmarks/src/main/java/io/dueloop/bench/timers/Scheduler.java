@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,8 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.time.Duration.ofMillis;
 
+import io.dueloop.bench.harness.Meter;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;

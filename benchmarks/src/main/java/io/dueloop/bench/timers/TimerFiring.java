@@ -1,7 +1,8 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
 import static java.time.Duration.ofSeconds;
 
+import io.dueloop.bench.harness.Meter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;

@@ -1,25 +1,27 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
-import static io.dueloop.bench.Workload.Contender.floor;
-import static io.dueloop.bench.Workload.Contender.ours;
-import static io.dueloop.bench.Workload.Contender.peer;
-import static io.dueloop.bench.Workloads.CPU;
-import static io.dueloop.bench.Workloads.EPOLL;
-import static io.dueloop.bench.Workloads.JDK;
-import static io.dueloop.bench.Workloads.MILLION;
-import static io.dueloop.bench.Workloads.NIO;
-import static io.dueloop.bench.Workloads.VERTX;
+import static io.dueloop.bench.harness.Names.CPU;
+import static io.dueloop.bench.harness.Names.EPOLL;
+import static io.dueloop.bench.harness.Names.JDK;
+import static io.dueloop.bench.harness.Names.MILLION;
+import static io.dueloop.bench.harness.Names.NIO;
+import static io.dueloop.bench.harness.Names.VERTX;
+import static io.dueloop.bench.harness.Workload.Contender.floor;
+import static io.dueloop.bench.harness.Workload.Contender.ours;
+import static io.dueloop.bench.harness.Workload.Contender.peer;
 import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
-import io.dueloop.bench.Workload.Contender;
+import io.dueloop.bench.harness.Python;
+import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.harness.Workload.Contender;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 
 /** The workloads of timers and callbacks, and how each peer is set up for them. */
-final class TimerWorkloads {
+public final class TimerWorkloads {
   static final List<Integer> SCALES = List.of(1_000, 10_000, 100_000, 1_000_000, 10_000_000);
 
   private static final String WHEEL = "HashedWheelTimer";
@@ -31,7 +33,7 @@ final class TimerWorkloads {
 
   private TimerWorkloads() {}
 
-  static List<Workload> all() {
+  public static List<Workload> all() {
     List<Workload> all = new ArrayList<>();
     SCALES.forEach(size -> all.add(churn(size)));
     all.addAll(List.of(fifo(), pushBack(), fire(), heap(), purge(), burst()));

@@ -1,24 +1,14 @@
-package io.dueloop.bench;
+package io.dueloop.bench.timers;
 
-import static java.time.Duration.ofMinutes;
-
+import io.dueloop.bench.harness.Fixtures;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
 
 /** One event loop of Vert.x, whose delays are whole milliseconds. */
 final class VertxScheduler implements Scheduler {
-  private final Vertx vertx = newVertx();
+  private final Vertx vertx = Fixtures.newVertx();
   private final Context context = vertx.getOrCreateContext();
   private long[] ids = {};
-
-  static Vertx newVertx() {
-    return Vertx.vertx(
-        new VertxOptions()
-            .setEventLoopPoolSize(1)
-            .setPreferNativeTransport(true)
-            .setMaxEventLoopExecuteTime(ofMinutes(1).toNanos()));
-  }
 
   @Override
   public void execute(Runnable callback) {

@@ -3,7 +3,7 @@
 // The workloads of tasks on Kotlin's coroutines. Each runs on the one thread of a runBlocking,
 // which has an event loop and timers of its own.
 
-package io.dueloop.bench
+package io.dueloop.bench.tasks
 
 import java.time.Duration
 import java.util.concurrent.CountDownLatch

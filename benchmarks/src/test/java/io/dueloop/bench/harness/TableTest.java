@@ -1,4 +1,4 @@
-package io.dueloop.bench;
+package io.dueloop.bench.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

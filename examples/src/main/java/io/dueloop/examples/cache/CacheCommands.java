@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.cache;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;

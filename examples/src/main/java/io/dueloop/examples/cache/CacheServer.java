@@ -1,6 +1,7 @@
-package io.dueloop.examples;
+package io.dueloop.examples.cache;
 
 import io.dueloop.EventLoop;
+import io.dueloop.examples.CommandLine;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;

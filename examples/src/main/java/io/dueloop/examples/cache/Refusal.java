@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.cache;
 
 /** A well-formed request that the cache cannot carry out. The connection goes on. */
 final class Refusal extends RuntimeException {

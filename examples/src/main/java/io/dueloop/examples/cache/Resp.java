@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.cache;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.jobs;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;

@@ -1,8 +1,9 @@
-package io.dueloop.examples;
+package io.dueloop.examples.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.examples.JobConfig.Job;
+import io.dueloop.examples.Http;
+import io.dueloop.examples.jobs.JobConfig.Job;
 import io.dueloop.process.Subprocess;
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.task.Async;

@@ -1,7 +1,9 @@
-package io.dueloop.examples;
+package io.dueloop.examples.jobs;
 
 import io.dueloop.EventLoop;
-import io.dueloop.examples.JobConfig.Job;
+import io.dueloop.examples.CommandLine;
+import io.dueloop.examples.Http;
+import io.dueloop.examples.jobs.JobConfig.Job;
 import io.dueloop.netty.Netty;
 import io.dueloop.process.Signals;
 import io.dueloop.sync.AsyncQueue;

@@ -1,7 +1,8 @@
-package io.dueloop.examples;
+package io.dueloop.examples.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.examples.CommandLine;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.task.Async;

@@ -1,5 +1,6 @@
-package io.dueloop.examples;
+package io.dueloop.examples.net;
 
+import io.dueloop.examples.CommandLine;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;

@@ -27,6 +27,10 @@ final class Invariants {
     int vote = Ballot.NOBODY;
     int termLed;
 
+    Watched(RaftNode node) {
+      this.node = node;
+    }
+
     Log log() {
       return node.replica.log;
     }
@@ -54,8 +58,10 @@ final class Invariants {
 
   /** Called at each boot. */
   void watch(int id, RaftNode node) {
-    Watched host = byId.computeIfAbsent(id, unused -> new Watched());
-    if (host.node == null) {
+    Watched host = byId.get(id);
+    if (host == null) {
+      host = new Watched(node);
+      byId.put(id, host);
       started.add(host);
     }
     host.node = node;

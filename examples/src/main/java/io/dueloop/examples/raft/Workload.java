@@ -1,6 +1,7 @@
 package io.dueloop.examples.raft;
 
 import static java.time.Duration.ofMillis;
+import static java.util.Objects.requireNonNull;
 
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
@@ -70,7 +71,7 @@ final class Workload {
     try (RaftClient client = new RaftClient(List.of(server), host.name())) {
       while (sim.now().compareTo(length) < 0) {
         String key = List.copyOf(keys.keySet()).get(random.nextInt(keys.size()));
-        long least = keys.get(key).acknowledged;
+        long least = bounds(key).acknowledged;
         String reply = client.askOnce("get " + key);
         if (reply != null) {
           checkRead(key, least, reply);
@@ -85,14 +86,14 @@ final class Workload {
     try (RaftClient client = new RaftClient(servers, host.name())) {
       increment(client);
       for (String key : keys.keySet()) {
-        long least = keys.get(key).acknowledged;
+        long least = bounds(key).acknowledged;
         checkRead(key, least, client.ask("get " + key));
       }
     }
   }
 
   private void increment(RaftClient client) {
-    Bounds counter = keys.get(COUNTER);
+    Bounds counter = bounds(COUNTER);
     long least = counter.acknowledged + 1;
     counter.sent++;
     long count = number(client.write("incr " + COUNTER));
@@ -112,7 +113,7 @@ final class Workload {
 
   /** Also, what one client has seen, all must see from now on. */
   private void checkSent(String key, long value) {
-    Bounds bounds = keys.get(key);
+    Bounds bounds = bounds(key);
     if (value > bounds.sent) {
       throw new AssertionError(
           "A write was applied twice: "
@@ -124,6 +125,10 @@ final class Workload {
               + " writes");
     }
     bounds.acknowledged = Math.max(bounds.acknowledged, value);
+  }
+
+  private Bounds bounds(String key) {
+    return requireNonNull(keys.get(key));
   }
 
   private static long number(String reply) {

@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.task.Async;

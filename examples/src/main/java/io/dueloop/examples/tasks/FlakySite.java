@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;

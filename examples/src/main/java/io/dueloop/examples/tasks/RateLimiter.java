@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import io.dueloop.EventLoop;
 import io.dueloop.sync.AsyncLock;

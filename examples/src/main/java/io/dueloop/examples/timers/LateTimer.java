@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.timers;
 
 import io.dueloop.EventLoop;
 import io.dueloop.trace.Timeline;

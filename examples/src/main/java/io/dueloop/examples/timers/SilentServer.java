@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.timers;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

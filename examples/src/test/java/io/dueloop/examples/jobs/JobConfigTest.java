@@ -1,11 +1,11 @@
-package io.dueloop.examples;
+package io.dueloop.examples.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dueloop.examples.JobConfig.Job;
+import io.dueloop.examples.jobs.JobConfig.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

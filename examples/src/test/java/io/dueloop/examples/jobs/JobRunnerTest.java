@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;

@@ -1,8 +1,10 @@
-package io.dueloop.examples;
+package io.dueloop.examples.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.examples.Launch;
+import io.dueloop.examples.cache.CacheServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;

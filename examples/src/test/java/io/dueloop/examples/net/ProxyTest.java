@@ -1,10 +1,11 @@
-package io.dueloop.examples;
+package io.dueloop.examples.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
+import io.dueloop.examples.Launch;
 import io.dueloop.net.Connection;
 import io.dueloop.net.ConnectionHandler;
 import io.dueloop.net.Net;

@@ -1,12 +1,13 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
-import io.dueloop.examples.Crawler.Fetcher;
-import io.dueloop.examples.Crawler.Page;
+import io.dueloop.examples.Launch;
+import io.dueloop.examples.tasks.Crawler.Fetcher;
+import io.dueloop.examples.tasks.Crawler.Page;
 import io.dueloop.junit.LoopTest;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroupException;

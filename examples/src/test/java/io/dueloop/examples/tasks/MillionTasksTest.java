@@ -1,7 +1,8 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.examples.Launch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;

@@ -1,4 +1,4 @@
-package io.dueloop.examples;
+package io.dueloop.examples.tasks;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;

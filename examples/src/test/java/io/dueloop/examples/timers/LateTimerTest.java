@@ -1,7 +1,8 @@
-package io.dueloop.examples;
+package io.dueloop.examples.timers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.examples.Launch;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

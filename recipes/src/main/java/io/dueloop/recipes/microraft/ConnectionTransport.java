@@ -1,4 +1,4 @@
-package io.dueloop.recipes.raft;
+package io.dueloop.recipes.microraft;
 
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;

@@ -1,4 +1,4 @@
-package io.dueloop.recipes.raft;
+package io.dueloop.recipes.microraft;
 
 import io.dueloop.EventLoop;
 import io.dueloop.net.Net;

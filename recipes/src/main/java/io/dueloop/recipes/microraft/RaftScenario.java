@@ -1,4 +1,4 @@
-package io.dueloop.recipes.raft;
+package io.dueloop.recipes.microraft;
 
 import static io.dueloop.sim.Fault.Kind.CLOCK_SKEW;
 import static io.dueloop.sim.Fault.Kind.HANG_UP;

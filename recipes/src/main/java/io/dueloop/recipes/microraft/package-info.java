@@ -1,2 +1,2 @@
 /** MicroRaft, unchanged, on a loop and in the simulation. Start at {@code RaftNodes}. */
-package io.dueloop.recipes.raft;
+package io.dueloop.recipes.microraft;

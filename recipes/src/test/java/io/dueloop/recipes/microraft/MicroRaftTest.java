@@ -1,4 +1,4 @@
-package io.dueloop.recipes.raft;
+package io.dueloop.recipes.microraft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.dueloop.examples.raft;
+package io.dueloop.examples.raft.bugs;
 
 import java.util.List;
 import java.util.Locale;

@@ -1,4 +1,6 @@
-package io.dueloop.examples.raft;
+package io.dueloop.examples.raft.bugs;
+
+import static java.util.Objects.requireNonNull;
 
 import io.dueloop.sim.Simulation;
 import io.dueloop.sim.SimulationFailure;
@@ -10,6 +12,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code bin/bench bugs}: searches for each bug from several first seeds, and prints the medians.
@@ -20,16 +23,21 @@ final class BugHunt {
   private static final int MOST_SEEDS = 10_000;
 
   /** One search. {@code seconds} includes the shrinking, and {@code failure} is null for a miss. */
-  record Result(int seeds, double seconds, SimulationFailure failure) {
+  record Result(int seeds, double seconds, @Nullable SimulationFailure failure) {
     int faults() {
-      return failure.faults().size();
+      return requireNonNull(failure).faults().size();
     }
 
     /** The claim or the exception's message, without the details of this seed. */
     String symptom() {
-      Throwable cause = failure.getCause();
+      SimulationFailure found = requireNonNull(failure);
+      Throwable cause = found.getCause();
       return cause == null
-          ? failure.getMessage().lines().findFirst().orElseThrow().replaceAll(", at .*", "")
+          ? requireNonNull(found.getMessage())
+              .lines()
+              .findFirst()
+              .orElseThrow()
+              .replaceAll(", at .*", "")
           : cause.toString().replaceFirst("^java.lang.AssertionError: ([^:]*).*", "$1");
     }
   }
@@ -70,7 +78,7 @@ final class BugHunt {
     try {
       return new Result(Simulation.explore(mostSeeds, scenario).runs(), secondsSince(start), null);
     } catch (SimulationFailure failure) {
-      Matcher run = RUN.matcher(failure.getMessage());
+      Matcher run = RUN.matcher(requireNonNull(failure.getMessage()));
       if (!run.find()) {
         // No run has failed: the search has only missed a claim of sometimes.
         return new Result(mostSeeds, secondsSince(start), null);

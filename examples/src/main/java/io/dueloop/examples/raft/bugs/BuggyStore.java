@@ -1,7 +1,8 @@
-package io.dueloop.examples.raft;
+package io.dueloop.examples.raft.bugs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.examples.raft.RaftScenario;
 import io.dueloop.sim.Simulation;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,9 +23,9 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Loads a copy of this package in which one file has been compiled with a bug. */
+/** Loads a copy of the store's package in which one file has been compiled with a bug. */
 final class BuggyStore extends ClassLoader {
-  private static final String PACKAGE = BuggyStore.class.getPackageName();
+  private static final String PACKAGE = RaftScenario.class.getPackageName();
 
   private final Map<String, ByteArrayOutputStream> compiled = new HashMap<>();
 

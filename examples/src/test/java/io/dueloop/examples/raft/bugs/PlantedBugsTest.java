@@ -1,4 +1,4 @@
-package io.dueloop.examples.raft;
+package io.dueloop.examples.raft.bugs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
