@@ -1,12 +1,20 @@
 package io.dueloop;
+import io.dueloop.internal.loop.RunMode;
+import io.dueloop.internal.loop.Settings;
+import io.dueloop.internal.loop.Scheduler;
+import io.dueloop.internal.loop.SoonHandle;
+import io.dueloop.internal.loop.ThreadsafeHandle;
+import io.dueloop.internal.loop.Stepper;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.FailureReporter;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.SteppedLoop;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.SteppedLoop;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.job.Propagation;
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
-import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.util.ThreadNames;

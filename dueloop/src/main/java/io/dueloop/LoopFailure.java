@@ -1,4 +1,5 @@
 package io.dueloop;
+import io.dueloop.internal.loop.FailureReporter;
 
 import java.util.List;
 

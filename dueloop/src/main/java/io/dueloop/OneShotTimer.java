@@ -1,4 +1,5 @@
 package io.dueloop;
+import io.dueloop.internal.loop.Scheduler;
 
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.timer.TimerEntry;

@@ -1,4 +1,6 @@
 package io.dueloop;
+import io.dueloop.internal.loop.LoopTime;
+import io.dueloop.internal.loop.Scheduler;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,5 @@
 package io.dueloop;
+import io.dueloop.internal.loop.Engine;
 
 import static java.time.Duration.ofNanos;
 

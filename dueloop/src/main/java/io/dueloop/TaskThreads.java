@@ -1,6 +1,6 @@
 package io.dueloop;
 
-import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Jdk;
 
 /**
  * The kind of thread that each of a loop's tasks runs on. The kinds behave alike and differ in

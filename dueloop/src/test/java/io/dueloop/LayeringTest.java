@@ -1,4 +1,5 @@
 package io.dueloop;
+import io.dueloop.internal.loop.Engine;
 
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Map.entry;

@@ -1,4 +1,5 @@
 package io.dueloop;
+import io.dueloop.internal.loop.SelectorPoller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

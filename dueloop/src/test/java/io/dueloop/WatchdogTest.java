@@ -6,7 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskDump;
 import io.dueloop.testing.LogCapture;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.SteppedLoop;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.SteppedLoop;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.EventQueue;

@@ -1,8 +1,8 @@
 package io.dueloop.sim;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.World;
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.World;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.sim.internal.net.SocketStack;
 import java.io.IOException;
 import java.net.ProtocolFamily;

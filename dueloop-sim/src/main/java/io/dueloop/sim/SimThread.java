@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Sneaky;
 import java.util.HashMap;
 import java.util.List;

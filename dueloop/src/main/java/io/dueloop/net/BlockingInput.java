@@ -1,7 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.stream.InputPump;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.stream.StreamInput;

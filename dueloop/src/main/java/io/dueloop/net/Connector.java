@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Ports;
 import io.dueloop.internal.socket.SocketFile;

@@ -3,7 +3,7 @@ package io.dueloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Sockets;

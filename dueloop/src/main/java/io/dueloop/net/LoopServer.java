@@ -4,7 +4,7 @@ import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.socket.Acceptor;
 import io.dueloop.internal.socket.ListeningSocket;
 import io.dueloop.internal.util.Nanos;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;

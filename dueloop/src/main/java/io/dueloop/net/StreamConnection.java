@@ -2,8 +2,8 @@ package io.dueloop.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.internal.TaskLifecycle;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.TaskLifecycle;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;

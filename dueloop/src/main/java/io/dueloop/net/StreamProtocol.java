@@ -1,6 +1,6 @@
 package io.dueloop.net;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.socket.SharedBuffers;
 import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.FileSink;

@@ -1,6 +1,6 @@
 package io.dueloop.process;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.task.Promise;

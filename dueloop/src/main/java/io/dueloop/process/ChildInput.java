@@ -2,7 +2,7 @@ package io.dueloop.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;

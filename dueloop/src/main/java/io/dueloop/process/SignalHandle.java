@@ -1,7 +1,7 @@
 package io.dueloop.process;
 
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.signal.ProcessSignal;
 import org.jspecify.annotations.Nullable;

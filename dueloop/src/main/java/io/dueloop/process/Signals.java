@@ -2,7 +2,7 @@ package io.dueloop.process;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;

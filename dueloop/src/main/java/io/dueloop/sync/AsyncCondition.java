@@ -2,7 +2,7 @@ package io.dueloop.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;

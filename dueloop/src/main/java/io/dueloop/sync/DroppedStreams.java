@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.util.SharedThreads;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;

@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Async;

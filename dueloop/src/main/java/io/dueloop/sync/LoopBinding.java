@@ -1,8 +1,8 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.task.Task;
 import org.jspecify.annotations.Nullable;
 

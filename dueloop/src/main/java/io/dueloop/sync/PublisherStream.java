@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Sneaky;
 import java.lang.ref.Reference;

@@ -3,9 +3,9 @@ package io.dueloop.task;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
-import io.dueloop.internal.thread.Jdk;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.thread.LockOwners;
 import io.dueloop.internal.util.Log;
 import java.util.ArrayDeque;

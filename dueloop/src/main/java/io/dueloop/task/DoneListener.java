@@ -2,7 +2,7 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
 import org.jspecify.annotations.Nullable;
 

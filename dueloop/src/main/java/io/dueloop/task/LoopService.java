@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.util.Require;
 import java.util.concurrent.CompletableFuture;

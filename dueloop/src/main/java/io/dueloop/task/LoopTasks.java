@@ -2,8 +2,8 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.TaskLifecycle;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.TaskLifecycle;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.StackRoom;

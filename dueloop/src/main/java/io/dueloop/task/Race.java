@@ -1,6 +1,6 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.RaceLosers;
+import io.dueloop.internal.job.RaceLosers;
 import io.dueloop.internal.util.Require;
 import java.util.ArrayList;
 import java.util.Collections;

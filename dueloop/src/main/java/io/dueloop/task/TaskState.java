@@ -2,11 +2,11 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.thread.Baton;
-import io.dueloop.internal.thread.CurrentLoop;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;

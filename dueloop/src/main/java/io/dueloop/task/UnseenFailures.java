@@ -1,6 +1,6 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;

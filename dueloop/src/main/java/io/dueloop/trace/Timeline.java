@@ -1,7 +1,7 @@
 package io.dueloop.trace;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.Writer;

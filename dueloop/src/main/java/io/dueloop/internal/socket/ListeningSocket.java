@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketOption;

@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.World;
 import java.nio.ByteBuffer;
 
 /**

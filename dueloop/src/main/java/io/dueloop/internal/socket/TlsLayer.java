@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.Handle;
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Fatal;

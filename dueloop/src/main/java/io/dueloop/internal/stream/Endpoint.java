@@ -1,6 +1,6 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import java.io.IOException;
 
 /** What a {@link Source} and a {@link Sink} have in common. */

@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.util.Sneaky;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;

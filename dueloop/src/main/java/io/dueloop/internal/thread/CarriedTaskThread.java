@@ -1,8 +1,10 @@
 package io.dueloop.internal.thread;
+import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.util.Jdk;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.LoopAccess;
+import io.dueloop.internal.loop.LoopAccess;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,5 @@
 package io.dueloop.internal.thread;
+import io.dueloop.internal.util.Jdk;
 
 /**
  * A gate at which the loop's thread waits for a step. It spins before it parks, for as long as that

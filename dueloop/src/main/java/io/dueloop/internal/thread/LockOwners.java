@@ -1,4 +1,5 @@
 package io.dueloop.internal.thread;
+import io.dueloop.internal.util.Jdk;
 
 import io.dueloop.internal.util.SharedThreads;
 import java.util.Arrays;

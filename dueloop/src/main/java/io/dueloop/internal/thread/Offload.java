@@ -1,7 +1,7 @@
 package io.dueloop.internal.thread;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.World;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;

@@ -1,4 +1,5 @@
 package io.dueloop.internal.thread;
+import io.dueloop.internal.loop.CurrentLoop;
 
 import io.dueloop.internal.util.StackRoom;
 import java.util.concurrent.ThreadFactory;

@@ -1,7 +1,7 @@
 package io.dueloop.internal.wait;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.RaceLosers;
+import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.job.RaceLosers;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;

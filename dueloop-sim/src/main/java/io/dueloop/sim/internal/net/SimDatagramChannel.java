@@ -2,7 +2,7 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.dueloop.sim.internal.net;
 
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.World;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectableChannel;

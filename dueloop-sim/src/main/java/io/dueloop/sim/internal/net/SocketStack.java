@@ -1,6 +1,6 @@
 package io.dueloop.sim.internal.net;
 
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.events.Draws;
 import java.io.IOException;
 import java.net.InetSocketAddress;

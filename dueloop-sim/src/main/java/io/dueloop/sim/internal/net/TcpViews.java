@@ -1,6 +1,6 @@
 package io.dueloop.sim.internal.net;
 
-import io.dueloop.internal.World;
+import io.dueloop.internal.loop.World;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

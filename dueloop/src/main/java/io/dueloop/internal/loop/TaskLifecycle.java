@@ -1,4 +1,4 @@
-package io.dueloop.internal;
+package io.dueloop.internal.loop;
 
 import java.util.Set;
 import java.util.function.BooleanSupplier;

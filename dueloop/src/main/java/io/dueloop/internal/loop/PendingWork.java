@@ -1,4 +1,4 @@
-package io.dueloop.internal;
+package io.dueloop.internal.loop;
 
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
 import io.dueloop.internal.util.Nanos;
 

@@ -5,6 +5,6 @@
  * <p>It may use {@code job} and {@code util}.
  */
 @NullMarked
-package io.dueloop.internal;
+package io.dueloop.internal.loop;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,5 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.LoopFailure;
 
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Origin;

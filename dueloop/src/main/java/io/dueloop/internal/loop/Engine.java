@@ -1,10 +1,11 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.ObserverAdapter;
+import io.dueloop.Poller;
+import io.dueloop.LoopObserver;
+import io.dueloop.EventLoop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.PendingWork;
-import io.dueloop.internal.TaskLifecycle;
-import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorViews;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.TaskThread;

@@ -1,13 +1,11 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
-import io.dueloop.internal.World;
 import io.dueloop.internal.executor.ExecutorTarget;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.job.WithCallSite;
 import io.dueloop.internal.queue.Inbox;
 import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.queue.ReadyQueue;
-import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.timer.TimerEntry;
 import io.dueloop.internal.timer.TimerQueue;
 import io.dueloop.internal.timer.WallClockQueue;

@@ -1,6 +1,5 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
-import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.thread.HeapRoom;

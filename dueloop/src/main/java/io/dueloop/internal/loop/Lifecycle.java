@@ -1,9 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.World;
 import io.dueloop.internal.signal.ProcessExit;
-import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.watchdog.BusyTime;

@@ -1,4 +1,7 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.LoopClock;
+import io.dueloop.VirtualClock;
+import io.dueloop.SystemClock;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;

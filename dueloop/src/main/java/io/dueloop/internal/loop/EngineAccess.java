@@ -1,9 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.EventLoop;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.PendingWork;
-import io.dueloop.internal.TaskLifecycle;
-import io.dueloop.internal.World;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;

@@ -1,8 +1,7 @@
-package io.dueloop.internal.thread;
+package io.dueloop.internal.util;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.util.Sneaky;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;

@@ -1,4 +1,4 @@
-package io.dueloop.internal;
+package io.dueloop.internal.job;
 
 import java.util.Collection;
 import java.util.Set;

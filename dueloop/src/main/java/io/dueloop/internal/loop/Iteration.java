@@ -1,6 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.Poller;
 
-import io.dueloop.internal.LoopAccess;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.job.TraceSink;

@@ -1,4 +1,5 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.Handle;
 
 import static java.util.Objects.requireNonNull;
 

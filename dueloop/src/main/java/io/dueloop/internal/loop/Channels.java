@@ -1,4 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.Poller;
+import io.dueloop.Handle;
 
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Require;

@@ -1,6 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.VirtualClock;
 
-import io.dueloop.internal.PendingWork;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.timer.Lateness;

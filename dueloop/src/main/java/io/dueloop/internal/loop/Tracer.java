@@ -1,4 +1,5 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.Handle;
 
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;

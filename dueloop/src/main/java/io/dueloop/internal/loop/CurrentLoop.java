@@ -1,7 +1,6 @@
-package io.dueloop.internal.thread;
+package io.dueloop.internal.loop;
+import io.dueloop.internal.util.Jdk;
 
-import io.dueloop.internal.LoopAccess;
-import io.dueloop.internal.TaskLifecycle;
 import io.dueloop.internal.util.ThreadNames;
 import org.jspecify.annotations.Nullable;
 

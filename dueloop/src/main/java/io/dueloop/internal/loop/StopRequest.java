@@ -1,4 +1,4 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
 import static java.util.Objects.requireNonNull;
 

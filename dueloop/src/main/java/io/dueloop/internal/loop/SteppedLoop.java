@@ -1,4 +1,4 @@
-package io.dueloop.internal;
+package io.dueloop.internal.loop;
 
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

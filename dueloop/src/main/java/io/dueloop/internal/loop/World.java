@@ -1,4 +1,4 @@
-package io.dueloop.internal;
+package io.dueloop.internal.loop;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;

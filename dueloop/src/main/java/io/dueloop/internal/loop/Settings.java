@@ -1,6 +1,11 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.LoopObserver;
+import io.dueloop.TaskThreads;
+import io.dueloop.Poller;
+import io.dueloop.LoopClock;
+import io.dueloop.EventLoop;
+import io.dueloop.LoopFailure;
 
-import io.dueloop.internal.World;
 import io.dueloop.internal.job.Propagation;
 import java.time.Duration;
 import java.util.function.Consumer;

@@ -1,4 +1,5 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.Poller;
 
 import io.dueloop.internal.util.Nanos;
 import java.io.IOException;

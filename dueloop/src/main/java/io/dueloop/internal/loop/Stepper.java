@@ -1,7 +1,6 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
+import io.dueloop.EventLoop;
 
-import io.dueloop.internal.SteppedLoop;
-import io.dueloop.internal.thread.CurrentLoop;
 import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
