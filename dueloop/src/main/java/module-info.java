@@ -13,7 +13,7 @@ module io.dueloop {
   exports io.dueloop.sync;
   exports io.dueloop.task;
   exports io.dueloop.trace;
-  exports io.dueloop.internal to
+  exports io.dueloop.internal.loop to
       io.dueloop.sim;
   exports io.dueloop.internal.job to
       io.dueloop.sim;

@@ -1,18 +1,15 @@
 package io.dueloop;
-import io.dueloop.internal.loop.RunMode;
-import io.dueloop.internal.loop.Settings;
-import io.dueloop.internal.loop.Scheduler;
-import io.dueloop.internal.loop.SoonHandle;
-import io.dueloop.internal.loop.ThreadsafeHandle;
-import io.dueloop.internal.loop.Stepper;
-import io.dueloop.internal.loop.Engine;
-import io.dueloop.internal.loop.FailureReporter;
 
-import io.dueloop.internal.loop.LoopAccess;
-import io.dueloop.internal.loop.SteppedLoop;
-import io.dueloop.internal.loop.World;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.RunMode;
+import io.dueloop.internal.loop.Scheduler;
+import io.dueloop.internal.loop.Settings;
+import io.dueloop.internal.loop.SimulatedLoop;
+import io.dueloop.internal.loop.SoonHandle;
+import io.dueloop.internal.loop.ThreadsafeHandle;
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Nanos;
@@ -57,17 +54,16 @@ import org.jspecify.annotations.Nullable;
 public final class EventLoop implements Executor, AutoCloseable {
 
   static {
-    LoopAccess.setLookup(
-        loop -> ((EventLoop) loop).engine.access,
-        (builder, world) -> ((Builder) builder).buildIn(world));
+    Engine.setLookup(loop -> loop.engine);
+    SimulatedLoop.setFactory((builder, world) -> builder.build(builder.chooseName(), world));
   }
 
   final Engine engine;
   private final Scheduler scheduler;
   private final @Nullable TaskThreads taskThreads;
 
-  private EventLoop(Settings settings) {
-    taskThreads = settings.taskThreads();
+  private EventLoop(Settings settings, @Nullable TaskThreads taskThreads) {
+    this.taskThreads = taskThreads;
     engine = new Engine(this, settings);
     scheduler = engine.scheduler;
   }
@@ -88,14 +84,14 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if no loop does
    */
   public static EventLoop current() {
-    LoopAccess access = CurrentLoop.get();
-    if (access == null) {
+    Engine engine = CurrentLoop.get();
+    if (engine == null) {
       throw new IllegalStateException(
           "No event loop runs this code on "
               + ThreadNames.describe(Thread.currentThread())
               + ". Call this from a callback or a task, or pass the loop along.");
     }
-    return (EventLoop) access.loop();
+    return engine.loop;
   }
 
   /** Runs a callback in the next iteration, after those scheduled before it. Owner only. */
@@ -375,7 +371,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private @Nullable String name;
     private LoopClock clock = LoopClock.system();
     private boolean debug = Boolean.getBoolean("dueloop.debug");
-    private Consumer<LoopFailure> exceptionHandler = FailureReporter::log;
+    private Consumer<LoopFailure> exceptionHandler = FailureReport::log;
     private long stallThresholdNanos;
     private @Nullable LoopObserver observer;
     private long spinNanos;
@@ -511,34 +507,32 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     EventLoop build(String chosen) {
-      LoopAccess current = CurrentLoop.get();
+      Engine current = CurrentLoop.get();
       if (Thread.currentThread() instanceof World.Runner
-          || (current != null && current.world() != null)) {
+          || (current != null && current.world != null)) {
         throw World.refusal(
             "Another loop", "Each host has one: use EventLoop.current(), or declare another host.");
       }
       return build(chosen, null);
     }
 
-    private SteppedLoop buildIn(World world) {
-      return new Stepper(build(chooseName(), world).engine);
-    }
-
     private EventLoop build(String chosen, @Nullable World world) {
+      Consumer<LoopFailure> handler = exceptionHandler;
       return new EventLoop(
           new Settings(
               chosen,
               clock,
+              clock instanceof VirtualClock virtual ? virtual.time : null,
               debug,
-              exceptionHandler,
+              (message, error, frames) -> handler.accept(new FailureReport(message, error, frames)),
               stallThresholdNanos,
-              observer,
+              observer == null ? null : new ObserverAdapter(observer),
               spinNanos,
               poller,
-              taskThreads,
               propagation,
               shutdownGrace,
-              world));
+              world),
+          taskThreads);
     }
   }
 }

@@ -1,10 +1,9 @@
 package io.dueloop;
-import io.dueloop.internal.loop.FailureReporter;
 
 import java.util.List;
 
 /** Something that went wrong on a loop and had no caller to go to. Any thread may read it. */
-public sealed interface LoopFailure permits FailureReporter.FailureReport {
+public sealed interface LoopFailure permits FailureReport {
   /** What failed, and on which loop. */
   String message();
 

@@ -1,7 +1,7 @@
 package io.dueloop;
-import io.dueloop.internal.loop.Scheduler;
 
 import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.loop.Scheduler;
 import io.dueloop.internal.timer.TimerEntry;
 import io.dueloop.internal.util.Nanos;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.dueloop;
-import io.dueloop.internal.loop.LoopTime;
-import io.dueloop.internal.loop.Scheduler;
 
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.loop.LoopTime;
+import io.dueloop.internal.loop.Scheduler;
 import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.dueloop;
-import io.dueloop.internal.loop.Engine;
 
 import static java.time.Duration.ofNanos;
 
+import io.dueloop.internal.loop.Engine;
 import java.time.Duration;
 
 /** The figures behind {@link LoopStats}. */
@@ -24,8 +24,8 @@ record StatsSnapshot(
     return new StatsSnapshot(
         engine.scheduler.timers.pending(),
         engine.iteration.waitingCallbacks() + engine.scheduler.inbox.size(),
-        engine.access.liveTasks(),
-        engine.channels.count() + engine.poller.ownChannels(),
+        engine.liveTasks(),
+        engine.channels.count(),
         engine.iteration.count(),
         ofNanos(engine.sampler.busyTime().busyNanos()),
         ofNanos(engine.sampler.busyTime().waitedNanos()),

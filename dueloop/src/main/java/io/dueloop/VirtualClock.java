@@ -1,10 +1,10 @@
 package io.dueloop;
 
+import io.dueloop.internal.loop.VirtualTime;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A clock for tests and simulations. It starts at 0, and jumps to the next deadline whenever its
@@ -16,10 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class VirtualClock implements LoopClock {
   private final Instant start;
-  private final AtomicLong nanos = new AtomicLong();
-  private final AtomicLong jumps = new AtomicLong();
-  private volatile long realWaitNanos;
-  private volatile long jumpLimit = Long.MAX_VALUE;
+  final VirtualTime time = new VirtualTime();
 
   /** A clock whose wall-clock time starts at {@link Instant#EPOCH}. */
   public VirtualClock() {
@@ -38,7 +35,7 @@ public final class VirtualClock implements LoopClock {
    * @throws IllegalArgumentException if {@code by} is negative
    */
   public void advance(Duration by) {
-    nanos.accumulateAndGet(Nanos.notNegative(by, "by"), Nanos::plus);
+    time.advance(Nanos.notNegative(by, "by"));
   }
 
   /**
@@ -48,7 +45,7 @@ public final class VirtualClock implements LoopClock {
    * @return this clock
    */
   public VirtualClock waitBeforeJump(Duration realTime) {
-    realWaitNanos = Nanos.notNegative(realTime, "realTime");
+    time.realWaitNanos = Nanos.notNegative(realTime, "realTime");
     return this;
   }
 
@@ -63,34 +60,17 @@ public final class VirtualClock implements LoopClock {
     if (limit < 0) {
       throw new IllegalArgumentException("limit is " + limit + ". Pass zero or more.");
     }
-    jumpLimit = limit;
+    time.jumpLimit = limit;
     return this;
   }
 
   @Override
   public long nanos() {
-    return nanos.get();
+    return time.nanos();
   }
 
   @Override
   public Instant instant() {
-    return start.plusNanos(nanos.get());
-  }
-
-  long realWaitNanos() {
-    return realWaitNanos;
-  }
-
-  long jumpLimit() {
-    return jumpLimit;
-  }
-
-  boolean mayJump() {
-    return jumps.get() < jumpLimit;
-  }
-
-  void jumpTo(long target) {
-    jumps.incrementAndGet();
-    nanos.accumulateAndGet(target, Math::max);
+    return start.plusNanos(time.nanos());
   }
 }

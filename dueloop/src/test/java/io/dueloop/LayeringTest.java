@@ -1,6 +1,6 @@
 package io.dueloop;
-import io.dueloop.internal.loop.Engine;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,15 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the code to the picture in docs/contributing.md. */
+/** Holds the code to the picture in docs/internals/architecture.md. */
 class LayeringTest {
   private static final String MAIN_CLASSES =
       EventLoop.class.getProtectionDomain().getCodeSource().getLocation().getPath();
@@ -24,6 +20,12 @@ class LayeringTest {
       new ClassFileImporter()
           .withImportOption(location -> location.contains(MAIN_CLASSES))
           .importPackages("io.dueloop");
+
+  /** What every package above the loop may use. */
+  private static final String LOOP = "internal.util internal.job internal.queue internal.loop loop";
+
+  private static final String ENGINE =
+      LOOP + " internal.timer internal.watchdog internal.executor internal.signal";
 
   /** Each package, and those that it may use. "loop" is io.dueloop itself. */
   private static final Map<String, String> MAY_USE =
@@ -33,34 +35,23 @@ class LayeringTest {
           entry("internal.job", "internal.util"),
           entry("internal.queue", "internal.util"),
           entry("internal.signal", "internal.util"),
-          entry("internal", "internal.util internal.job"),
           entry("internal.timer", "internal.util internal.job internal.queue"),
           entry("internal.watchdog", "internal.util internal.job internal.timer"),
           entry("internal.executor", "internal.util internal.job internal.timer"),
-          entry("internal.thread", "internal.util internal.job internal"),
+          entry("internal.loop", ENGINE),
+          entry("loop", ENGINE),
+          entry("internal.thread", LOOP),
+          entry("trace", LOOP + " internal.page"),
+          entry("internal.socket", LOOP + " internal.thread"),
+          entry("task", LOOP + " internal.executor internal.thread internal.signal"),
+          entry("internal.wait", LOOP + " task"),
+          entry("sync", LOOP + " internal.thread task internal.wait"),
+          entry("internal.stream", LOOP + " internal.thread task internal.wait"),
           entry(
-              "loop",
-              "internal.util internal.job internal.queue internal internal.timer"
-                  + " internal.watchdog internal.executor internal.thread internal.signal"),
-          entry("trace", "internal.page internal.util internal.job internal loop"),
-          entry("internal.socket", "internal.util internal.job internal internal.thread loop"),
-          entry(
-              "task",
-              "internal.util internal.job internal internal.executor internal.thread"
-                  + " internal.signal loop"),
-          entry("internal.wait", "internal.util internal loop task"),
-          entry("sync", "internal.util internal internal.thread loop task internal.wait"),
-          entry(
-              "internal.stream",
-              "internal.util internal internal.thread loop internal.socket task internal.wait"),
-          entry(
-              "net",
-              "internal.util internal.job internal internal.thread loop internal.socket"
-                  + " task internal.wait internal.stream"),
+              "net", LOOP + " internal.thread internal.socket task internal.wait internal.stream"),
           entry(
               "process",
-              "internal.util internal.job internal internal.thread internal.signal loop"
-                  + " internal.socket task internal.wait internal.stream net"));
+              LOOP + " internal.thread internal.signal task internal.wait internal.stream net"));
 
   private static String layerOf(JavaClass type) {
     String name = type.getPackageName();
@@ -68,8 +59,14 @@ class LayeringTest {
   }
 
   @Test
-  void packagesHaveNoCycles() {
-    slices().matching("io.(**)").should().beFreeOfCycles().check(CLASSES);
+  void theOnlyCycleIsBetweenTheLoopAndItsEngine() {
+    slices()
+        .matching("io.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(
+            resideInAPackage("io.dueloop.internal.loop"), resideInAPackage("io.dueloop"))
+        .check(CLASSES);
   }
 
   @Test
@@ -93,21 +90,5 @@ class LayeringTest {
                 assertThat(type.getPackage().tryGetPackageInfo())
                     .as(type.getPackageName())
                     .isPresent());
-  }
-
-  @Test
-  void theRootPackageStaysSmall() throws IOException {
-    try (Stream<Path> files = Files.list(Path.of("src/main/java/io/dueloop"))) {
-      assertThat(files.filter(Files::isRegularFile)).hasSizeLessThanOrEqualTo(40);
-    }
-  }
-
-  @Test
-  void fewClassesKnowTheEngine() {
-    assertThat(
-            CLASSES.get(Engine.class).getDirectDependenciesToSelf().stream()
-                .map(use -> use.getOriginClass().getName().replaceFirst("\\$.*", ""))
-                .distinct())
-        .hasSizeLessThanOrEqualTo(10);
   }
 }

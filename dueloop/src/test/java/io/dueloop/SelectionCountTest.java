@@ -1,8 +1,8 @@
 package io.dueloop;
-import io.dueloop.internal.loop.SelectorPoller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dueloop.internal.loop.SelectorPoller;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Server;
 import io.dueloop.net.Transport;

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.SteppedLoop;
+import io.dueloop.internal.loop.SimulatedLoop;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Event;
@@ -45,7 +45,7 @@ final class Boot extends Event implements World {
   private static final long LONGEST_CALL_NANOS = MILLISECONDS.toNanos(20);
 
   final Host host;
-  final SteppedLoop stepper;
+  final SimulatedLoop stepper;
   private final Run run;
   private final EventQueue events;
   private final SocketStack sockets;
@@ -74,7 +74,7 @@ final class Boot extends Event implements World {
     EventLoop.Builder builder = EventLoop.builder();
     host.settings.accept(builder);
     builder.name(host.name()).clock(host.time).exceptionHandler(run::uncaught);
-    stepper = SteppedLoop.build(builder, this);
+    stepper = new SimulatedLoop(builder, this);
     run.boots.add(this);
     Task<Optional<Throwable>> main = Async.spawn(loop(), "main", this::runMain);
     main.onDone(() -> run.mainEnded(this, main));
@@ -95,7 +95,7 @@ final class Boot extends Event implements World {
   }
 
   EventLoop loop() {
-    return (EventLoop) stepper.loop();
+    return stepper.loop();
   }
 
   @Override
@@ -112,7 +112,7 @@ final class Boot extends Event implements World {
             + Math.min(
                 STEP_NANOS * (1 + busySteps / BUSY_STEPS_PER_MICROSECOND), LONGEST_STEP_NANOS);
     long next = stepper.nextWake();
-    if (next == SteppedLoop.AT_ONCE || sockets.needsPoll()) {
+    if (next == SimulatedLoop.AT_ONCE || sockets.needsPoll()) {
       busySteps++;
       events.schedule(this, freeAt);
       return;

@@ -14,7 +14,7 @@ final class ModuleAccess {
   static void require() {
     if (!EventLoop.class
         .getModule()
-        .isExported("io.dueloop.internal", ModuleAccess.class.getModule())) {
+        .isExported("io.dueloop.internal.loop", ModuleAccess.class.getModule())) {
       throw new IllegalStateException(
           "dueloop is on the module path, but dueloop-sim is on the class path. Put both on the same"
               + " one. In Maven, configure Surefire with <useModulePath>false</useModulePath>.");

@@ -1,8 +1,8 @@
 package io.dueloop.sim;
 
-import io.dueloop.internal.loop.LoopAccess;
-import io.dueloop.internal.loop.World;
 import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.net.SocketStack;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -90,8 +90,8 @@ public final class RoutingProvider extends SelectorProvider {
   }
 
   private static @Nullable World callersWorld() {
-    LoopAccess loop = CurrentLoop.get();
-    return loop == null ? null : loop.world();
+    Engine loop = CurrentLoop.get();
+    return loop == null ? null : loop.world;
   }
 
   private SelectorProvider route() {

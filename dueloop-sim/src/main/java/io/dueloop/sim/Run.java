@@ -166,7 +166,7 @@ final class Run {
     stepping = boot;
     thread.enter(boot);
     try {
-      boot.stepper.step();
+      boot.stepper.iterate();
       checkClaims();
       if (verdict.get() != null) {
         history.setFailedHost(boot.host.name());

@@ -1,7 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.stream.InputPump;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.stream.StreamInput;
@@ -19,7 +19,7 @@ final class BlockingInput implements AsyncInput, Source {
     T call() throws IOException;
   }
 
-  private final LoopAccess access;
+  private final Engine engine;
   private final InputPump pump;
   private final StreamInput input = new StreamInput(this);
   private final Runnable closeHook = this::close;
@@ -28,16 +28,16 @@ final class BlockingInput implements AsyncInput, Source {
   private boolean ended;
   private boolean closed;
 
-  private BlockingInput(LoopAccess access, InputStream stream) {
-    this.access = access;
-    pump = new InputPump(stream, () -> access.enqueueThreadsafe(this::deliver));
+  private BlockingInput(Engine engine, InputStream stream) {
+    this.engine = engine;
+    pump = new InputPump(stream, () -> engine.enqueueThreadsafe(this::deliver));
   }
 
   static BlockingInput start(EventLoop loop, InputStream stream) {
-    LoopAccess.of(loop).refuseInSimulation("AsyncInput.from, which reads on a real thread,");
-    BlockingInput started = new BlockingInput(LoopAccess.of(loop), stream);
+    Engine.of(loop).refuseInSimulation("AsyncInput.from, which reads on a real thread,");
+    BlockingInput started = new BlockingInput(Engine.of(loop), stream);
     started.pump.start();
-    started.access.addCloseHook(started.closeHook);
+    started.engine.addCloseHook(started.closeHook);
     return started;
   }
 
@@ -61,7 +61,7 @@ final class BlockingInput implements AsyncInput, Source {
   private void end(@Nullable IOException cause) {
     ended = true;
     failure = cause;
-    access.removeCloseHook(closeHook);
+    engine.removeCloseHook(closeHook);
     if (cause == null) {
       input.endOfStream();
     } else {
@@ -72,13 +72,13 @@ final class BlockingInput implements AsyncInput, Source {
   /** The loop is not idle while a task waits for the stream. */
   private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
     input.checkCaller(method);
-    access.pending().addOutsideWork(1, false);
+    engine.pending.addOutsideWork(1, false);
     pump.setReading(true);
     try {
       return read.call();
     } finally {
       pump.setReading(false);
-      access.pending().addOutsideWork(-1, false);
+      engine.pending.addOutsideWork(-1, false);
     }
   }
 
@@ -104,18 +104,18 @@ final class BlockingInput implements AsyncInput, Source {
 
   @Override
   public void close() {
-    access.check("close");
+    engine.check("close");
     if (!closed) {
       closed = true;
-      access.removeCloseHook(closeHook);
+      engine.removeCloseHook(closeHook);
       pump.stop();
       input.close();
     }
   }
 
   @Override
-  public LoopAccess access() {
-    return access;
+  public Engine engine() {
+    return engine;
   }
 
   @Override
@@ -126,7 +126,7 @@ final class BlockingInput implements AsyncInput, Source {
   @Override
   public void resumeReading() {
     paused = false;
-    access.enqueue(this::deliver);
+    engine.enqueue(this::deliver);
   }
 
   @Override

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Ports;
@@ -76,7 +76,7 @@ final class Connector {
       SocketAddress target,
       NetOptions options,
       Function<SocketTransport, Protocol> protocol) {
-    LoopAccess.of(loop).checkMaySchedule("connect");
+    Engine.of(loop).checkMaySchedule("connect");
     this.loop = loop;
     this.target = Require.given(target, "address");
     this.options = Require.given(options, "options");
@@ -121,10 +121,10 @@ final class Connector {
 
   private void releaseIfCancelled() {
     Runnable closeHook = this::loopClosed;
-    LoopAccess.of(loop).addCloseHook(closeHook);
+    Engine.of(loop).addCloseHook(closeHook);
     result.onDone(
         () -> {
-          LoopAccess.of(loop).removeCloseHook(closeHook);
+          Engine.of(loop).removeCloseHook(closeHook);
           if (result.isCancelled()) {
             release();
           }
@@ -133,17 +133,17 @@ final class Connector {
 
   private void resolve(String host, int port) {
     boolean isDefault = options.values.resolver == NetOptions.SYSTEM_RESOLVER;
-    World world = LoopAccess.of(loop).world();
+    World world = Engine.of(loop).world;
     Resolver resolver = isDefault && world != null ? world::resolve : options.values.resolver;
     InetAddress literal = isDefault ? Sockets.parseLiteral(host) : null;
     if (literal != null) {
       race(List.of(literal), port);
       return;
     }
-    Executor context = LoopAccess.of(loop).propagation().capture();
+    Executor context = Engine.of(loop).propagation.capture();
     resolving =
         new Offload<>(
-            LoopAccess.of(loop),
+            Engine.of(loop),
             () -> List.copyOf(Require.given(resolver.resolve(host), "resolver's list")),
             addresses -> context.execute(() -> race(addresses, port)),
             this::fail);
@@ -222,8 +222,8 @@ final class Connector {
   private boolean attempt(SocketAddress address) throws IOException {
     SocketChannel channel =
         address instanceof UnixDomainSocketAddress
-            ? LoopAccess.of(loop).provider().openSocketChannel(StandardProtocolFamily.UNIX)
-            : LoopAccess.of(loop).provider().openSocketChannel();
+            ? Engine.of(loop).provider().openSocketChannel(StandardProtocolFamily.UNIX)
+            : Engine.of(loop).provider().openSocketChannel();
     Runnable finish = () -> finish(channel);
     try {
       Sockets.prepare(

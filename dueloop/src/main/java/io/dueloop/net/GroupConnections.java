@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.thread.Workers;
@@ -75,7 +75,7 @@ final class GroupConnections implements ServerConnections {
   }
 
   private final EventLoop home;
-  private final LoopAccess access;
+  private final Engine engine;
   private final ConnectionLimit limit;
   private final List<Share> shares = new ArrayList<>();
   private final Promise<@Nullable Void> emptied;
@@ -87,7 +87,7 @@ final class GroupConnections implements ServerConnections {
   GroupConnections(
       EventLoop home, LoopGroup group, NetOptions options, LoopConnections.Protocols protocols) {
     this.home = home;
-    access = LoopAccess.of(home);
+    engine = Engine.of(home);
     emptied = new Promise<>(home);
     limit = new ConnectionLimit(home, Require.given(options, "options").values.maxConnections);
     int left = Require.given(group, "group").loops().size();
@@ -103,11 +103,11 @@ final class GroupConnections implements ServerConnections {
     }
     CompletableFuture.allOf(
             shares.stream().map(share -> share.ended).toArray(CompletableFuture<?>[]::new))
-        .whenComplete((nothing, failure) -> access.enqueueThreadsafe(this::allEnded));
+        .whenComplete((nothing, failure) -> engine.enqueueThreadsafe(this::allEnded));
   }
 
   private void allEnded() {
-    access.pending().addOutsideWork(complete ? -1 : 0, false);
+    engine.pending.addOutsideWork(complete ? -1 : 0, false);
     complete = true;
     emptied.complete(null);
   }
@@ -144,7 +144,7 @@ final class GroupConnections implements ServerConnections {
       Workers.POOL.execute(
           () -> {
             LockSupport.parkNanos(CHECK_AFTER_NANOS); // An early check does no harm.
-            access.enqueueThreadsafe(check);
+            engine.enqueueThreadsafe(check);
           });
     } catch (OutOfMemoryError noThread) {
       home.callLater(Duration.ofNanos(CHECK_AFTER_NANOS), check);
@@ -188,7 +188,7 @@ final class GroupConnections implements ServerConnections {
   public void complete() {
     if (!complete) {
       complete = true;
-      access.pending().addOutsideWork(1, false);
+      engine.pending.addOutsideWork(1, false);
       tellAll(LoopConnections::complete);
       checkLoops();
     }
@@ -204,8 +204,7 @@ final class GroupConnections implements ServerConnections {
   /** A loop that is closing hears it too, since a task there may be waiting for another server. */
   private void tellAll(Consumer<LoopConnections> message) {
     shares.forEach(
-        share ->
-            LoopAccess.of(share.loop).enqueueThreadsafe(() -> message.accept(share.connections)));
+        share -> Engine.of(share.loop).enqueueThreadsafe(() -> message.accept(share.connections)));
   }
 
   @Override

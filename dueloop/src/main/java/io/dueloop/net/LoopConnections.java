@@ -3,7 +3,7 @@ package io.dueloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Sockets;
@@ -65,7 +65,7 @@ final class LoopConnections implements ServerConnections {
     this.loop = loop;
     this.options = options;
     this.protocols = protocols;
-    this.context = LoopAccess.of(loop).propagation().capture();
+    this.context = Engine.of(loop).propagation.capture();
     this.emptied = new Promise<>(loop);
     if (options.values.tls != null) {
       options.values.tls.checkSide(false);
@@ -96,7 +96,7 @@ final class LoopConnections implements ServerConnections {
       }
       accepted.transportClosed(null);
       Fatal.rethrowIfFatal(e);
-      LoopAccess.of(loop).report("Could not set up an accepted connection", e, null);
+      Engine.of(loop).report("Could not set up an accepted connection", e, null);
     }
   }
 
@@ -127,7 +127,7 @@ final class LoopConnections implements ServerConnections {
 
   @Override
   public boolean isCallerAHandler() {
-    return requireNonNull(LoopAccess.of(loop).taskLifecycle()).isCallerWithin(handlers);
+    return requireNonNull(Engine.of(loop).taskLifecycle()).isCallerWithin(handlers);
   }
 
   /** Any thread may ask. */
@@ -207,8 +207,7 @@ final class LoopConnections implements ServerConnections {
         if (connection.stream.caused(error)) {
           noteTrouble(error);
         } else {
-          LoopAccess.of(loop)
-              .report("Uncaught exception in the handler of " + connection, error, null);
+          Engine.of(loop).report("Uncaught exception in the handler of " + connection, error, null);
         }
       } finally {
         connection.handlerEnded(returned);

@@ -4,7 +4,7 @@ import static java.time.Duration.ofNanos;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.Acceptor;
 import io.dueloop.internal.socket.ListeningSocket;
 import io.dueloop.internal.util.Nanos;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoopServer implements Server {
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final ServerConnections connections;
   private final Acceptor acceptor;
   private final Promise<@Nullable Void> stopping;
@@ -58,7 +58,7 @@ final class LoopServer implements Server {
       EventLoop loop, Body<ListeningSocket, IOException> socket, ServerConnections connections)
       throws IOException {
     this.loop = loop;
-    access = LoopAccess.of(loop);
+    engine = Engine.of(loop);
     stopping = new Promise<>(loop);
     this.connections = connections;
     try {
@@ -71,10 +71,10 @@ final class LoopServer implements Server {
         .emptied()
         .onDone(
             () -> {
-              access.removeCloseHook(closeHook);
+              engine.removeCloseHook(closeHook);
               stopNow(); // A group may have closed under its server.
             });
-    access.addCloseHook(closeHook);
+    engine.addCloseHook(closeHook);
   }
 
   @Override
@@ -93,7 +93,7 @@ final class LoopServer implements Server {
 
   @Override
   public void serveForever() {
-    Awaits.checkTask(access, "serveForever");
+    Awaits.checkTask(engine, "serveForever");
     awaitClosed(
         () -> {
           close();
@@ -105,7 +105,7 @@ final class LoopServer implements Server {
 
   @Override
   public void serveForever(Duration grace) {
-    Awaits.checkTask(access, "serveForever");
+    Awaits.checkTask(engine, "serveForever");
     Nanos.notNegative(grace, "grace");
     awaitClosed(() -> shutdown(grace));
   }
@@ -116,7 +116,7 @@ final class LoopServer implements Server {
     try {
       Awaits.awaitUnchecked(closed());
     } catch (CancelledError cancelled) {
-      if (access.isGraceOver()) {
+      if (engine.isGraceOver()) {
         close();
       } else if (!handlersCancelled || waiter.cancelledBeforeClose) {
         ifCancelled.run();
@@ -129,7 +129,7 @@ final class LoopServer implements Server {
 
   @Override
   public void stopAccepting() {
-    access.check("stopAccepting");
+    engine.check("stopAccepting");
     if (!acceptor.isFinishing()) {
       stopNow();
     }
@@ -143,9 +143,9 @@ final class LoopServer implements Server {
 
   @Override
   public void shutdown(Duration grace) {
-    Awaits.checkTask(access, "shutdown");
+    Awaits.checkTask(engine, "shutdown");
     Handle limit = loop.callLater(ofNanos(Nanos.notNegative(grace, "grace")), this::close);
-    if (!access.isClosing()) {
+    if (!engine.isClosing()) {
       acceptor.finish(connections::complete);
     }
     stopping.complete(null);
@@ -158,7 +158,7 @@ final class LoopServer implements Server {
 
   @Override
   public void close() {
-    access.check("close");
+    engine.check("close");
     stopNow();
     if (!handlersCancelled) {
       handlersCancelled = true;

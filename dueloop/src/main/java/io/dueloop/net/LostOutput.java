@@ -77,7 +77,7 @@ final class LostOutput {
   }
 
   private void report(String what, IOException cause) {
-    transport.access.pending().noteLostOutput();
-    transport.access.report(what + " of " + transport + " were lost", cause, null);
+    transport.engine.pending.noteLostOutput();
+    transport.engine.report(what + " of " + transport + " were lost", cause, null);
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
@@ -100,7 +100,7 @@ public final class Net {
     Require.given(connected, "channel");
     try {
       Task.current();
-      LoopAccess.of(EventLoop.current()).refuseRealSocket(connected);
+      Engine.of(EventLoop.current()).refuseRealSocket(connected);
       if (!connected.isConnected()) {
         throw new IllegalArgumentException(
             connected.isOpen()
@@ -174,7 +174,7 @@ public final class Net {
       LoopGroup group, SocketAddress at, NetOptions options, ConnectionHandler handler)
       throws IOException {
     EventLoop loop = EventLoop.current();
-    LoopAccess.of(loop).refuseInSimulation("A LoopGroup");
+    Engine.of(loop).refuseInSimulation("A LoopGroup");
     return new LoopServer(
         loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }

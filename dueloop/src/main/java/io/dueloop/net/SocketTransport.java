@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Layer;
@@ -56,7 +56,7 @@ import org.jspecify.annotations.Nullable;
  * good after a half-close.
  */
 final class SocketTransport implements Transport, Layer.Owner {
-  final LoopAccess access;
+  final Engine engine;
   final EventLoop loop;
   final NetOptions options;
   final SocketLayer socket;
@@ -113,9 +113,9 @@ final class SocketTransport implements Transport, Layer.Owner {
       NetOptions options,
       Function<SocketTransport, Protocol> protocols)
       throws IOException {
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
     this.loop = loop;
-    this.context = access.propagation().capture();
+    this.context = engine.propagation.capture();
     this.options = options;
     remote = channel.getRemoteAddress();
     local = channel.getLocalAddress();
@@ -137,8 +137,8 @@ final class SocketTransport implements Transport, Layer.Owner {
   void open(BooleanSupplier wanted, Consumer<@Nullable IOException> onClosed) {
     Tls settings = options.values.tls;
     try {
-      access.addCloseHook(closeHook);
-      access.pending().addOutput(finishHook);
+      engine.addCloseHook(closeHook);
+      engine.pending.addOutput(finishHook);
       limits.start();
       if (settings != null) {
         beginTls(settings, ByteBuffer.allocate(0), () -> fireConnected(wanted));
@@ -154,14 +154,14 @@ final class SocketTransport implements Transport, Layer.Owner {
   }
 
   private void beginTls(Tls settings, ByteBuffer early, Runnable established) {
-    SSLEngine engine = settings.newEngine(peer);
+    SSLEngine ssl = settings.newEngine(peer);
     tls =
         new TlsLayer(
-            access,
+            engine,
             this,
             inbound,
             socket,
-            engine,
+            ssl,
             settings.isCloseNotifyRequired(),
             early,
             limits.limitHandshake(),
@@ -190,7 +190,7 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   @Override
   public void write(ByteBuffer data) {
-    access.check("write");
+    engine.check("write");
     Require.given(data, "data");
     if (outputShut && !isClosing()) {
       throw new IllegalStateException(
@@ -260,17 +260,17 @@ final class SocketTransport implements Transport, Layer.Owner {
   }
 
   private void setReadingPaused(boolean paused) {
-    access.check(paused ? "pauseReading" : "resumeReading");
+    engine.check(paused ? "pauseReading" : "resumeReading");
     readingPaused = paused;
     if (!paused && held != null) {
-      access.enqueue(job(inbound::deliverHeld));
+      engine.enqueue(job(inbound::deliverHeld));
     }
     updateReading();
   }
 
   @Override
   public void shutdownOutput() {
-    access.check("shutdownOutput");
+    engine.check("shutdownOutput");
     if (!outputShut && !isClosing()) {
       outputShut = true;
       top().shutdownOutput();
@@ -283,7 +283,7 @@ final class SocketTransport implements Transport, Layer.Owner {
   }
 
   Awaitable<SSLSession> startTls(Tls settings, ByteBuffer early) {
-    access.checkMaySchedule("startTls");
+    engine.checkMaySchedule("startTls");
     if (tls != null) {
       throw new IllegalStateException(
           "This connection has TLS already. Call startTls once, on a plain one.");
@@ -316,7 +316,7 @@ final class SocketTransport implements Transport, Layer.Owner {
 
   @Override
   public void close() {
-    access.check("close");
+    engine.check("close");
     close(Ending.COMPLETE);
   }
 
@@ -328,7 +328,7 @@ final class SocketTransport implements Transport, Layer.Owner {
     if (!closing && ending == null) {
       stopUse();
       closing = true;
-      access.enqueue(job(() -> close(how)));
+      engine.enqueue(job(() -> close(how)));
     }
   }
 
@@ -363,13 +363,13 @@ final class SocketTransport implements Transport, Layer.Owner {
       loopClosed();
     } else if (!ended) {
       closeLimit = limits.limitClosing(how, this::closeLimitReached);
-      access.pending().addCloseBlocker(1);
+      engine.pending.addCloseBlocker(1);
     }
   }
 
   @Override
   public void abort() {
-    access.check("abort");
+    engine.check("abort");
     lost.seen();
     end(null, true);
   }
@@ -449,10 +449,10 @@ final class SocketTransport implements Transport, Layer.Owner {
     }
     limits.stop();
     Handles.cancelAll(closeLimit, drainLimit);
-    access.pending().addCloseBlocker(closeLimit == null ? 0 : -1);
-    access.removeCloseHook(closeHook);
-    access.pending().removeOutput(finishHook);
-    access.enqueue(job(this::fireClosed));
+    engine.pending.addCloseBlocker(closeLimit == null ? 0 : -1);
+    engine.removeCloseHook(closeHook);
+    engine.pending.removeOutput(finishHook);
+    engine.enqueue(job(this::fireClosed));
     if (ending != null) {
       lost.reportIfUnseen();
     }
@@ -467,7 +467,7 @@ final class SocketTransport implements Transport, Layer.Owner {
         callProtocol((listener, transport) -> listener.closed(transport, failure));
       } else if (accepted && failure != null && failure.getCause() instanceof Error error) {
         // Such as from a key manager. No peer is to blame, and no caller is there to be told.
-        access.report("The TLS handshake failed on " + this, error, null);
+        engine.report("The TLS handshake failed on " + this, error, null);
       }
     } finally {
       onClosed.accept(failure);
@@ -525,7 +525,7 @@ final class SocketTransport implements Transport, Layer.Owner {
     StackRoom.ensure(); // This may be within a task's write.
     end(new IOException("The protocol threw " + error, error), true);
     Fatal.rethrowIfFatal(error);
-    access.report("Uncaught exception in " + this, error, null);
+    engine.report("Uncaught exception in " + this, error, null);
   }
 
   @Override
@@ -606,7 +606,7 @@ final class SocketTransport implements Transport, Layer.Owner {
       } else if (failure == null) {
         failure = cause;
         drainLimit = loop.callLater(ofNanos(options.values.closeNanos), job(() -> end(cause)));
-        access.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
+        engine.enqueue(job(this::onSent)); // A protocol may have paused reading until then.
         if (stream != null) {
           stream.onDraining();
         }

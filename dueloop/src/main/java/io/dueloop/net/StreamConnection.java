@@ -47,7 +47,7 @@ final class StreamConnection implements Connection {
 
   private StreamOutput outputFor(String method) {
     Task<?> writer = Task.current();
-    transport.access.check(method);
+    transport.engine.check(method);
     stream.replying = stream.replying || writer.cancelling() == 0;
     return output;
   }
@@ -76,7 +76,7 @@ final class StreamConnection implements Connection {
   public void write(ByteBuffer data) throws IOException {
     StreamOutput checked = outputFor("write");
     Require.given(data, "data");
-    World world = transport.access.world();
+    World world = transport.engine.world;
     if (world != null) {
       world.willWrite(data);
     }
@@ -99,13 +99,13 @@ final class StreamConnection implements Connection {
 
   @Override
   public void flush() throws IOException {
-    Awaits.checkTask(transport.access, "flush");
+    Awaits.checkTask(transport.engine, "flush");
     output.flush();
   }
 
   @Override
   public void shutdownOutput() throws IOException {
-    Awaits.checkTask(transport.access, "shutdownOutput");
+    Awaits.checkTask(transport.engine, "shutdownOutput");
     output.shutdown();
   }
 
@@ -132,8 +132,8 @@ final class StreamConnection implements Connection {
 
   @Override
   public void close() {
-    transport.access.check("close");
-    TaskLifecycle tasks = transport.access.taskLifecycle();
+    transport.engine.check("close");
+    TaskLifecycle tasks = transport.engine.taskLifecycle();
     Ending ending =
         tasks != null && tasks.isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE;
     if (inHandler) {
@@ -184,7 +184,7 @@ final class StreamConnection implements Connection {
 
   @Override
   public boolean isInputEnded() {
-    transport.access.check("isInputEnded");
+    transport.engine.check("isInputEnded");
     return stream.inputEnded.isDone() || transport.hasStoppedReading();
   }
 

@@ -1,6 +1,6 @@
 package io.dueloop.net;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.SharedBuffers;
 import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.FileSink;
@@ -44,7 +44,7 @@ final class StreamProtocol implements Protocol, Source, FileSink {
   StreamProtocol(SocketTransport transport, Consumer<StreamProtocol> whenConnected) {
     this.transport = transport;
     this.whenConnected = whenConnected;
-    SpareArrays spares = SharedBuffers.of(transport.access).spares;
+    SpareArrays spares = SharedBuffers.of(transport.engine).spares;
     input = new StreamInput(this, spares);
     output = new StreamOutput(this, spares);
     closed = new Promise<>(transport.loop);
@@ -118,8 +118,8 @@ final class StreamProtocol implements Protocol, Source, FileSink {
   }
 
   @Override
-  public LoopAccess access() {
-    return transport.access;
+  public Engine engine() {
+    return transport.engine;
   }
 
   @Override

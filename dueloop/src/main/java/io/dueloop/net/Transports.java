@@ -2,7 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Require;
 import io.dueloop.task.Awaitable;
 import java.io.IOException;
@@ -33,7 +33,7 @@ public final class Transports {
       EventLoop loop, SocketAddress at, NetOptions options, Supplier<? extends Protocol> protocols)
       throws IOException {
     Require.given(protocols, "protocols");
-    LoopAccess.of(loop).checkMaySchedule("listen");
+    Engine.of(loop).checkMaySchedule("listen");
     return new LoopServer(
         loop,
         at,
@@ -57,7 +57,7 @@ public final class Transports {
       Supplier<? extends Protocol> protocols)
       throws IOException {
     Require.given(protocols, "protocols");
-    LoopAccess.of(loop).checkMaySchedule("listen");
+    Engine.of(loop).checkMaySchedule("listen");
     return new LoopServer(
         loop,
         at,

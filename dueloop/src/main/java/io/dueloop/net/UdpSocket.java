@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.socket.Ports;
 import io.dueloop.internal.socket.SharedBuffers;
@@ -57,7 +57,7 @@ public final class UdpSocket implements AutoCloseable {
   private record Membership(InetAddress group, NetworkInterface on) {}
 
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final DatagramChannel channel;
   private final InetSocketAddress address;
   private final Runnable closeHook = this::close;
@@ -70,12 +70,12 @@ public final class UdpSocket implements AutoCloseable {
 
   private UdpSocket(EventLoop loop, DatagramChannel channel) throws IOException {
     this.loop = loop;
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
     this.channel = channel;
     address = (InetSocketAddress) channel.getLocalAddress();
     readable = new DatagramWaiters(wake -> loop.addReader(channel, wake));
     writable = new DatagramWaiters(wake -> loop.addWriter(channel, wake));
-    access.addCloseHook(closeHook);
+    engine.addCloseHook(closeHook);
   }
 
   /**
@@ -91,12 +91,12 @@ public final class UdpSocket implements AutoCloseable {
    */
   public static UdpSocket bind(EventLoop loop, InetSocketAddress at, NetOptions options)
       throws IOException {
-    LoopAccess.of(loop).checkMaySchedule("bind");
+    Engine.of(loop).checkMaySchedule("bind");
     Sockets.resolved(at);
     if (Require.given(options, "options").values.tls != null) {
       throw new IllegalArgumentException("UDP has no TLS. Pass options without it.");
     }
-    DatagramChannel channel = LoopAccess.of(loop).provider().openDatagramChannel();
+    DatagramChannel channel = Engine.of(loop).provider().openDatagramChannel();
     try {
       Sockets.prepare(
           channel,
@@ -126,7 +126,7 @@ public final class UdpSocket implements AutoCloseable {
    * @throws IllegalStateException if it is connected already
    */
   public void connect(InetSocketAddress peer) throws IOException {
-    access.check("connect");
+    engine.check("connect");
     checkOpen();
     Sockets.resolved(peer);
     if (this.peer != null) {
@@ -145,7 +145,7 @@ public final class UdpSocket implements AutoCloseable {
    * @throws IllegalArgumentException if the address is not a multicast address
    */
   public void joinGroup(InetAddress group, NetworkInterface on) throws IOException {
-    access.check("joinGroup");
+    engine.check("joinGroup");
     checkOpen();
     Membership membership = membership(group, on);
     try {
@@ -163,7 +163,7 @@ public final class UdpSocket implements AutoCloseable {
    * suspend.
    */
   public void leaveGroup(InetAddress group, NetworkInterface on) {
-    access.check("leaveGroup");
+    engine.check("leaveGroup");
     MembershipKey key = memberships.remove(membership(group, on));
     if (key != null) {
       key.drop();
@@ -225,7 +225,7 @@ public final class UdpSocket implements AutoCloseable {
   }
 
   private void beginCall(String method) {
-    Awaits.checkTask(access, method);
+    Awaits.checkTask(engine, method);
     if (++calls % FAIR_SHARE == 0) {
       Async.yieldNow();
     }
@@ -235,7 +235,7 @@ public final class UdpSocket implements AutoCloseable {
    * Sends the remaining bytes as one datagram if the kernel has room, and returns whether it did.
    */
   public boolean trySend(ByteBuffer data, InetSocketAddress to) throws IOException {
-    access.check("trySend");
+    engine.check("trySend");
     checkOpen();
     Sockets.resolved(to);
     int size = Require.given(data, "data").remaining();
@@ -283,9 +283,9 @@ public final class UdpSocket implements AutoCloseable {
    */
   public Handle onReceive(Receiver taker) {
     Require.given(taker, "receiver");
-    access.check("onReceive");
+    engine.check("onReceive");
     checkOneStyle(readable.hasWaiters());
-    Executor context = access.propagation().capture();
+    Executor context = engine.propagation.capture();
     receiver =
         loop.addReader(
             channel,
@@ -318,7 +318,7 @@ public final class UdpSocket implements AutoCloseable {
 
   private void deliver(Receiver taker) {
     Handle own = requireNonNull(receiver);
-    ByteBuffer buffer = SharedBuffers.of(access).input;
+    ByteBuffer buffer = SharedBuffers.of(engine).input;
     try {
       for (int left = FAIR_SHARE; left > 0 && !own.isCancelled(); left--) {
         SocketAddress sender = channel.receive(buffer.clear());
@@ -337,8 +337,8 @@ public final class UdpSocket implements AutoCloseable {
   /** Closes it now. Tasks that wait get an {@link IOException}. It does not suspend. */
   @Override
   public void close() {
-    access.check("close");
-    access.removeCloseHook(closeHook);
+    engine.check("close");
+    engine.removeCloseHook(closeHook);
     Handles.cancelAll(receiver);
     readable.wakeAll();
     writable.wakeAll();

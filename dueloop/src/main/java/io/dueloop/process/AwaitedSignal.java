@@ -1,7 +1,7 @@
 package io.dueloop.process;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
@@ -23,7 +23,7 @@ final class AwaitedSignal implements Job {
     final Map<ProcessSignal, AwaitedSignal> signals = new HashMap<>();
   }
 
-  private final LoopAccess access;
+  private final Engine engine;
   private final ProcessSignal signal;
   private final Runnable listener = this::arrive;
   private final AtomicLong arrivals = new AtomicLong();
@@ -35,17 +35,17 @@ final class AwaitedSignal implements Job {
   /** The arrivals that some task has taken. They are no news to a task's first call. */
   private long taken;
 
-  private AwaitedSignal(LoopAccess access, ProcessSignal signal) {
-    this.access = access;
+  private AwaitedSignal(Engine engine, ProcessSignal signal) {
+    this.engine = engine;
     this.signal = signal;
-    access.addCloseHook(() -> signal.unlisten(listener));
+    engine.addCloseHook(() -> signal.unlisten(listener));
   }
 
-  static AwaitedSignal of(LoopAccess access, String name) {
-    return access
+  static AwaitedSignal of(Engine engine, String name) {
+    return engine
         .shared(OfLoop.class, OfLoop::new)
         .signals
-        .computeIfAbsent(ProcessSignal.named(name), signal -> new AwaitedSignal(access, signal));
+        .computeIfAbsent(ProcessSignal.named(name), signal -> new AwaitedSignal(engine, signal));
   }
 
   /** Has the next arrival complete the promise. */
@@ -75,7 +75,7 @@ final class AwaitedSignal implements Job {
 
   private void arrive() {
     arrivals.incrementAndGet();
-    access.enqueueThreadsafe(this);
+    engine.enqueueThreadsafe(this);
   }
 
   @Override

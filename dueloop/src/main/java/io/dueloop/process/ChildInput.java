@@ -2,7 +2,7 @@ package io.dueloop.process;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;
@@ -35,7 +35,7 @@ final class ChildInput implements AsyncOutput, Sink {
   private static final int HIGH_WATER_MARK = 2 * BLOCK;
   private static final long WRITER_MILLIS = 250;
 
-  private final LoopAccess access;
+  private final Engine engine;
   private final OutputStream pipe;
   private final boolean closesAtOnce;
   private final String child;
@@ -75,7 +75,7 @@ final class ChildInput implements AsyncOutput, Sink {
   private boolean closed;
 
   ChildInput(
-      LoopAccess access,
+      Engine engine,
       Launch launch,
       boolean redirected,
       String child,
@@ -85,7 +85,7 @@ final class ChildInput implements AsyncOutput, Sink {
     this.endChild = endChild;
     this.childsWaiters = childsWaiters;
     this.onSettled = onSettled;
-    this.access = access;
+    this.engine = engine;
     pipe = launch.stdin();
     closesAtOnce = launch.closesAtOnce();
     this.child = child;
@@ -129,7 +129,7 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   private void call(String method, Action<IOException> call) throws IOException {
-    Awaits.checkTask(access, method);
+    Awaits.checkTask(engine, method);
     calls++;
     childsWaiters.incrementAndGet();
     try {
@@ -152,7 +152,7 @@ final class ChildInput implements AsyncOutput, Sink {
 
   @Override
   public void close() {
-    access.check("close");
+    engine.check("close");
     output.push();
     closed = true;
     endOutput();
@@ -219,7 +219,7 @@ final class ChildInput implements AsyncOutput, Sink {
     if (closed && lost > 0) {
       String what = "Up to " + lost + " bytes that were written to " + this + " did not reach it";
       lost = 0;
-      access.report(
+      engine.report(
           what,
           failure != null
               ? failure
@@ -288,7 +288,7 @@ final class ChildInput implements AsyncOutput, Sink {
 
   private void offLoop(Action<IOException> work) {
     busy = true;
-    access.pending().addOutsideWork(1, false);
+    engine.pending.addOutsideWork(1, false);
     try {
       Workers.POOL.execute(
           () -> {
@@ -306,11 +306,11 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   private void finishSoon(@Nullable Throwable error) {
-    access.enqueueThreadsafe(() -> finish(error));
+    engine.enqueueThreadsafe(() -> finish(error));
   }
 
   private void finish(@Nullable Throwable error) {
-    access.pending().addOutsideWork(-1, false);
+    engine.pending.addOutsideWork(-1, false);
     busy = false;
     if (error != null && !pipeReleased) {
       String hint = error instanceof IOException ? " It has ended, or has closed its stdin." : "";
@@ -333,8 +333,8 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   @Override
-  public LoopAccess access() {
-    return access;
+  public Engine engine() {
+    return engine;
   }
 
   @Override
@@ -384,12 +384,12 @@ final class ChildInput implements AsyncOutput, Sink {
     lossIsAccepted = true;
     unsent.clear();
     output.onClosing();
-    access.enqueue(endChild);
+    engine.enqueue(endChild);
   }
 
   @Override
   public void abort() {
-    access.check("abort");
+    engine.check("abort");
     StreamOutput.cutShort(this, "The stdin of " + child + " was aborted", null);
   }
 }

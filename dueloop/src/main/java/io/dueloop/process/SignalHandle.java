@@ -1,8 +1,8 @@
 package io.dueloop.process;
 
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.signal.ProcessSignal;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * it in the loop's queue once more.
  */
 final class SignalHandle implements Handle, Job {
-  private final LoopAccess access;
+  private final Engine engine;
   private final ProcessSignal signal;
   private final Runnable listener;
   private final Runnable closeHook = this::leave;
@@ -19,18 +19,18 @@ final class SignalHandle implements Handle, Job {
   /** Null once cancelled. */
   private @Nullable Runnable callback;
 
-  private SignalHandle(LoopAccess access, ProcessSignal signal, Runnable callback) {
-    this.access = access;
+  private SignalHandle(Engine engine, ProcessSignal signal, Runnable callback) {
+    this.engine = engine;
     this.signal = signal;
     this.callback = callback;
-    this.listener = () -> access.enqueueThreadsafe(this);
+    this.listener = () -> engine.enqueueThreadsafe(this);
   }
 
   /** Only the loop's owner may call this. */
-  static Handle listen(LoopAccess access, String signal, Runnable callback) {
-    SignalHandle handle = new SignalHandle(access, ProcessSignal.named(signal), callback);
+  static Handle listen(Engine engine, String signal, Runnable callback) {
+    SignalHandle handle = new SignalHandle(engine, ProcessSignal.named(signal), callback);
     handle.signal.listen(handle.listener);
-    access.addCloseHook(handle.closeHook);
+    engine.addCloseHook(handle.closeHook);
     return handle;
   }
 
@@ -51,11 +51,11 @@ final class SignalHandle implements Handle, Job {
 
   @Override
   public boolean cancel() {
-    access.check("cancel");
+    engine.check("cancel");
     if (callback == null) {
       return false;
     }
-    access.removeCloseHook(closeHook);
+    engine.removeCloseHook(closeHook);
     leave();
     return true;
   }

@@ -2,7 +2,7 @@ package io.dueloop.process;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
@@ -36,11 +36,11 @@ public final class Signals {
    * suspend, and does not keep the loop from being idle. Only the loop's owner may call it.
    */
   public static Handle on(EventLoop loop, String signal, Runnable callback) {
-    LoopAccess access = LoopAccess.of(loop);
-    Runnable prepared = access.prepare(callback);
-    access.checkMaySchedule("Signals.on");
-    access.refuseInSimulation("Signals");
-    return SignalHandle.listen(access, signal, prepared);
+    Engine engine = Engine.of(loop);
+    Runnable prepared = engine.scheduler.prepare(callback);
+    engine.checkMaySchedule("Signals.on");
+    engine.refuseInSimulation("Signals");
+    return SignalHandle.listen(engine, signal, prepared);
   }
 
   /**
@@ -60,13 +60,13 @@ public final class Signals {
       throw new IllegalArgumentException("signals is empty. Pass at least one, such as TERM.");
     }
     EventLoop loop = EventLoop.current();
-    LoopAccess access = LoopAccess.of(loop);
-    access.refuseInSimulation("Signals");
+    Engine engine = Engine.of(loop);
+    engine.refuseInSimulation("Signals");
     List<AwaitedSignal> awaited =
-        Stream.of(signals).map(signal -> AwaitedSignal.of(access, signal)).toList();
+        Stream.of(signals).map(signal -> AwaitedSignal.of(engine, signal)).toList();
     while (true) {
       Promise<Boolean> arrived = new Promise<>(loop);
-      access.pending().addOutsideWork(1, false);
+      engine.pending.addOutsideWork(1, false);
       try {
         awaited.forEach(signal -> signal.addWaiter(task, arrived));
         int index = takeFirst(awaited, task);
@@ -78,7 +78,7 @@ public final class Signals {
           return ProcessSignal.shortName(signals[index]);
         }
       } finally {
-        access.pending().addOutsideWork(-1, false);
+        engine.pending.addOutsideWork(-1, false);
         awaited.forEach(signal -> signal.removeWaiter(arrived));
       }
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Require;
@@ -62,7 +62,7 @@ public final class Subprocess implements AutoCloseable {
   // It is starting until `started` is done, and running until `exited` is. At any time it may begin
   // `closing`, which lasts until `closed` is done.
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final String program;
   private final boolean hasInputPipe;
   private final Child child;
@@ -79,7 +79,7 @@ public final class Subprocess implements AutoCloseable {
 
   private Subprocess(EventLoop loop, ProcessBuilder command) {
     this.loop = loop;
-    access = LoopAccess.of(loop);
+    engine = Engine.of(loop);
     program = Commands.nameOf(command);
     hasInputPipe = Commands.hasInputPipe(command);
     child = new Child(program, new Events());
@@ -99,7 +99,7 @@ public final class Subprocess implements AutoCloseable {
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
     Task.current();
-    LoopAccess.of(EventLoop.current()).refuseInSimulation("A subprocess");
+    Engine.of(EventLoop.current()).refuseInSimulation("A subprocess");
     ProcessBuilder copy = Commands.copyOf(command);
     Subprocess subprocess = new Subprocess(EventLoop.current(), copy);
     try {
@@ -150,7 +150,7 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void launch(ProcessBuilder command) {
-    access.addCloseHook(closeHook); // Before those of the outputs, which would break the pipes.
+    engine.addCloseHook(closeHook); // Before those of the outputs, which would break the pipes.
     try {
       stdout = AsyncInput.from(child.stdout);
       stderr = AsyncInput.from(child.stderr);
@@ -162,11 +162,11 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void awaitStart() throws IOException {
-    access.pending().addOutsideWork(1, true);
+    engine.pending.addOutsideWork(1, true);
     try {
       Awaits.awaitUnchecked(started);
     } finally {
-      access.pending().addOutsideWork(-1, true);
+      engine.pending.addOutsideWork(-1, true);
     }
     Throwable failure = started.resultNow();
     if (failure != null) {
@@ -219,7 +219,7 @@ public final class Subprocess implements AutoCloseable {
    * @throws IllegalStateException outside a task
    */
   public int waitFor() {
-    Awaits.checkTask(access, "waitFor");
+    Awaits.checkTask(engine, "waitFor");
     child.waiters.incrementAndGet();
     try {
       Awaits.awaitUnchecked(exited.shield());
@@ -256,7 +256,7 @@ public final class Subprocess implements AutoCloseable {
    */
   @Override
   public void close() {
-    access.check("close");
+    engine.check("close");
     if (!closing && !loop.isClosed()) {
       beginClosing();
     }
@@ -276,12 +276,12 @@ public final class Subprocess implements AutoCloseable {
 
   private void beginClosing() {
     closing = true;
-    if (stdin != null && isInTask() && Task.current().cancelling() > 0 && !access.isClosing()) {
+    if (stdin != null && isInTask() && Task.current().cancelling() > 0 && !engine.isClosing()) {
       stdin.acceptLoss(); // Whoever cancelled the task knows that the child was cut short.
     }
     closeStreams();
-    access.pending().addOutsideWork(1, true);
-    access.pending().addCloseBlocker(1);
+    engine.pending.addOutsideWork(1, true);
+    engine.pending.addCloseBlocker(1);
     if (stdin != null && stdin.isSettled() && child.isOver()) {
       end(0); // Nothing is left to wait for, so it needs no thread.
       return;
@@ -302,7 +302,7 @@ public final class Subprocess implements AutoCloseable {
     try {
       endChild(graceNanos);
     } finally {
-      access.enqueueThreadsafe(this::finishClosing);
+      engine.enqueueThreadsafe(this::finishClosing);
     }
   }
 
@@ -321,9 +321,9 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void finishClosing() {
-    access.pending().addOutsideWork(-1, true);
-    access.pending().addCloseBlocker(-1);
-    access.removeCloseHook(closeHook);
+    engine.pending.addOutsideWork(-1, true);
+    engine.pending.addCloseBlocker(-1);
+    engine.removeCloseHook(closeHook);
     try {
       noteEnd();
     } finally {
@@ -355,14 +355,14 @@ public final class Subprocess implements AutoCloseable {
         && exited.isDone()
         && child.outputsAreClosed()
         && requireNonNull(stdin).isSettled()) {
-      access.removeCloseHook(closeHook);
+      engine.removeCloseHook(closeHook);
     }
   }
 
   private void setRunning(boolean now) {
     if (running != now) {
       running = now;
-      access.pending().addOutsideWork(now ? 1 : -1, false);
+      engine.pending.addOutsideWork(now ? 1 : -1, false);
     }
   }
 
@@ -376,18 +376,18 @@ public final class Subprocess implements AutoCloseable {
   private final class Events implements Child.Listener {
     @Override
     public void failed(Throwable error) {
-      access.enqueueThreadsafe(() -> started.complete(error));
+      engine.enqueueThreadsafe(() -> started.complete(error));
     }
 
     @Override
     public void started(Launch launch) {
-      access.enqueueThreadsafe(
+      engine.enqueueThreadsafe(
           () -> {
             if (!closing) {
               handle = launch.process().toHandle();
               stdin =
                   new ChildInput(
-                      access,
+                      engine,
                       launch,
                       !hasInputPipe,
                       Subprocess.this.toString(),
@@ -402,21 +402,21 @@ public final class Subprocess implements AutoCloseable {
 
     @Override
     public void exited(int status) {
-      access.enqueueThreadsafe(() -> noteExit(status));
+      engine.enqueueThreadsafe(() -> noteExit(status));
     }
 
     @Override
     public void outputClosed() {
-      access.enqueueThreadsafe(Subprocess.this::release);
+      engine.enqueueThreadsafe(Subprocess.this::release);
     }
 
     /** Shutdown hooks run side by side, so another may be stopping a loop that still runs. */
     @Override
     public long nanosForOwner() {
       CountDownLatch answered = new CountDownLatch(1);
-      access.enqueueThreadsafe(answered::countDown);
+      engine.enqueueThreadsafe(answered::countDown);
       try {
-        Duration grace = access.shutdownGrace();
+        Duration grace = engine.shutdownGrace;
         return answered.await(ANSWER_MILLIS, MILLISECONDS)
             ? Collections.min(List.of(grace, LONGEST_WAIT_AT_EXIT)).toNanos()
             : 0;

@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.SharedThreads;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
@@ -26,7 +26,7 @@ final class DroppedStreams {
    * nothing, if the caller is on no loop.
    */
   static <S> boolean watch(AsyncStream<?> stream, S source, Consumer<S> stop) {
-    LoopAccess loop = CurrentLoop.get();
+    Engine loop = CurrentLoop.get();
     if (loop != null && !loop.hasVirtualClock()) {
       WeakReference<S> weak = new WeakReference<>(source);
       Shared.CLEANER.register(

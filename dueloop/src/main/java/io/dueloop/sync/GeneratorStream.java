@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Async;
@@ -51,7 +51,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
   private boolean closed;
 
   /** The producer's loop, for the thread that finds the stream dropped. */
-  private volatile @Nullable LoopAccess loop;
+  private volatile @Nullable Engine loop;
 
   private GeneratorStream(Generator<T> body) {
     this.body = body;
@@ -90,7 +90,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
 
   /** From any thread. A failure of the clean-up is then one that nobody has awaited. */
   private void dropped() {
-    LoopAccess owner = loop;
+    Engine owner = loop;
     if (owner != null) {
       owner.enqueueThreadsafe(this::stop);
     }
@@ -113,7 +113,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
     }
     if (producer == null) {
       producer = Async.spawn("generator", this::produce);
-      loop = LoopAccess.of(EventLoop.current());
+      loop = Engine.of(EventLoop.current());
       producer.onDone(this::wakeEverybody);
     }
     emitters.wakeAll();
@@ -206,7 +206,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
 
   /** A closing loop cancels the body itself, and a second request would cut its clean-up short. */
   private static boolean isCancelledByLoop(Task<?> task) {
-    return task.cancelling() > 0 && LoopAccess.of(EventLoop.current()).isClosing();
+    return task.cancelling() > 0 && Engine.of(EventLoop.current()).isClosing();
   }
 
   private static void throwUnchecked(Throwable failure) {

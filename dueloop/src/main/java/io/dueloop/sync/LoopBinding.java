@@ -1,8 +1,8 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.task.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class LoopBinding {
     if (CurrentLoop.get() != null) {
       bind(method);
     } else if (bound != null) {
-      LoopAccess.of(bound).check(method);
+      Engine.of(bound).check(method);
     }
   }
 

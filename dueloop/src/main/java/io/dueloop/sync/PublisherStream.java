@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Sneaky;
 import java.lang.ref.Reference;
@@ -32,7 +32,7 @@ final class PublisherStream<T> implements AsyncStream<T> {
     binding.checkTask("next");
     watch();
     try {
-      awaitSignal(LoopAccess.of(EventLoop.current()));
+      awaitSignal(Engine.of(EventLoop.current()));
       return take();
     } finally {
       Reference.reachabilityFence(this);
@@ -51,14 +51,14 @@ final class PublisherStream<T> implements AsyncStream<T> {
     return item;
   }
 
-  private void awaitSignal(LoopAccess loop) {
+  private void awaitSignal(Engine loop) {
     Runnable wakeOne = readers::wakeOne; // The publisher must not keep this stream reachable.
     Runnable wake = () -> loop.enqueueThreadsafe(wakeOne);
-    loop.pending().addOutsideWork(1, false);
+    loop.pending.addOutsideWork(1, false);
     try {
       readers.awaitUntil(() -> closed || subscriber.isReadyOrListen(wake));
     } finally {
-      loop.pending().addOutsideWork(-1, false);
+      loop.pending.addOutsideWork(-1, false);
     }
   }
 

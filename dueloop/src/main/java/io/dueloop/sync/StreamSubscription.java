@@ -1,7 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
@@ -23,7 +23,7 @@ final class StreamSubscription<T> implements Flow.Subscription {
   private static final int ITEMS_PER_STEP = 64;
 
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final AsyncStream<T> stream;
   private final AtomicLong demand = new AtomicLong();
   private final AsyncEvent demanded = new AsyncEvent();
@@ -38,7 +38,7 @@ final class StreamSubscription<T> implements Flow.Subscription {
 
   StreamSubscription(EventLoop loop, AsyncStream<T> stream, Flow.Subscriber<? super T> subscriber) {
     this.loop = loop;
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
     this.stream = stream;
     this.subscriber = new AtomicReference<>(subscriber);
   }
@@ -60,9 +60,9 @@ final class StreamSubscription<T> implements Flow.Subscription {
       badRequest =
           new IllegalArgumentException(
               "request(" + count + ") breaks rule 3.9 of Reactive Streams. Request 1 or more.");
-      access.enqueueThreadsafe(this::stopReader);
+      engine.enqueueThreadsafe(this::stopReader);
     } else if (demand.getAndAccumulate(count, StreamSubscription::saturatedSum) == 0) {
-      access.enqueueThreadsafe(demanded::set);
+      engine.enqueueThreadsafe(demanded::set);
     }
   }
 
@@ -73,7 +73,7 @@ final class StreamSubscription<T> implements Flow.Subscription {
   @Override
   public void cancel() {
     if (subscriber.getAndSet(null) != null) {
-      access.enqueueThreadsafe(this::stopReader);
+      engine.enqueueThreadsafe(this::stopReader);
     }
   }
 
@@ -169,7 +169,7 @@ final class StreamSubscription<T> implements Flow.Subscription {
   }
 
   private void report(String what, Throwable error) {
-    access.enqueueThreadsafe(() -> access.report(what, error, null));
+    engine.enqueueThreadsafe(() -> engine.report(what, error, null));
   }
 
   private static CancellationException cancellation(Throwable cause) {

@@ -61,7 +61,7 @@ final class BlockingCall<T extends @Nullable Object> extends FutureState<T> {
       @Nullable Consumer<? super T> late) {
     super(tasks);
     this.late = late;
-    work = new Offload<>(tasks.access, blocking, this::complete, this::threw);
+    work = new Offload<>(tasks.engine, blocking, this::complete, this::threw);
     work.afterwards(this::callEnded);
     work.start(executor);
   }
@@ -101,7 +101,7 @@ final class BlockingCall<T extends @Nullable Object> extends FutureState<T> {
       return; // It is reported as any failure that nobody has awaited.
     }
     Offload<Boolean> job =
-        new Offload<>(tasks().access, this::dispose, done -> {}, this::disposalFailed);
+        new Offload<>(tasks().engine, this::dispose, done -> {}, this::disposalFailed);
     disposal = job;
     if (!oneHasCome.getAndSet(true)) {
       return;
@@ -160,11 +160,11 @@ final class BlockingCall<T extends @Nullable Object> extends FutureState<T> {
   private void report(String what, Throwable error) {
     AtomicBoolean told = new AtomicBoolean();
     tasks()
-        .access
+        .engine
         .enqueueThreadsafe(
             () -> {
               if (!told.getAndSet(true)) {
-                tasks().access.report(what, error, null);
+                tasks().engine.report(what, error, null);
               }
             });
     if (tasks().loop.isClosed() && !told.getAndSet(true)) {

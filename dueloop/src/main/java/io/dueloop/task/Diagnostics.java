@@ -3,10 +3,10 @@ package io.dueloop.task;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
-import io.dueloop.internal.util.Jdk;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.LockOwners;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Log;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -119,8 +119,8 @@ final class Diagnostics {
 
   /** The handler is users' code, so it runs as a callback of its own. */
   static void reportSoon(TaskState<?> task, String what, Throwable error) {
-    LoopAccess access = task.tasks().access;
-    access.enqueue(() -> access.report(what, error, task.site()));
+    Engine engine = task.tasks().engine;
+    engine.enqueue(() -> engine.report(what, error, task.site()));
   }
 
   static void noteSpawnSite(TaskState<?> task, Throwable error) {
@@ -146,7 +146,7 @@ final class Diagnostics {
                   + entries.get(i).awaiting()
                   + ". Let it end on a CancelledError, or give it a longer grace period.");
       error.setStackTrace(entries.get(i).stack().toArray(StackTraceElement[]::new));
-      task.tasks().access.report(what + task.describe(), error, task.site());
+      task.tasks().engine.report(what + task.describe(), error, task.site());
     }
   }
 

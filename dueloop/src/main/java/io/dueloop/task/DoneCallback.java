@@ -29,7 +29,7 @@ final class DoneCallback extends DoneListener implements Handle {
 
   @Override
   public boolean cancel() {
-    tasks.access.check("cancel");
+    tasks.engine.check("cancel");
     if (started || isCancelled()) {
       return false;
     }

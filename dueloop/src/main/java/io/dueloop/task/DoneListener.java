@@ -2,8 +2,8 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.Job;
+import io.dueloop.internal.loop.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ abstract class DoneListener implements Job {
   }
 
   /** Called as the future becomes done, or at once if it is. It must not run users' code. */
-  void futureIsDone(LoopAccess loop) {
+  void futureIsDone(Engine loop) {
     loop.enqueue(this);
   }
 

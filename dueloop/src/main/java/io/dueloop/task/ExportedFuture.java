@@ -30,7 +30,7 @@ final class ExportedFuture<T extends @Nullable Object> extends LoopBoundFuture<T
     if (tasks == null || future.isDone() || tasks.loop.isClosed()) {
       publish();
     } else {
-      tasks.access.addCloseHook(publisher);
+      tasks.engine.addCloseHook(publisher);
       future.listen(DoneListener.of(publisher));
     }
   }
@@ -38,7 +38,7 @@ final class ExportedFuture<T extends @Nullable Object> extends LoopBoundFuture<T
   /** With the awaitable still pending, the loop is closing, and no outcome will come. */
   private void publish() {
     if (tasks != null && !tasks.isFinished()) {
-      tasks.access.removeCloseHook(publisher);
+      tasks.engine.removeCloseHook(publisher);
     }
     FailedOutcome failure = future.failure();
     if (!future.isDone() || future.isCancelled()) {
@@ -59,7 +59,7 @@ final class ExportedFuture<T extends @Nullable Object> extends LoopBoundFuture<T
     boolean wasPending = !isDone();
     boolean cancelled = super.cancel(mayInterruptIfRunning);
     if (wasPending && cancelled && tasks != null) {
-      tasks.access.enqueueThreadsafe(future::cancel);
+      tasks.engine.enqueueThreadsafe(future::cancel);
     }
     return cancelled;
   }

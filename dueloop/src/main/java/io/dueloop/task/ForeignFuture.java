@@ -32,7 +32,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
       LoopTasks tasks, CompletionStage<T> stage) {
     ForeignFuture<T> future = new ForeignFuture<>(tasks, stage);
     stage.whenComplete(future::stageEnded);
-    tasks.access.pending().addOutsideWork(1, false);
+    tasks.engine.pending.addOutsideWork(1, false);
     return future;
   }
 
@@ -41,7 +41,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
     // A task's failure counts as seen once its exported future has handed it to us.
     if (!abandoned || stage instanceof LoopBoundFuture) {
       boolean byAnotherAwait = error != null && CANCELLING.get() != null;
-      tasks().access.enqueueThreadsafe(() -> takeOutcome(value, error, byAnotherAwait));
+      tasks().engine.enqueueThreadsafe(() -> takeOutcome(value, error, byAnotherAwait));
     }
   }
 
@@ -54,7 +54,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
       }
       return;
     }
-    tasks().access.pending().addOutsideWork(-1, false);
+    tasks().engine.pending.addOutsideWork(-1, false);
     if (original == null) {
       complete(value);
     } else if (original instanceof CancellationException && byAnotherAwait) {
@@ -76,10 +76,10 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
     if (stage instanceof Future<?> source) {
       // As a callback of its own, since it runs the stage's dependants, which are users' code. It
       // comes ahead of the waiters, so that they find the stage cancelled.
-      tasks().access.enqueue(new SourceCancellation(source));
+      tasks().engine.enqueue(new SourceCancellation(source));
     }
     endCancelled();
-    tasks().access.pending().addOutsideWork(-1, false);
+    tasks().engine.pending.addOutsideWork(-1, false);
     return true;
   }
 

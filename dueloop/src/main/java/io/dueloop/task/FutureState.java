@@ -52,7 +52,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
 
   final void check(String method) {
     if (tasks != null) {
-      tasks.access.check(method);
+      tasks.engine.check(method);
     }
   }
 
@@ -192,7 +192,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
     while (first != null) {
       DoneListener listener = first;
       unlisten(listener);
-      listener.futureIsDone(tasks().access);
+      listener.futureIsDone(tasks().engine);
     }
     return true;
   }
@@ -200,8 +200,8 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   @Override
   public final Handle onDone(Runnable callback) {
     LoopTasks owner = tasks();
-    Runnable prepared = owner.access.prepare(callback);
-    owner.access.checkMaySchedule("onDone");
+    Runnable prepared = owner.engine.scheduler.prepare(callback);
+    owner.engine.checkMaySchedule("onDone");
     DoneCallback listener = new DoneCallback(this, owner, prepared);
     listen(listener);
     return listener;
@@ -210,7 +210,7 @@ non-sealed class FutureState<T extends @Nullable Object> implements Awaitable<T>
   /** Queues the listener when this is done, which may be now. */
   final void listen(DoneListener listener) {
     if (isDone()) {
-      listener.futureIsDone(tasks().access);
+      listener.futureIsDone(tasks().engine);
     } else if (first == null) {
       first = listener.link(listener, listener);
       if (outcome == FOLLOWING) {

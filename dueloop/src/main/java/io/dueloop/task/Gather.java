@@ -44,7 +44,7 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
             .map(FutureState::tasks)
             .orElse(null);
     if (tasks != null) {
-      tasks.access.check("gather");
+      tasks.engine.check("gather");
       futures.forEach(future -> future.checkBelongsTo(tasks));
     }
     Gather<A, R> gather = new Gather<>(tasks, parts, failFast, resultOf);

@@ -1,7 +1,8 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.RunMode;
 import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.util.Require;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoopService implements AutoCloseable {
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final MainTask<@Nullable Void> main;
   private final Thread thread;
   private final CompletableFuture<Boolean> claimed = new CompletableFuture<>();
@@ -37,7 +38,7 @@ public final class LoopService implements AutoCloseable {
 
   private LoopService(EventLoop loop, Action<?> body) {
     this.loop = loop;
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
     this.main = new MainTask<@Nullable Void>(loop, Async.valueless(body));
     this.thread = new Thread(this::serve, loop.name());
     thread.setDaemon(false);
@@ -109,9 +110,9 @@ public final class LoopService implements AutoCloseable {
   private void serve() {
     Runnable close = this::close;
     try {
-      ProcessExit.closeServiceAtExit(close, access.shutdownGrace());
+      ProcessExit.closeServiceAtExit(close, engine.shutdownGrace);
       run(this::begin);
-      while (!cleanUpIsOver && !access.isClosing() && !main.state.isDone()) {
+      while (!cleanUpIsOver && !engine.isClosing() && !main.state.isDone()) {
         run(() -> main.cancel(this::endCleanUp));
       }
     } catch (Throwable error) {
@@ -133,9 +134,9 @@ public final class LoopService implements AutoCloseable {
   /** Runs the loop until it is stopped, interrupted or closed. */
   private void run(Runnable first) {
     try {
-      access.runForever("LoopService.start", first);
+      engine.lifecycle.run("LoopService.start", first, RunMode.FOREVER);
     } catch (IllegalStateException refused) {
-      if (!access.isClosing()) { // Another thread may close the loop between two runs.
+      if (!engine.isClosing()) { // Another thread may close the loop between two runs.
         throw refused;
       }
     }
@@ -148,13 +149,13 @@ public final class LoopService implements AutoCloseable {
   }
 
   private void reportSoon(String what, Throwable error) {
-    access.enqueueThreadsafe(() -> access.report(what, error, null));
+    engine.enqueueThreadsafe(() -> engine.report(what, error, null));
   }
 
   private void begin() {
     claimed.complete(true);
     main.state.listen(DoneListener.of(this::mainEnded));
-    access.addCloseHook(this::publish);
+    engine.addCloseHook(this::publish);
     main.state.start();
   }
 
@@ -181,7 +182,7 @@ public final class LoopService implements AutoCloseable {
       failure = failure != null ? failure : abandoned();
     } else if (main.state.failure() != null) {
       failure = main.state.exceptionNow();
-      access.report("The service's task 'main' failed", failure, main.state.site());
+      engine.report("The service's task 'main' failed", failure, main.state.site());
     }
     outcome.set(failure);
     outcome.completeFuturesSoon();

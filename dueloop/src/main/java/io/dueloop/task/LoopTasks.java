@@ -2,7 +2,7 @@ package io.dueloop.task;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.TaskLifecycle;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.TaskThread;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the tasks and promises of one loop share, and their part in closing it. */
 final class LoopTasks implements TaskLifecycle {
-  final LoopAccess access;
+  final Engine engine;
   final EventLoop loop;
   final UnseenFailures unseen;
   final LiveTasks live = new LiveTasks();
@@ -30,23 +30,23 @@ final class LoopTasks implements TaskLifecycle {
   private int cancelledByClose;
   private boolean finished;
 
-  private LoopTasks(LoopAccess access) {
-    this.access = access;
-    this.loop = (EventLoop) access.loop();
-    this.unseen = new UnseenFailures(access);
-    this.baton = new Baton(access);
+  private LoopTasks(Engine engine) {
+    this.engine = engine;
+    this.loop = engine.loop;
+    this.unseen = new UnseenFailures(engine);
+    this.baton = new Baton(engine);
   }
 
   /** Any thread may call this. */
   static LoopTasks of(EventLoop loop) {
-    LoopAccess access = LoopAccess.of(loop);
-    return access.taskLifecycle() instanceof LoopTasks tasks
+    Engine engine = Engine.of(loop);
+    return engine.taskLifecycle() instanceof LoopTasks tasks
         ? tasks
-        : (LoopTasks) access.taskLifecycle(LoopTasks::new);
+        : (LoopTasks) engine.taskLifecycle(LoopTasks::new);
   }
 
   <T extends @Nullable Object> Task<T> spawn(@Nullable String name, Body<T, ?> body) {
-    access.checkMaySchedule("spawn");
+    engine.checkMaySchedule("spawn");
     StackRoom.ensure();
     return new TaskState<>(this, name, body).start();
   }

@@ -1,6 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.loop.RunMode;
 import io.dueloop.internal.signal.ProcessExit;
 import io.dueloop.internal.util.Sneaky;
 import java.time.Duration;
@@ -55,7 +56,7 @@ final class MainRun<T extends @Nullable Object> implements ProcessExit.Run {
 
   private void runLoop() {
     main.state.listen(DoneListener.of(this::stopLoop));
-    main.state.tasks().access.runForever("Async.run", main.state::start);
+    main.state.tasks().engine.lifecycle.run("Async.run", main.state::start, RunMode.FOREVER);
     if (!main.state.isDone() && !loop.isClosed() && Thread.interrupted()) {
       try {
         cancelMain();
@@ -104,13 +105,13 @@ final class MainRun<T extends @Nullable Object> implements ProcessExit.Run {
 
   @Override
   public Duration grace() {
-    return main.state.tasks().access.shutdownGrace();
+    return main.state.tasks().engine.shutdownGrace;
   }
 
   @Override
   public boolean stop() {
     return main.shutDown(
-        () -> main.state.tasks().access.enqueueThreadsafe(this::cancelMain),
+        () -> main.state.tasks().engine.enqueueThreadsafe(this::cancelMain),
         caller,
         "The JVM is exiting");
   }

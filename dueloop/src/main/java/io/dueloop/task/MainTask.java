@@ -42,7 +42,7 @@ final class MainTask<T extends @Nullable Object> {
   MainTask(EventLoop loop, Body<T, ?> body) {
     this.loop = loop;
     this.state = new TaskState<>(LoopTasks.of(loop), "main", body);
-    this.grace = state.tasks().access.shutdownGrace();
+    this.grace = state.tasks().engine.shutdownGrace;
   }
 
   /**
@@ -61,7 +61,7 @@ final class MainTask<T extends @Nullable Object> {
   }
 
   private void reportIfOverdue(Runnable giveUp) {
-    if (!state.isDone() && finished.getCount() > 0 && !state.tasks().access.isClosing()) {
+    if (!state.isDone() && finished.getCount() > 0 && !state.tasks().engine.isClosing()) {
       Diagnostics.reportOverdue(List.of(state), "The time for cleaning up ran out for ");
       giveUp.run();
     }
@@ -89,7 +89,7 @@ final class MainTask<T extends @Nullable Object> {
     ForcedExit.addReportIfStopping(() -> nameTheAbandoned(runner, "Ctrl-C ends the JVM at once"));
     request.run();
     long phase = Nanos.plus(Nanos.of(grace), MARGIN_NANOS);
-    if (await(cancelled, phase, runner) || state.tasks().access.isClosing()) {
+    if (await(cancelled, phase, runner) || state.tasks().engine.isClosing()) {
       await(finished, Nanos.plus(phase, phase), runner);
     }
     nameTheAbandoned(runner, who);

@@ -2,11 +2,11 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Propagation;
-import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
@@ -71,7 +71,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   TaskState(LoopTasks tasks, @Nullable String name, Body<T, ?> body) {
     super(tasks);
     this.name = name;
-    this.body = inContext(tasks.access.propagation(), Require.given(body, "body"));
+    this.body = inContext(tasks.engine.propagation, Require.given(body, "body"));
     TaskState<?> parent = tasks.loop.inLoop() ? tasks.running() : null;
     parentId = parent == null ? 0 : parent.id;
     id = tasks.nextId();
@@ -92,20 +92,20 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   }
 
   static TaskState<?> current() {
-    LoopAccess access = CurrentLoop.get();
-    if (access != null) {
-      access.awaitTurn(true);
+    Engine engine = CurrentLoop.get();
+    if (engine != null) {
+      engine.ownership.awaitTurn(true);
     }
     TaskState<?> task =
-        access != null && access.taskLifecycle() instanceof LoopTasks tasks
+        engine != null && engine.taskLifecycle() instanceof LoopTasks tasks
             ? tasks.running()
             : null;
     if (task == null) {
       throw new IllegalStateException(
           "This call works only inside a task, and "
-              + (access == null
+              + (engine == null
                   ? ThreadNames.describe(Thread.currentThread())
-                  : "on " + access.loop() + " a callback")
+                  : "on " + engine.loop + " a callback")
               + " is not one. Start a task with Async.run, Async.spawn or Async.submit."
               + " A @LoopTest is a task unless it takes the EventLoop as a parameter.");
     }
@@ -115,7 +115,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   /** Makes it live, and queues its first step. */
   Task<T> start() {
     tasks().add(this);
-    tasks().access.enqueue(step);
+    tasks().engine.enqueue(step);
     return handle;
   }
 
@@ -144,14 +144,14 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     T value = null;
     Throwable error = null;
     try {
-      CurrentLoop.set(tasks().access);
+      CurrentLoop.set(tasks().engine);
       value = requireNonNull(body).call();
-      tasks().access.awaitTurn(false);
+      tasks().engine.ownership.awaitTurn(false);
       if (takeCancellation()) {
         error = new CancelledError();
       }
     } catch (Throwable thrown) {
-      tasks().access.awaitTurn(false);
+      tasks().engine.ownership.awaitTurn(false);
       error = thrown;
       HeapRoom.awaitAfter(thrown);
     }
@@ -165,7 +165,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
 
   @Override
   public @Nullable TaskThread takeNextStep() {
-    Step next = tasks().access.takeNextIf(Step.class);
+    Step next = tasks().engine.takeNextIf(Step.class);
     return next == null ? null : next.task.taskThread;
   }
 
@@ -197,7 +197,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
 
   /** On the task's thread: ends the step. With no future, the next one is queued at once. */
   void suspend(@Nullable FutureState<?> future) {
-    tasks().access.checkSuspend();
+    tasks().engine.channels.beforeSuspend();
     if (tasks().loop.isDebug()) {
       Diagnostics.refuseAwaitInLock(this);
     }
@@ -224,7 +224,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     if (takeCancellation()) {
       throw new CancelledError();
     }
-    if (tasks().access.isGraceOver()) {
+    if (tasks().engine.isGraceOver()) {
       throw new CancelledError("The loop is closing, and the grace period is over.");
     }
   }
@@ -234,12 +234,12 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   public void suspended() {
     FutureState<?> future = awaited;
     if (future == null) {
-      tasks().access.enqueue(step);
+      tasks().engine.enqueue(step);
       return;
     }
     future.listen(step);
     tasks().cycles.suspended(this, future);
-    if (tasks().access.isGraceOver() && !future.outlastsGrace()) {
+    if (tasks().engine.isGraceOver() && !future.outlastsGrace()) {
       forceCancellation();
     } else if (takeCancellation()) {
       Cancellation.deliver(this);
@@ -278,7 +278,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
    */
   boolean refuseAwaitOutOfTurn(IllegalStateException error) {
     FutureState<?> future = awaited;
-    if (!((future != null && future.unlisten(step)) || tasks().access.disarm(step))) {
+    if (!((future != null && future.unlisten(step)) || tasks().engine.iteration.disarm(step))) {
       return false;
     }
     refuseAwait(error);
@@ -295,7 +295,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   public void resumeAtOnce() {
     FutureState<?> future = awaited;
     if (future != null && future.unlisten(step)) {
-      tasks().access.enqueue(step);
+      tasks().engine.enqueue(step);
     }
   }
 

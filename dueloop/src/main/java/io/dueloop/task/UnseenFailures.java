@@ -1,7 +1,7 @@
 package io.dueloop.task;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.CallSite;
+import io.dueloop.internal.loop.Engine;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * when.
  */
 final class UnseenFailures {
-  private final LoopAccess access;
+  private final Engine engine;
   private final Set<Entry> entries = new LinkedHashSet<>();
   private final ReferenceQueue<FailedOutcome> unreachable = new ReferenceQueue<>();
 
-  UnseenFailures(LoopAccess access) {
-    this.access = access;
+  UnseenFailures(Engine engine) {
+    this.engine = engine;
   }
 
   FailedOutcome track(FutureState<?> future, Throwable error) {
@@ -45,8 +45,8 @@ final class UnseenFailures {
       Entry entry = (Entry) gone;
       if (entry.seenElsewhere) {
         entry.forget();
-      } else if (!access.hasVirtualClock()) {
-        access.enqueue(entry::report);
+      } else if (!engine.hasVirtualClock()) {
+        engine.enqueue(entry::report);
       }
     }
   }
@@ -82,7 +82,7 @@ final class UnseenFailures {
 
     void report() {
       if (entries.remove(this) && !seenElsewhere) {
-        access.report("Nobody awaited the failure of " + source, error, site);
+        engine.report("Nobody awaited the failure of " + source, error, site);
       }
     }
   }

@@ -44,7 +44,7 @@ final class WeakListeners {
       for (Listener<?> listener : ((Subscription<?>) gone).listeners) {
         FutureState<?> future = listener.future;
         if (future != null
-            && !(future.tasks().access.hasVirtualClock() && keepingOne.add(future))) {
+            && !(future.tasks().engine.hasVirtualClock() && keepingOne.add(future))) {
           future.unlisten(listener);
         }
       }

@@ -1,7 +1,7 @@
 package io.dueloop.trace;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.Writer;
@@ -45,14 +45,14 @@ public final class Timeline implements AutoCloseable {
    * @throws IllegalStateException if another timeline is recording this loop
    */
   public static Timeline record(EventLoop loop, int capacity) {
-    LoopAccess access = LoopAccess.of(loop);
+    Engine engine = Engine.of(loop);
     Recorder recorder =
         new Recorder(
             loop.name(),
-            access.hasVirtualClock(),
+            engine.hasVirtualClock(),
             loop.time(),
             Require.atLeast(1, capacity, "capacity"));
-    if (!access.replaceTraceSink(null, recorder)) {
+    if (!engine.iteration.replaceTraceSink(null, recorder)) {
       throw new IllegalStateException(
           "A timeline is already recording " + loop + ". Close that one first.");
     }
@@ -78,6 +78,6 @@ public final class Timeline implements AutoCloseable {
   /** Stops recording. What was recorded can still be written. Closing again does no harm. */
   @Override
   public void close() {
-    LoopAccess.of(loop).replaceTraceSink(recorder, null);
+    Engine.of(loop).iteration.replaceTraceSink(recorder, null);
   }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dueloop.TaskThreads;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroup;
 import io.dueloop.testing.OnEachKind;
@@ -55,7 +55,7 @@ class FailedWriteTest extends NetFixture {
 
   private void resetNow(Runnable abort) {
     abort.run();
-    LoopAccess.of(real).releaseClosedChannels();
+    Engine.of(real).releaseClosedChannels();
   }
 
   @ParameterizedTest

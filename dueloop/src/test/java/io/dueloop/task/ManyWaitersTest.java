@@ -4,8 +4,8 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.net.UdpSocket;
 import io.dueloop.sync.AsyncBarrier;
 import io.dueloop.sync.AsyncCondition;
@@ -114,7 +114,8 @@ class ManyWaitersTest extends LoopFixture {
                   Stream.generate(() -> Async.spawn(wait.waiting())).limit(count).toList();
               settle();
               AtomicLong runs = new AtomicLong();
-              LoopAccess.of(real)
+              Engine.of(real)
+                  .iteration
                   .replaceTraceSink(
                       null, event -> runs.addAndGet(event instanceof TraceSink.Run ? 1 : 0));
               settle();

@@ -1,7 +1,7 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Poller;
-import io.dueloop.Handle;
 
+import io.dueloop.Handle;
+import io.dueloop.Poller;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The readers and writers of a loop, at most one of each for a channel. The poller only puts them
  * in the ready queue, so no callback ever runs inside a selection. Only the owner may change it.
  */
-final class Channels {
+public final class Channels {
   private static final int READ = SelectionKey.OP_READ | SelectionKey.OP_ACCEPT;
   private static final int WRITE = SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT;
 
@@ -48,14 +48,14 @@ final class Channels {
     runsHandlers = poller.attach(dispatcher);
   }
 
-  Handle addReader(SelectableChannel channel, Runnable callback) {
+  public Handle addReader(SelectableChannel channel, Runnable callback) {
     int ops = supported(channel, READ, "read from or accept on. Use addWriter.");
     Watch watch = watch(channel, ops);
     watch.reader = watch.replace(watch.reader, new ChannelCallback(watch, ops, callback));
     return watch.reader;
   }
 
-  Handle addWriter(SelectableChannel channel, Runnable callback) {
+  public Handle addWriter(SelectableChannel channel, Runnable callback) {
     int ops = supported(channel, WRITE, "write to or connect. Use addReader.");
     Watch watch = watch(channel, ops);
     watch.writer = watch.replace(watch.writer, new ChannelCallback(watch, ops, callback));
@@ -87,8 +87,8 @@ final class Channels {
   }
 
   /** Another thread may ask, and gets a recent answer. */
-  int count() {
-    return watches.size();
+  public int count() {
+    return watches.size() + poller.ownChannels();
   }
 
   Class<?> pollerType() {
@@ -128,7 +128,8 @@ final class Channels {
     return quietPolls;
   }
 
-  void beforeSuspend() {
+  /** Throws if the calling task must not suspend where it is. */
+  public void beforeSuspend() {
     poller.beforeSuspend();
   }
 

@@ -1,49 +1,49 @@
 package io.dueloop.internal.loop;
-import io.dueloop.internal.util.Jdk;
 
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.ThreadNames;
 import org.jspecify.annotations.Nullable;
 
 /** Which loop each thread runs, or is a task of. */
 public final class CurrentLoop {
-  private static final ThreadLocal<@Nullable LoopAccess> CURRENT = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable Engine> CURRENT = new ThreadLocal<>();
 
   /** A carried task's scheduler keeps its loop, since a thread local would take 136 bytes. */
   public interface Slot {
     /** A thread that a task starts inherits the scheduler, but is no task. */
     boolean isFor(Thread thread);
 
-    @Nullable LoopAccess access();
+    @Nullable Engine engine();
 
-    void setAccess(@Nullable LoopAccess access);
+    void setEngine(@Nullable Engine engine);
   }
 
   private CurrentLoop() {}
 
-  public static @Nullable LoopAccess get() {
+  public static @Nullable Engine get() {
     Slot slot = slot();
-    return slot != null ? slot.access() : CURRENT.get();
+    return slot != null ? slot.engine() : CURRENT.get();
   }
 
-  public static void set(@Nullable LoopAccess access) {
+  public static void set(@Nullable Engine engine) {
     Slot slot = slot();
     if (slot != null) {
-      slot.setAccess(access);
+      slot.setEngine(engine);
     } else {
-      CURRENT.set(access);
+      CURRENT.set(engine);
     }
   }
 
   /** For messages: the calling task and its loop, or else the calling thread. */
   public static String describeCaller() {
-    LoopAccess access = get();
+    Engine engine = get();
     String thread = ThreadNames.describe(Thread.currentThread());
-    if (access == null) {
+    if (engine == null) {
       return thread;
     }
-    TaskLifecycle tasks = access.taskLifecycle();
+    TaskLifecycle tasks = engine.taskLifecycle();
     String task = tasks == null ? null : tasks.describeRunning();
-    return (task != null ? task : thread) + " of " + access.loop();
+    return (task != null ? task : thread) + " of " + engine.loop;
   }
 
   private static @Nullable Slot slot() {

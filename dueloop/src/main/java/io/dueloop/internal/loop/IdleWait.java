@@ -1,5 +1,4 @@
 package io.dueloop.internal.loop;
-import io.dueloop.VirtualClock;
 
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Origin;
@@ -67,14 +66,14 @@ final class IdleWait {
   /** Polls I/O at least once. It may return before the deadline with nothing to show. */
   void pollUntil(long deadline) {
     scheduler.ready.trimIfEmpty();
-    VirtualClock virtual = scheduler.time.virtual();
+    VirtualTime virtual = scheduler.time.virtual();
     if (virtual == null || deadline == Nanos.NEVER) {
       pollInRealTime(deadline);
     } else if (deadline <= scheduler.time.now()) {
       channels.pollNow();
     } else if (pending.holdsVirtualTime()) {
       pollFor(HELD_CLOCK_NANOS, 0);
-    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos() : 0, 0)) {
+    } else if (!pollFor(awaitsTheOutside() ? virtual.realWaitNanos : 0, 0)) {
       checkJump(virtual, deadline);
       scheduler.time.jumpTo(deadline);
     }
@@ -104,7 +103,7 @@ final class IdleWait {
     return channels.needPolling() || pending.hasOutsideWork();
   }
 
-  private void checkJump(VirtualClock virtual, long deadline) {
+  private void checkJump(VirtualTime virtual, long deadline) {
     if (virtual.mayJump() || stop.isShuttingDown()) {
       return;
     }
@@ -116,7 +115,7 @@ final class IdleWait {
           "The virtual clock of "
               + scheduler
               + " has reached its limit of "
-              + virtual.jumpLimit()
+              + virtual.jumpLimit
               + " jumps, and the next timer is "
               + origin.name()
               + ". Cancel a timer that repeats for ever, or raise the limit."

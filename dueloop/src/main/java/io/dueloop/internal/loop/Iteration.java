@@ -1,6 +1,6 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Poller;
 
+import io.dueloop.Poller;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.job.TraceSink;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * and due timers in the ready queue, and then runs all that the queue holds as one <em>batch</em>.
  * This is the only place that runs callbacks.
  */
-final class Iteration {
+public final class Iteration {
   private final Scheduler scheduler;
   private final ReadyQueue ready;
   private final TimerQueue timers;
@@ -176,7 +176,8 @@ final class Iteration {
 
   /**
    * Lets a task whose step has ended do the loop's next move, while the loop's thread stays asleep
-   * inside {@link #runFirst}. See {@link LoopAccess#takeNextIf}. In this order, it:
+   * inside {@link #runFirst}. If the next entry is of the given type, it returns that for the
+   * caller to run. Otherwise the caller must give the baton back. In this order, it:
    *
    * <ol>
    *   <li>refuses if the next entry is of another type, or the loop has to see the step end, for a
@@ -207,8 +208,8 @@ final class Iteration {
     return type.cast(ready.first());
   }
 
-  /** See {@link LoopAccess#disarm}. */
-  boolean disarm(Runnable entry) {
+  /** Makes an entry of the ready queue do nothing, and returns whether it was there. */
+  public boolean disarm(Runnable entry) {
     for (int at = ready.head(); at != ready.tail(); at++) {
       if (ready.get(at) == entry && entry != running()) {
         ready.set(at, () -> {});
@@ -218,8 +219,11 @@ final class Iteration {
     return false;
   }
 
-  /** From any thread. See {@link LoopAccess#replaceTraceSink}. */
-  synchronized boolean replaceTraceSink(@Nullable TraceSink expected, @Nullable TraceSink next) {
+  /**
+   * From any thread: sets or removes the one trace sink, if {@code expected} is the present one.
+   */
+  public synchronized boolean replaceTraceSink(
+      @Nullable TraceSink expected, @Nullable TraceSink next) {
     Tracer present = tracer;
     if ((present == null ? null : present.sink) != expected) {
       return false;
@@ -230,7 +234,7 @@ final class Iteration {
 
   // Another thread may ask the rest, and gets recent answers.
 
-  long count() {
+  public long count() {
     return count;
   }
 
@@ -244,7 +248,7 @@ final class Iteration {
   }
 
   /** The ready entries besides the running one. */
-  int waitingCallbacks() {
+  public int waitingCallbacks() {
     return Math.max(0, ready.size() - (inBatch ? 1 : 0));
   }
 }

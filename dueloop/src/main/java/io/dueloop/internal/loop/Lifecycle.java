@@ -22,7 +22,7 @@ import java.util.function.BooleanSupplier;
  * vain. The exception is an interrupt outside a group, which is a documented way to stop a loop
  * that is to run again.
  */
-final class Lifecycle {
+public final class Lifecycle {
 
   /** What a closing loop may take beyond its grace before the caller of close gives up on it. */
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
@@ -59,18 +59,18 @@ final class Lifecycle {
     HeapRoom.load();
   }
 
-  void run(String method, RunMode mode) {
+  public void run(String method, RunMode mode) {
     run(method, NOTHING, mode);
   }
 
   /** {@code first} runs on the loop, before its first iteration. */
-  void run(String method, Runnable first, RunMode mode) {
-    LoopAccess outer = CurrentLoop.get();
-    if (outer != null && outer != engine.access) {
+  public void run(String method, Runnable first, RunMode mode) {
+    Engine outer = CurrentLoop.get();
+    if (outer != null && outer != engine) {
       throw new IllegalStateException(
           method
               + " was called from code on "
-              + outer.loop()
+              + outer.loop
               + ", which it would block. In a task, call the code directly or use Async.spawn."
               + " Another loop needs a thread of its own: use start().");
     }
@@ -78,7 +78,7 @@ final class Lifecycle {
     runClaimed(first, mode, false);
   }
 
-  /** Claims the loop for a {@link Stepper}. */
+  /** Claims the loop for a {@link SimulatedLoop}. */
   void beginStepping() {
     claim("A simulation", Thread.currentThread());
     stop.setRunner(Thread.currentThread());
@@ -88,12 +88,12 @@ final class Lifecycle {
     running = false;
   }
 
-  void startInGroup() {
+  public void startInGroup() {
     inGroup = true;
     start();
   }
 
-  void start() {
+  public void start() {
     Thread previous = scheduler.ownership.owner();
     Thread thread = new Thread(() -> runClaimed(NOTHING, RunMode.FOREVER, true), engine.name);
     thread.setDaemon(false);
@@ -127,14 +127,14 @@ final class Lifecycle {
 
   /** Runs a loop that was claimed for this thread, and closes it if that was asked meanwhile. */
   private void runClaimed(Runnable first, RunMode mode, boolean onOwnThread) {
-    LoopAccess outer = null;
+    Engine outer = null;
     this.mode = mode;
     scheduler.onOwnThread = onOwnThread;
     stop.setRunner(Thread.currentThread());
     scheduler.ownership.setRunner(Thread.currentThread());
     try {
       outer = CurrentLoop.get();
-      CurrentLoop.set(engine.access);
+      CurrentLoop.set(engine);
       busyTime.runBegins();
       first.run();
       while (mode.iterate(engine) && !stop.isPending()) {}
@@ -150,7 +150,7 @@ final class Lifecycle {
       throw error;
     } finally {
       try {
-        engine.access.runEnded();
+        engine.runEnded();
         if (!release()) {
           shutDown();
         }
@@ -202,7 +202,7 @@ final class Lifecycle {
     try {
       inTime = shutdown.run(graceNanos);
     } finally {
-      engine.access.runEnded();
+      engine.runEnded();
       busyTime.runEnds();
       stop.setRunner(null);
       scheduler.ownership.setRunner(null);
@@ -217,7 +217,7 @@ final class Lifecycle {
     }
   }
 
-  void refuseCloseFromWithin() {
+  public void refuseCloseFromWithin() {
     if (scheduler.world != null && running && !scheduler.ownership.inLoop()) {
       throw World.refusal("Closing a host's loop", "To end a host, inject a KILL fault.");
     }
@@ -233,7 +233,7 @@ final class Lifecycle {
    * Begins to close. A loop that is not running is closed on return. The result waits for the end,
    * and tells whether all ended in time.
    */
-  BooleanSupplier close(long graceNanos) {
+  public BooleanSupplier close(long graceNanos) {
     refuseCloseFromWithin();
     if (beginClose(graceNanos)) {
       runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
@@ -286,7 +286,7 @@ final class Lifecycle {
     return !stop.isShuttingDown() && !stop.isPending() && mode.goesOnWhileBusy(engine);
   }
 
-  boolean isRunning() {
+  public boolean isRunning() {
     return running;
   }
 }

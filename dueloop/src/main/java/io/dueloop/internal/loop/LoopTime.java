@@ -1,8 +1,8 @@
 package io.dueloop.internal.loop;
-import io.dueloop.LoopClock;
-import io.dueloop.VirtualClock;
-import io.dueloop.SystemClock;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.LoopClock;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
@@ -11,37 +11,41 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's view of its clock: it starts at 0, never decreases, and never reaches "never". */
-final class LoopTime {
+public final class LoopTime {
+  private static final LoopClock SYSTEM = LoopClock.system();
+
   private final LoopClock clock;
+  private final @Nullable VirtualTime virtual;
   private final long origin;
   private final AtomicLong latest = new AtomicLong();
 
-  LoopTime(LoopClock clock) {
+  LoopTime(LoopClock clock, @Nullable VirtualTime virtual) {
+    this.virtual = virtual;
     this.clock = clock;
     this.origin = clock.nanos();
   }
 
-  long now() {
-    if (clock == SystemClock.INSTANCE) {
+  public long now() {
+    if (clock == SYSTEM) {
       return System.nanoTime() - origin;
     }
     return latest.accumulateAndGet(Math.min(clock.nanos() - origin, Nanos.NEVER - 1), Math::max);
   }
 
-  long after(Duration delay) {
+  public long after(Duration delay) {
     return Nanos.plus(now(), Nanos.of(Require.given(delay, "delay")));
   }
 
-  Instant instant() {
+  public Instant instant() {
     return clock.instant();
   }
 
-  @Nullable VirtualClock virtual() {
-    return clock instanceof VirtualClock virtual ? virtual : null;
+  public @Nullable VirtualTime virtual() {
+    return virtual;
   }
 
   /** Moves a virtual clock forward to {@code deadline}. */
   void jumpTo(long deadline) {
-    ((VirtualClock) clock).jumpTo(Nanos.plus(origin, deadline));
+    requireNonNull(virtual).jumpTo(Nanos.plus(origin, deadline));
   }
 }

@@ -3,7 +3,7 @@ package io.dueloop.internal.loop;
 import io.dueloop.internal.util.Nanos;
 
 /** What, besides a stop, ends a run. */
-interface RunMode {
+public interface RunMode {
   /** Runs an iteration if one is called for, and returns whether the run goes on. */
   boolean iterate(Engine engine);
 
@@ -71,7 +71,7 @@ interface RunMode {
     private int followUps;
     private long reachedAt;
 
-    Until(long end) {
+    public Until(long end) {
       this.end = end;
     }
 

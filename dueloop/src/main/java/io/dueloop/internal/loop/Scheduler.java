@@ -18,22 +18,22 @@ import org.jspecify.annotations.Nullable;
  * How work enters a loop: the three queues, and the checks on who may add to them. A loop goes from
  * open to {@link #closing} to {@link #closed}, and never back.
  */
-final class Scheduler implements ExecutorTarget {
-  final LoopTime time;
-  final Ownership ownership;
-  final ReadyQueue ready = new ReadyQueue();
-  final TimerQueue timers = new TimerQueue();
-  final WallClockQueue wallClock;
-  final Inbox inbox;
+public final class Scheduler implements ExecutorTarget {
+  public final LoopTime time;
+  public final Ownership ownership;
+  public final ReadyQueue ready = new ReadyQueue();
+  public final TimerQueue timers = new TimerQueue();
+  public final WallClockQueue wallClock;
+  public final Inbox inbox;
   final Propagation propagation;
   final @Nullable World world;
-  volatile boolean debug;
+  public volatile boolean debug;
 
   /** Set when work from other threads is no longer accepted. */
-  volatile boolean closing;
+  public volatile boolean closing;
 
   /** Set when no work at all is accepted. */
-  volatile boolean closed;
+  public volatile boolean closed;
 
   /** Whether the present run is on a thread that we started for it. */
   boolean onOwnThread;
@@ -46,7 +46,7 @@ final class Scheduler implements ExecutorTarget {
     propagation = settings.propagation();
     world = settings.world();
     debug = settings.debug();
-    time = new LoopTime(settings.clock());
+    time = new LoopTime(settings.clock(), settings.virtualTime());
     wallClock = new WallClockQueue(timers, time::instant);
     ownership = new Ownership(name, CurrentLoop::describeCaller);
     inbox = new Inbox(alarm);
@@ -58,7 +58,7 @@ final class Scheduler implements ExecutorTarget {
   }
 
   /** Checks that the caller may schedule on this loop. */
-  void checkMaySchedule(String method) {
+  public void checkMaySchedule(String method) {
     if (closed) {
       throw rejected(method);
     }
@@ -90,7 +90,7 @@ final class Scheduler implements ExecutorTarget {
   }
 
   /** Checks a call that only the owner may make, and returns the callback to schedule. */
-  Runnable accept(String method, Runnable callback) {
+  public Runnable accept(String method, Runnable callback) {
     Runnable prepared = prepare(callback);
     checkMaySchedule(method);
     return prepared;
@@ -100,7 +100,7 @@ final class Scheduler implements ExecutorTarget {
    * From any thread: checks a user's callback, and returns it as it is to be queued, in the
    * caller's context.
    */
-  Runnable prepare(Runnable callback) {
+  public Runnable prepare(Runnable callback) {
     Runnable inContext = propagation.around(Require.given(callback, "callback"));
     return debug ? new WithCallSite(inContext) : inContext;
   }

@@ -1,6 +1,6 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Poller;
 
+import io.dueloop.Poller;
 import io.dueloop.internal.util.Nanos;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -74,14 +74,14 @@ final class Shutdown {
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (engine.access.liveTasks() > 0 || engine.pending.finishOutputs()) {
-      engine.access.withTasks(TaskLifecycle::cancelTasks);
+    while (engine.liveTasks() > 0 || engine.pending.finishOutputs()) {
+      engine.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
       if (scheduler.time.now() >= end || System.nanoTime() - started >= graceNanos) {
         break;
       }
     }
-    boolean inTime = engine.access.liveTasks() == 0;
+    boolean inTime = engine.liveTasks() == 0;
     if (!inTime) {
       unwind();
     }
@@ -89,21 +89,21 @@ final class Shutdown {
   }
 
   private void unwind() {
-    engine.access.endGrace();
-    engine.access.withTasks(TaskLifecycle::unwindSurvivors);
+    engine.graceOver = true;
+    engine.withTasks(TaskLifecycle::unwindSurvivors);
     iterate(false, Nanos.NEVER);
-    while (engine.access.liveTasks() > 0 && iterateUntilFewerTasks()) {}
+    while (engine.liveTasks() > 0 && iterateUntilFewerTasks()) {}
   }
 
   /** Returns false if it gave up. Nested groups end one level at a time, however deep they are. */
   private boolean iterateUntilFewerTasks() {
-    int before = engine.access.liveTasks();
+    int before = engine.liveTasks();
     long started = System.nanoTime();
     for (int left = UNWIND_ITERATIONS;
         left > 0 && System.nanoTime() - started < UNWIND_NANOS;
         left--) {
       iterate(false, Nanos.NEVER);
-      if (engine.access.liveTasks() < before) {
+      if (engine.liveTasks() < before) {
         return true;
       }
     }
@@ -164,15 +164,15 @@ final class Shutdown {
     scheduler.inbox.seal(ready);
     try {
       drain();
-      for (List<Runnable> hooks = engine.access.takeCloseHooks();
+      for (List<Runnable> hooks = engine.takeCloseHooks();
           !hooks.isEmpty();
-          hooks = engine.access.takeCloseHooks()) {
+          hooks = engine.takeCloseHooks()) {
         hooks.forEach(ready::add);
         drain();
       }
-      engine.access.withTasks(TaskLifecycle::loopClosed);
+      engine.withTasks(TaskLifecycle::loopClosed);
     } finally {
-      engine.access.finish();
+      engine.finished = true;
       engine.views.loopClosed();
       scheduler.timers.cancelAll();
       scheduler.wallClock.clear();

@@ -1,12 +1,12 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Handle;
 
+import io.dueloop.Handle;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.queue.Ownership;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@code callSoon}. When cancelled, it stays in the queue and does nothing. */
-final class SoonHandle implements Job, Handle {
+public final class SoonHandle implements Job, Handle {
   private final Ownership ownership;
 
   /** Null once cancelled. */
@@ -14,7 +14,7 @@ final class SoonHandle implements Job, Handle {
 
   private boolean started;
 
-  SoonHandle(Ownership ownership, Runnable callback) {
+  public SoonHandle(Ownership ownership, Runnable callback) {
     this.ownership = ownership;
     this.callback = callback;
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether the present run is to end: because {@code stop} was called, or its thread interrupted.
  */
-final class StopRequest {
+public final class StopRequest {
   private final Inbox inbox;
   private volatile boolean requested;
 
@@ -22,7 +22,7 @@ final class StopRequest {
   }
 
   /** From any thread. */
-  void request() {
+  public void request() {
     requested = true;
     inbox.wake();
   }

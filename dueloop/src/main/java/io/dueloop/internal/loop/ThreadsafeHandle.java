@@ -1,14 +1,14 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Handle;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.Handle;
 import io.dueloop.internal.job.Job;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@code callSoonThreadsafe}. Running and cancelling race for one flag. */
-final class ThreadsafeHandle implements Job, Handle {
+public final class ThreadsafeHandle implements Job, Handle {
   private enum Fate {
     PENDING,
     STARTED,
@@ -20,7 +20,7 @@ final class ThreadsafeHandle implements Job, Handle {
   /** Written only by the winner of the race. */
   private @Nullable Runnable callback;
 
-  ThreadsafeHandle(Runnable callback) {
+  public ThreadsafeHandle(Runnable callback) {
     this.callback = callback;
   }
 

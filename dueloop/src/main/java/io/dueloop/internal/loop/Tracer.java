@@ -1,6 +1,6 @@
 package io.dueloop.internal.loop;
-import io.dueloop.Handle;
 
+import io.dueloop.Handle;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.job.TaskStep;

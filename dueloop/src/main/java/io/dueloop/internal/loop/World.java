@@ -14,8 +14,10 @@ import java.util.function.Supplier;
  * dueloop-sim} implements it. Unless a method says otherwise, only the loop's owner calls it.
  */
 public interface World {
-  /** Changes with this interface or {@link SteppedLoop}. The compiler copies it into its users. */
-  int VERSION = 1;
+  /**
+   * Changes with this interface or {@link SimulatedLoop}. The compiler copies it into its users.
+   */
+  int VERSION = 2;
 
   /** Marks the thread that runs a simulation, on which no real loop may be built. */
   interface Runner {}

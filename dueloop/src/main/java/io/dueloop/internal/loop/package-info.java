@@ -1,8 +1,8 @@
 /**
- * What a loop lends to the packages above it. Neither this package nor those inside it are API:
- * they may change in any release.
+ * The engine behind {@code EventLoop}: its queues, its iteration, and how it starts and closes.
+ * Start at {@code Iteration}. No package under {@code io.dueloop.internal} is API.
  *
- * <p>It may use {@code job} and {@code util}.
+ * <p>This package and {@code io.dueloop} use each other, which is the one cycle in the core.
  */
 @NullMarked
 package io.dueloop.internal.loop;

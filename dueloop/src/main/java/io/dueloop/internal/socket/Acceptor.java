@@ -2,7 +2,7 @@ package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -38,7 +38,7 @@ public final class Acceptor {
   }
 
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private final ServerSocketChannel channel;
   private final ListeningSocket socket;
   private final Consumer<SocketChannel> taker;
@@ -74,7 +74,7 @@ public final class Acceptor {
       throws IOException {
     this.systemCall = systemCall;
     this.loop = loop;
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
     this.socket = socket;
     this.channel = socket.channel;
     this.taker = taker;
@@ -82,7 +82,7 @@ public final class Acceptor {
     limit.onRoom(this::resumeIfRoom);
     try {
       // JDK 17 needs two descriptors for its first close. Without them it can never close a socket.
-      access.provider().openSocketChannel().close();
+      engine.provider().openSocketChannel().close();
       waiting = watch();
     } catch (Throwable refused) {
       close();
@@ -93,7 +93,7 @@ public final class Acceptor {
   private Handle watch() {
     Handle reader = loop.addReader(channel, this::accept);
     try {
-      spare = access.provider().openSocketChannel();
+      spare = engine.provider().openSocketChannel();
     } catch (IOException noneLeft) {
       spare = null;
     }
@@ -112,7 +112,7 @@ public final class Acceptor {
   }
 
   private void accept() {
-    if (access.isClosing()) {
+    if (engine.isClosing()) {
       close();
     }
     for (int left = MOST_IN_AN_ITERATION; left > 0 && channel.isOpen(); left--) {
@@ -142,7 +142,7 @@ public final class Acceptor {
   private void setFull(boolean now) {
     if (full != now) {
       full = now;
-      access.pending().addOutsideWork(now ? 1 : -1, false);
+      engine.pending.addOutsideWork(now ? 1 : -1, false);
     }
   }
 
@@ -159,7 +159,7 @@ public final class Acceptor {
     failuresInARow = 0;
     stopWaiting();
     waiting = loop.callLater(PAUSE, () -> waiting = watch());
-    access.report(
+    engine.report(
         "Accepting on "
             + address()
             + " pauses for a second. If file descriptors ran out, raise the limit (ulimit -n). It failed",

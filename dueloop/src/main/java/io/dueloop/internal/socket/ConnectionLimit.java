@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -42,9 +42,9 @@ public final class ConnectionLimit {
       return;
     }
     if (loop.inLoop()) {
-      LoopAccess.of(loop).enqueue(onRoom);
+      Engine.of(loop).enqueue(onRoom);
     } else {
-      LoopAccess.of(loop).enqueueThreadsafe(onRoom);
+      Engine.of(loop).enqueueThreadsafe(onRoom);
     }
   }
 }

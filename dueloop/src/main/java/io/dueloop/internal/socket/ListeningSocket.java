@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -28,10 +28,10 @@ public final class ListeningSocket {
   public static ListeningSocket bind(
       EventLoop loop, SocketAddress at, int backlog, Map<SocketOption<?>, Object> options)
       throws IOException {
-    LoopAccess.of(loop).checkMaySchedule("listen");
+    Engine.of(loop).checkMaySchedule("listen");
     UnixDomainSocketAddress unix =
         Sockets.resolved(at) instanceof UnixDomainSocketAddress path ? path : null;
-    SelectorProvider provider = LoopAccess.of(loop).provider();
+    SelectorProvider provider = Engine.of(loop).provider();
     ServerSocketChannel channel =
         unix != null
             ? provider.openServerSocketChannel(StandardProtocolFamily.UNIX)
@@ -55,8 +55,8 @@ public final class ListeningSocket {
   public static ListeningSocket adopt(
       EventLoop loop, ServerSocketChannel bound, Map<SocketOption<?>, Object> options)
       throws IOException {
-    LoopAccess.of(loop).checkMaySchedule("listen");
-    LoopAccess.of(loop).refuseRealSocket(bound);
+    Engine.of(loop).checkMaySchedule("listen");
+    Engine.of(loop).refuseRealSocket(bound);
     if (!bound.isOpen()) {
       throw new IllegalArgumentException("The channel is closed. Pass one that is open and bound.");
     }
@@ -75,7 +75,7 @@ public final class ListeningSocket {
         file.deleteUnlessReplaced();
       }
     } catch (IOException e) {
-      LoopAccess.of(loop).report("Could not delete the socket " + address, e, null);
+      Engine.of(loop).report("Could not delete the socket " + address, e, null);
     } finally {
       Ports.of(loop).close(channel);
     }

@@ -2,7 +2,7 @@ package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopStats;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.SocketAddress;
@@ -22,18 +22,18 @@ public final class Ports {
   private static final int VISITS = 16;
 
   private final EventLoop loop;
-  private final LoopAccess access;
+  private final Engine engine;
   private long iteration;
   private int closedInIteration;
   private int notFreed;
 
   private Ports(EventLoop loop) {
     this.loop = loop;
-    this.access = LoopAccess.of(loop);
+    this.engine = Engine.of(loop);
   }
 
   public static Ports of(EventLoop loop) {
-    return LoopAccess.of(loop).shared(Ports.class, () -> new Ports(loop));
+    return Engine.of(loop).shared(Ports.class, () -> new Ports(loop));
   }
 
   /** Runs {@code bind}, and names the address if that fails, which the JDK does not. */
@@ -77,6 +77,6 @@ public final class Ports {
 
   private void free() {
     notFreed = 0;
-    access.releaseClosedChannels();
+    engine.releaseClosedChannels();
   }
 }

@@ -1,6 +1,6 @@
 package io.dueloop.internal.socket;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
 import java.nio.ByteBuffer;
 
@@ -27,10 +27,10 @@ public final class SharedBuffers {
 
   ByteBuffer encrypted = ByteBuffer.allocate(1024);
 
-  public static SharedBuffers of(LoopAccess access) {
-    World world = access.world();
+  public static SharedBuffers of(Engine engine) {
+    World world = engine.world;
     return world != null
         ? world.shared(SharedBuffers.class, SharedBuffers::new)
-        : access.shared(SharedBuffers.class, SharedBuffers::new);
+        : engine.shared(SharedBuffers.class, SharedBuffers::new);
   }
 }

@@ -2,7 +2,7 @@ package io.dueloop.internal.socket;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -51,7 +51,7 @@ public final class SocketLayer implements Layer {
     this.loop = loop;
     this.owner = owner;
     this.channel = channel;
-    this.buffers = SharedBuffers.of(LoopAccess.of(loop));
+    this.buffers = SharedBuffers.of(Engine.of(loop));
     this.above = above;
   }
 
@@ -373,11 +373,11 @@ public final class SocketLayer implements Layer {
       Sockets.close(channel);
     }
     unsent.clear();
-    LoopAccess access = LoopAccess.of(loop);
-    if (!loop.isRunning() && !access.isClosing()) {
-      access.releaseClosedChannels(); // No poll is coming to do it.
+    Engine engine = Engine.of(loop);
+    if (!loop.isRunning() && !engine.isClosing()) {
+      engine.releaseClosedChannels(); // No poll is coming to do it.
     } else if (reset) {
-      access.releaseClosedChannelsAfterRun();
+      engine.releaseClosedChannelsAfterRun();
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.dueloop.internal.socket;
 
 import io.dueloop.Handle;
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Fatal;
@@ -43,7 +43,7 @@ public final class TlsLayer implements Layer, Layer.Above {
     void run() throws SSLException;
   }
 
-  private final LoopAccess loop;
+  private final Engine loop;
   private final Owner owner;
   private final Above above;
   private final SocketLayer socket;
@@ -84,7 +84,7 @@ public final class TlsLayer implements Layer, Layer.Above {
    * @param established queued once the handshake has succeeded; a failure ends the connection
    */
   public TlsLayer(
-      LoopAccess loop,
+      Engine loop,
       Owner owner,
       Above above,
       SocketLayer socket,

@@ -1,11 +1,11 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import java.io.IOException;
 
 /** What a {@link Source} and a {@link Sink} have in common. */
 public interface Endpoint {
-  LoopAccess access();
+  Engine engine();
 
   /** Why it has stopped: its failure, or else that it was closed. */
   IOException failureOrClosed();

@@ -2,7 +2,6 @@ package io.dueloop.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.util.Require;
@@ -101,7 +100,7 @@ public final class StreamInput {
   }
 
   public void checkCaller(String method) {
-    Awaits.checkTask(source.access(), method);
+    Awaits.checkTask(source.engine(), method);
     Awaits.beforeTaking();
     if (reader != null) {
       throw new IllegalStateException(
@@ -124,7 +123,7 @@ public final class StreamInput {
       }
       setPaused(false);
       needed = count;
-      reader = new Promise<>((EventLoop) source.access().loop());
+      reader = new Promise<>(source.engine().loop);
       try {
         Awaits.awaitUnchecked(reader);
         Awaits.beforeTaking();

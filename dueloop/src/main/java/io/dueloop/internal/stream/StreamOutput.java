@@ -125,7 +125,7 @@ public final class StreamOutput {
   private void pushSoon() {
     if (!pushQueued) {
       pushQueued = true;
-      sink.access().enqueue(pusher);
+      sink.engine().enqueue(pusher);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Sneaky;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * the thread that holds it may call this.
  */
 public final class Baton {
-  final LoopAccess loop;
+  final Engine loop;
   Carrier carrier = new Carrier();
 
   /** Where the loop's thread waits while a task has the baton on a thread of its own. */
@@ -28,7 +28,7 @@ public final class Baton {
   /** What our own code threw on a task's thread, where there is nobody to catch it. */
   private @Nullable Throwable failure;
 
-  public Baton(LoopAccess loop) {
+  public Baton(Engine loop) {
     this.loop = loop;
     this.loopGate =
         new EagerGate() {
@@ -41,7 +41,7 @@ public final class Baton {
 
   public void passTo(TaskThread holder) {
     running = holder.task();
-    loop.passBaton(holder.thread);
+    loop.ownership.passBaton(holder.thread);
   }
 
   /**
@@ -50,12 +50,12 @@ public final class Baton {
    * Returns whether the step ran.
    *
    * @param prepare runs first, with the baton, and tells whether the task may have its step
-   * @param deadlockCheck see {@link LoopAccess#borrowBaton}
+   * @param deadlockCheck see {@code Ownership.borrowFrom}
    */
   public boolean lend(
       Thread blocked, TaskThread task, BooleanSupplier prepare, Runnable deadlockCheck) {
     AtomicBoolean stepped = new AtomicBoolean();
-    loop.borrowBaton(
+    loop.ownership.borrowFrom(
         blocked,
         () -> {
           if (prepare.getAsBoolean()) {
@@ -91,13 +91,13 @@ public final class Baton {
   /** On the loop's thread, after a step. */
   void takeBack() {
     running = null;
-    loop.passBaton(null);
+    loop.ownership.passBaton(null);
   }
 
   /** For a step that could not begin. The caller may be the loop's thread, or another task's. */
   void keep() {
     running = null;
-    loop.passBaton(Thread.currentThread());
+    loop.ownership.passBaton(Thread.currentThread());
   }
 
   /** Whether it must go back to the loop's thread, and not on to another task. */

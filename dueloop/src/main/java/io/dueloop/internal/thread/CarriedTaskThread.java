@@ -1,10 +1,10 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.loop.CurrentLoop;
-import io.dueloop.internal.util.Jdk;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.util.Jdk;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoop.Slot {
 
   private @Nullable Runnable continuation;
-  private @Nullable LoopAccess access;
+  private @Nullable Engine engine;
   private boolean suspending;
 
   CarriedTaskThread(Steppable task) {
@@ -73,17 +73,17 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
     } else {
       // Virtual threads that the task started keep this object, as their scheduler.
       forgetTask();
-      access = null;
+      engine = null;
       baton.throwIfFailed();
     }
   }
 
   /** Waits out the task's blocking calls, until it has suspended or ended. */
-  private void finishStep(Carrier carrier, LoopAccess loop) {
+  private void finishStep(Carrier carrier, Engine loop) {
     while (!suspending && thread.isAlive()) {
       pass();
       // A task that was blocked on a lock need not run beside the step that released the lock.
-      loop.awaitTurnBriefly();
+      loop.ownership.awaitTurnBriefly();
       carrier.mount(requireNonNull(continuation));
     }
   }
@@ -119,12 +119,12 @@ final class CarriedTaskThread extends TaskThread implements Executor, CurrentLoo
   }
 
   @Override
-  public @Nullable LoopAccess access() {
-    return access;
+  public @Nullable Engine engine() {
+    return engine;
   }
 
   @Override
-  public void setAccess(@Nullable LoopAccess access) {
-    this.access = access;
+  public void setEngine(@Nullable Engine engine) {
+    this.engine = engine;
   }
 }

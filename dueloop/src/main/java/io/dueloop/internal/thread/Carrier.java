@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.util.Jdk;
 
+import io.dueloop.internal.util.Jdk;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.spi.AbstractInterruptibleChannel;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,5 @@
 package io.dueloop.internal.thread;
+
 import io.dueloop.internal.util.Jdk;
 
 /**

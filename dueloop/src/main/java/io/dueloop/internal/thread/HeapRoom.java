@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.util.Jdk;
 
+import io.dueloop.internal.util.Jdk;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

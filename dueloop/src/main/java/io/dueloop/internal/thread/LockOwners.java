@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.util.Jdk;
 
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.SharedThreads;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
 
-import io.dueloop.internal.loop.LoopAccess;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -21,7 +21,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     void ended(@Nullable T value, @Nullable Throwable error);
   }
 
-  private final LoopAccess loop;
+  private final Engine loop;
   private final Consumer<T> succeeded;
   private final Consumer<Throwable> failed;
   private @Nullable JobQueue queue;
@@ -31,9 +31,8 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   /** Passes the outcome to {@link #afterwards}. Only the work's thread uses it. */
   private @Nullable Runnable ended;
 
-  public Offload(
-      LoopAccess loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
-    super(Workers.onBehalfOfCaller(loop.propagation().aroundCall(work)));
+  public Offload(Engine loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
+    super(Workers.onBehalfOfCaller(loop.propagation.aroundCall(work)));
     this.loop = loop;
     this.succeeded = succeeded;
     this.failed = failed;
@@ -49,7 +48,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   /** Starts the work, or throws what the executor throws. */
   public void start(Executor executor) {
-    World world = loop.world();
+    World world = loop.world;
     if (world != null) {
       world.offload(executor, this);
     } else {
@@ -91,7 +90,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private void setAwaited(boolean now) {
     if (awaited != now) {
       awaited = now;
-      loop.pending().addOutsideWork(now ? 1 : -1, true);
+      loop.pending.addOutsideWork(now ? 1 : -1, true);
     }
   }
 

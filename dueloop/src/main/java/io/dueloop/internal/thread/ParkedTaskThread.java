@@ -1,6 +1,6 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.loop.CurrentLoop;
 
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.util.StackRoom;
 import java.util.concurrent.ThreadFactory;
 

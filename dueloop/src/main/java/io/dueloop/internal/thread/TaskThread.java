@@ -1,8 +1,8 @@
 package io.dueloop.internal.thread;
-import io.dueloop.internal.util.Jdk;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.util.Jdk;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

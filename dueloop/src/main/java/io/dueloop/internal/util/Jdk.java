@@ -70,7 +70,7 @@ public final class Jdk {
   }
 
   /** What an interrupt of the thread would close or wake, if anything. Needs {@link #canCarry}. */
-  static @Nullable Object blockerOf(Thread thread) {
+  public static @Nullable Object blockerOf(Thread thread) {
     try {
       return (Object) requireNonNull(Carrying.ACCESS).blockerOf.invokeExact(thread);
     } catch (Throwable e) {

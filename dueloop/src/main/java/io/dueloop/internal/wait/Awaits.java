@@ -1,7 +1,7 @@
 package io.dueloop.internal.wait;
 
-import io.dueloop.internal.loop.LoopAccess;
 import io.dueloop.internal.job.RaceLosers;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
@@ -12,9 +12,9 @@ public final class Awaits {
   private Awaits() {}
 
   /** Throws unless the caller is a task of this loop, even if it will not have to wait. */
-  public static void checkTask(LoopAccess access, String method) {
+  public static void checkTask(Engine engine, String method) {
     Task.current();
-    access.check(method);
+    engine.check(method);
   }
 
   /**
