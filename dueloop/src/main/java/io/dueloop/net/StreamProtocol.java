@@ -1,8 +1,6 @@
 package io.dueloop.net;
 
 import io.dueloop.internal.loop.Engine;
-import io.dueloop.internal.socket.SharedBuffers;
-import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.FileSink;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.stream.StreamInput;
@@ -44,9 +42,8 @@ final class StreamProtocol implements Protocol, Source, FileSink {
   StreamProtocol(SocketTransport transport, Consumer<StreamProtocol> whenConnected) {
     this.transport = transport;
     this.whenConnected = whenConnected;
-    SpareArrays spares = SharedBuffers.of(transport.engine).spares;
-    input = new StreamInput(this, spares);
-    output = new StreamOutput(this, spares);
+    input = new StreamInput(this);
+    output = new StreamOutput(this);
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);
   }

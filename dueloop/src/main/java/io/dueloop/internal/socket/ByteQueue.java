@@ -2,26 +2,15 @@ package io.dueloop.internal.socket;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** Bytes, first in first out, in one array. An empty queue holds no array. */
 public final class ByteQueue {
   private static final byte[] NONE = {};
   private static final int LARGEST = Integer.MAX_VALUE - 8;
 
-  private final @Nullable SpareArrays spares;
   private byte[] bytes = NONE;
   private int start;
   private int end;
-
-  public ByteQueue() {
-    this(null);
-  }
-
-  /** With spares, only their loop may use the queue. */
-  public ByteQueue(@Nullable SpareArrays spares) {
-    this.spares = spares;
-  }
 
   public int size() {
     return end - start;
@@ -45,23 +34,15 @@ public final class ByteQueue {
   private void makeRoom(int count) {
     int size = size();
     long wanted = Math.max(Math.addExact(size, count), Math.min(2L * size + count, LARGEST));
-    byte[] target = wanted <= bytes.length ? bytes : newArray((int) wanted);
+    byte[] target = wanted <= bytes.length ? bytes : new byte[(int) wanted];
     System.arraycopy(bytes, start, target, 0, size);
     moveInto(target, size);
   }
 
-  private byte[] newArray(int length) {
-    return spares != null ? spares.take(length) : new byte[length];
-  }
-
   private void moveInto(byte[] target, int size) {
-    byte[] old = bytes;
     bytes = target;
     start = 0;
     end = size;
-    if (spares != null && old != target) {
-      spares.giveBack(old);
-    }
   }
 
   /** The contents, until the queue next changes. Reading from the view removes nothing. */

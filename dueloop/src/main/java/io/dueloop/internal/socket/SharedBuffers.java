@@ -20,8 +20,6 @@ public final class SharedBuffers {
    */
   final ByteBuffer output = ByteBuffer.allocateDirect(SIZE);
 
-  public final SpareArrays spares = new SpareArrays();
-
   /** These two grow when a TLS engine asks for more. */
   ByteBuffer decrypted = ByteBuffer.allocate(1024);
 

@@ -49,8 +49,8 @@ public final class TlsLayer implements Layer, Layer.Above {
   private final SocketLayer socket;
   private final SSLEngine engine;
   private final SharedBuffers buffers;
-  private final ByteQueue incoming;
-  private final ByteQueue outgoing;
+  private final ByteQueue incoming = new ByteQueue();
+  private final ByteQueue outgoing = new ByteQueue();
   private final Runnable established;
   private final Handle handshakeLimit;
   private final boolean closeNotifyRequired;
@@ -102,8 +102,6 @@ public final class TlsLayer implements Layer, Layer.Above {
     this.handshakeLimit = handshakeLimit;
     this.established = established;
     buffers = SharedBuffers.of(loop);
-    incoming = new ByteQueue(buffers.spares);
-    outgoing = new ByteQueue(buffers.spares);
     sendingData = socket.unsentBytes() > 0;
     incoming.add(early);
     socket.setAbove(this);

@@ -3,7 +3,6 @@ package io.dueloop.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dueloop.internal.socket.ByteQueue;
-import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Promise;
@@ -25,7 +24,7 @@ public final class StreamInput {
   private static final byte[] LINE_FEED = {'\n'};
 
   private final Source source;
-  private final ByteQueue buffer;
+  private final ByteQueue buffer = new ByteQueue();
 
   /** What the reading task awaits. */
   private @Nullable Promise<@Nullable Void> reader;
@@ -38,12 +37,7 @@ public final class StreamInput {
   private boolean closed;
 
   public StreamInput(Source source) {
-    this(source, null);
-  }
-
-  public StreamInput(Source source, @Nullable SpareArrays spares) {
     this.source = source;
-    this.buffer = new ByteQueue(spares);
   }
 
   public void received(ByteBuffer data) {

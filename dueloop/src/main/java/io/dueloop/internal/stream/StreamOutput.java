@@ -2,7 +2,6 @@ package io.dueloop.internal.stream;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.socket.ByteQueue;
-import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
@@ -30,7 +29,7 @@ public final class StreamOutput {
   private static final int FAIR_SHARE = 256 << 10;
 
   private final Sink sink;
-  private final ByteQueue gathered;
+  private final ByteQueue gathered = new ByteQueue();
   private final Runnable pusher;
 
   /** The tasks that wait, in order. The first is woken whenever writing is not paused. */
@@ -52,12 +51,7 @@ public final class StreamOutput {
   private boolean shut;
 
   public StreamOutput(Sink sink) {
-    this(sink, null);
-  }
-
-  public StreamOutput(Sink sink, @Nullable SpareArrays spares) {
     this.sink = sink;
-    this.gathered = new ByteQueue(spares);
     this.pusher = sink.job(this::runPush);
   }
 
