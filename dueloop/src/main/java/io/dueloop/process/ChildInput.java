@@ -3,11 +3,11 @@ package io.dueloop.process;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.internal.loop.Engine;
-import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.net.AsyncOutput;

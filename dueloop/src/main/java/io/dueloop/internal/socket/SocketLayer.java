@@ -3,6 +3,7 @@ package io.dueloop.internal.socket;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.util.ByteQueue;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;

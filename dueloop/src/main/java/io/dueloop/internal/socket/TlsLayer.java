@@ -4,6 +4,7 @@ import io.dueloop.Handle;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.Offload;
 import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.StackRoom;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.internal.socket.ByteQueue;
 import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Workers;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Fatal;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package io.dueloop.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Promise;

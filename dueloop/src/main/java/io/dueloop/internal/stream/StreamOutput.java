@@ -1,7 +1,7 @@
 package io.dueloop.internal.stream;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.socket.ByteQueue;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;

@@ -1,4 +1,4 @@
-package io.dueloop.internal.socket;
+package io.dueloop.internal.util;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
