@@ -4,11 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dueloop.task.Async;
-import io.dueloop.testing.Threads;
-import io.dueloop.trace.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +12,8 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
-/** So many timers fall due together that they are sorted as the batch runs. Nothing shows it. */
+/** Very many timers that fall due together are one batch, as a few are. */
 class TimerBurstTest {
   private static final int COUNT = 50_000;
   private static final long FIRST = ofSeconds(1).toNanos();
@@ -113,24 +107,6 @@ class TimerBurstTest {
   }
 
   @Test
-  void afterAnErrorEndsTheRunTheNextRunGoesOnInOrder() {
-    burst(TimerBurstTest::failAtTheTenth);
-    assertThatThrownBy(loop::runUntilIdle).isInstanceOf(InternalError.class);
-    assertThat(fired).isEqualTo(range(0, 10));
-    loop.runUntilIdle();
-    assertThat(fired).isEqualTo(range(0, COUNT));
-  }
-
-  @Test
-  void closingCancelsThoseThatHaveNotRun() {
-    burst(TimerBurstTest::failAtTheTenth);
-    assertThatThrownBy(loop::runUntilIdle).isInstanceOf(InternalError.class);
-    loop.close();
-    assertThat(fired).isEqualTo(range(0, 10));
-    assertThat(List.of(timers).subList(10, COUNT)).allMatch(TimerHandle::isCancelled);
-  }
-
-  @Test
   void aRunWhoseEndPassesInMidBurstTakesOnlyTheTimersUpToThatEnd() {
     burst(id -> {}, Duration.ZERO);
     loop.callSoon(() -> clock.advance(BUSY));
@@ -143,76 +119,12 @@ class TimerBurstTest {
   }
 
   @Test
-  void theReadyQueueMayGrowWhileTheyRun() {
-    burst(
-        id -> {
-          for (int i = 0; id == 100 && i < 4 * COUNT; i++) {
-            int later = COUNT + i;
-            loop.callSoon(() -> fired.add(later));
-          }
-        });
+  void thoseWithOneDeadlineRunInTheOrderInWhichTheyWereSet() {
+    for (int id : range(0, 2 * COUNT)) {
+      loop.callAt(FIRST, () -> fired.add(id));
+    }
+    loop.callAt(2 * FIRST, () -> fired.add(2 * COUNT));
     loop.runUntilIdle();
-    assertThat(fired).isEqualTo(range(0, 5 * COUNT));
-  }
-
-  @Test
-  void aTimelineAndAStallLeaveTheirOrderAsItIs() {
-    try (EventLoop watched =
-            EventLoop.builder()
-                .clock(clock)
-                .stallThreshold(ofMillis(20))
-                .observer(new LoopObserver() {})
-                .build();
-        Timeline unused = Timeline.record(watched)) {
-      for (int i = 0; i < COUNT; i++) {
-        int id = i * 7919 % COUNT;
-        watched.callAt(
-            FIRST + id * APART,
-            () -> {
-              fired.add(id);
-              if (id == 100) {
-                Threads.waitUntil(() -> watched.stats().stalls() > 0);
-              }
-            });
-      }
-      clock.advance(BUSY);
-      watched.runUntilIdle();
-    }
-    assertThat(fired).isEqualTo(range(0, COUNT));
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.dueloop.testing.LoopFixture#kinds")
-  void tasksThatSleepAmongThemWakeInOrderAfterTheLast(TaskThreads threads) {
-    try (EventLoop mixed = EventLoop.builder().clock(clock).taskThreads(threads).build()) {
-      for (int i = 0; i < COUNT; i++) {
-        int id = i * 7919 % COUNT;
-        mixed.callAt(FIRST + id * APART, () -> fired.add(id));
-      }
-      for (int i = 19; i >= 0; i--) {
-        int id = i;
-        Async.spawn(
-            mixed,
-            () -> {
-              Async.sleepUntil(FIRST + id * 1_000L * APART);
-              fired.add(COUNT + id);
-            });
-      }
-      // The next iteration is then collected by a task's thread, where tasks have their own.
-      Async.spawn(
-          mixed,
-          () -> {
-            clock.advance(BUSY);
-            Async.yieldNow();
-          });
-      mixed.runUntilIdle();
-    }
-    assertThat(fired).isEqualTo(range(0, COUNT + 20));
-  }
-
-  private static void failAtTheTenth(int id) {
-    if (id == 9) {
-      throw new InternalError("on purpose");
-    }
+    assertThat(fired).isEqualTo(range(0, 2 * COUNT + 1));
   }
 }

@@ -11,12 +11,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the loop's owner may change it. Positions count every entry ever added, and may wrap.
  */
 public final class ReadyQueue {
-  /** Sets places that it has reserved, in their order, and not before they are needed. */
-  public interface Filler {
-    /** Sets the next few, and returns whether any is left. It must not fail. */
-    boolean fillNext();
-  }
-
   private static final int SMALLEST = 256;
 
   /** A ring larger than this is given back once it is idle, so that a burst costs no memory. */
@@ -25,7 +19,6 @@ public final class ReadyQueue {
   /** Not {@code Runnable[]}, which would check the type of each entry against the interface. */
   private @Nullable Object[] ring = new Object[SMALLEST];
 
-  private @Nullable Filler filler;
   private int head;
   private int tail;
 
@@ -36,7 +29,6 @@ public final class ReadyQueue {
     ring[tail++ & (ring.length - 1)] = entry;
   }
 
-  /** Adds a range of {@code entries}, or else, if the heap is full, none. */
   public void addAll(@Nullable Runnable[] entries, int from, int to) {
     int count = to - from;
     int start = reserve(count) & (ring.length - 1);
@@ -45,7 +37,9 @@ public final class ReadyQueue {
     System.arraycopy(entries, from + beforeWrap, ring, 0, count - beforeWrap);
   }
 
-  /** Grows now, if need be, so that a full heap cannot fail the next {@code count} additions. */
+  /**
+   * Grows now, if need be, so that entries which are taken from elsewhere cannot fail to be added.
+   */
   public void makeRoom(int count) {
     int needed = size() + count;
     if (needed > ring.length) {
@@ -60,43 +54,11 @@ public final class ReadyQueue {
     return tail - count;
   }
 
-  /**
-   * Adds {@code count} places for {@code filler} to set, and returns the first. Until it has, those
-   * that follow may be out of order, so the queue must be read from its head onward.
-   */
-  public int reserve(int count, Filler filler) {
-    while (this.filler != null) {
-      fillNext();
-    }
-    int first = reserve(count);
-    this.filler = filler;
-    return first;
-  }
-
-  private void fillNext() {
-    if (!requireNonNull(filler).fillNext()) {
-      filler = null;
-    }
-  }
-
-  /** For a filler: takes an entry out of its place, which must then be set again. */
-  public Runnable vacate(int position) {
-    Runnable entry = get(position);
-    ring[position & (ring.length - 1)] = null;
-    return entry;
-  }
-
   public void set(int position, Runnable entry) {
     ring[position & (ring.length - 1)] = entry;
   }
 
   public Runnable get(int position) {
-    Object entry = ring[position & (ring.length - 1)];
-    return entry != null ? (Runnable) entry : getReserved(position);
-  }
-
-  private Runnable getReserved(int position) {
-    fillNext();
     return (Runnable) requireNonNull(ring[position & (ring.length - 1)]);
   }
 

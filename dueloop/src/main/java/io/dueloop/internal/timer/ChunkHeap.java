@@ -4,7 +4,7 @@ import io.dueloop.internal.util.Nanos;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Chunks in a binary heap, by {@link TimerChunk#sortAt} and then by their first timer's order. */
+/** Chunks in a binary heap, by {@link TimerChunk#sortAt}. */
 final class ChunkHeap {
   private TimerChunk[] chunks = {};
   private int size;
@@ -21,15 +21,10 @@ final class ChunkHeap {
     return size == 0 ? Nanos.NEVER : chunks[0].sortAt;
   }
 
-  /** Sees to it that adding this many takes no memory. */
-  void reserve(int more) {
-    if (size + more > chunks.length) {
-      chunks = Arrays.copyOf(chunks, size + Math.max(more, size));
-    }
-  }
-
-  /** Room for it must have been reserved. */
   void add(TimerChunk chunk) {
+    if (size == chunks.length) {
+      chunks = Arrays.copyOf(chunks, 2 * size + 1);
+    }
     chunk.heapIndex = size++;
     advance(chunk, chunk.sortAt);
   }
@@ -40,8 +35,7 @@ final class ChunkHeap {
     int hole = chunk.heapIndex;
     while (hole > 0) {
       TimerChunk parent = chunks[(hole - 1) / 2];
-      if (parent.sortAt < sortAt
-          || (parent.sortAt == sortAt && parent.firstOrder <= chunk.firstOrder)) {
+      if (parent.sortAt <= sortAt) {
         break;
       }
       chunks[hole] = parent;
@@ -52,14 +46,13 @@ final class ChunkHeap {
     chunk.heapIndex = hole;
   }
 
-  /** Moves a chunk that now belongs further back. */
-  void siftDown(TimerChunk chunk) {
+  private void siftDown(TimerChunk chunk) {
     int hole = chunk.heapIndex;
     for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
-      if (child + 1 < size && precedes(chunks[child + 1], chunks[child])) {
+      if (child + 1 < size && chunks[child + 1].sortAt < chunks[child].sortAt) {
         child++;
       }
-      if (!precedes(chunks[child], chunk)) {
+      if (chunk.sortAt <= chunks[child].sortAt) {
         break;
       }
       put(hole, chunks[child]);
@@ -79,11 +72,6 @@ final class ChunkHeap {
     }
   }
 
-  private static boolean precedes(TimerChunk one, TimerChunk other) {
-    return one.sortAt < other.sortAt
-        || (one.sortAt == other.sortAt && one.firstOrder < other.firstOrder);
-  }
-
   private void put(int index, TimerChunk chunk) {
     chunks[index] = chunk;
     chunk.heapIndex = index;
@@ -100,20 +88,6 @@ final class ChunkHeap {
       visit(2 * index + 1, time, visitor);
       visit(2 * index + 2, time, visitor);
     }
-  }
-
-  /** How many timers are in the chunks that are wholly due by {@code time}. */
-  int countWhollyDue(long time) {
-    return countWhollyDue(0, time);
-  }
-
-  private int countWhollyDue(int index, long time) {
-    if (index >= size || chunks[index].sortAt > time) {
-      return 0;
-    }
-    return (chunks[index].isWhollyDue(time) ? chunks[index].size() : 0)
-        + countWhollyDue(2 * index + 1, time)
-        + countWhollyDue(2 * index + 2, time);
   }
 
   void clear() {

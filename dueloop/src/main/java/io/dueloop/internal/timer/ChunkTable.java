@@ -21,7 +21,6 @@ final class ChunkTable {
 
   private final Consumer<TimerChunk> whenWasteful;
   private final int[] removals = new int[256];
-  private final long[] removedDeadlines = new long[removals.length];
   private final BitSet taken = new BitSet();
   private @Nullable TimerChunk[] chunks = {};
   private int removalCount;
@@ -45,19 +44,17 @@ final class ChunkTable {
     return chunk;
   }
 
-  void close(TimerChunk chunk) {
-    chunk.close();
+  void free(TimerChunk chunk) {
     chunks[chunk.number] = null;
     taken.clear(chunk.number);
     firstFree = Math.min(firstFree, chunk.number);
   }
 
-  TimerChunk chunkAt(int location) {
+  private TimerChunk chunkAt(int location) {
     return requireNonNull(chunks[location / TimerChunk.CAPACITY]);
   }
 
-  void remove(int location, long deadline) {
-    removedDeadlines[removalCount] = deadline;
+  void remove(int location) {
     removals[removalCount++] = location;
   }
 
@@ -75,7 +72,7 @@ final class ChunkTable {
     if (chunk.finest || deadline < chunk.sortAt) {
       return false;
     }
-    chunk.replace(removals[last] % TimerChunk.CAPACITY, removedDeadlines[last], timer, deadline);
+    chunk.put(removals[last] % TimerChunk.CAPACITY, timer);
     removalCount = last;
     return true;
   }
@@ -85,12 +82,12 @@ final class ChunkTable {
     return removalCount == removals.length;
   }
 
-  /** Makes the removals. Call it before looking into a chunk, or closing one. */
+  /** Makes the removals. Call it before looking into a chunk, or freeing one. */
   void settle() {
     int count = removalCount;
     removalCount = 0;
     for (int i = 0; i < count; i++) {
-      chunkAt(removals[i]).remove(removals[i] % TimerChunk.CAPACITY, removedDeadlines[i]);
+      chunkAt(removals[i]).remove(removals[i] % TimerChunk.CAPACITY);
     }
     for (int i = 0; i < count; i++) {
       TimerChunk chunk = chunks[removals[i] / TimerChunk.CAPACITY];

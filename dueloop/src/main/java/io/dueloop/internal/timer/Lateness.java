@@ -4,6 +4,7 @@ import static java.time.Duration.ofNanos;
 
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Nanos;
+import java.util.LongSummaryStatistics;
 import java.util.function.ObjLongConsumer;
 
 /**
@@ -60,8 +61,10 @@ public final class Lateness {
 
   /** The timers that should have run by {@code now}, in the timer queue and in the ready queue. */
   public Overdue overdue(long now) {
-    int count = queue.countDue(now);
-    long earliest = count == 0 ? now : Math.min(now, Math.max(queue.earliestDue(now), lastLook));
+    LongSummaryStatistics queued = new LongSummaryStatistics();
+    queue.forEachDue(now, timer -> queued.accept(timer.deadline()));
+    int count = (int) queued.getCount();
+    long earliest = Math.min(now, Math.max(queued.getMin(), lastLook));
     boolean noted = false;
     for (int position = ready.head(); position != ready.tail(); position++) {
       if (ready.get(position) instanceof TimerEntry timer && timer.isDue()) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * is cancelled or moved meanwhile stays, dead.
  *
  * <p>It is a radix sort on arrays of numbers. Unlike a heap, that has no branch for the processor
- * to guess, and stores no reference. Only {@link #reserve} takes memory.
+ * to guess, and stores no reference.
  */
 final class SortedRun {
   private static final int DIGIT_BITS = 8;
@@ -21,6 +21,9 @@ final class SortedRun {
 
   /** Fewer than this are sorted by insertion. */
   private static final int FEW = 32;
+
+  /** Larger arrays are given back once the run is empty. */
+  private static final int LARGEST_KEPT = 1 << 16;
 
   private @Nullable TimerEntry[] timers = {};
 
@@ -184,7 +187,7 @@ final class SortedRun {
    */
   long moveDue(long time, ReadyQueue ready) {
     int to = next;
-    while (to < end && keys[to] <= time && timerAt(to).isQueuedWithCallback()) {
+    while (to < end && keys[to] <= time && timerAt(to).prefetchIfQueued()) {
       to++;
     }
     ready.addAll(timers, next, to);
@@ -210,6 +213,9 @@ final class SortedRun {
     while (!isEmpty() && !first().isQueued()) {
       removeFirst();
     }
+    if (isEmpty() && keys.length > LARGEST_KEPT) {
+      clear();
+    }
   }
 
   void forEachDue(long time, Consumer<TimerEntry> visitor) {
@@ -221,7 +227,9 @@ final class SortedRun {
   }
 
   void clear() {
-    Arrays.fill(timers, null);
+    timers = spareTimers = new TimerEntry[0];
+    keys = spareKeys = new long[0];
+    indices = spareIndices = new int[0];
     next = 0;
     end = 0;
   }

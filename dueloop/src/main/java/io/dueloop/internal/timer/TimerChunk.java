@@ -1,8 +1,5 @@
 package io.dueloop.internal.timer;
 
-import static java.util.Objects.requireNonNull;
-
-import io.dueloop.internal.util.Nanos;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +9,6 @@ import org.jspecify.annotations.Nullable;
  * adding and removing take constant time, and a removed timer is not held. One that is postponed
  * stays, even beyond the window, and one that reuses a slot may be for any time from {@link
  * #sortAt} on.
- *
- * <p>It keeps bounds on its deadlines, and their sum, so that it can be found due, and its lateness
- * counted, with no look at any timer.
  */
 final class TimerChunk {
   static final int CAPACITY = 256;
@@ -31,24 +25,12 @@ final class TimerChunk {
   /** When its timers are to be sorted more finely. No deadline in it is earlier. */
   long sortAt;
 
-  /** No timer in it runs before one with this deadline and order would. */
-  long firstDeadline = Nanos.NEVER;
-
-  long firstOrder;
-
   /** Its place in a {@link ChunkHeap}. */
   int heapIndex;
-
-  /** No deadline in it is later. */
-  private long lastDeadline;
-
-  /** It may wrap. */
-  private long sumOfDeadlines;
 
   private @Nullable TimerEntry[] slots;
   private int used;
   private int live;
-  private boolean sorted;
 
   /** It starts small, for a few timers that are cancelled at once, unless {@code crowded}. */
   TimerChunk(int number, long window, boolean finest, boolean crowded) {
@@ -70,41 +52,27 @@ final class TimerChunk {
     return Math.min(used, slots.length) == CAPACITY;
   }
 
-  void add(TimerEntry timer, long deadline) {
+  void add(TimerEntry timer) {
     if (used == slots.length) {
       slots = Arrays.copyOf(slots, CAPACITY);
     }
-    put(used, timer, deadline);
+    put(used, timer);
     used++;
     live++;
   }
 
-  void replace(int slot, long oldDeadline, TimerEntry timer, long deadline) {
-    put(slot, timer, deadline);
-    sumOfDeadlines -= oldDeadline;
-  }
-
-  private void put(int slot, TimerEntry timer, long deadline) {
-    if (deadline < firstDeadline || (deadline == firstDeadline && timer.order() < firstOrder)) {
-      firstOrder = timer.order();
-      firstDeadline = deadline;
-    }
-    lastDeadline = Math.max(lastDeadline, deadline);
+  /** Fills a slot, in place of any timer that is there. */
+  void put(int slot, TimerEntry timer) {
     timer.setLocation(number * CAPACITY + slot);
     slots[slot] = timer;
-    sumOfDeadlines += deadline;
   }
 
-  void postpone(TimerEntry timer, long deadline, long order) {
-    long by = deadline - timer.deadline();
-    lastDeadline = Math.max(lastDeadline, deadline);
-    timer.setDeadline(deadline, order);
-    sumOfDeadlines += by;
+  @Nullable TimerEntry timerAt(int slot) {
+    return slots[slot];
   }
 
-  void remove(int slot, long deadline) {
+  void remove(int slot) {
     slots[slot] = null;
-    sumOfDeadlines -= deadline;
     live--;
   }
 
@@ -113,17 +81,8 @@ final class TimerChunk {
     return live == 0 || (live <= CAPACITY / 8 && !hasRoom());
   }
 
-  boolean isWhollyDue(long time) {
-    return lastDeadline <= time;
-  }
-
-  /** The sum of how late its timers are. */
-  long latenessAt(long now) {
-    return live * now - sumOfDeadlines;
-  }
-
   void forEachDue(long time, Consumer<TimerEntry> visitor) {
-    for (int slot = 0; slot < used; slot++) {
+    for (int slot = 0; slot < slots.length; slot++) {
       TimerEntry timer = slots[slot];
       if (timer != null && timer.deadline() <= time) {
         visitor.accept(timer);
@@ -151,50 +110,5 @@ final class TimerChunk {
       }
     }
     return slot;
-  }
-
-  /** Empties a slot of a closed chunk. */
-  @Nullable TimerEntry take(int slot) {
-    TimerEntry timer = slots[slot];
-    slots[slot] = null;
-    return timer;
-  }
-
-  // The rest is for a chunk in a burst.
-
-  boolean isSorted() {
-    return sorted;
-  }
-
-  /** Puts its timers in order, the first in the last slot. {@code sorter} has room for them. */
-  void sort(SortedRun sorter) {
-    for (int slot = 0; sorter.size() < live; slot++) {
-      TimerEntry timer = take(slot);
-      if (timer != null) {
-        sorter.add(timer, timer.deadline());
-      }
-    }
-    sorter.sort();
-    for (int slot = live - 1; slot >= 0; slot--) {
-      slots[slot] = sorter.removeFirst();
-    }
-    sorted = true;
-    noteFirst();
-  }
-
-  TimerEntry first() {
-    return requireNonNull(slots[live - 1]);
-  }
-
-  void removeFirst() {
-    slots[--live] = null;
-    if (live > 0) {
-      noteFirst();
-    }
-  }
-
-  private void noteFirst() {
-    sortAt = first().deadline();
-    firstOrder = first().order();
   }
 }

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The heap, the run and the ready queue cannot take an entry out of their middle. So an entry
  * that is set again while one of them holds it stays there, dead, and forwards to a new entry, its
  * <em>stand-in</em>. A stand-in that has to move is replaced in turn, so forwarding takes one step.
- *
- * <p>An entry in a {@link Burst} counts as DUE, though its state still names its chunk.
  */
 public class TimerEntry implements Job {
   static final int IN_RUN = -1;
@@ -108,8 +106,8 @@ public class TimerEntry implements Job {
   /** Takes this entry out of {@code queue}, and returns the one to queue in its place. */
   final TimerEntry detachFrom(TimerQueue queue) {
     TimerEntry entry = current();
-    if (queue.holdsInChunk(entry)) {
-      queue.remove(entry.state, entry.deadline);
+    if (entry.isInChunk()) {
+      queue.remove(entry.state);
       entry.state = IDLE;
     } else if (entry.state >= DUE) {
       TimerEntry standIn = new TimerEntry(requireNonNull(entry.callback));
@@ -122,9 +120,9 @@ public class TimerEntry implements Job {
   }
 
   final void cancelIn(TimerQueue queue) {
-    if (isQueued() && !queue.isInBurst(this)) {
+    if (isQueued()) {
       queue.compactIfNeeded();
-      queue.remove(state, deadline);
+      queue.remove(state);
     }
     state = CANCELLED;
     callback = null;
@@ -151,16 +149,19 @@ public class TimerEntry implements Job {
     return order;
   }
 
-  final int location() {
-    return state;
+  final boolean isInChunk() {
+    return state >= 0;
   }
 
   final boolean precedes(TimerEntry other) {
     return deadline < other.deadline || (deadline == other.deadline && order < other.order);
   }
 
-  /** The same as {@link #isQueued}, but it brings both ends of the object into the cache. */
-  final boolean isQueuedWithCallback() {
+  /**
+   * Loads this entry into the processor's cache, and returns {@link #isQueued}. An entry may span
+   * two cache lines, so this also reads the callback, which a queued entry always has.
+   */
+  final boolean prefetchIfQueued() {
     return isQueued() && callback != null;
   }
 

@@ -14,9 +14,6 @@ import java.util.function.Consumer;
 final class TimerHeap {
   private static final int SMALLEST = 128;
 
-  /** It does not shrink below this, since each chunk that is sorted would make it grow again. */
-  private static final int KEPT = 2 * TimerChunk.CAPACITY;
-
   /** A purge needs more timers than this in the heap, and more than half of them dead. */
   private static final int PURGE_ABOVE = 100;
 
@@ -42,13 +39,6 @@ final class TimerHeap {
     }
     deadlines[place] = deadline;
     timers[place] = timer;
-  }
-
-  /** Sees to it that adding this many takes no memory. */
-  void reserve(int more) {
-    if (size + more > timers.length) {
-      resize(size + Math.max(more, size / 2));
-    }
   }
 
   void oneDied() {
@@ -158,8 +148,8 @@ final class TimerHeap {
   }
 
   private void shrinkIfSparse() {
-    if (size < timers.length / 8 && timers.length > KEPT) {
-      resize(Math.max(KEPT, size * 2));
+    if (size < timers.length / 8 && timers.length > SMALLEST) {
+      resize(Math.max(SMALLEST, size * 2));
     }
   }
 

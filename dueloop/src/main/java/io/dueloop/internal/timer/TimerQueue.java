@@ -3,9 +3,7 @@ package io.dueloop.internal.timer;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.StackRoom;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +11,25 @@ import org.jspecify.annotations.Nullable;
  * Pending timers, earliest first; equal deadlines fire in the order they were set. Only the loop's
  * owner may change it.
  *
- * <p>While there are few, a {@link TimerHeap} is all there is. Beyond that, a timer that is not yet
- * near goes unsorted into a {@link TimerChunk}, whose window is a small part of the time that is
- * left. Shortly before the window begins, the chunk's timers are placed again, in narrower windows.
- * The narrowest is sorted into a {@link SortedRun} when its first timer is due, and timers fire
- * from that run and the heap, whichever has the earlier. Most are cancelled before that, and are
- * never sorted at all. Upkeep is by the chunk or the run, so none of it is a long pause.
+ * <p>A timer is in one of four places:
  *
- * <p>When very many are due together, their chunks leave unsorted, as a {@link Burst}.
+ * <pre>
+ * set --+-- few timers, or under 1 ms left --&gt; heap ------------------------+
+ *       |                                       ^                           | due
+ *       |                                       | under 1 ms left           v
+ *       +-- otherwise --&gt; wide chunk --&gt; narrower chunks --&gt; run -- due --&gt; ready
+ * </pre>
+ *
+ * <ul>
+ *   <li>The {@link TimerHeap} keeps exact order, and is right for any timer.
+ *   <li>A {@link TimerChunk} holds timers unsorted, for a window that is a small part of the time
+ *       that is left. Shortly before the window begins, they are placed again, in narrower windows.
+ *       Most timers are cancelled in a chunk, and are never sorted at all.
+ *   <li>The chunks of a narrowest window are sorted into the {@link SortedRun} when their first
+ *       timer is due.
+ *   <li>The {@link ReadyQueue} takes due timers from the run or the heap, whichever has the
+ *       earlier.
+ * </ul>
  */
 public final class TimerQueue {
   private static final int HEAP_ALONE = 128;
@@ -38,9 +47,6 @@ public final class TimerQueue {
 
   private static final int WINDOWS_PER_LEVEL = 2 << WINDOW_BITS;
 
-  /** Sorting this many takes about a millisecond. */
-  private static final int MOST_SORTED_AT_ONCE = 16_384;
-
   /**
    * Among more timers than the processor's cache holds, reusing slots costs more than it saves. It
    * scatters new timers over old chunks, which the garbage collector then has to scan.
@@ -56,7 +62,6 @@ public final class TimerQueue {
       new ChunkTable(chunk -> redistribute(chunk, this.present, NO_RUN));
   private final ChunkHeap chunks = new ChunkHeap();
   private final long[] scratch = new long[TimerChunk.CAPACITY];
-  private final int mostSortedAtOnce;
 
   /**
    * The chunk that is filling, by level and window. It is only a cache: a miss starts a new one.
@@ -67,27 +72,11 @@ public final class TimerQueue {
   private long nextOrder;
   private int live;
 
-  /** The last burst took all that had been set before this order, for this time or earlier. */
-  private long burstOrder;
-
-  private long burstTime = Long.MIN_VALUE;
-
   /** Whether a chunk is being emptied, for which the stack is known to have room. */
   private boolean draining;
 
-  /** Whether memory ran out while that chunk was emptied. */
-  private boolean outOfMemory;
-
   /** The loop's time, as last seen. If it is stale, windows are wider than they need be. */
   private long present;
-
-  public TimerQueue() {
-    this(MOST_SORTED_AT_ONCE);
-  }
-
-  TimerQueue(int mostSortedAtOnce) {
-    this.mostSortedAtOnce = mostSortedAtOnce;
-  }
 
   /** Sets a timer that is new or has run. */
   public void add(TimerEntry timer, long deadline) {
@@ -104,8 +93,8 @@ public final class TimerQueue {
    */
   public void reschedule(TimerEntry timer, long deadline) {
     TimerEntry entry = timer.current();
-    if (holdsInChunk(entry) && deadline >= entry.deadline() && deadline != Nanos.NEVER) {
-      table.chunkAt(entry.location()).postpone(entry, deadline, nextOrder++);
+    if (entry.isInChunk() && deadline >= entry.deadline() && deadline != Nanos.NEVER) {
+      entry.setDeadline(deadline, nextOrder++);
       return;
     }
     compactIfNeeded();
@@ -115,15 +104,6 @@ public final class TimerQueue {
   /** Cancels a timer for good, whatever its state. */
   public void cancel(TimerEntry timer) {
     timer.current().cancelIn(this);
-  }
-
-  boolean holdsInChunk(TimerEntry entry) {
-    return entry.location() >= 0 && !isInBurst(entry);
-  }
-
-  /** For an entry whose state says that it is queued. */
-  boolean isInBurst(TimerEntry entry) {
-    return entry.deadline() <= burstTime && entry.order() < burstOrder;
   }
 
   private void place(TimerEntry timer, long deadline, long from) {
@@ -152,7 +132,7 @@ public final class TimerQueue {
     } else if (deadline < chunk.sortAt) {
       chunks.advance(chunk, deadline);
     }
-    chunk.add(timer, deadline);
+    chunk.add(timer);
   }
 
   /**
@@ -167,7 +147,6 @@ public final class TimerQueue {
     if (index >= filling.length) {
       filling = Arrays.copyOf(filling, index + WINDOWS_PER_LEVEL);
     }
-    chunks.reserve(1);
     long window = deadline >> level;
     long scrambled = ++chunksMade * 0x9E3779B97F4A7C15L;
     TimerChunk chunk = table.open(window, level == FINEST_LEVEL, crowded);
@@ -190,9 +169,9 @@ public final class TimerQueue {
   }
 
   /** Takes out a timer that is being cancelled, or is about to move. */
-  void remove(int location, long deadline) {
+  void remove(int location) {
     if (location >= 0) {
-      table.remove(location, deadline);
+      table.remove(location);
     } else if (location == TimerEntry.IN_HEAP) {
       heap.oneDied();
     }
@@ -207,7 +186,7 @@ public final class TimerQueue {
     }
     long runEnd = from | ((1L << FINEST_LEVEL) - 1);
     try {
-      while (!chunks.isEmpty() && chunks.firstSortAt() <= runEnd && run.size() < mostSortedAtOnce) {
+      while (!chunks.isEmpty() && chunks.firstSortAt() <= runEnd) {
         run.reserve(chunks.first().size());
         redistribute(chunks.first(), from, runEnd);
       }
@@ -218,18 +197,14 @@ public final class TimerQueue {
 
   /**
    * Empties a chunk: the timers up to {@code runEnd} into the run, and the others into their places
-   * as seen at {@code from}. What needs memory, and cannot be done without, comes before the first
-   * change.
+   * as seen at {@code from}. A timer leaves only once it has its new place, so an error loses none.
    */
   private void redistribute(TimerChunk chunk, long from, long runEnd) {
-    heap.reserve(chunk.size());
-    chunks.remove(chunk);
-    table.close(chunk);
+    chunk.close();
     draining = true;
-    outOfMemory = false;
     int end = chunk.readDeadlines(scratch);
     for (int slot = 0; slot < end; slot++) {
-      TimerEntry timer = chunk.take(slot);
+      TimerEntry timer = chunk.timerAt(slot);
       if (timer == null) {
         continue;
       }
@@ -237,23 +212,13 @@ public final class TimerQueue {
         timer.setLocation(TimerEntry.IN_RUN);
         run.add(timer, scratch[slot]);
       } else {
-        placeAgain(timer, scratch[slot], from);
+        place(timer, scratch[slot], from);
       }
+      chunk.remove(slot);
     }
     draining = false;
-  }
-
-  /** With no memory for narrower chunks, the rest go in the heap, which is right for any timer. */
-  private void placeAgain(TimerEntry timer, long deadline, long from) {
-    try {
-      if (!outOfMemory) {
-        place(timer, deadline, from);
-        return;
-      }
-    } catch (OutOfMemoryError full) {
-      outOfMemory = true;
-    }
-    heap.add(timer);
+    chunks.remove(chunk);
+    table.free(chunk);
   }
 
   /** How many timers are alive. Another thread may ask, and gets a recent answer. */
@@ -295,15 +260,6 @@ public final class TimerQueue {
   long moveDue(long now, long floor, ReadyQueue ready) {
     present = now;
     table.settle();
-    if (nextWakeUp() > now) {
-      return 0;
-    }
-    return chunks.countWhollyDue(now) > mostSortedAtOnce
-        ? moveAsBurst(now, floor, ready)
-        : moveInOrder(now, floor, ready);
-  }
-
-  private long moveInOrder(long now, long floor, ReadyQueue ready) {
     long lateness = 0;
     while (nextWakeUp() <= now) {
       if (chunks.firstSortAt() <= firstSorted()) {
@@ -336,79 +292,12 @@ public final class TimerQueue {
         : run.firstDeadline() < heap.firstDeadline();
   }
 
-  /** All that needs memory comes before the first timer leaves. */
-  private long moveAsBurst(long now, long floor, ReadyQueue ready) {
-    List<TimerChunk> reached = new ArrayList<>();
-    chunks.forEachUpTo(now, reached::add);
-    for (TimerChunk chunk : reached) {
-      if (chunk.size() == 0 || !chunk.isWhollyDue(now)) {
-        redistribute(chunk, now, NO_RUN);
-      }
-    }
-    Burst burst = new Burst(ready, reached.size());
-    ready.makeRoom(countDue(now) + 1);
-
-    long lateness = 0;
-    int count = 0;
-    while (chunks.firstSortAt() <= now) {
-      TimerChunk chunk = chunks.first();
-      chunks.remove(chunk);
-      table.close(chunk);
-      burst.add(chunk);
-      count += chunk.size();
-      lateness += chunk.latenessAt(now);
-    }
-    live -= count;
-    burstTime = now;
-    burstOrder = nextOrder;
-    burst.takePlaces(count);
-    lateness += moveInOrder(now, floor, ready);
-    burst.othersAdded();
-    return lateness;
-  }
-
   /** Shows each live timer that is due by {@code time}, in no order. */
   public void forEachDue(long time, Consumer<TimerEntry> visitor) {
-    forEachSortedDue(time, visitor);
-    chunks.forEachUpTo(time, chunk -> chunk.forEachDue(time, visitor));
-  }
-
-  private void forEachSortedDue(long time, Consumer<TimerEntry> visitor) {
     table.settle();
     heap.forEachDue(time, visitor);
     run.forEachDue(time, visitor);
-  }
-
-  /** How many live timers are due by {@code time}. */
-  int countDue(long time) {
-    int[] count = {0};
-    Consumer<TimerEntry> counter = timer -> count[0]++;
-    forEachSortedDue(time, counter);
-    chunks.forEachUpTo(
-        time,
-        chunk -> {
-          if (chunk.isWhollyDue(time)) {
-            count[0] += chunk.size();
-          } else {
-            chunk.forEachDue(time, counter);
-          }
-        });
-    return count[0];
-  }
-
-  /** The earliest deadline among those, or else {@code time}. It sorts nothing. */
-  long earliestDue(long time) {
-    long[] earliest = {time};
-    Consumer<TimerEntry> finder = timer -> earliest[0] = Math.min(earliest[0], timer.deadline());
-    forEachSortedDue(time, finder);
-    chunks.forEachUpTo(
-        time,
-        chunk -> {
-          if (chunk.firstDeadline < earliest[0]) {
-            chunk.forEachDue(time, finder);
-          }
-        });
-    return earliest[0];
+    chunks.forEachUpTo(time, chunk -> chunk.forEachDue(time, visitor));
   }
 
   public void cancelAll() {

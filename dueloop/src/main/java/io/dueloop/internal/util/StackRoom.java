@@ -24,7 +24,8 @@ public final class StackRoom {
   }
 
   /**
-   * No part can be worked out before {@code x} is known, and the four do not wait for each other.
+   * Combines each argument with {@code x}, the result of the deeper call. That keeps the compiler
+   * from combining them before the call, which would shrink the frame.
    */
   private static long mix(long x, long a, long b, long c, long d, long e, long f, long g, long h) {
     return (((x + a) ^ b) + ((x + c) ^ d)) + (((x + e) ^ f) + ((x + g) ^ h));

@@ -2,7 +2,6 @@ package io.dueloop.internal.timer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.testing.ChildJvm;
 import java.util.Arrays;
 import java.util.List;
@@ -13,59 +12,6 @@ class TimerQueueFullHeapTest {
   void aHeapThatFillsWhileAChunkIsSortedLosesNoTimer() throws Exception {
     try (ChildJvm child = new ChildJvm("", List.of("-Xmx8m", "-XX:+UseSerialGC"), Child.class)) {
       assertThat(child.finish(0)).contains("ran out: true, in order: 2000");
-    }
-  }
-
-  @Test
-  void aHeapThatIsFullAsABurstBeginsLosesNoTimer() throws Exception {
-    try (ChildJvm child =
-        new ChildJvm("", List.of("-Xmx8m", "-XX:+UseSerialGC"), BurstChild.class)) {
-      assertThat(child.finish(0)).contains("ran out: true, in order: 2000, pending: 0");
-    }
-  }
-
-  static final class BurstChild {
-    private static final byte[][] BALLAST = new byte[20_000][];
-    private static final long FIRST = 1_000_000_000;
-    private static int inOrder;
-
-    public static void main(String[] args) {
-      runAll(0); // Loads the classes while there is room.
-      runAll(BALLAST.length);
-    }
-
-    private static void runAll(int ballast) {
-      TimerQueue queue = new TimerQueue(100);
-      ReadyQueue ready = new ReadyQueue();
-      inOrder = 0;
-      for (int i = 0; i < 2_000; i++) {
-        int id = i * 7919 % 2_000;
-        queue.add(new TimerEntry(() -> inOrder += id == inOrder ? 1 : 0), FIRST + id * 100_000L);
-      }
-      int held = 0;
-      try {
-        while (held < ballast) {
-          BALLAST[held] = new byte[1_000];
-          held++;
-        }
-      } catch (OutOfMemoryError full) {
-        BALLAST[--held] = null;
-      }
-      int errors = 0;
-      while (ready.isEmpty()) {
-        try {
-          queue.moveDue(2 * FIRST, 0, ready);
-        } catch (OutOfMemoryError full) {
-          BALLAST[--held] = null;
-          errors++;
-        }
-      }
-      for (; !ready.isEmpty(); ready.removeFirst()) {
-        ready.first().run();
-      }
-      Arrays.fill(BALLAST, null);
-      System.out.println(
-          "ran out: " + (errors > 0) + ", in order: " + inOrder + ", pending: " + queue.pending());
     }
   }
 

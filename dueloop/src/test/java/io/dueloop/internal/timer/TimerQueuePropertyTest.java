@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
@@ -50,7 +51,7 @@ class TimerQueuePropertyTest {
 
     Run(Random random) {
       this.random = random;
-      queue = new TimerQueue(1 << random.nextInt(13));
+      queue = new TimerQueue();
       spread = 1L << random.nextInt(50);
       grain = random.nextInt(Long.numberOfTrailingZeros(spread) + 1);
     }
@@ -129,8 +130,10 @@ class TimerQueuePropertyTest {
       long before = now;
       now = time;
       Set<Pending> reached = model.headSet(new Pending(now, Long.MAX_VALUE, 0));
-      assertEquals(reached.size(), queue.countDue(now));
-      assertEquals(reached.isEmpty() ? now : model.first().when, queue.earliestDue(now));
+      LongSummaryStatistics shown = new LongSummaryStatistics();
+      queue.forEachDue(now, timer -> shown.accept(timer.when()));
+      assertEquals(reached.size(), shown.getCount());
+      assertEquals(reached.isEmpty() ? Long.MAX_VALUE : model.first().when, shown.getMin());
       long lateness = 0;
       for (Pending timer : reached) {
         lateness += now - Math.max(timer.when, before);
