@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.loop.LoopTime;
 import io.dueloop.internal.loop.Scheduler;
-import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.loop.Ticks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -33,19 +33,9 @@ final class PeriodicTimer implements Job, TimerHandle {
       requireNonNull(callback).run();
     } finally {
       if (timer.isIdle()) {
-        timer.rescheduleAt(nextDeadline(due, started));
+        timer.rescheduleAt(Ticks.next(missed, periodNanos, due, started, time));
       }
     }
-  }
-
-  private long nextDeadline(long due, long started) {
-    long from =
-        switch (missed) {
-          case SKIP -> started - Nanos.since(due, started) % periodNanos;
-          case BURST -> due;
-          case DELAY -> time.now();
-        };
-    return Nanos.plus(from, periodNanos);
   }
 
   @Override

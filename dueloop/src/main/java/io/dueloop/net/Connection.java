@@ -90,11 +90,7 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
    * @throws IllegalArgumentException if {@code position} or {@code count} is negative
    * @throws IllegalStateException outside a task
    */
-  default long sendFile(FileChannel file, long position, long count) throws IOException {
-    // Not abstract, since tools that check compatibility overlook that the interface is sealed.
-    ((StreamConnection) this).sendRegion(file, position, count);
-    return count;
-  }
+  long sendFile(FileChannel file, long position, long count) throws IOException;
 
   /**
    * Sends the end of the stream after what was written, and may suspend like a write. Reading goes

@@ -9,7 +9,6 @@ import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
-import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -63,7 +62,7 @@ public final class Net {
 
   private static Connection establish(SocketAddress peer, NetOptions options, Start start)
       throws IOException {
-    Task.current();
+    Awaits.requireTask();
     Connector connector =
         new Connector(
             EventLoop.current(),
@@ -99,7 +98,7 @@ public final class Net {
   public static Connection adopt(SocketChannel connected, NetOptions options) throws IOException {
     Require.given(connected, "channel");
     try {
-      Task.current();
+      Awaits.requireTask();
       Engine.of(EventLoop.current()).refuseRealSocket(connected);
       if (!connected.isConnected()) {
         throw new IllegalArgumentException(

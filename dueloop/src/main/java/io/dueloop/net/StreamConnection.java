@@ -93,8 +93,10 @@ final class StreamConnection implements Connection {
     write(Require.given(text, "text").getBytes(UTF_8));
   }
 
-  void sendRegion(FileChannel file, long position, long count) throws IOException {
+  @Override
+  public long sendFile(FileChannel file, long position, long count) throws IOException {
     outputFor("sendFile").sendFile(new FileRegion(stream, file, position, count));
+    return count;
   }
 
   @Override

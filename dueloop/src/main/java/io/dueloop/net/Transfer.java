@@ -2,8 +2,8 @@ package io.dueloop.net;
 
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;
+import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Async;
-import io.dueloop.task.Task;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -20,7 +20,7 @@ final class Transfer {
   private Transfer() {}
 
   static long copy(AsyncInput from, AsyncOutput to) throws IOException {
-    Task.current();
+    Awaits.requireTask();
     ByteBuffer block = ByteBuffer.allocate(FIRST_BLOCK);
     long total = 0;
     int sinceLastYield = 0;

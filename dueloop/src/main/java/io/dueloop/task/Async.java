@@ -3,6 +3,8 @@ package io.dueloop.task;
 import io.dueloop.EventLoop;
 import io.dueloop.MissedTicks;
 import io.dueloop.internal.executor.ExecutorView;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.Ticks;
 import io.dueloop.internal.thread.CallPool;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
@@ -199,18 +201,12 @@ public final class Async {
     long periodNanos = Nanos.positive(period, "period");
     Require.given(missed, "missed");
     Require.given(beat, "beat");
-    long from = loop.time();
+    long due = Nanos.plus(loop.time(), periodNanos);
     while (true) {
-      long due = Nanos.plus(from, periodNanos);
       sleepUntil(due);
       long started = loop.time();
       beat.run();
-      from =
-          switch (missed) {
-            case SKIP -> started - Nanos.since(due, started) % periodNanos;
-            case BURST -> due;
-            case DELAY -> loop.time();
-          };
+      due = Ticks.next(missed, periodNanos, due, started, Engine.of(loop).scheduler.time);
     }
   }
 
@@ -222,7 +218,8 @@ public final class Async {
    */
   public static <T extends @Nullable Object, E extends Exception> T timeout(
       Duration limit, Body<T, E> body) throws E, TimeoutException {
-    return Timeout.callWithin(limit, Require.given(body, "body"));
+    Require.given(body, "body");
+    return Timeout.after(limit).<T, E, TimeoutException>guard(body, Timeout.<T>throwing(limit));
   }
 
   /** As {@link #timeout(Duration, Body)}, with no result. */
@@ -238,7 +235,13 @@ public final class Async {
    */
   public static <T extends @Nullable Object, E extends Exception> T timeoutAt(
       long when, Body<T, E> body) throws E, TimeoutException {
-    return Timeout.callUntil(when, Require.given(body, "body"));
+    Require.given(body, "body");
+    return Timeout.at(when)
+        .<T, E, TimeoutException>guard(
+            body,
+            cancelled -> {
+              throw Timeout.expired("the loop's time " + Nanos.text(when), cancelled);
+            });
   }
 
   /** As {@link #timeoutAt(long, Body)}, with no result. */
@@ -255,7 +258,13 @@ public final class Async {
       Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
     Require.given(body, "body");
     Require.given(late, "late");
-    return Timeout.<T, E>callOrElse(limit, body, late);
+    return Timeout.after(limit)
+        .<T, E, RuntimeException>guard(
+            body,
+            cancelled -> {
+              Diagnostics.reportFailedCleanUp(TaskState.current(), cancelled);
+              return late.get();
+            });
   }
 
   /** As {@link #timeoutOrElse(Duration, Body, Supplier)}, with no result. */
@@ -288,7 +297,7 @@ public final class Async {
     FutureState<T> future = FutureState.of(awaitable);
     if (future.isDone() || Nanos.of(Require.given(limit, "limit")) > 0) {
       try {
-        return Timeout.<T, Exception>callWithin(limit, future::await);
+        return Async.<T, Exception>timeout(limit, future::await);
       } catch (TimeoutException expired) {
         if (future.isDone()
             && !future.isCancelled()

@@ -8,7 +8,6 @@ import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,68 +84,45 @@ public final class Timeout {
       Duration limit, ValueScope<T, E> scope) throws E, TimeoutException {
     Require.given(scope, "scope");
     Timeout timeout = after(limit);
-    try {
-      return scope.call(timeout);
-    } catch (CancelledError cancelled) {
-      throw expired(limit.toString(), timeout.own(cancelled));
-    } finally {
-      timeout.leave();
-    }
+    return timeout.<T, E, TimeoutException>guard(() -> scope.call(timeout), throwing(limit));
   }
 
-  // Each form has a try block of its own, and does not wrap its body for a common one. Half the
-  // cost of a time-out that fires is two stack traces, and those cost by the frame.
-
-  static <T extends @Nullable Object, E extends Exception> T callWithin(
-      Duration limit, Body<T, E> body) throws E, TimeoutException {
-    Timeout timeout = after(limit);
-    try {
-      return body.call();
-    } catch (CancelledError cancelled) {
-      throw expired(limit.toString(), timeout.own(cancelled));
-    } finally {
-      timeout.leave();
-    }
+  /** What becomes of a block that its time-out alone has cut short. */
+  interface Expiry<T extends @Nullable Object, X extends Exception> {
+    T handle(CancelledError cancelled) throws X;
   }
 
-  static <T extends @Nullable Object, E extends Exception> T callUntil(long when, Body<T, E> body)
-      throws E, TimeoutException {
-    Timeout timeout = new Timeout();
-    timeout.rescheduleAt(when);
-    try {
-      return body.call();
-    } catch (CancelledError cancelled) {
-      throw expired("the loop's time " + Nanos.text(when), timeout.own(cancelled));
-    } finally {
-      timeout.leave();
-    }
+  static <T extends @Nullable Object> Expiry<T, TimeoutException> throwing(Duration limit) {
+    return cancelled -> {
+      throw expired(limit.toString(), cancelled);
+    };
   }
 
-  static <T extends @Nullable Object, E extends Exception> T callOrElse(
-      Duration limit, Body<T, E> body, Supplier<? extends T> late) throws E {
-    Timeout timeout = after(limit);
-    try {
-      return body.call();
-    } catch (CancelledError cancelled) {
-      Diagnostics.reportFailedCleanUp(timeout.cancelScope.task, timeout.own(cancelled));
-      return late.get();
-    } finally {
-      timeout.leave();
-    }
-  }
-
-  private static Timeout after(Duration limit) {
+  static Timeout after(Duration limit) {
     Timeout timeout = new Timeout();
     timeout.rescheduleAfter(limit);
     return timeout;
   }
 
-  /** Ends the block. Returns the cancellation if it is this time-out's alone, or else throws it. */
-  private CancelledError own(CancelledError cancelled) {
-    if (!leave()) {
-      throw cancelled;
+  static Timeout at(long when) {
+    Timeout timeout = new Timeout();
+    timeout.rescheduleAt(when);
+    return timeout;
+  }
+
+  /** Runs the block of every form of time-out. */
+  <T extends @Nullable Object, E extends Exception, X extends Exception> T guard(
+      Body<T, E> body, Expiry<T, X> expiry) throws E, X {
+    try {
+      return body.call();
+    } catch (CancelledError cancelled) {
+      if (!leave()) {
+        throw cancelled;
+      }
+      return expiry.handle(cancelled);
+    } finally {
+      leave();
     }
-    return cancelled;
   }
 
   /** The cause shows where the task was waiting. */

@@ -11,9 +11,14 @@ import io.dueloop.task.Task;
 public final class Awaits {
   private Awaits() {}
 
+  /** Throws unless the caller is a task. */
+  public static void requireTask() {
+    Task.current();
+  }
+
   /** Throws unless the caller is a task of this loop, even if it will not have to wait. */
   public static void checkTask(Engine engine, String method) {
-    Task.current();
+    requireTask();
     engine.check(method);
   }
 
