@@ -130,7 +130,12 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalArgumentException if the period is zero or less
    */
   public TimerHandle callEvery(Duration period, Runnable callback) {
-    return callEvery(Require.given(period, "period"), period, MissedTicks.SKIP, callback);
+    return callEvery(period, MissedTicks.SKIP, callback);
+  }
+
+  /** As {@link #callEvery(Duration, Runnable)}, with a choice of what to do about missed ticks. */
+  public TimerHandle callEvery(Duration period, MissedTicks missed, Runnable callback) {
+    return callEvery(Require.given(period, "period"), period, missed, callback);
   }
 
   /**

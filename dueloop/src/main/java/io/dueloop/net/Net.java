@@ -178,6 +178,20 @@ public final class Net {
         loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }
 
+  /** As {@link #listen(ServerSocketChannel, NetOptions, ConnectionHandler)}, with the defaults. */
+  public static Server listen(ServerSocketChannel bound, ConnectionHandler handler)
+      throws IOException {
+    return listen(bound, NetOptions.defaults(), handler);
+  }
+
+  /**
+   * As {@link #listen(LoopGroup, SocketAddress, NetOptions, ConnectionHandler)}, with the defaults.
+   */
+  public static Server listen(LoopGroup group, SocketAddress at, ConnectionHandler handler)
+      throws IOException {
+    return listen(group, at, NetOptions.defaults(), handler);
+  }
+
   private static LoopConnections.Protocols serving(ConnectionHandler handler) {
     Require.given(handler, "handler");
     return (accepted, transport) ->

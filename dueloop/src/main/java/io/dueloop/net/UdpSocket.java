@@ -82,13 +82,15 @@ public final class UdpSocket implements AutoCloseable {
    * Binds a socket on the loop that runs this code. Port 0 picks a free one. It does not suspend.
    */
   public static UdpSocket bind(InetSocketAddress at) throws IOException {
-    return bind(EventLoop.current(), at, NetOptions.defaults());
+    return bind(at, NetOptions.defaults());
   }
 
-  /**
-   * As {@link #bind(InetSocketAddress)}, for the loop's owner. Of the options, the socket options
-   * apply.
-   */
+  /** As {@link #bind(InetSocketAddress)}. Of the options, the socket options apply. */
+  public static UdpSocket bind(InetSocketAddress at, NetOptions options) throws IOException {
+    return bind(EventLoop.current(), at, options);
+  }
+
+  /** As {@link #bind(InetSocketAddress, NetOptions)}, for the loop's owner. */
   public static UdpSocket bind(EventLoop loop, InetSocketAddress at, NetOptions options)
       throws IOException {
     Engine.of(loop).checkMaySchedule("bind");

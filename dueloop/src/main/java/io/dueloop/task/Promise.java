@@ -13,6 +13,15 @@ import org.jspecify.annotations.Nullable;
 public final class Promise<T extends @Nullable Object> implements Awaitable<T> {
   final FutureState<T> state;
 
+  /**
+   * A pending promise on the loop that runs this code.
+   *
+   * @throws IllegalStateException outside a callback or a task
+   */
+  public Promise() {
+    this(EventLoop.current());
+  }
+
   /** A pending promise on the given loop. Any thread may create one. */
   public Promise(EventLoop loop) {
     state = new FutureState<>(LoopTasks.of(loop));

@@ -1,6 +1,5 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.EventLoop;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
@@ -150,7 +149,7 @@ public final class StreamOutput {
   /** Returns false if the sink is closing. */
   private boolean awaitRoomFor(FileRegion region) {
     while (isHeld(region)) {
-      fileMayGoOn = new Promise<>(EventLoop.current());
+      fileMayGoOn = new Promise<>();
       try {
         Awaits.awaitUnchecked(fileMayGoOn);
       } finally {
@@ -185,7 +184,7 @@ public final class StreamOutput {
   }
 
   private boolean awaitSent() {
-    Flush flush = new Flush(new Promise<>(EventLoop.current()));
+    Flush flush = new Flush(new Promise<>());
     List<Flush> waiting = flushes != null ? flushes : new ArrayList<>();
     waiting.add(flush);
     flushes = waiting;

@@ -1,6 +1,5 @@
 package io.dueloop.internal.wait;
 
-import io.dueloop.EventLoop;
 import io.dueloop.task.Promise;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,7 @@ public final class WaitQueue {
 
   /** Gives the calling task the last place. */
   public Entry enqueue() {
-    return enqueue(new Promise<>(EventLoop.current()));
+    return enqueue(new Promise<>());
   }
 
   /**
@@ -48,7 +47,7 @@ public final class WaitQueue {
 
   /** Gives the calling task the first place. */
   public Entry enqueueFirst() {
-    Entry entry = new Entry(null, new Promise<>(EventLoop.current()));
+    Entry entry = new Entry(null, new Promise<>());
     entry.next = first;
     if (first == null) {
       last = entry;
@@ -127,7 +126,7 @@ public final class WaitQueue {
     public void awaitInPlace() {
       if (woken) {
         woken = false;
-        signal = new Promise<>(EventLoop.current());
+        signal = new Promise<>();
         firstAsleep = first;
       }
       Awaits.awaitUnchecked(signal);
