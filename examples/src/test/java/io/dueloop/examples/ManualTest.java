@@ -24,7 +24,7 @@ class ManualTest {
 
   /** The pages whose code is also run: by the module of the recipes, and by TutorialTest. */
   private static final List<String> TESTED_ELSEWHERE =
-      List.of("recipes.md", "how-to.md", "tutorial.md");
+      List.of("libraries.md", "patterns.md", "tutorial.md");
 
   private static final String IMPORTS =
       """
@@ -58,7 +58,7 @@ class ManualTest {
   }
 
   private static List<Path> pages() throws IOException {
-    return files("{README.md,docs/*.md,conformance/README.md}");
+    return files("{README.md,docs/**.md,conformance/README.md}");
   }
 
   private static List<MatchResult> matches(Path file, String regex) throws IOException {
@@ -122,10 +122,25 @@ class ManualTest {
   }
 
   @Test
+  void theIndexListsEveryPage() throws IOException {
+    Path index = ROOT.resolve("docs/README.md");
+    List<Path> listed =
+        matches(index, "]\\(([^)#]+)\\)").stream()
+            .map(link -> index.resolveSibling(link.group(1)))
+            .toList();
+    assertThat(files("docs/**.md"))
+        .contains(ROOT.resolve("docs/guide/loop.md"))
+        .filteredOn(page -> !page.equals(index))
+        .isSubsetOf(listed);
+  }
+
+  @Test
   void thePageOfExamplesListsEveryProgram() throws IOException {
     List<MatchResult> programs =
         matches(ROOT.resolve("bin/example"), "\n([a-z-]+) +(?:[a-z]+\\.)?[A-Z]\\w+ +[A-Z]");
-    assertThat(matches(ROOT.resolve("docs/examples.md"), "\n\\| `([a-z-]+)").stream())
+    assertThat(
+            matches(ROOT.resolve("docs/examples.md"), "\n\\| `([a-z-]+)[^\n]*\\.java\\) \\|")
+                .stream())
         .map(row -> row.group(1))
         .isNotEmpty()
         .containsExactlyInAnyOrderElementsOf(programs.stream().map(row -> row.group(1)).toList());
@@ -134,7 +149,8 @@ class ManualTest {
   @Test
   void everyGuaranteeNamesATestThatExists() throws IOException {
     List<Path> tests = files("*/src/test/java/**Test.java");
-    List<MatchResult> named = matches(ROOT.resolve("docs/guarantees.md"), "`(\\w+Test)\\.?(\\w*)`");
+    List<MatchResult> named =
+        matches(ROOT.resolve("docs/reference/guarantees.md"), "`(\\w+Test)\\.?(\\w*)`");
     for (MatchResult name : named) {
       List<Path> classes =
           tests.stream().filter(test -> test.endsWith(name.group(1) + ".java")).toList();

@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds docs/recipes.md and docs/how-to.md to the code that this module's tests run. */
+/** Holds the how-tos for libraries and patterns to the code that this module's tests run. */
 class RecipesPageTest {
   @ParameterizedTest
-  @ValueSource(strings = {"recipes.md", "how-to.md"})
+  @ValueSource(strings = {"libraries.md", "patterns.md"})
   void everySnippetStandsInTheSource(String page) throws IOException {
     List<String> sources = new ArrayList<>();
     try (Stream<Path> files = Files.walk(Path.of("src"))) {
@@ -25,7 +25,7 @@ class RecipesPageTest {
     }
     List<String> snippets =
         Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
-            .matcher(Files.readString(Path.of("../docs", page)))
+            .matcher(Files.readString(Path.of("../docs/how-to", page)))
             .results()
             .map(match -> match.group(1))
             .toList();
