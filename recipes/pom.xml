@@ -10,7 +10,7 @@
 
   <artifactId>recipes</artifactId>
   <name>Dueloop recipes</name>
-  <description>The code of docs/recipes.md, tested against the real libraries</description>
+  <description>The code of docs/how-to/libraries.md, tested against the real libraries</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

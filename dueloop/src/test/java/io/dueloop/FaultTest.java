@@ -60,7 +60,7 @@ class FaultTest {
   void aStackOverflowFailsOnlyItsCallbackOrTask(TaskThreads threads) throws Exception {
     assumeTrue(
         threads != TaskThreads.VIRTUAL || Runtime.version().feature() >= 25,
-        "a limit that docs/guarantees.md states");
+        "a limit that docs/reference/limits.md states");
     try (ChildJvm child =
         new ChildJvm("", List.of("-Xss200k"), Faults.class, "overflow", threads)) {
       assertThat(child.finish(0).lines())

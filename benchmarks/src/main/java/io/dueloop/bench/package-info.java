@@ -1,4 +1,4 @@
-/** The benchmarks of {@code bin/bench}. docs/performance.md has the method. */
+/** The benchmarks of {@code bin/bench}. docs/reference/performance.md has the method. */
 @NullMarked
 package io.dueloop.bench;
 

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the simulation's packages to their order in docs/contributing.md. */
+/** Holds the simulation's packages to their order in docs/internals/architecture.md. */
 class SimLayeringTest {
   private static final Path INTERNAL = Path.of("src/main/java/io/dueloop/sim/internal");
   private static final Pattern IMPORTED_PACKAGE =

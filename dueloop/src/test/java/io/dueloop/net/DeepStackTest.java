@@ -25,7 +25,8 @@ import org.junit.jupiter.api.Test;
 class DeepStackTest {
   @Test
   void aStackOverflowInAReadLosesNoByte() throws Exception {
-    // With no reserved pages, the JVM delays no overflow: see the limits in docs/guarantees.md.
+    // With no reserved pages, the JVM delays no overflow: see the limits in
+    // docs/reference/limits.md.
     List<String> flags = List.of("-Xss256k", "-XX:TieredStopAtLevel=1", "-XX:StackReservedPages=0");
     try (ChildJvm child = new ChildJvm("", flags, Child.class)) {
       List<String> outcomes =

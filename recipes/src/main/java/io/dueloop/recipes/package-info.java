@@ -1,2 +1,2 @@
-/** The code of docs/recipes.md. A test holds the page to it, so change both together. */
+/** The code of docs/how-to/libraries.md. A test holds the page to it, so change both together. */
 package io.dueloop.recipes;

@@ -1,2 +1,2 @@
-/** The code of docs/how-to.md. */
+/** The code of docs/how-to/patterns.md. */
 package io.dueloop.recipes.howto;
