@@ -4,8 +4,8 @@ import static io.dueloop.internal.page.Json.micros;
 import static io.dueloop.internal.page.Json.quote;
 
 import io.dueloop.internal.util.Nanos;
-import io.dueloop.sim.internal.events.Happening;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;
 import java.io.Writer;
@@ -22,7 +22,7 @@ final class DiagramJson {
   }
 
   void write(String headline, String details, Outcome outcome) throws IOException {
-    History history = outcome.history();
+    EventLog history = outcome.history();
     String failedHost = history.failedHost();
     out.write("{\"headline\":" + quote(headline) + ",\"details\":" + quote(details));
     out.write(",\"token\":" + quote(outcome.token().toString()));
@@ -31,9 +31,9 @@ final class DiagramJson {
     out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome.time())));
     out.write(",\"events\":[");
     String separator = "\n";
-    for (Happening event : history.entries()) {
+    for (LogEntry event : history.entries()) {
       // A fault is drawn as its band, and a receipt as the head of its arrow.
-      if (!event.host().isEmpty() && event.type() != Happening.Type.RECEIPT) {
+      if (!event.host().isEmpty() && event.type() != LogEntry.Type.RECEIPT) {
         out.write(separator + event(event));
         separator = ",\n";
       }
@@ -57,7 +57,7 @@ final class DiagramJson {
         + "}";
   }
 
-  private static String event(Happening event) {
+  private static String event(LogEntry event) {
     List<Message.Packet> packets = event.message().packets();
     return "{\"time\":"
         + micros(event.time())
@@ -78,21 +78,21 @@ final class DiagramJson {
         + "}";
   }
 
-  private static String label(Happening event) {
+  private static String label(LogEntry event) {
     return switch (event.type()) {
       case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
-      case NOTE -> Happening.oneLine(event.object());
+      case NOTE -> LogEntry.oneLine(event.object());
       case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
       case RECEIPT, CLUE, OTHER -> action(event);
     };
   }
 
   /** The sentence without its host, which the lane tells. */
-  private static String action(Happening event) {
-    return Happening.oneLine(event.verb() + " " + event.object()).strip();
+  private static String action(LogEntry event) {
+    return LogEntry.oneLine(event.verb() + " " + event.object()).strip();
   }
 
-  private static String content(Happening event) {
+  private static String content(LogEntry event) {
     return event.start().length == 0 ? event.size() + " bytes" : event.preview();
   }
 
@@ -109,7 +109,7 @@ final class DiagramJson {
   }
 
   private static String host(String name) {
-    return quote(Happening.oneLine(name));
+    return quote(LogEntry.oneLine(name));
   }
 
   private static <T> String array(List<T> items, Function<T, String> json) {

@@ -1,7 +1,7 @@
 package io.dueloop.sim;
 
-import io.dueloop.sim.internal.events.Happening;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.LogEntry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,11 +19,11 @@ final class FailureMessage {
     String headline =
         verdict.summary()
             + ", at "
-            + Happening.seconds(outcome.time())
+            + LogEntry.seconds(outcome.time())
             + " of seed "
             + outcome.seed()
             + ".";
-    List<Happening> events = outcome.history().entries();
+    List<LogEntry> events = outcome.history().entries();
     Path diagram = Diagram.write(headline, verdict.details(), outcome);
     String message =
         headline
@@ -55,7 +55,7 @@ final class FailureMessage {
   static SimulationFailure neverHeld(List<String> claims, int runs, Outcome last) {
     String quoted =
         claims.stream()
-            .map(claim -> '"' + Happening.oneLine(claim) + '"')
+            .map(claim -> '"' + LogEntry.oneLine(claim) + '"')
             .collect(Collectors.joining(", "));
     String message =
         "None of "
@@ -75,7 +75,7 @@ final class FailureMessage {
    * @param failure how one of them failed, if it did
    */
   static SimulationFailure notRepeatable(
-      Outcome outcome, History.@Nullable Difference difference, @Nullable Verdict failure) {
+      Outcome outcome, EventLog.@Nullable Difference difference, @Nullable Verdict failure) {
     String details =
         difference == null
             ? "\n  One run went differently from the others, so it depends on what an earlier run has left."
@@ -100,7 +100,7 @@ final class FailureMessage {
         "");
   }
 
-  private static String describe(@Nullable Happening event) {
+  private static String describe(@Nullable LogEntry event) {
     return event == null ? "(none)" : event.toString();
   }
 }

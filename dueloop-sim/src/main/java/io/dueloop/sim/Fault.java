@@ -2,7 +2,7 @@ package io.dueloop.sim;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
-import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.LogEntry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -141,14 +141,14 @@ public final class Fault {
   @Override
   public String toString() {
     return subject()
-        + (start == NOW ? " from now" : " at " + Happening.seconds(start))
+        + (start == NOW ? " from now" : " at " + LogEntry.seconds(start))
         + (kind.isInstant()
             ? ""
-            : length == Nanos.NEVER ? " to the end" : " for " + Happening.seconds(length))
+            : length == Nanos.NEVER ? " to the end" : " for " + LogEntry.seconds(length))
         + (diskCall == 0 ? "" : ", at a disk call");
   }
 
   String subject() {
-    return kind + " of " + Happening.oneLine(String.join(", ", hosts));
+    return kind + " of " + LogEntry.oneLine(String.join(", ", hosts));
   }
 }

@@ -6,7 +6,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.util.Require;
 import io.dueloop.sim.internal.disk.Disk;
 import io.dueloop.sim.internal.events.Draws;
-import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.net.Node;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A machine of one run. It is up, with a {@link Boot}, unless a crash is under way. Faults may
- * overlap, so it counts those of each kind, and heals when the count is back at zero.
+ * A machine of one run. It is up, with a {@link HostProcess}, unless a crash is under way. Faults
+ * may overlap, so it counts those of each kind, and heals when the count is back at zero.
  */
 final class Host implements SimHost {
   final Run run;
@@ -34,7 +34,7 @@ final class Host implements SimHost {
   final Draws blocking;
   private final Random random;
   private final Disk disk;
-  private @Nullable Boot boot;
+  private @Nullable HostProcess boot;
   private int crashes;
   private int powerLosses;
   private int pauses;
@@ -65,8 +65,8 @@ final class Host implements SimHost {
   /** Boots, unless it is up or a crash is under way, and takes its first step at once. */
   void boot() {
     if (boot == null && crashes == 0) {
-      run.history.add(Happening.Type.BOOT, name(), "boots", "", 0);
-      boot = new Boot(this);
+      run.history.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
+      boot = new HostProcess(this);
       boot.fire();
     }
   }
@@ -170,15 +170,15 @@ final class Host implements SimHost {
   public void note(String text) {
     run.checkCaller("note");
     Require.given(text, "text");
-    Boot caller = run.stepping();
+    HostProcess caller = run.stepping();
     if (caller == null || !caller.isFrozen()) {
-      run.history.add(Happening.Type.NOTE, name(), "notes:", text, 0);
+      run.history.add(LogEntry.Type.NOTE, name(), "notes:", text, 0);
       run.plans.noted(this, text);
     }
   }
 
   @Override
   public String toString() {
-    return "host '" + Happening.oneLine(name()) + "'";
+    return "host '" + LogEntry.oneLine(name()) + "'";
   }
 }

@@ -13,7 +13,7 @@ record HostMachine(Host host) implements Machine {
   public Caller caller() {
     Run run = host.run;
     run.checkCaller("A host's disk");
-    Boot running = run.thread.running();
+    HostProcess running = run.thread.running();
     if (running == null || run.claims.areBeingChecked()) {
       return Caller.VISITOR;
     }

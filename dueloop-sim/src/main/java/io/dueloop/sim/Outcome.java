@@ -1,6 +1,6 @@
 package io.dueloop.sim;
 
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ record Outcome(
     long time,
     List<PlannedFault> planned,
     List<Fault> begun,
-    History history,
+    EventLog history,
     Map<String, Boolean> sometimes,
     Map<String, Long> reachedInChaos) {
   Token token() {

@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.internal.util.Fatal;
+import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
-import io.dueloop.sim.internal.events.Happening;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.net.Network;
 import io.dueloop.task.Task;
 import java.util.ArrayList;
@@ -37,12 +37,12 @@ final class Run {
   final SimThread thread;
   final long seed;
   final EventQueue events = new EventQueue();
-  final History history;
+  final EventLog history;
   final Network network;
-  final Faults faults = new Faults(this);
-  final Plans plans;
+  final FaultInjector faults = new FaultInjector(this);
+  final FaultPlanner plans;
   final Claims claims = new Claims();
-  final List<Boot> boots = new ArrayList<>();
+  final List<HostProcess> boots = new ArrayList<>();
   long limit = HOURS.toNanos(1);
 
   private final Map<String, Long> reachedInChaos = new LinkedHashMap<>();
@@ -54,16 +54,21 @@ final class Run {
   private final AtomicReference<@Nullable Verdict> verdict = new AtomicReference<>();
   private Consumer<EventLoop.Builder> settings = builder -> {};
   private volatile Phase phase = Phase.SETTING_UP;
-  private @Nullable Boot stepping;
+  private @Nullable HostProcess stepping;
   private int clients;
   private int clientsReturned;
 
-  /** See {@link History} for {@code recorded} and {@code earlier}. */
-  Run(SimThread thread, long seed, Script script, boolean recorded, @Nullable History earlier) {
+  /** See {@link EventLog} for {@code recorded} and {@code earlier}. */
+  Run(
+      SimThread thread,
+      long seed,
+      FaultSchedule script,
+      boolean recorded,
+      @Nullable EventLog earlier) {
     this.thread = thread;
     this.seed = seed;
-    plans = new Plans(this, script);
-    history = new History(events, recorded, earlier);
+    plans = new FaultPlanner(this, script);
+    history = new EventLog(events, recorded, earlier);
     network = new Network(seed, events, history);
   }
 
@@ -115,7 +120,7 @@ final class Run {
         if (!events.isEmpty()) {
           fail(
               stuck(
-                  "The run reached its limit of " + Happening.seconds(limit),
+                  "The run reached its limit of " + LogEntry.seconds(limit),
                   clients == 0
                       ? "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
                       : "Let the clients return, or raise it with sim.limit."));
@@ -133,11 +138,11 @@ final class Run {
   }
 
   private void reportUnseenFailures() {
-    boots.forEach(Boot::reportUnseenFailures);
+    boots.forEach(HostProcess::reportUnseenFailures);
   }
 
   private Verdict stuck(String summary, String cure) {
-    List<Boot> live =
+    List<HostProcess> live =
         boots.stream()
             .filter(boot -> !boot.isFrozen())
             .sorted(Comparator.comparing(boot -> !boot.host.isClient))
@@ -148,7 +153,7 @@ final class Run {
   private void closeLoops() {
     phase = Phase.CLOSING;
     hosts.values().forEach(host -> host.node.endProcess());
-    for (Boot boot : boots) {
+    for (HostProcess boot : boots) {
       boot.freeze();
       thread.watched(boot, boot.stepper::close);
       if (boot.loop().stats().tasks() > 0) {
@@ -162,7 +167,7 @@ final class Run {
   }
 
   /** Runs one iteration of a host's loop, and then checks the claims. */
-  void step(Boot boot) {
+  void step(HostProcess boot) {
     stepping = boot;
     thread.enter(boot);
     try {
@@ -181,7 +186,7 @@ final class Run {
   private void checkClaims() {
     String broken = claims.firstFalse();
     if (broken != null) {
-      fail(Verdict.of("The claim \"" + Happening.oneLine(broken) + "\" is false", ""));
+      fail(Verdict.of("The claim \"" + LogEntry.oneLine(broken) + "\" is false", ""));
     }
   }
 
@@ -196,7 +201,7 @@ final class Run {
     }
   }
 
-  @Nullable Boot stepping() {
+  @Nullable HostProcess stepping() {
     return stepping;
   }
 
@@ -211,7 +216,7 @@ final class Run {
     }
   }
 
-  void mainEnded(Boot boot, Task<Optional<Throwable>> main) {
+  void mainEnded(HostProcess boot, Task<Optional<Throwable>> main) {
     Host host = boot.host;
     if (phase != Phase.PLAYING || boot.isFrozen()) {
       return;
@@ -231,7 +236,7 @@ final class Run {
   /** On the foreign thread. */
   void foreignHandOff(Host host) {
     if (phase == Phase.PLAYING) {
-      String name = Happening.oneLine(Thread.currentThread().getName());
+      String name = LogEntry.oneLine(Thread.currentThread().getName());
       IllegalStateException where =
           new IllegalStateException("Thread '" + name + "' gave work to " + host + ".");
       fail(

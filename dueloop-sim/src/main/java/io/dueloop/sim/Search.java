@@ -3,7 +3,7 @@ package io.dueloop.sim;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.util.Require;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -35,13 +35,15 @@ final class Search {
 
   Report explore(Seeds seeds) {
     Outcome last = null;
-    Leads leads = new Leads();
+    Corpus leads = new Corpus();
     for (int index = 0; index < seeds.size(); index++) {
       thread.setProgress(index + " of " + seeds.size() + " seeds have passed");
       long seed = seeds.get(index);
-      Leads.Lead lead = leads.pick(seed);
-      Script script =
-          lead == null ? Script.of(seed) : Script.branching(lead.faults(), lead.time(), seed);
+      Corpus.Lead lead = leads.pick(seed);
+      FaultSchedule script =
+          lead == null
+              ? FaultSchedule.of(seed)
+              : FaultSchedule.branching(lead.faults(), lead.time(), seed);
       last =
           thread.play(
               new Run(
@@ -84,8 +86,9 @@ final class Search {
   }
 
   private Outcome run(
-      long seed, List<PlannedFault> faults, boolean recorded, @Nullable History earlier) {
-    return thread.play(new Run(thread, seed, Script.exactly(faults), recorded, earlier), scenario);
+      long seed, List<PlannedFault> faults, boolean recorded, @Nullable EventLog earlier) {
+    return thread.play(
+        new Run(thread, seed, FaultSchedule.exactly(faults), recorded, earlier), scenario);
   }
 
   private SimulationFailure shrink(Outcome failure) {
@@ -131,7 +134,7 @@ final class Search {
   /** Runs a recorded run again, and throws if its events differ. */
   private void checkRepeats(Outcome first, @Nullable Verdict original) {
     Outcome second = run(first.seed(), first.planned(), true, first.history());
-    History.Difference difference = second.history().difference();
+    EventLog.Difference difference = second.history().difference();
     if (second.verdict() != null && second.verdict().identity().equals(NOT_REPEATABLE)) {
       throw FailureMessage.of(second, second.verdict(), "");
     }

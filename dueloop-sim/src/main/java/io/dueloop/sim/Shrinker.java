@@ -29,11 +29,11 @@ final class Shrinker {
 
   private static final long SHORTEST_MICROS = 1_000;
 
-  private final Function<Script, Outcome> runWith;
+  private final Function<FaultSchedule, Outcome> runWith;
   private Outcome best;
   private int runs;
 
-  Shrinker(Outcome failure, Function<Script, Outcome> runWith) {
+  Shrinker(Outcome failure, Function<FaultSchedule, Outcome> runWith) {
     this.best = failure;
     this.runWith = runWith;
   }
@@ -53,7 +53,7 @@ final class Shrinker {
   }
 
   /** Keeps the first few faults, and aims fewer than the rest from some time before a later one. */
-  private Script aimedAnew(Draws draws) {
+  private FaultSchedule aimedAnew(Draws draws) {
     List<PlannedFault> faults =
         best.planned().stream()
             .sorted(Comparator.comparingLong(each -> each.fault().start))
@@ -62,7 +62,7 @@ final class Shrinker {
     long earliest = kept == 0 ? 0 : startMicros(faults.get(kept - 1));
     long latest = startMicros(draws.pick(faults.subList(kept, faults.size())));
     long from = MICROSECONDS.toNanos(draws.between(earliest, latest) + 1);
-    return Script.branching(
+    return FaultSchedule.branching(
             best.planned().stream().filter(faults.subList(0, kept)::contains).toList(),
             from,
             draws.next())
@@ -127,7 +127,7 @@ final class Shrinker {
     if (runs++ >= MOST_RUNS) {
       return false;
     }
-    Outcome outcome = runWith.apply(Script.exactly(faults));
+    Outcome outcome = runWith.apply(FaultSchedule.exactly(faults));
     boolean same = outcome.failsAs(best);
     best = same ? outcome : best;
     return same;

@@ -34,7 +34,7 @@ final class SimThread extends Thread implements World.Runner {
   private final AtomicLong crossings = new AtomicLong();
 
   /** The boot whose code ran last. It is published by {@link #crossings}. */
-  private @Nullable Boot inside;
+  private @Nullable HostProcess inside;
 
   private volatile @Nullable Run run;
   private volatile String progress = "the first run is under way";
@@ -104,7 +104,7 @@ final class SimThread extends Thread implements World.Runner {
 
   /** The thread stands still, so its run can be read from here. */
   private SimulationFailure blocked(long nanos) {
-    Boot boot = requireNonNull(inside);
+    HostProcess boot = requireNonNull(inside);
     Run stuck = requireNonNull(run);
     IllegalStateException where = new IllegalStateException("The step was here.");
     where.setStackTrace(holder().getStackTrace());
@@ -125,7 +125,7 @@ final class SimThread extends Thread implements World.Runner {
   }
 
   private Thread holder() {
-    Boot boot = inside;
+    HostProcess boot = inside;
     Thread holder = boot == null ? null : boot.stepper.holder();
     return holder != null ? holder : this;
   }
@@ -149,7 +149,7 @@ final class SimThread extends Thread implements World.Runner {
     return outcome;
   }
 
-  void enter(Boot boot) {
+  void enter(HostProcess boot) {
     inside = boot;
     crossings.setRelease(crossings.getPlain() + 1);
   }
@@ -165,12 +165,12 @@ final class SimThread extends Thread implements World.Runner {
   }
 
   /** The boot whose step or blocking call is under way, if any. */
-  @Nullable Boot running() {
+  @Nullable HostProcess running() {
     return crossings.getPlain() % 2 == 1 ? inside : null;
   }
 
   /** Runs code of a host under the limit on real time. */
-  void watched(Boot boot, Runnable code) {
+  void watched(HostProcess boot, Runnable code) {
     enter(boot);
     try {
       code.run();

@@ -168,7 +168,7 @@ public final class Simulation {
    *     scenario
    */
   public void inject(Fault fault) {
-    open("inject").faults.inject(Require.given(fault, "fault"), Faults.SCRIPTED);
+    open("inject").faults.inject(Require.given(fault, "fault"), FaultInjector.SCRIPTED);
   }
 
   /**

@@ -2,7 +2,7 @@ package io.dueloop.sim;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.LogEntry;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HexFormat;
@@ -107,7 +107,7 @@ record Token(long seed, long digest, List<PlannedFault> faults) {
   private static IllegalArgumentException damaged(String pasted, @Nullable Throwable cause) {
     return new IllegalArgumentException(
         "'"
-            + Happening.oneLine(pasted)
+            + LogEntry.oneLine(pasted)
             + "' is not a token, or not a whole one. Copy all of it from the failure's message: it begins with sim"
             + VERSION
             + ": and ends with four hexadecimal digits.",

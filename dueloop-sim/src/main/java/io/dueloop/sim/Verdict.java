@@ -81,7 +81,7 @@ record Verdict(String identity, String summary, String details, @Nullable Throwa
   }
 
   /** Who waits for what and where, on these boots. */
-  static String tasksOf(List<Boot> boots) {
+  static String tasksOf(List<HostProcess> boots) {
     return boots.stream()
         .flatMap(
             boot ->

@@ -1,7 +1,7 @@
 package io.dueloop.sim.internal.disk;
 
 import io.dueloop.sim.internal.events.Draws;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ public final class Disk {
   final SimFileSystemProvider provider = new SimFileSystemProvider();
   final TempNames tempNames = new TempNames();
   private final Machine machine;
-  private final History history;
+  private final EventLog history;
   private final long seed;
   private final NameJournal names = new NameJournal();
   private final SimFileSystem visitorsView = new SimFileSystem(this);
@@ -37,7 +37,7 @@ public final class Disk {
   private SimFileSystem ownersView = new SimFileSystem(this);
   private long inodes;
 
-  public Disk(Machine machine, long seed, History history) {
+  public Disk(Machine machine, long seed, EventLog history) {
     this.machine = machine;
     this.seed = seed;
     this.history = history;

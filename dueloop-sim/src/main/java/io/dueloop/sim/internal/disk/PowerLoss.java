@@ -3,7 +3,7 @@ package io.dueloop.sim.internal.disk;
 import static io.dueloop.sim.internal.disk.RegularFile.SECTOR;
 
 import io.dueloop.sim.internal.events.Draws;
-import io.dueloop.sim.internal.events.History;
+import io.dueloop.sim.internal.events.EventLog;
 
 /**
  * Decides what one loss of power leaves of all that was not forced. Independent draws would hardly
@@ -22,10 +22,10 @@ final class PowerLoss {
 
   private final long seed;
   private final String host;
-  private final History history;
+  private final EventLog history;
 
   /** The seed is that of this one loss. */
-  PowerLoss(long seed, String host, History history) {
+  PowerLoss(long seed, String host, EventLog history) {
     this.seed = seed;
     this.host = host;
     this.history = history;

@@ -22,13 +22,13 @@ public final class Message {
 
   /** It is on its way, and may be held, until it arrives or is lost. The verdict freezes it. */
   public static final class Packet {
-    private final @Nullable History history;
+    private final @Nullable EventLog history;
     private final long departure;
     private long end;
     private boolean held;
     private Fate fate = Fate.ON_ITS_WAY;
 
-    private Packet(@Nullable History history) {
+    private Packet(@Nullable EventLog history) {
       this.history = history;
       departure = history == null ? 0 : history.now();
       end = departure;
@@ -73,10 +73,10 @@ public final class Message {
     }
   }
 
-  private final @Nullable History history;
+  private final @Nullable EventLog history;
   private final List<Packet> packets = new ArrayList<>(1);
 
-  Message(@Nullable History history) {
+  Message(@Nullable EventLog history) {
     this.history = history;
   }
 

@@ -2,8 +2,8 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
-import io.dueloop.sim.internal.events.History;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class Network {
 
   final long seed;
   final EventQueue events;
-  final History history;
+  final EventLog history;
   final List<Impairment> impairments = new ArrayList<>();
 
   /** The routes whose first packet cannot get through. */
@@ -39,7 +39,7 @@ public final class Network {
   private final Map<String, Node> byName = new LinkedHashMap<>();
   private final Map<InetAddress, Node> byAddress = new HashMap<>();
 
-  public Network(long seed, EventQueue events, History history) {
+  public Network(long seed, EventQueue events, EventLog history) {
     this.seed = seed;
     this.events = events;
     this.history = history;

@@ -1,6 +1,6 @@
 package io.dueloop.sim.internal.net;
 
-import io.dueloop.sim.internal.events.Happening;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -81,10 +81,10 @@ public final class Node {
   }
 
   void logReceipt(String verb, Node sender, int port) {
-    network.history.add(Happening.Type.RECEIPT, name, verb, sender.name, port);
+    network.history.add(LogEntry.Type.RECEIPT, name, verb, sender.name, port);
   }
 
   Message logControl(String verb, Node receiver, int port) {
-    return network.history.add(Happening.Type.CONTROL, name, verb, receiver.name, port);
+    return network.history.add(LogEntry.Type.CONTROL, name, verb, receiver.name, port);
   }
 }

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
-import io.dueloop.sim.internal.events.History;
 import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -215,7 +215,7 @@ final class TcpEndpoint {
 
   private void send(byte[] bytes) {
     encrypted |= beginsATlsHandshake(bytes);
-    History history = stack.node.network.history;
+    EventLog history = stack.node.network.history;
     Message message =
         encrypted
             ? history.addEncrypted(

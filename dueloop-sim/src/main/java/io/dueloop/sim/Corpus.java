@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Runs that reached a rare claim of {@code sometimes} while faults could still come. A bug that
  * needs two rare things is found far sooner by going on from the first than by starting afresh.
  */
-final class Leads {
+final class Corpus {
   private static final int RARE_ONE_IN = 8;
   private static final int KEPT_FOR_EACH_CLAIM = 16;
 
@@ -30,7 +30,7 @@ final class Leads {
   private int freshRuns;
 
   /** Takes the leads of a run that has passed, except those that it has only repeated. */
-  void add(Outcome outcome, Script script) {
+  void add(Outcome outcome, FaultSchedule script) {
     int fresh = script.from() == 0 ? 1 : 0;
     freshRuns += fresh;
     outcome

@@ -30,7 +30,7 @@ import java.util.function.Supplier;
  * <p>It steps until a crash <em>freezes</em> it, or the run has its verdict. A frozen loop is left
  * exactly as it was, so that no {@code finally} can act, and is closed only after the verdict.
  */
-final class Boot extends Event implements World {
+final class HostProcess extends Event implements World {
   private static final long STEP_NANOS = MICROSECONDS.toNanos(1);
   private static final long LONGEST_WAKE_NANOS = MICROSECONDS.toNanos(100);
 
@@ -65,7 +65,7 @@ final class Boot extends Event implements World {
 
   private boolean frozen;
 
-  Boot(Host host) {
+  HostProcess(Host host) {
     this.host = host;
     run = host.run;
     events = run.events;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * also keeps the entries, and may be <em>checked</em> against an earlier recording as it goes, so
  * that the first entry that differs is caught with the stack that caused it.
  */
-public final class History {
+public final class EventLog {
   private static final int MOST_ENTRIES = 200_000;
   private static final int MOST_HASHES = 1 << 23;
   private static final int BYTES_KEPT = 48;
@@ -26,12 +26,12 @@ public final class History {
    * @param now this run's entry; null if it has ended
    */
   public record Difference(
-      @Nullable Happening before, @Nullable Happening now, List<StackTraceElement> stack) {}
+      @Nullable LogEntry before, @Nullable LogEntry now, List<StackTraceElement> stack) {}
 
   private final EventQueue clock;
   private final boolean recorded;
-  private final @Nullable History earlier;
-  private final Deque<Happening> entries = new ArrayDeque<>();
+  private final @Nullable EventLog earlier;
+  private final Deque<LogEntry> entries = new ArrayDeque<>();
   private final CRC32C checksum = new CRC32C();
   private long[] hashes = {};
   private long count;
@@ -41,7 +41,7 @@ public final class History {
   private @Nullable Difference difference;
 
   /** With an {@code earlier} history, both must be recorded. */
-  public History(EventQueue clock, boolean recorded, @Nullable History earlier) {
+  public EventLog(EventQueue clock, boolean recorded, @Nullable EventLog earlier) {
     this.clock = clock;
     this.recorded = recorded;
     this.earlier = earlier;
@@ -52,34 +52,34 @@ public final class History {
   }
 
   public void add(String host, String verb, String object, int port) {
-    add(Happening.Type.OTHER, host, verb, object, port);
+    add(LogEntry.Type.OTHER, host, verb, object, port);
   }
 
   /** For an entry with no bytes. */
-  public Message add(Happening.Type type, String host, String verb, String object, int port) {
+  public Message add(LogEntry.Type type, String host, String verb, String object, int port) {
     return add(type, host, verb, object, port, -1, NO_BYTES);
   }
 
   public Message addBytes(String host, String verb, String object, int port, byte[] bytes) {
-    return add(Happening.Type.DATA, host, verb, object, port, bytes.length, bytes);
+    return add(LogEntry.Type.DATA, host, verb, object, port, bytes.length, bytes);
   }
 
   /** TLS's bytes, and even their number, differ from run to run, so they stay out of the digest. */
   public Message addEncrypted(String host, String verb, String object, int port, int size) {
-    return add(Happening.Type.DATA, host, verb, object, port, size, NO_BYTES);
+    return add(LogEntry.Type.DATA, host, verb, object, port, size, NO_BYTES);
   }
 
-  /** See {@link Happening.Type#CLUE}. */
+  /** See {@link LogEntry.Type#CLUE}. */
   public void addClue(String host, String verb, ByteBuffer data) {
     if (recorded) {
       byte[] bytes = new byte[data.remaining()];
       data.get(data.position(), bytes);
-      add(Happening.Type.CLUE, host, verb, "", 0, bytes.length, bytes);
+      add(LogEntry.Type.CLUE, host, verb, "", 0, bytes.length, bytes);
     }
   }
 
   private Message add(
-      Happening.Type type,
+      LogEntry.Type type,
       String host,
       String verb,
       String object,
@@ -93,22 +93,22 @@ public final class History {
     checksum.update(bytes);
     long hash = Draws.mix(clock.now(), (long) host.hashCode() << 32 ^ verb.hashCode());
     hash = Draws.mix(hash, (long) object.hashCode() << 32 ^ checksum.getValue()) + port;
-    if (type != Happening.Type.CLUE) {
+    if (type != LogEntry.Type.CLUE) {
       digest = Draws.mix(digest, hash);
     }
     if (!recorded) {
       return Message.UNRECORDED;
     }
     Message message =
-        type == Happening.Type.DATA || type == Happening.Type.CONTROL
+        type == LogEntry.Type.DATA || type == LogEntry.Type.CONTROL
             ? new Message(this)
             : Message.UNRECORDED;
     byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, BYTES_KEPT));
-    record(new Happening(clock.now(), type, host, verb, object, port, size, start, message), hash);
+    record(new LogEntry(clock.now(), type, host, verb, object, port, size, start, message), hash);
     return message;
   }
 
-  private void record(Happening entry, long hash) {
+  private void record(LogEntry entry, long hash) {
     if (earlier != null && difference == null && count < MOST_HASHES && !earlier.has(count, hash)) {
       difference =
           new Difference(earlier.entry(count), entry, List.of(new Throwable().getStackTrace()));
@@ -130,7 +130,7 @@ public final class History {
     return index < count && hashes[(int) index] == hash;
   }
 
-  private @Nullable Happening entry(long index) {
+  private @Nullable LogEntry entry(long index) {
     long skip = index - (count - entries.size());
     return skip < 0 ? null : entries.stream().skip(skip).findFirst().orElse(null);
   }
@@ -177,7 +177,7 @@ public final class History {
   }
 
   /** The latest 200,000 entries at most, oldest first, and without the clues. */
-  public List<Happening> entries() {
-    return entries.stream().filter(entry -> entry.type() != Happening.Type.CLUE).toList();
+  public List<LogEntry> entries() {
+    return entries.stream().filter(entry -> entry.type() != LogEntry.Type.CLUE).toList();
   }
 }

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.util.Nanos;
+import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
-import io.dueloop.sim.internal.events.History;
 import io.dueloop.task.Async;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The search must find what faults at random times would almost never hit. */
-class AimTest extends SimFixture {
+class TargetedFaultsTest extends SimFixture {
   /** Ten times in 100 s, the host is in a delicate state for 100 µs. */
   private static void delicateMoments(Simulation sim, Consumer<SimHost> onEntering) {
     boolean[] delicate = {false};
@@ -102,7 +102,7 @@ class AimTest extends SimFixture {
         faults -> {
           Verdict verdict =
               faults.equals(many) || faults.equals(one) ? Verdict.of("Lost", "") : null;
-          History history = new History(new EventQueue(), false, null);
+          EventLog history = new EventLog(new EventQueue(), false, null);
           return new Outcome(
               1, verdict, Long.MAX_VALUE, faults, List.of(), history, Map.of(), Map.of());
         };

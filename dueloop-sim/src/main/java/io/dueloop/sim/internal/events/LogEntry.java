@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param message has no packets unless the type is {@code DATA} or {@code CONTROL}
  */
 @SuppressWarnings("ArrayRecordComponent") // Entries are compared by their hashes.
-public record Happening(
+public record LogEntry(
     long time,
     Type type,
     String host,

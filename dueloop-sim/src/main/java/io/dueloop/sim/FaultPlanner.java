@@ -9,12 +9,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of {@link Simulation#chaos} in one run, and the faults that they have led to. */
-final class Plans {
+final class FaultPlanner {
   final List<PlannedFault> injected = new ArrayList<>();
 
   private final Run run;
-  private final Script script;
-  private final List<Aim> aims = new ArrayList<>();
+  private final FaultSchedule script;
+  private final List<TargetedFaults> aims = new ArrayList<>();
 
   /** Those of the set-up, which wait until all its hosts are known; null once the run has begun. */
   private @Nullable List<Runnable> waiting = new ArrayList<>();
@@ -23,7 +23,7 @@ final class Plans {
   private int callsByHosts;
   private long chaosEnds;
 
-  Plans(Run run, Script script) {
+  FaultPlanner(Run run, FaultSchedule script) {
     this.run = run;
     this.script = script;
   }
@@ -62,7 +62,7 @@ final class Plans {
     }
     boolean branches = script.from() > 0;
     if (branches || chaos.draws.oneIn(2)) {
-      aims.add(new Aim(chaos, run.events, branches));
+      aims.add(new TargetedFaults(chaos, run.events, branches));
     } else {
       chaos.scatter();
     }

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Begins and ends the faults of one run, and knows when the last is over. */
-final class Faults {
+final class FaultInjector {
   private static final long LEAST_DELAY_NANOS = MILLISECONDS.toNanos(10);
   private static final long MOST_DELAY_NANOS = SECONDS.toNanos(2);
   private static final long MOST_WALL_STEP_NANOS = MINUTES.toNanos(1);
@@ -40,7 +40,7 @@ final class Faults {
   /** How many faults, and times of chaos, have an end that is still to come. */
   private int unfinished;
 
-  Faults(Run run) {
+  FaultInjector(Run run) {
     this.run = run;
   }
 

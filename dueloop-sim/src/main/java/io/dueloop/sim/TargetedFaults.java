@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Half the time it has a {@link Habit}. Many bugs need the same blow two or three times in a
  * row, such as to each new leader, and independent choices would hardly ever agree so often.
  */
-final class Aim {
+final class TargetedFaults {
   private enum Moment {
     /** The end of any step. Busy times have more of them. */
     STEP,
@@ -54,7 +54,7 @@ final class Aim {
   /** When it settles for any step, since what it watches for may never come. */
   private long patientUntil;
 
-  Aim(Chaos chaos, EventQueue clock, boolean atOnce) {
+  TargetedFaults(Chaos chaos, EventQueue clock, boolean atOnce) {
     this.chaos = chaos;
     this.clock = clock;
     crashes = chaos.kinds.stream().filter(Fault.Kind::isCrash).toList();
