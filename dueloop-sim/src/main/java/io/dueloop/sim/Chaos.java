@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * What one call of {@link Simulation#chaos} may do in one run: its span of time, and its mix of
+ * What one call of {@code Simulation.chaos} may do in one run: its span of time, and its mix of
  * faults. Each run uses only some of the kinds, and has its own limit on their length, since a mix
  * of everything tends to hide what one fault would show. Times are whole microseconds, which is how
  * a token stores them.
@@ -23,8 +23,8 @@ final class Chaos {
   /** Empty if no host can suffer any of those that were asked for. */
   final List<Fault.Kind> kinds;
 
-  private final List<Host> hosts;
-  private final Consumer<Fault> inject;
+  private final List<FaultTarget> hosts;
+  private final Consumer<FaultSpec> inject;
   private final long longest;
 
   Chaos(
@@ -32,8 +32,8 @@ final class Chaos {
       long fromNanos,
       long untilNanos,
       List<Fault.Kind> allowed,
-      List<Host> hosts,
-      Consumer<Fault> inject) {
+      List<FaultTarget> hosts,
+      Consumer<FaultSpec> inject) {
     this.draws = draws;
     this.from = fromNanos / 1_000;
     this.until = Math.max(from + 1, untilNanos / 1_000);
@@ -49,16 +49,16 @@ final class Chaos {
   }
 
   /** Plans faults at random times, whatever the hosts will be doing then. */
-  void scatter() {
+  void addAtRandomTimes() {
     if (kinds.contains(Fault.Kind.PARTITION) && draws.oneIn(3)) {
       cutOffOneByOne();
     }
     for (long left = draws.between(1, draws.spread(4, MOST_FAULTS)); left > 0; left--) {
-      scatterOne();
+      addAtRandomTime();
     }
   }
 
-  void scatterOne() {
+  void addAtRandomTime() {
     Fault.Kind kind = draws.pick(kinds);
     add(kind, someVictims(kind), draws.between(from, until - 1), drawLength(), 0);
   }
@@ -76,20 +76,15 @@ final class Chaos {
     }
   }
 
-  /** A client's links may fail, but never the client itself. */
-  static boolean canStrike(Fault.Kind kind, Host host) {
-    return !(host.isClient && kind.strikesHosts());
-  }
-
   private List<String> victims(Fault.Kind kind) {
-    return hosts.stream().filter(host -> canStrike(kind, host)).map(Host::name).toList();
+    return hosts.stream().filter(host -> host.canSuffer(kind)).map(FaultTarget::name).toList();
   }
 
   /** Mostly one. Else up to half of them, or for a crash, up to all. */
   List<String> someVictims(Fault.Kind kind) {
     List<String> order = new ArrayList<>(victims(kind));
     draws.shuffle(order);
-    int most = kind.isCrash() ? order.size() : (order.size() + 1) / 2;
+    int most = FaultSpec.isCrash(kind) ? order.size() : (order.size() + 1) / 2;
     int count = draws.oneIn(4) ? (int) draws.between(1, most) : 1;
     return order.stream().limit(count).sorted().toList();
   }
@@ -102,7 +97,8 @@ final class Chaos {
   void add(Fault.Kind kind, List<String> names, long start, long length, int diskCall) {
     if (start < until) {
       inject.accept(
-          new Fault(kind, names, start * 1_000, Math.min(length, until - start) * 1_000, diskCall));
+          new FaultSpec(
+              kind, names, start * 1_000, Math.min(length, until - start) * 1_000, diskCall));
     }
   }
 }

@@ -8,8 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs that reached a rare claim of {@code sometimes} while faults could still come. A bug that
- * needs two rare things is found far sooner by going on from the first than by starting afresh.
+ * The runs that are worth mutating, as in a fuzzer: those that reached a rare claim of {@code
+ * sometimes} while faults could still come. A bug that needs two rare things is found far sooner by
+ * going on from the first than by starting afresh.
  */
 final class Corpus {
   private static final int RARE_ONE_IN = 8;
@@ -19,28 +20,28 @@ final class Corpus {
    * Up to {@code time}, a run with this seed and these faults goes as the one that reached the
    * claim.
    */
-  record Lead(long seed, List<PlannedFault> faults, long time) {}
+  record Entry(long seed, List<PlannedFault> faults, long time) {}
 
   private static final class Claim {
-    final List<Lead> latest = new ArrayList<>();
+    final List<Entry> latest = new ArrayList<>();
     int freshRuns;
   }
 
   private final Map<String, Claim> claims = new LinkedHashMap<>();
   private int freshRuns;
 
-  /** Takes the leads of a run that has passed, except those that it has only repeated. */
-  void add(Outcome outcome, FaultSchedule script) {
-    int fresh = script.from() == 0 ? 1 : 0;
+  /** Adds a run that has passed, for each claim that it reached after it branched off. */
+  void add(Outcome outcome, FaultSchedule schedule) {
+    int fresh = schedule.from() == 0 ? 1 : 0;
     freshRuns += fresh;
     outcome
         .reachedInChaos()
         .forEach(
             (name, time) -> {
-              if (fresh == 1 || time > script.from()) {
+              if (fresh == 1 || time > schedule.from()) {
                 Claim claim = claims.computeIfAbsent(name, absent -> new Claim());
                 claim.freshRuns += fresh;
-                claim.latest.add(new Lead(outcome.seed(), outcome.planned(), time));
+                claim.latest.add(new Entry(outcome.seed(), outcome.planned(), time));
                 if (claim.latest.size() > KEPT_FOR_EACH_CLAIM) {
                   claim.latest.remove(0);
                 }
@@ -48,8 +49,8 @@ final class Corpus {
             });
   }
 
-  /** One to follow, for a third of the seeds, or null for a fresh run. */
-  @Nullable Lead pick(long seed) {
+  /** One to branch from, for a third of the seeds, or null for a fresh run. */
+  @Nullable Entry pick(long seed) {
     Draws draws = new Draws(seed, "lead");
     List<Claim> rare =
         claims.values().stream()

@@ -22,16 +22,16 @@ final class DiagramJson {
   }
 
   void write(String headline, String details, Outcome outcome) throws IOException {
-    EventLog history = outcome.history();
-    String failedHost = history.failedHost();
+    EventLog eventLog = outcome.eventLog();
+    String failedHost = eventLog.failedHost();
     out.write("{\"headline\":" + quote(headline) + ",\"details\":" + quote(details));
     out.write(",\"token\":" + quote(outcome.token().toString()));
-    out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + history.isTruncated());
+    out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + eventLog.isTruncated());
     out.write(",\"failedHost\":" + (failedHost == null ? "null" : host(failedHost)));
     out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome.time())));
     out.write(",\"events\":[");
     String separator = "\n";
-    for (LogEntry event : history.entries()) {
+    for (LogEntry event : eventLog.entries()) {
       // A fault is drawn as its band, and a receipt as the head of its arrow.
       if (!event.host().isEmpty() && event.type() != LogEntry.Type.RECEIPT) {
         out.write(separator + event(event));
@@ -41,17 +41,17 @@ final class DiagramJson {
     out.write("]}");
   }
 
-  private static String fault(Fault fault, long endOfRun) {
+  private static String fault(FaultSpec fault, long endOfRun) {
     return "{\"kind\":"
-        + quote(fault.kind.name())
+        + quote(fault.kind().name())
         + ",\"crash\":"
-        + fault.kind.isCrash()
+        + FaultSpec.isCrash(fault.kind())
         + ",\"hosts\":"
-        + array(fault.hosts, DiagramJson::host)
+        + array(fault.hosts(), DiagramJson::host)
         + ",\"time\":"
-        + micros(fault.start)
+        + micros(fault.start())
         + ",\"end\":"
-        + micros(Math.min(endOfRun, Nanos.plus(fault.start, fault.length)))
+        + micros(Math.min(endOfRun, Nanos.plus(fault.start(), fault.length())))
         + ",\"text\":"
         + quote(fault.toString())
         + "}";
@@ -83,7 +83,7 @@ final class DiagramJson {
       case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
       case NOTE -> LogEntry.oneLine(event.object());
       case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
-      case RECEIPT, CLUE, OTHER -> action(event);
+      case RECEIPT, DIAGNOSTIC, OTHER -> action(event);
     };
   }
 

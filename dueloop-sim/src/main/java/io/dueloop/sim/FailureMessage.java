@@ -14,7 +14,7 @@ final class FailureMessage {
   private FailureMessage() {}
 
   /** {@code note} is a sentence about the search, or empty. */
-  static SimulationFailure of(Outcome outcome, Verdict verdict, String note) {
+  static ReportedFailure of(Outcome outcome, Verdict verdict, String note) {
     String token = outcome.token().toString();
     String headline =
         verdict.summary()
@@ -23,7 +23,7 @@ final class FailureMessage {
             + " of seed "
             + outcome.seed()
             + ".";
-    List<LogEntry> events = outcome.history().entries();
+    List<LogEntry> events = outcome.eventLog().entries();
     Path diagram = Diagram.write(headline, verdict.details(), outcome);
     String message =
         headline
@@ -41,7 +41,7 @@ final class FailureMessage {
             + "\nTo replay, pass this token to Simulation.replay, or paste:\n  @SimTest(replay = \""
             + token
             + "\")";
-    return new SimulationFailure(message, verdict.cause(), token, outcome.begun(), diagram);
+    return new ReportedFailure(message, verdict.cause(), token, outcome.begun(), diagram);
   }
 
   private static String section(String heading, List<?> lines) {
@@ -52,7 +52,7 @@ final class FailureMessage {
             .collect(Collectors.joining("", "\n" + heading, ""));
   }
 
-  static SimulationFailure neverHeld(List<String> claims, int runs, Outcome last) {
+  static ReportedFailure neverHeld(List<String> claims, int runs, Outcome last) {
     String quoted =
         claims.stream()
             .map(claim -> '"' + LogEntry.oneLine(claim) + '"')
@@ -64,7 +64,7 @@ final class FailureMessage {
             + quoted
             + ". The scenario does not reach that case: give it more seeds, more faults or more work.";
     String token = last.token().toString();
-    return new SimulationFailure(
+    return new ReportedFailure(
         message, null, token, last.begun(), Diagram.write(message, "", last));
   }
 
@@ -74,7 +74,7 @@ final class FailureMessage {
    * @param difference null if their events matched, or only the first run of all was different
    * @param failure how one of them failed, if it did
    */
-  static SimulationFailure notRepeatable(
+  static ReportedFailure notRepeatable(
       Outcome outcome, EventLog.@Nullable Difference difference, @Nullable Verdict failure) {
     String details =
         difference == null
@@ -93,7 +93,7 @@ final class FailureMessage {
     return of(
         outcome,
         new Verdict(
-            Search.NOT_REPEATABLE,
+            Verdict.NOT_REPEATABLE,
             "The run is not repeatable",
             details + cure + also,
             failure == null ? null : failure.cause()),

@@ -2,7 +2,6 @@ package io.dueloop.sim;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
-import io.dueloop.sim.internal.events.LogEntry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -53,44 +52,13 @@ public final class Fault {
      * Steps the wall clock by up to a minute either way, and changes the rate of the loop's clock
      * by up to a tenth. That clock never goes back.
      */
-    CLOCK_SKEW;
-
-    boolean isInstant() {
-      return this == RESET || this == HANG_UP;
-    }
-
-    boolean isCrash() {
-      return this == KILL || this == POWER_LOSS;
-    }
-
-    boolean strikesHosts() {
-      return isCrash() || this == PAUSE || this == CLOCK_SKEW;
-    }
+    CLOCK_SKEW
   }
 
-  /** The start of a fault that begins when it is injected. */
-  static final long NOW = -1;
+  final FaultSpec spec;
 
-  final Kind kind;
-  final List<String> hosts;
-  final long start;
-
-  /** {@link Nanos#NEVER} if it lasts to the end of the run. */
-  final long length;
-
-  /** For a crash of one host: which of its disk calls from the start on it strikes at. Else 0. */
-  final int diskCall;
-
-  Fault(Kind kind, List<String> hosts, long start, long length) {
-    this(kind, hosts, start, length, 0);
-  }
-
-  Fault(Kind kind, List<String> hosts, long start, long length, int diskCall) {
-    this.diskCall = diskCall;
-    this.kind = kind;
-    this.hosts = List.copyOf(hosts);
-    this.start = start;
-    this.length = kind.isInstant() ? 0 : length;
+  Fault(FaultSpec spec) {
+    this.spec = spec;
   }
 
   /**
@@ -109,46 +77,37 @@ public final class Fault {
             .distinct()
             .sorted()
             .toList();
-    return new Fault(Require.given(kind, "kind"), names, NOW, Nanos.NEVER);
+    return new Fault(
+        new FaultSpec(Require.given(kind, "kind"), names, FaultSpec.NOW, Nanos.NEVER, 0));
   }
 
   /** The same fault, beginning at this time of {@link Simulation#now}. */
   public Fault at(Duration time) {
-    return new Fault(kind, hosts, Nanos.notNegative(time, "time"), length, diskCall);
+    return new Fault(spec.withStart(Nanos.notNegative(time, "time")));
   }
 
   /** The same fault, ending after this long. */
   public Fault lasting(Duration length) {
-    return new Fault(kind, hosts, start, Nanos.notNegative(length, "length"), diskCall);
+    return new Fault(spec.withLength(Nanos.notNegative(length, "length")));
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Fault fault
-        && kind == fault.kind
-        && hosts.equals(fault.hosts)
-        && start == fault.start
-        && length == fault.length
-        && diskCall == fault.diskCall;
+    return other instanceof Fault fault && spec.equals(fault.spec);
   }
 
+  /**
+   * The same in every JVM, as an enum's own hash is not, so that a set of faults repeats its order.
+   */
   @Override
   public int hashCode() {
-    return Objects.hash(kind.name(), hosts, start, length, diskCall);
+    return Objects.hash(
+        spec.kind().name(), spec.hosts(), spec.start(), spec.length(), spec.diskCall());
   }
 
   /** Such as "PARTITION of db at 3.200000 s for 0.150000 s". */
   @Override
   public String toString() {
-    return subject()
-        + (start == NOW ? " from now" : " at " + LogEntry.seconds(start))
-        + (kind.isInstant()
-            ? ""
-            : length == Nanos.NEVER ? " to the end" : " for " + LogEntry.seconds(length))
-        + (diskCall == 0 ? "" : ", at a disk call");
-  }
-
-  String subject() {
-    return kind + " of " + LogEntry.oneLine(String.join(", ", hosts));
+    return spec.toString();
   }
 }

@@ -30,7 +30,7 @@ final class FaultInjector {
   static final int SCRIPTED = 1 << 20;
 
   /** In the order in which they began. */
-  final List<Fault> begun = new ArrayList<>();
+  final List<FaultSpec> begun = new ArrayList<>();
 
   private final Run run;
   private final List<CompletableFuture<Boolean>> awaitingCalm = new ArrayList<>();
@@ -49,27 +49,27 @@ final class FaultInjector {
    * having struck.
    */
   private final class Injected {
-    final Fault fault;
+    final FaultSpec fault;
     final List<Host> hosts;
     @Nullable Runnable heal;
     int diskCallsSeen;
 
-    Injected(Fault fault) {
+    Injected(FaultSpec fault) {
       this.fault = fault;
-      this.hosts = fault.hosts.stream().map(run::host).toList();
+      this.hosts = fault.hosts().stream().map(run::host).toList();
     }
 
     void strike() {
       begun.add(fault);
-      run.history.add("", fault.subject(), fault.kind.isInstant() ? "" : "begins");
+      run.eventLog.add("", fault.subject(), FaultSpec.isInstant(fault.kind()) ? "" : "begins");
       heal = begin(fault, hosts);
     }
 
     void end() {
       awaitingDiskCall.remove(this);
       if (heal != null) {
-        if (!fault.kind.isInstant()) {
-          run.history.add("", fault.subject(), "ends");
+        if (!FaultSpec.isInstant(fault.kind())) {
+          run.eventLog.add("", fault.subject(), "ends");
         }
         heal.run();
       }
@@ -80,24 +80,29 @@ final class FaultInjector {
    * A fault's events come last among those of their time, in the order of their plans. So a run is
    * the same whether the fault was planned along the way, or known from the start as in a replay.
    */
-  void inject(Fault given, int plan) {
-    Fault fault =
-        given.diskCall > 0 && given.start != Fault.NOW
+  void inject(FaultSpec given, int plan) {
+    FaultSpec fault =
+        given.diskCall() > 0 && given.start() != FaultSpec.NOW
             ? given
-            : new Fault(
-                given.kind, given.hosts, Math.max(given.start, run.events.now()), given.length);
+            : new FaultSpec(
+                given.kind(),
+                given.hosts(),
+                Math.max(given.start(), run.events.now()),
+                given.length(),
+                0);
     Injected injected = new Injected(fault);
-    if (fault.kind.isCrash() && injected.hosts.stream().anyMatch(host -> host.isClient)) {
+    if (FaultSpec.isCrash(fault.kind())
+        && injected.hosts.stream().anyMatch(host -> host.target.isClient())) {
       throw new IllegalArgumentException(
           fault.subject()
               + " would crash a client, whose main must return. Declare it with sim.host.");
     }
-    if (fault.diskCall > 0) {
+    if (fault.diskCall() > 0) {
       awaitingDiskCall.add(injected);
     } else {
-      run.events.lastAt(fault.start, plan, injected::strike);
+      run.events.lastAt(fault.start(), plan, injected::strike);
     }
-    delayCalm(Nanos.plus(fault.start, fault.length), plan, injected::end);
+    delayCalm(Nanos.plus(fault.start(), fault.length()), plan, injected::end);
   }
 
   /** There is no calm before {@code end} has run at that time, unless that is never. */
@@ -120,7 +125,7 @@ final class FaultInjector {
   }
 
   /**
-   * Strikes with the crash that is aimed at this disk call, if there is one, and returns whether it
+   * Strikes with the crash that is set for this disk call, if there is one, and returns whether it
    * has.
    *
    * @param number of the call among the host's in this microsecond, from 1
@@ -128,9 +133,9 @@ final class FaultInjector {
   boolean strikeAtDiskCall(Host host, int number) {
     long now = run.events.now();
     for (Injected crash : awaitingDiskCall) {
-      if (crash.hosts.get(0) == host && crash.fault.start <= now) {
-        crash.diskCallsSeen = now - crash.fault.start < 1_000 ? number : crash.diskCallsSeen + 1;
-        if (crash.diskCallsSeen >= crash.fault.diskCall) {
+      if (crash.hosts.get(0) == host && crash.fault.start() <= now) {
+        crash.diskCallsSeen = now - crash.fault.start() < 1_000 ? number : crash.diskCallsSeen + 1;
+        if (crash.diskCallsSeen >= crash.fault.diskCall()) {
           awaitingDiskCall.remove(crash);
           crash.strike();
           return true;
@@ -141,11 +146,11 @@ final class FaultInjector {
   }
 
   /** Returns what ends it. Its strength does not depend on its length, which shrinking changes. */
-  private Runnable begin(Fault fault, List<Host> hosts) {
-    Draws strength = new Draws(run.seed, fault.subject(), Long.toString(fault.start));
+  private Runnable begin(FaultSpec fault, List<Host> hosts) {
+    Draws strength = new Draws(run.seed, fault.subject(), Long.toString(fault.start()));
     Set<Node> group =
         hosts.stream().map(host -> host.node).collect(Collectors.toCollection(LinkedHashSet::new));
-    return switch (fault.kind) {
+    return switch (fault.kind()) {
       case PARTITION -> impair(new Impairment(Impairment.Effect.CUT, group, 0));
       case ONE_WAY -> impair(new Impairment(Impairment.Effect.CUT_OUTBOUND, group, 0));
       case SLOW ->
@@ -164,7 +169,7 @@ final class FaultInjector {
         yield () -> {};
       }
       case KILL, POWER_LOSS -> {
-        boolean losingPower = fault.kind == Fault.Kind.POWER_LOSS;
+        boolean losingPower = fault.kind() == Fault.Kind.POWER_LOSS;
         hosts.forEach(host -> host.crash(losingPower));
         yield () -> hosts.forEach(host -> host.endCrash(losingPower));
       }

@@ -8,13 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The calls of {@link Simulation#chaos} in one run, and the faults that they have led to. */
+/** The calls of {@code Simulation.chaos} in one run, and the faults that they have led to. */
 final class FaultPlanner {
   final List<PlannedFault> injected = new ArrayList<>();
 
   private final Run run;
-  private final FaultSchedule script;
-  private final List<TargetedFaults> aims = new ArrayList<>();
+  private final FaultSchedule schedule;
+  private final List<TargetedFaults> targeted = new ArrayList<>();
 
   /** Those of the set-up, which wait until all its hosts are known; null once the run has begun. */
   private @Nullable List<Runnable> waiting = new ArrayList<>();
@@ -23,15 +23,15 @@ final class FaultPlanner {
   private int callsByHosts;
   private long chaosEnds;
 
-  FaultPlanner(Run run, FaultSchedule script) {
+  FaultPlanner(Run run, FaultSchedule schedule) {
     this.run = run;
-    this.script = script;
+    this.schedule = schedule;
   }
 
   void add(long during, List<Fault.Kind> kinds) {
-    Draws draws = new Draws(script.draws(), "chaos", Integer.toString(calls++));
+    Draws draws = new Draws(schedule.draws(), "chaos", Integer.toString(calls++));
     int plan = waiting != null ? 0 : ++callsByHosts;
-    long from = Math.max(run.events.now(), script.from());
+    long from = Math.max(run.events.now(), schedule.from());
     long until = run.events.now() + Math.min(during, Nanos.NEVER / 4);
     chaosEnds = Math.max(chaosEnds, until);
     run.faults.delayCalm(until, plan, () -> {});
@@ -43,8 +43,8 @@ final class FaultPlanner {
                     draws,
                     from,
                     until,
-                    kinds.stream().filter(script.kinds()::contains).toList(),
-                    run.hosts(),
+                    kinds.stream().filter(schedule.kinds()::contains).toList(),
+                    run.faultTargets(),
                     fault -> injectNew(new PlannedFault(plan, fault))));
           }
         };
@@ -60,11 +60,11 @@ final class FaultPlanner {
     if (chaos.kinds.isEmpty()) {
       return;
     }
-    boolean branches = script.from() > 0;
+    boolean branches = schedule.from() > 0;
     if (branches || chaos.draws.oneIn(2)) {
-      aims.add(new TargetedFaults(chaos, run.events, branches));
+      targeted.add(new TargetedFaults(chaos, run.events, branches));
     } else {
-      chaos.scatter();
+      chaos.addAtRandomTimes();
     }
   }
 
@@ -76,11 +76,11 @@ final class FaultPlanner {
   }
 
   private void injectGiven(int plan) {
-    script.given().stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
+    schedule.given().stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
   }
 
   private void injectNew(PlannedFault fault) {
-    if (injected.size() < script.most()) {
+    if (injected.size() < schedule.most()) {
       inject(fault);
     }
   }
@@ -95,17 +95,17 @@ final class FaultPlanner {
     return time < chaosEnds;
   }
 
-  void stepped(Host host) {
-    for (int i = 0; i < aims.size(); i++) {
-      aims.get(i).stepped(host);
+  void iterated(FaultTarget host) {
+    for (int i = 0; i < targeted.size(); i++) {
+      targeted.get(i).iterated(host);
     }
   }
 
-  void noted(Host host, String text) {
-    aims.forEach(aim -> aim.noted(host, text));
+  void noted(FaultTarget host, String text) {
+    targeted.forEach(each -> each.noted(host, text));
   }
 
-  void willCallDisk(Host host, int number) {
-    aims.forEach(aim -> aim.willCallDisk(host, number));
+  void willCallDisk(FaultTarget host, int number) {
+    targeted.forEach(each -> each.willCallDisk(host, number));
   }
 }

@@ -4,7 +4,7 @@ import io.dueloop.internal.util.Nanos;
 import java.util.List;
 
 /**
- * Where the faults of {@link Simulation#chaos} come from in one run: first those that are given,
+ * Where the faults of {@code Simulation.chaos} come from in one run: first those that are given,
  * and from some time on, new ones.
  *
  * @param from when new faults may begin
@@ -31,7 +31,7 @@ record FaultSchedule(
   /** Follows an earlier run of the same seed up to this time, and then goes another way. */
   static FaultSchedule branching(List<PlannedFault> earlier, long time, long draws) {
     return new FaultSchedule(
-        earlier.stream().filter(each -> each.fault().start < time).toList(), time, draws);
+        earlier.stream().filter(each -> each.fault().start() < time).toList(), time, draws);
   }
 
   FaultSchedule limitedTo(List<Fault.Kind> fewerKinds, int mostFaults) {

@@ -3,7 +3,6 @@ package io.dueloop.sim;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.util.Require;
 import io.dueloop.sim.internal.disk.Disk;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.LogEntry;
@@ -20,21 +19,27 @@ import org.jspecify.annotations.Nullable;
  * A machine of one run. It is up, with a {@link HostProcess}, unless a crash is under way. Faults
  * may overlap, so it counts those of each kind, and heals when the count is back at zero.
  */
-final class Host implements SimHost {
+final class Host {
+  /** What each of its processes runs: the user's program. */
+  @FunctionalInterface
+  interface Main {
+    void run() throws Exception;
+  }
+
   final Run run;
   final Node node;
   final HostClock time;
-  final boolean isClient;
-  final Simulation.Program main;
+  final FaultTarget target;
+  final Main main;
   final Consumer<EventLoop.Builder> settings;
 
-  /** How long its steps and blocking calls take. The draws go on across boots. */
+  /** How long its wake-ups and blocking calls take. The draws go on across boots. */
   final Draws timing;
 
   final Draws blocking;
   private final Random random;
   private final Disk disk;
-  private @Nullable HostProcess boot;
+  private @Nullable HostProcess process;
   private int crashes;
   private int powerLosses;
   private int pauses;
@@ -44,30 +49,25 @@ final class Host implements SimHost {
 
   private int diskCalls;
 
-  Host(
-      Run run,
-      String name,
-      Simulation.Program main,
-      boolean isClient,
-      Consumer<EventLoop.Builder> settings) {
+  Host(Run run, String name, Main main, boolean isClient, Consumer<EventLoop.Builder> settings) {
     this.run = run;
     this.node = run.network.add(name);
     this.time = new HostClock(run.events);
     this.main = main;
-    this.isClient = isClient;
+    this.target = new FaultTarget(name(), isClient);
     this.settings = settings;
     timing = new Draws(run.seed, "timing", name);
     blocking = new Draws(run.seed, "blocking", name);
     random = new Random(new Draws(run.seed, "random", name).next());
-    disk = new Disk(new HostMachine(this), run.seed, run.history);
+    disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
   }
 
-  /** Boots, unless it is up or a crash is under way, and takes its first step at once. */
+  /** Boots, unless it is up or a crash is under way, and runs its first iteration at once. */
   void boot() {
-    if (boot == null && crashes == 0) {
-      run.history.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
-      boot = new HostProcess(this);
-      boot.fire();
+    if (process == null && crashes == 0) {
+      run.eventLog.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
+      process = new HostProcess(this);
+      process.fire();
     }
   }
 
@@ -81,9 +81,9 @@ final class Host implements SimHost {
     if (losingPower) {
       disk.losePower(NANOSECONDS.toSeconds(run.events.now()));
     }
-    if (boot != null) {
-      boot.freeze();
-      boot = null;
+    if (process != null) {
+      process.freeze();
+      process = null;
     }
   }
 
@@ -91,13 +91,13 @@ final class Host implements SimHost {
    * Before each call of this host's code that changes its disk. If a crash strikes here, it throws.
    */
   void beforeDiskCall() {
-    if (boot == null || boot.isFrozen()) {
+    if (process == null || process.isFrozen()) {
       return;
     }
     long micros = run.events.now() / 1_000;
     diskCalls = micros == microsOfDiskCalls ? diskCalls + 1 : 1;
     microsOfDiskCalls = micros;
-    run.plans.willCallDisk(this, diskCalls);
+    run.planner.willCallDisk(target, diskCalls);
     if (run.faults.strikeAtDiskCall(this, diskCalls)) {
       throw new Error(
           "The "
@@ -116,8 +116,8 @@ final class Host implements SimHost {
 
   void pause(boolean on) {
     pauses += on ? 1 : -1;
-    if (boot != null && pauses == 0) {
-      boot.resume();
+    if (process != null && pauses == 0) {
+      process.resume();
     }
   }
 
@@ -127,53 +127,40 @@ final class Host implements SimHost {
 
   void skew(long wallNanos, long ratePartsPerMillion) {
     time.skew(wallNanos, ratePartsPerMillion);
-    if (boot != null) {
-      boot.wake(); // Its next timer is now due at another time.
+    if (process != null) {
+      process.wake(); // Its next timer is now due at another time.
     }
   }
 
-  @Override
-  public String name() {
+  String name() {
     return node.name();
   }
 
-  @Override
-  public InetSocketAddress address(int port) {
+  InetSocketAddress address(int port) {
     return new InetSocketAddress(node.address(), port);
   }
 
-  @Override
-  public boolean isUp() {
-    run.checkCaller("isUp");
+  boolean isUp() {
     return crashes == 0;
   }
 
-  @Override
-  public Path disk() {
-    run.checkCaller("disk");
+  Path disk() {
     return disk.rootForCaller();
   }
 
-  @Override
-  public Clock clock() {
-    run.checkCaller("clock");
+  Clock wallClock() {
     return time.wallClock(ZoneOffset.UTC);
   }
 
-  @Override
-  public Random random() {
-    run.checkCaller("random");
+  Random random() {
     return random;
   }
 
-  @Override
-  public void note(String text) {
-    run.checkCaller("note");
-    Require.given(text, "text");
-    HostProcess caller = run.stepping();
+  void note(String text) {
+    HostProcess caller = run.iterating();
     if (caller == null || !caller.isFrozen()) {
-      run.history.add(LogEntry.Type.NOTE, name(), "notes:", text, 0);
-      run.plans.noted(this, text);
+      run.eventLog.add(LogEntry.Type.NOTE, name(), "notes:", text, 0);
+      run.planner.noted(target, text);
     }
   }
 

@@ -25,27 +25,28 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * One life of a host's process: its loop and its sockets. As an event, it is that loop's next step.
+ * A host's process, from its boot to its crash: its loop and its sockets. As an event, it is that
+ * loop's next iteration.
  *
- * <p>It steps until a crash <em>freezes</em> it, or the run has its verdict. A frozen loop is left
+ * <p>It runs until a crash <em>freezes</em> it, or the run has its verdict. A frozen loop is left
  * exactly as it was, so that no {@code finally} can act, and is closed only after the verdict.
  */
 final class HostProcess extends Event implements World {
-  private static final long STEP_NANOS = MICROSECONDS.toNanos(1);
+  private static final long ITERATION_NANOS = MICROSECONDS.toNanos(1);
   private static final long LONGEST_WAKE_NANOS = MICROSECONDS.toNanos(100);
 
   /**
-   * A host that stays busy takes longer over each step, so that one which only yields does not need
-   * a million of them for each second.
+   * A host that stays busy takes longer over each iteration, so that one which only yields does not
+   * need a million of them for each second.
    */
-  private static final int BUSY_STEPS_PER_MICROSECOND = 16;
+  private static final int BUSY_ITERATIONS_PER_MICROSECOND = 16;
 
-  private static final long LONGEST_STEP_NANOS = MILLISECONDS.toNanos(1);
+  private static final long LONGEST_ITERATION_NANOS = MILLISECONDS.toNanos(1);
   private static final long SHORTEST_CALL_NANOS = MICROSECONDS.toNanos(20);
   private static final long LONGEST_CALL_NANOS = MILLISECONDS.toNanos(20);
 
   final Host host;
-  final SimulatedLoop stepper;
+  final SimulatedLoop simulatedLoop;
   private final Run run;
   private final EventQueue events;
   private final SocketStack sockets;
@@ -58,7 +59,7 @@ final class HostProcess extends Event implements World {
 
   private final List<Runnable> callsHeldByPause = new ArrayList<>();
   private long freeAt;
-  private long busySteps;
+  private long busyIterations;
 
   /** The loop time at which it last had nothing ready. */
   private long lastIdle = -1;
@@ -74,8 +75,8 @@ final class HostProcess extends Event implements World {
     EventLoop.Builder builder = EventLoop.builder();
     host.settings.accept(builder);
     builder.name(host.name()).clock(host.time).exceptionHandler(run::uncaught);
-    stepper = new SimulatedLoop(builder, this);
-    run.boots.add(this);
+    simulatedLoop = new SimulatedLoop(builder, this);
+    run.processes.add(this);
     Task<Optional<Throwable>> main = Async.spawn(loop(), "main", this::runMain);
     main.onDone(() -> run.mainEnded(this, main));
   }
@@ -83,7 +84,7 @@ final class HostProcess extends Event implements World {
   /** Gives what main throws as a value, which is then not reported a second time. */
   private Optional<Throwable> runMain() {
     try {
-      host.main.run(host);
+      host.main.run();
       return Optional.empty();
     } catch (Throwable thrown) {
       return Optional.of(thrown);
@@ -95,7 +96,7 @@ final class HostProcess extends Event implements World {
   }
 
   EventLoop loop() {
-    return stepper.loop();
+    return simulatedLoop.loop();
   }
 
   @Override
@@ -103,21 +104,22 @@ final class HostProcess extends Event implements World {
     if (host.isPaused()) {
       return;
     }
-    run.step(this);
+    run.iterate(this);
     if (frozen) {
       return;
     }
     freeAt =
         events.now()
             + Math.min(
-                STEP_NANOS * (1 + busySteps / BUSY_STEPS_PER_MICROSECOND), LONGEST_STEP_NANOS);
-    long next = stepper.nextWake();
+                ITERATION_NANOS * (1 + busyIterations / BUSY_ITERATIONS_PER_MICROSECOND),
+                LONGEST_ITERATION_NANOS);
+    long next = simulatedLoop.nextWake();
     if (next == SimulatedLoop.AT_ONCE || sockets.needsPoll()) {
-      busySteps++;
+      busyIterations++;
       events.schedule(this, freeAt);
       return;
     }
-    busySteps = 0;
+    busyIterations = 0;
     lastIdle = host.time.nanos() - origin;
     if (next == Nanos.NEVER) {
       events.cancel(this);
@@ -126,10 +128,10 @@ final class HostProcess extends Event implements World {
     }
   }
 
-  /** Has it take a step soon. During its own step, the end of that will look anyway. */
+  /** Has it run an iteration soon. During one of its own, the end of that will look anyway. */
   void wake() {
     if (!frozen
-        && run.stepping() != this
+        && run.iterating() != this
         && !isDueBy(Math.max(freeAt, events.now() + LONGEST_WAKE_NANOS))) {
       wakeAt(events.now());
     }
@@ -153,7 +155,7 @@ final class HostProcess extends Event implements World {
 
   /** A failure from after the loop was last idle may have a task on its way to look at it. */
   void reportUnseenFailures() {
-    stepper.reportUnseenFailures(lastIdle + 1);
+    simulatedLoop.reportUnseenFailures(lastIdle + 1);
   }
 
   @Override
@@ -163,7 +165,7 @@ final class HostProcess extends Event implements World {
 
   @Override
   public <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer) {
-    return RoutingProvider.openPoller(sockets, factory, closer);
+    return Pollers.open(sockets, factory, closer);
   }
 
   @Override
@@ -171,7 +173,7 @@ final class HostProcess extends Event implements World {
     try {
       return List.of(run.network.resolve(name));
     } catch (UnknownHostException unknown) {
-      run.history.add(host.name(), "finds no host named", name);
+      run.eventLog.add(host.name(), "finds no host named", name);
       throw unknown;
     }
   }
@@ -208,7 +210,7 @@ final class HostProcess extends Event implements World {
 
   @Override
   public void willWrite(ByteBuffer data) {
-    run.history.addClue(host.name(), "writes", data);
+    run.eventLog.addDiagnostic(host.name(), "writes", data);
   }
 
   @Override

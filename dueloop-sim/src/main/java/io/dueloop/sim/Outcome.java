@@ -19,12 +19,12 @@ record Outcome(
     @Nullable Verdict verdict,
     long time,
     List<PlannedFault> planned,
-    List<Fault> begun,
-    EventLog history,
+    List<FaultSpec> begun,
+    EventLog eventLog,
     Map<String, Boolean> sometimes,
     Map<String, Long> reachedInChaos) {
   Token token() {
-    return new Token(seed, history.digest(), planned);
+    return new Token(seed, eventLog.digest(), planned);
   }
 
   boolean failsAs(Outcome other) {

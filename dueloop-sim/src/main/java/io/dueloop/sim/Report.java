@@ -7,7 +7,7 @@ import java.util.Map;
  * What a search or a replay has done, in which no run failed. Any thread may read it, without
  * suspending.
  */
-public sealed interface Report permits Search.Totals {
+public sealed interface Report permits SearchReport {
   /** How many seeds ran. Those that ran twice count once. */
   int runs();
 

@@ -13,8 +13,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.AbstractSelector;
 import java.nio.channels.spi.SelectorProvider;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  * java.base/sun.nio.ch=ALL-UNNAMED}. Any thread may then open channels, which never suspends.
  */
 public final class RoutingProvider extends SelectorProvider {
-  /** The sockets of the host whose poller this thread is making, before its loop exists. */
-  private static final ThreadLocal<@Nullable SocketStack> BOOTING = new ThreadLocal<>();
-
   private final SelectorProvider real;
 
   /**
@@ -44,49 +39,10 @@ public final class RoutingProvider extends SelectorProvider {
     } catch (ReflectiveOperationException hidden) {
       throw new IllegalStateException(
           "RoutingProvider cannot reach the JDK's real sockets. Start the JVM with "
-              + exportFlag()
+              + Pollers.exportFlag()
               + " as well.",
           hidden);
     }
-  }
-
-  private static String exportFlag() {
-    Module own = RoutingProvider.class.getModule();
-    return "--add-exports java.base/sun.nio.ch=" + (own.isNamed() ? own.getName() : "ALL-UNNAMED");
-  }
-
-  /** Makes a host's own poller, and refuses one that would wait on the real network. */
-  static <T> T openPoller(
-      SocketStack sockets, Supplier<T> factory, Function<T, AutoCloseable> closer) {
-    if (!(provider() instanceof RoutingProvider)) {
-      throw new IllegalStateException(
-          "A simulated host has a poller of its own, such as Netty's, which would open real sockets."
-              + " Start the JVM with -Djava.nio.channels.spi.SelectorProvider="
-              + RoutingProvider.class.getName()
-              + " and "
-              + exportFlag()
-              + ".");
-    }
-    T poller;
-    BOOTING.set(sockets);
-    try {
-      poller = factory.get();
-    } finally {
-      BOOTING.remove();
-    }
-    if (!sockets.hasSelector()) {
-      RuntimeException refusal =
-          World.refusal(
-              "A poller that opens no NIO selector, such as a native transport,",
-              "Use Netty.nio().");
-      try {
-        closer.apply(poller).close();
-      } catch (Exception alsoFailed) {
-        refusal.addSuppressed(alsoFailed);
-      }
-      throw refusal;
-    }
-    return poller;
   }
 
   private static @Nullable World callersWorld() {
@@ -101,7 +57,7 @@ public final class RoutingProvider extends SelectorProvider {
 
   @Override
   public AbstractSelector openSelector() throws IOException {
-    SocketStack booting = BOOTING.get();
+    SocketStack booting = Pollers.bootingSockets();
     if (booting != null) {
       return booting.openSelector();
     }

@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  * with no network, and is then <em>over</em>.
  */
 final class Run {
+  /** Declares the hosts, faults and claims of a run: the user's scenario. */
+  @FunctionalInterface
+  interface SetUp {
+    void declare(Run run) throws Exception;
+  }
+
   private enum Phase {
     SETTING_UP,
     PLAYING,
@@ -37,12 +43,12 @@ final class Run {
   final SimThread thread;
   final long seed;
   final EventQueue events = new EventQueue();
-  final EventLog history;
+  final EventLog eventLog;
   final Network network;
   final FaultInjector faults = new FaultInjector(this);
-  final FaultPlanner plans;
+  final FaultPlanner planner;
   final Claims claims = new Claims();
-  final List<HostProcess> boots = new ArrayList<>();
+  final List<HostProcess> processes = new ArrayList<>();
   long limit = HOURS.toNanos(1);
 
   private final Map<String, Long> reachedInChaos = new LinkedHashMap<>();
@@ -54,7 +60,7 @@ final class Run {
   private final AtomicReference<@Nullable Verdict> verdict = new AtomicReference<>();
   private Consumer<EventLoop.Builder> settings = builder -> {};
   private volatile Phase phase = Phase.SETTING_UP;
-  private @Nullable HostProcess stepping;
+  private @Nullable HostProcess iterating;
   private int clients;
   private int clientsReturned;
 
@@ -62,19 +68,19 @@ final class Run {
   Run(
       SimThread thread,
       long seed,
-      FaultSchedule script,
+      FaultSchedule schedule,
       boolean recorded,
       @Nullable EventLog earlier) {
     this.thread = thread;
     this.seed = seed;
-    plans = new FaultPlanner(this, script);
-    history = new EventLog(events, recorded, earlier);
-    network = new Network(seed, events, history);
+    planner = new FaultPlanner(this, schedule);
+    eventLog = new EventLog(events, recorded, earlier);
+    network = new Network(seed, events, eventLog);
   }
 
-  Outcome play(Simulation.Scenario scenario) {
+  Outcome play(SetUp scenario) {
     try {
-      scenario.setUp(new Simulation(this));
+      scenario.declare(this);
       begin();
       playEvents();
     } catch (Throwable error) {
@@ -87,7 +93,7 @@ final class Run {
               error));
     }
     claims.close();
-    history.close();
+    eventLog.close();
     closeLoops();
     return outcome(verdict.get());
   }
@@ -97,20 +103,20 @@ final class Run {
         seed,
         why,
         events.now(),
-        plans.injected,
+        planner.injected,
         faults.begun,
-        history,
+        eventLog,
         claims.reached,
         reachedInChaos);
   }
 
   private void begin() {
     hosts.values().stream()
-        .filter(host -> !host.isClient)
+        .filter(host -> !host.target.isClient())
         .forEach(host -> events.at(0, host::boot));
     afterSetUp.forEach(Runnable::run);
     phase = Phase.PLAYING;
-    plans.begin();
+    planner.begin();
   }
 
   private void playEvents() {
@@ -138,14 +144,14 @@ final class Run {
   }
 
   private void reportUnseenFailures() {
-    boots.forEach(HostProcess::reportUnseenFailures);
+    processes.forEach(HostProcess::reportUnseenFailures);
   }
 
   private Verdict stuck(String summary, String cure) {
     List<HostProcess> live =
-        boots.stream()
-            .filter(boot -> !boot.isFrozen())
-            .sorted(Comparator.comparing(boot -> !boot.host.isClient))
+        processes.stream()
+            .filter(process -> !process.isFrozen())
+            .sorted(Comparator.comparing(process -> !process.host.target.isClient()))
             .toList();
     return Verdict.of(summary, "\n  " + cure + Verdict.tasksOf(live));
   }
@@ -153,33 +159,33 @@ final class Run {
   private void closeLoops() {
     phase = Phase.CLOSING;
     hosts.values().forEach(host -> host.node.endProcess());
-    for (HostProcess boot : boots) {
-      boot.freeze();
-      thread.watched(boot, boot.stepper::close);
-      if (boot.loop().stats().tasks() > 0) {
+    for (HostProcess process : processes) {
+      process.freeze();
+      thread.watched(process, process.simulatedLoop::close);
+      if (process.loop().stats().tasks() > 0) {
         fail(
             Verdict.of(
                 "A task would not end when the run was over, and its thread has leaked",
-                "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(boot))));
+                "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(process))));
       }
     }
     phase = Phase.OVER;
   }
 
   /** Runs one iteration of a host's loop, and then checks the claims. */
-  void step(HostProcess boot) {
-    stepping = boot;
-    thread.enter(boot);
+  void iterate(HostProcess process) {
+    iterating = process;
+    thread.enter(process);
     try {
-      boot.stepper.iterate();
+      process.simulatedLoop.iterate();
       checkClaims();
       if (verdict.get() != null) {
-        history.setFailedHost(boot.host.name());
+        eventLog.setFailedHost(process.host.name());
       }
-      plans.stepped(boot.host);
+      planner.iterated(process.host.target);
     } finally {
       thread.leave();
-      stepping = null;
+      iterating = null;
     }
   }
 
@@ -191,18 +197,18 @@ final class Run {
   }
 
   void sometimes(String claim, boolean held) {
-    if (stepping != null && stepping.isFrozen()) {
-      return; // Its host has crashed earlier in this step.
+    if (iterating != null && iterating.isFrozen()) {
+      return; // Its host has crashed earlier in this iteration.
     }
     claims.sometimes(claim, held);
-    if (held && stepping != null && plans.isChaosAt(events.now())) {
+    if (held && iterating != null && planner.isChaosAt(events.now())) {
       reachedInChaos.putIfAbsent(claim, events.now());
-      plans.noted(stepping.host, claim);
+      planner.noted(iterating.host.target, claim);
     }
   }
 
-  @Nullable HostProcess stepping() {
-    return stepping;
+  @Nullable HostProcess iterating() {
+    return iterating;
   }
 
   /** From any thread. The first verdict stands. */
@@ -211,14 +217,14 @@ final class Run {
   }
 
   void uncaught(LoopFailure failure) {
-    if (phase == Phase.PLAYING && (stepping == null || !stepping.isFrozen())) {
+    if (phase == Phase.PLAYING && (iterating == null || !iterating.isFrozen())) {
       fail(Verdict.threw(failure.message(), failure.error()));
     }
   }
 
-  void mainEnded(HostProcess boot, Task<Optional<Throwable>> main) {
-    Host host = boot.host;
-    if (phase != Phase.PLAYING || boot.isFrozen()) {
+  void mainEnded(HostProcess process, Task<Optional<Throwable>> main) {
+    Host host = process.host;
+    if (phase != Phase.PLAYING || process.isFrozen()) {
       return;
     }
     if (main.isCancelled()) {
@@ -230,7 +236,7 @@ final class Run {
     }
     Optional<Throwable> thrown = main.resultNow();
     thrown.ifPresent(error -> fail(Verdict.threw("The main of " + host + " threw", error)));
-    clientsReturned += host.isClient ? 1 : 0;
+    clientsReturned += host.target.isClient() ? 1 : 0;
   }
 
   /** On the foreign thread. */
@@ -241,7 +247,7 @@ final class Run {
           new IllegalStateException("Thread '" + name + "' gave work to " + host + ".");
       fail(
           new Verdict(
-              Search.NOT_REPEATABLE,
+              Verdict.NOT_REPEATABLE,
               "Thread '" + name + "', which is not simulated, gave work to " + host,
               "\n  Real threads make a run unrepeatable. Use Async.toThread, or give the library the loop as its executor."
                   + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
@@ -264,7 +270,7 @@ final class Run {
     settings = settings.andThen(more);
   }
 
-  Host declare(String name, Simulation.Program main, boolean isClient) {
+  Host declare(String name, Host.Main main, boolean isClient) {
     Host host = new Host(this, name, main, isClient, settings);
     hosts.put(name, host);
     clients += isClient ? 1 : 0;
@@ -297,7 +303,7 @@ final class Run {
     }
   }
 
-  List<Host> hosts() {
-    return List.copyOf(hosts.values());
+  List<FaultTarget> faultTargets() {
+    return hosts.values().stream().map(host -> host.target).toList();
   }
 }

@@ -2,7 +2,6 @@ package io.dueloop.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dueloop.internal.util.Require;
 import io.dueloop.sim.internal.events.EventLog;
 import java.time.Duration;
 import java.util.Collections;
@@ -13,41 +12,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a scenario for many seeds, or for one token, on the simulation's thread. */
 final class Search {
-  /**
-   * The identity of every verdict that says that a run cannot be repeated, and so not be shrunk.
-   */
-  static final String NOT_REPEATABLE = "not repeatable";
-
   private static final int SEEDS_RUN_TWICE = 5;
 
-  record Totals(int runs, Duration virtualTime, Map<String, Integer> sometimes) implements Report {}
-
   private final SimThread thread;
-  private final Simulation.Scenario scenario;
+  private final Run.SetUp scenario;
   private final Map<String, Integer> sometimes = new LinkedHashMap<>();
   private Duration virtualTime = Duration.ZERO;
   private int runs;
 
-  Search(SimThread thread, Simulation.Scenario scenario) {
+  Search(SimThread thread, Run.SetUp scenario) {
     this.thread = thread;
-    this.scenario = Require.given(scenario, "scenario");
+    this.scenario = scenario;
   }
 
-  Report explore(Seeds seeds) {
+  Totals explore(Seeds seeds) {
     Outcome last = null;
-    Corpus leads = new Corpus();
+    Corpus corpus = new Corpus();
     for (int index = 0; index < seeds.size(); index++) {
       thread.setProgress(index + " of " + seeds.size() + " seeds have passed");
       long seed = seeds.get(index);
-      Corpus.Lead lead = leads.pick(seed);
-      FaultSchedule script =
-          lead == null
+      Corpus.Entry parent = corpus.pick(seed);
+      FaultSchedule schedule =
+          parent == null
               ? FaultSchedule.of(seed)
-              : FaultSchedule.branching(lead.faults(), lead.time(), seed);
+              : FaultSchedule.branching(parent.faults(), parent.time(), seed);
       last =
           thread.play(
               new Run(
-                  thread, lead == null ? seed : lead.seed(), script, index < SEEDS_RUN_TWICE, null),
+                  thread,
+                  parent == null ? seed : parent.seed(),
+                  schedule,
+                  index < SEEDS_RUN_TWICE,
+                  null),
               scenario);
       if (last.verdict() != null) {
         throw shrink(last);
@@ -56,7 +52,7 @@ final class Search {
         checkRepeats(last, null);
       }
       count(last);
-      leads.add(last, script);
+      corpus.add(last, schedule);
     }
     List<String> missed =
         sometimes.entrySet().stream()
@@ -69,10 +65,10 @@ final class Search {
     return totals();
   }
 
-  Report replay(Token token) {
+  Totals replay(Token token) {
     Outcome outcome = run(token.seed(), token.faults(), true, null);
     String note =
-        outcome.history().digest() == token.digest()
+        outcome.eventLog().digest() == token.digest()
             ? ""
             : "The events differ from those of the token. The code has changed since, or depends on something that differs between JVMs, such as the order of Set.of.";
     if (outcome.verdict() != null) {
@@ -91,9 +87,9 @@ final class Search {
         new Run(thread, seed, FaultSchedule.exactly(faults), recorded, earlier), scenario);
   }
 
-  private SimulationFailure shrink(Outcome failure) {
+  private ReportedFailure shrink(Outcome failure) {
     Verdict verdict = requireNonNull(failure.verdict());
-    if (verdict.identity().equals(NOT_REPEATABLE)) {
+    if (verdict.identity().equals(Verdict.NOT_REPEATABLE)) {
       return FailureMessage.of(failure, verdict, "");
     }
     thread.setProgress("seed " + failure.seed() + " has failed, and is being shrunk");
@@ -102,8 +98,8 @@ final class Search {
     Outcome least =
         new Shrinker(
                 again,
-                script ->
-                    thread.play(new Run(thread, failure.seed(), script, false, null), scenario))
+                schedule ->
+                    thread.play(new Run(thread, failure.seed(), schedule, false, null), scenario))
             .shrink();
     Outcome shown = least == again ? again : recordAgain(least);
     int planned = failure.planned().size();
@@ -124,7 +120,7 @@ final class Search {
   /** Runs a failure again with a recording, and throws unless it fails in the same way. */
   private Outcome recordAgain(Outcome failure) {
     Outcome again = run(failure.seed(), failure.planned(), true, null);
-    if (!again.failsAs(failure) || again.history().digest() != failure.history().digest()) {
+    if (!again.failsAs(failure) || again.eventLog().digest() != failure.eventLog().digest()) {
       checkRepeats(again, failure.verdict());
       throw FailureMessage.notRepeatable(again, null, failure.verdict());
     }
@@ -133,9 +129,9 @@ final class Search {
 
   /** Runs a recorded run again, and throws if its events differ. */
   private void checkRepeats(Outcome first, @Nullable Verdict original) {
-    Outcome second = run(first.seed(), first.planned(), true, first.history());
-    EventLog.Difference difference = second.history().difference();
-    if (second.verdict() != null && second.verdict().identity().equals(NOT_REPEATABLE)) {
+    Outcome second = run(first.seed(), first.planned(), true, first.eventLog());
+    EventLog.Difference difference = second.eventLog().difference();
+    if (second.verdict() != null && second.verdict().identity().equals(Verdict.NOT_REPEATABLE)) {
       throw FailureMessage.of(second, second.verdict(), "");
     }
     if (difference != null || (second.verdict() == null) != (first.verdict() == null)) {
@@ -152,7 +148,7 @@ final class Search {
         .forEach((claim, held) -> sometimes.merge(claim, held ? 1 : 0, Integer::sum));
   }
 
-  private Report totals() {
+  private Totals totals() {
     return new Totals(runs, virtualTime, Collections.unmodifiableMap(sometimes));
   }
 }

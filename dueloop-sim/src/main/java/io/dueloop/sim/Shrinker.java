@@ -3,7 +3,6 @@ package io.dueloop.sim;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,15 +13,15 @@ import java.util.function.Function;
  * to single faults, and then halves the length of each that is left. It keeps a change only if the
  * run still fails on the same claim or line.
  *
- * <p>A fault may be needed only because it brings about the timing that a later one was aimed at.
- * So if many are left, it keeps the first few, aims fewer new ones of the same kinds, and begins
+ * <p>A fault may be needed only because it brings about the timing that a later one depends on. So
+ * if many are left, it keeps the first few, draws fewer targeted ones of the same kinds, and begins
  * again with any such run that fails in the same way.
  */
 final class Shrinker {
   /** A bound in runs and not in time, so that the result is the same on every machine. */
   private static final int MOST_RUNS = 400;
 
-  private static final int MOST_RUNS_AIMED_ANEW = 1_000;
+  private static final int MOST_RETARGETED_RUNS = 1_000;
 
   /** So few faults are easy to follow, and not worth another search. */
   private static final int FEW = 5;
@@ -40,9 +39,9 @@ final class Shrinker {
 
   Outcome shrink() {
     cutDown();
-    for (int i = 0; i < MOST_RUNS_AIMED_ANEW && best.planned().size() > FEW; i++) {
+    for (int i = 0; i < MOST_RETARGETED_RUNS && best.planned().size() > FEW; i++) {
       Outcome other =
-          runWith.apply(aimedAnew(new Draws(best.seed(), "shrink", Integer.toString(i))));
+          runWith.apply(retargeted(new Draws(best.seed(), "shrink", Integer.toString(i))));
       if (other.failsAs(best) && other.planned().size() < best.planned().size()) {
         best = other;
         runs = 0;
@@ -52,11 +51,14 @@ final class Shrinker {
     return best;
   }
 
-  /** Keeps the first few faults, and aims fewer than the rest from some time before a later one. */
-  private FaultSchedule aimedAnew(Draws draws) {
+  /**
+   * Keeps the first few faults, and has fewer than the rest targeted anew, from some time before a
+   * later one.
+   */
+  private FaultSchedule retargeted(Draws draws) {
     List<PlannedFault> faults =
         best.planned().stream()
-            .sorted(Comparator.comparingLong(each -> each.fault().start))
+            .sorted(Comparator.comparingLong(each -> each.fault().start()))
             .toList();
     int kept = (int) draws.below(FEW);
     long earliest = kept == 0 ? 0 : startMicros(faults.get(kept - 1));
@@ -66,16 +68,16 @@ final class Shrinker {
             best.planned().stream().filter(faults.subList(0, kept)::contains).toList(),
             from,
             draws.next())
-        .limitedTo(faults.stream().map(each -> each.fault().kind).toList(), faults.size() - 1);
+        .limitedTo(faults.stream().map(each -> each.fault().kind()).toList(), faults.size() - 1);
   }
 
   private static long startMicros(PlannedFault planned) {
-    return planned.fault().start / 1_000;
+    return planned.fault().start() / 1_000;
   }
 
   private void cutDown() {
     List<PlannedFault> begun =
-        best.planned().stream().filter(each -> each.fault().start <= best.time()).toList();
+        best.planned().stream().filter(each -> each.fault().start() <= best.time()).toList();
     if (begun.size() < best.planned().size()) {
       attempt(begun);
     }
@@ -115,11 +117,9 @@ final class Shrinker {
   private boolean halve(int index) {
     List<PlannedFault> shorter = new ArrayList<>(best.planned());
     PlannedFault planned = shorter.get(index);
-    long micros = planned.fault().length / 1_000 / 2;
+    long micros = planned.fault().length() / 1_000 / 2;
     shorter.set(
-        index,
-        new PlannedFault(
-            planned.plan(), planned.fault().lasting(Duration.ofNanos(micros * 1_000))));
+        index, new PlannedFault(planned.plan(), planned.fault().withLength(micros * 1_000)));
     return micros >= SHORTEST_MICROS && attempt(shorter);
   }
 

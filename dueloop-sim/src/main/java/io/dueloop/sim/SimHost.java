@@ -9,7 +9,7 @@ import java.util.Random;
  * A simulated machine. The scenario and the hosts' code may use it during its run, and no method
  * suspends. Its name and address may be asked at any time.
  */
-public sealed interface SimHost permits Host {
+public sealed interface SimHost permits HostHandle {
   /** The name that it was declared with. */
   String name();
 

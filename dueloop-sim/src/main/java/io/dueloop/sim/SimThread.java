@@ -1,137 +1,75 @@
 package io.dueloop.sim;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.internal.loop.World;
-import io.dueloop.internal.util.Sneaky;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread of one search. Its caller waits for it, shows its progress, and gives up on it if one
- * step of a host blocks: in a simulation, nobody else runs who could end that wait.
+ * The thread of one search, which all hosts share. It tracks whose code it is running, so that
+ * another thread can tell when a host blocks.
  */
 final class SimThread extends Thread implements World.Runner {
-  private static final long LOOK_NANOS = MILLISECONDS.toNanos(100);
-  private static final long PROGRESS_NANOS = SECONDS.toNanos(10);
 
-  private final FutureTask<Report> search;
   private final Map<Class<?>, Object> shared = new HashMap<>();
 
   /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */
   private final AtomicLong crossings = new AtomicLong();
 
-  /** The boot whose code ran last. It is published by {@link #crossings}. */
+  /** The process whose code ran last. It is published by {@link #crossings}. */
   private @Nullable HostProcess inside;
 
   private volatile @Nullable Run run;
   private volatile String progress = "the first run is under way";
   private volatile boolean abandoned;
 
-  private SimThread(Function<SimThread, Report> work) {
-    super("dueloop-simulation");
+  SimThread(Runnable work) {
+    super(work, "dueloop-simulation");
     setDaemon(true);
-    search = new FutureTask<>(() -> work.apply(this));
   }
 
-  /** Runs the work on a new such thread, and returns its result or throws its exception. */
-  static Report perform(Function<SimThread, Report> work) {
-    checkCore();
-    long stepLimit = Seeds.number("dueloop.sim.stepSeconds", 10);
-    if (stepLimit < 1) {
-      throw new IllegalArgumentException(
-          "dueloop.sim.stepSeconds is " + stepLimit + ". Pass 1 or more.");
-    }
-    SimThread thread = new SimThread(work);
-    thread.start();
-    try {
-      return thread.supervise(SECONDS.toNanos(stepLimit));
-    } catch (ExecutionException failed) {
-      Throwable error = requireNonNull(failed.getCause());
-      throw Sneaky.<RuntimeException>rethrow(
-          error instanceof SimulationFailure ? error.fillInStackTrace() : error);
-    } catch (InterruptedException e) {
-      thread.abandon();
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(
-          "The simulation was interrupted when " + thread.progress + ".", e);
-    }
+  /** From any thread. It is odd inside a host's code, and changes with each entry and exit. */
+  long crossings() {
+    return crossings.get();
   }
 
-  private static void checkCore() {
-    if (World.version() != World.VERSION) {
-      throw new IllegalStateException(
-          "dueloop and dueloop-sim are of different releases. Give both the same version.");
-    }
-  }
-
-  @Override
-  public void run() {
-    search.run();
-  }
-
-  private Report supervise(long stepLimitNanos) throws InterruptedException, ExecutionException {
-    long seen = -1;
-    long looksUnmoved = 0;
-    for (long looks = 1; ; looks++) {
-      try {
-        return search.get(LOOK_NANOS, NANOSECONDS);
-      } catch (TimeoutException stillRunning) {
-        long now = crossings.get();
-        looksUnmoved = now == seen && now % 2 == 1 ? looksUnmoved + 1 : 0;
-        seen = now;
-      }
-      if (looksUnmoved * LOOK_NANOS >= stepLimitNanos) {
-        throw blocked(stepLimitNanos);
-      }
-      if (looks % (PROGRESS_NANOS / LOOK_NANOS) == 0) {
-        System.err.println("Simulating: " + progress + ".");
-      }
-    }
-  }
-
-  /** The thread stands still, so its run can be read from here. */
-  private SimulationFailure blocked(long nanos) {
-    HostProcess boot = requireNonNull(inside);
-    Run stuck = requireNonNull(run);
+  /**
+   * The run as it stands, failed by a host that has blocked for this long. The thread stands still,
+   * so another may call this.
+   */
+  Outcome blocked(long nanos) {
+    HostProcess process = requireNonNull(inside);
     IllegalStateException where = new IllegalStateException("The step was here.");
     where.setStackTrace(holder().getStackTrace());
     Verdict verdict =
         new Verdict(
-            Search.NOT_REPEATABLE,
+            Verdict.NOT_REPEATABLE,
             "One step of "
-                + boot.host
+                + process.host
                 + " has blocked for "
                 + NANOSECONDS.toSeconds(nanos)
                 + " s of real time",
             "\n  All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture. In a debugger, raise -Ddueloop.sim.stepSeconds."
                 + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
             where);
-    SimulationFailure failure = FailureMessage.of(stuck.outcome(verdict), verdict, "");
-    abandon();
-    return failure;
+    return requireNonNull(run).outcome(verdict);
   }
 
   private Thread holder() {
-    HostProcess boot = inside;
-    Thread holder = boot == null ? null : boot.stepper.holder();
+    HostProcess process = inside;
+    Thread holder = process == null ? null : process.simulatedLoop.holder();
     return holder != null ? holder : this;
   }
 
   /** Has the thread end its run and free its tasks, if an interrupt can get it to. */
-  private void abandon() {
+  void abandon() {
     abandoned = true;
     Run present = run;
     if (present != null) {
@@ -140,7 +78,7 @@ final class SimThread extends Thread implements World.Runner {
     holder().interrupt();
   }
 
-  Outcome play(Run next, Simulation.Scenario scenario) {
+  Outcome play(Run next, Run.SetUp scenario) {
     run = next;
     Outcome outcome = abandoned ? null : next.play(scenario);
     if (outcome == null || abandoned) {
@@ -149,8 +87,8 @@ final class SimThread extends Thread implements World.Runner {
     return outcome;
   }
 
-  void enter(HostProcess boot) {
-    inside = boot;
+  void enter(HostProcess process) {
+    inside = process;
     crossings.setRelease(crossings.getPlain() + 1);
   }
 
@@ -164,14 +102,14 @@ final class SimThread extends Thread implements World.Runner {
     crossings.setRelease(crossings.getPlain() + 1);
   }
 
-  /** The boot whose step or blocking call is under way, if any. */
+  /** The process whose iteration or blocking call is under way, if any. */
   @Nullable HostProcess running() {
     return crossings.getPlain() % 2 == 1 ? inside : null;
   }
 
   /** Runs code of a host under the limit on real time. */
-  void watched(HostProcess boot, Runnable code) {
-    enter(boot);
+  void watched(HostProcess process, Runnable code) {
+    enter(process);
     try {
       code.run();
     } finally {
@@ -183,6 +121,10 @@ final class SimThread extends Thread implements World.Runner {
   boolean isCurrent() {
     Thread caller = Thread.currentThread();
     return caller == this || caller == holder();
+  }
+
+  String progress() {
+    return progress;
   }
 
   void setProgress(String text) {

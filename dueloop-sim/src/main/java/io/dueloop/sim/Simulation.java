@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * One run of many hosts in one thread, in virtual time. Each host has a loop, and the code on it
@@ -57,9 +58,9 @@ public final class Simulation {
     void run(SimHost host) throws Exception;
   }
 
-  private final Run run;
+  final Run run;
 
-  Simulation(Run run) {
+  private Simulation(Run run) {
     this.run = run;
   }
 
@@ -79,7 +80,7 @@ public final class Simulation {
   static Report explore(long firstSeed, int seeds, Scenario scenario) {
     ModuleAccess.require();
     Seeds chosen = Seeds.choose(firstSeed, seeds);
-    return SimThread.perform(thread -> new Search(thread, scenario).explore(chosen));
+    return search(scenario, search -> search.explore(chosen));
   }
 
   /**
@@ -93,7 +94,18 @@ public final class Simulation {
   public static Report replay(String token, Scenario scenario) {
     ModuleAccess.require();
     Token parsed = Token.parse(Require.given(token, "token"));
-    return SimThread.perform(thread -> new Search(thread, scenario).replay(parsed));
+    return search(scenario, search -> search.replay(parsed));
+  }
+
+  private static Report search(Scenario scenario, Function<Search, Totals> work) {
+    Require.given(scenario, "scenario");
+    Run.SetUp setUp = run -> scenario.setUp(new Simulation(run));
+    try {
+      Totals totals = Supervisor.perform(thread -> work.apply(new Search(thread, setUp)));
+      return new SearchReport(totals.runs(), totals.virtualTime(), totals.sometimes());
+    } catch (ReportedFailure failure) {
+      throw new SimulationFailure(failure);
+    }
   }
 
   /**
@@ -104,7 +116,7 @@ public final class Simulation {
    * @throws IllegalArgumentException if the name is blank or taken
    */
   public SimHost host(String name, Program main) {
-    return open("host").declare(Require.given(name, "name"), Require.given(main, "main"), false);
+    return new HostHandle(open("host"), name, main, false);
   }
 
   /**
@@ -113,7 +125,7 @@ public final class Simulation {
    * to happen.
    */
   public SimHost client(String name, Program main) {
-    return open("client").declare(Require.given(name, "name"), Require.given(main, "main"), true);
+    return new HostHandle(open("client"), name, main, true);
   }
 
   /**
@@ -149,8 +161,8 @@ public final class Simulation {
 
   /**
    * Has the seed plan faults, which all begin and end within this time from now. It picks some of
-   * the given kinds, or of all if none is given. Half the seeds scatter them at random, and half
-   * aim them at busy moments, notes and disk calls. When a run fails, these are the faults that are
+   * the given kinds, or of all if none is given. Half the seeds put them at random times, and half
+   * target busy moments, notes and disk calls. When a run fails, these are the faults that are
    * shrunk.
    */
   public void chaos(Duration during, Fault.Kind... kinds) {
@@ -158,7 +170,7 @@ public final class Simulation {
     for (Fault.Kind kind : Require.given(kinds, "kinds")) {
       Require.given(kind, "kind");
     }
-    open("chaos").plans.add(nanos, List.of(kinds.length == 0 ? Fault.Kind.values() : kinds));
+    open("chaos").planner.add(nanos, List.of(kinds.length == 0 ? Fault.Kind.values() : kinds));
   }
 
   /**
@@ -168,7 +180,7 @@ public final class Simulation {
    *     scenario
    */
   public void inject(Fault fault) {
-    open("inject").faults.inject(Require.given(fault, "fault"), FaultInjector.SCRIPTED);
+    open("inject").faults.inject(Require.given(fault, "fault").spec, FaultInjector.SCRIPTED);
   }
 
   /**
@@ -183,8 +195,8 @@ public final class Simulation {
   }
 
   /**
-   * Fails the run as soon as {@code holds} is false. It is asked after each step of each host,
-   * between them, so it may read their state but must change nothing.
+   * Fails the run as soon as {@code holds} is false. It is asked after each iteration of each
+   * host's loop, between them, so it may read their state but must change nothing.
    */
   public void always(String claim, BooleanSupplier holds) {
     open("always").claims.always(Require.given(claim, "claim"), Require.given(holds, "holds"));

@@ -2,7 +2,6 @@ package io.dueloop.sim;
 
 import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A run that failed. The message says why, with the faults, the last events and the way to replay
@@ -15,12 +14,11 @@ public final class SimulationFailure extends AssertionError {
   private final transient List<Fault> faults;
   private final transient Path diagram;
 
-  SimulationFailure(
-      String message, @Nullable Throwable cause, String token, List<Fault> faults, Path diagram) {
-    super(message, cause);
-    this.token = token;
-    this.faults = List.copyOf(faults);
-    this.diagram = diagram;
+  SimulationFailure(ReportedFailure failure) {
+    super(failure.text, failure.getCause());
+    token = failure.token;
+    faults = failure.faults.stream().map(Fault::new).toList();
+    diagram = failure.diagram;
   }
 
   /** One line that {@link Simulation#replay} takes, in this release and every later one. */

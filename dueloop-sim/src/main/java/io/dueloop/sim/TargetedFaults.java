@@ -6,30 +6,30 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans faults as a run goes, for the moments at which they do most harm. Most bugs need a fault
+ * Plans faults as a run goes, for just after a host has done something. Most bugs need a fault
  * within a millisecond of something else, which one at a random time seldom is.
  *
- * <p>It <em>rests</em> for a while, then <em>watches</em> for one kind of moment, lets a few of
- * those pass, and <em>strikes</em> at the next. Then it rests again, often so briefly that the next
- * fault hits the recovery from the last. Each fault has a plain time, so a replay needs nothing of
- * this class.
+ * <p>After a cooldown it waits for one kind of {@link Trigger}, skips a few of those, and adds a
+ * fault at the next. Then comes another cooldown, often so brief that the next fault hits the
+ * recovery from the last. Each fault has a plain time, so a replay needs nothing of this class.
  *
- * <p>Half the time it has a {@link Habit}. Many bugs need the same blow two or three times in a
- * row, such as to each new leader, and independent choices would hardly ever agree so often.
+ * <p>In half the runs, most faults follow one {@link Template}. Many bugs need the same fault two
+ * or three times in a row, such as a crash of each new leader, and independent choices would hardly
+ * ever agree so often.
  */
 final class TargetedFaults {
-  private enum Moment {
-    /** The end of any step. Busy times have more of them. */
-    STEP,
+  private enum Trigger {
+    /** The end of any iteration of a host's loop. Busy times have more of them. */
+    ITERATION,
     /** A note, or a claim of {@code sometimes} that holds: what the scenario finds worth saying. */
     NOTE,
     DISK_CALL
   }
 
-  /** What most strikes of one run have in common. Their lengths differ by up to four times. */
-  private record Habit(Moment moment, Fault.Kind kind, long leastLength, boolean atOnce) {}
+  /** What most faults of one run have in common. Their lengths differ by up to four times. */
+  private record Template(Trigger trigger, Fault.Kind kind, long leastLength, boolean atOnce) {}
 
-  private static final int MOST_PASSED = 8;
+  private static final int MOST_SKIPPED = 8;
   private static final long LONGEST_DELAY_MICROS = 20_000;
 
   private final Chaos chaos;
@@ -41,31 +41,31 @@ final class TargetedFaults {
    */
   private final long noteFilter;
 
-  private final @Nullable Habit habit;
+  private final @Nullable Template template;
 
-  /** The habit, if the next strike follows it. */
-  private @Nullable Habit following;
+  /** The template, if the next fault follows it. */
+  private @Nullable Template following;
 
   private long faultsLeft;
-  private Moment watched = Moment.STEP;
-  private long toPass;
-  private long restUntil;
+  private Trigger awaited = Trigger.ITERATION;
+  private long toSkip;
+  private long cooldownEnd;
 
-  /** When it settles for any step, since what it watches for may never come. */
-  private long patientUntil;
+  /** From then on any iteration will do, since the awaited trigger may never come. */
+  private long fallbackTime;
 
   TargetedFaults(Chaos chaos, EventQueue clock, boolean atOnce) {
     this.chaos = chaos;
     this.clock = clock;
-    crashes = chaos.kinds.stream().filter(Fault.Kind::isCrash).toList();
+    crashes = chaos.kinds.stream().filter(FaultSpec::isCrash).toList();
     noteFilter = chaos.draws.next();
     faultsLeft = chaos.draws.spread(2, Chaos.MOST_FAULTS);
-    habit = chaos.draws.oneIn(2) ? drawHabit() : null;
+    template = chaos.draws.oneIn(2) ? drawTemplate() : null;
     boolean early = atOnce || chaos.draws.oneIn(4);
-    watchFrom(early ? chaos.from : chaos.from + chaos.draws.below(span() / 2 + 1));
+    armAt(early ? chaos.from : chaos.from + chaos.draws.below(span() / 2 + 1));
     if (!atOnce) {
-      // Hosts that are silent all the while give nothing to aim at, and should still meet a fault.
-      chaos.scatterOne();
+      // Hosts that are silent all the while give no trigger, and should still meet a fault.
+      chaos.addAtRandomTime();
     }
   }
 
@@ -77,60 +77,60 @@ final class TargetedFaults {
     return clock.now() / 1_000;
   }
 
-  private Moment drawMoment() {
+  private Trigger drawTrigger() {
     return chaos.draws.pick(
-        crashes.isEmpty() ? List.of(Moment.STEP, Moment.NOTE) : List.of(Moment.values()));
+        crashes.isEmpty() ? List.of(Trigger.ITERATION, Trigger.NOTE) : List.of(Trigger.values()));
   }
 
   /** Its faults are short enough that several fit in the span, one after another. */
-  private Habit drawHabit() {
+  private Template drawTemplate() {
     Draws draws = chaos.draws;
-    Moment moment = drawMoment();
-    return new Habit(
-        moment,
-        draws.pick(moment == Moment.DISK_CALL ? crashes : chaos.kinds),
+    Trigger trigger = drawTrigger();
+    return new Template(
+        trigger,
+        draws.pick(trigger == Trigger.DISK_CALL ? crashes : chaos.kinds),
         draws.spread(span() / 128 + 1, span() / 8 + 1),
         !draws.oneIn(3));
   }
 
-  private void watchFrom(long time) {
-    following = habit == null || chaos.draws.oneIn(4) ? null : habit;
-    watched = following == null ? drawMoment() : following.moment();
-    // A habit is after turning points that follow one another, so it lets no note pass.
-    boolean eager = following != null && watched == Moment.NOTE;
-    toPass = eager ? 0 : chaos.draws.spread(1, MOST_PASSED) - 1;
-    restUntil = time;
-    patientUntil = time + span() / (eager ? 4 : 8);
+  private void armAt(long time) {
+    following = template == null || chaos.draws.oneIn(4) ? null : template;
+    awaited = following == null ? drawTrigger() : following.trigger();
+    // A template is for faults at consecutive notes, such as each election, so it skips none.
+    boolean everyNote = following != null && awaited == Trigger.NOTE;
+    toSkip = everyNote ? 0 : chaos.draws.spread(1, MOST_SKIPPED) - 1;
+    cooldownEnd = time;
+    fallbackTime = time + span() / (everyNote ? 4 : 8);
   }
 
-  private boolean strikesAt(Moment moment) {
+  private boolean firesAt(Trigger trigger) {
     long now = micros();
-    if (faultsLeft == 0 || now < restUntil || now >= chaos.until) {
+    if (faultsLeft == 0 || now < cooldownEnd || now >= chaos.until) {
       return false;
     }
-    boolean wanted = moment == watched || (moment == Moment.STEP && now >= patientUntil);
-    return wanted && toPass-- <= 0;
+    boolean wanted = trigger == awaited || (trigger == Trigger.ITERATION && now >= fallbackTime);
+    return wanted && toSkip-- <= 0;
   }
 
-  private void strike(Fault.Kind kind, List<String> victims, long delay, int diskCall) {
+  private void addFault(Fault.Kind kind, List<String> victims, long delay, int diskCall) {
     long length =
         following == null
             ? chaos.drawLength()
             : chaos.draws.between(following.leastLength(), 4 * following.leastLength());
     chaos.add(kind, victims, micros() + delay, length, diskCall);
     faultsLeft--;
-    watchFrom(micros() + chaos.draws.spread(100, Math.max(100, span() / 4)));
+    armAt(micros() + chaos.draws.spread(100, Math.max(100, span() / 4)));
   }
 
-  void stepped(Host host) {
-    if (strikesAt(Moment.STEP)) {
-      strikeSoon(host);
+  void iterated(FaultTarget host) {
+    if (firesAt(Trigger.ITERATION)) {
+      addFaultSoon(host);
     }
   }
 
-  void noted(Host host, String text) {
-    if (watched == Moment.NOTE && counts(text) && strikesAt(Moment.NOTE)) {
-      strikeSoon(host);
+  void noted(FaultTarget host, String text) {
+    if (awaited == Trigger.NOTE && counts(text) && firesAt(Trigger.NOTE)) {
+      addFaultSoon(host);
     }
   }
 
@@ -140,22 +140,20 @@ final class TargetedFaults {
         >= 0;
   }
 
-  void willCallDisk(Host host, int number) {
-    if (!host.isClient && strikesAt(Moment.DISK_CALL)) {
+  void willCallDisk(FaultTarget host, int number) {
+    if (!host.isClient() && firesAt(Trigger.DISK_CALL)) {
       Fault.Kind kind = following == null ? chaos.draws.pick(crashes) : following.kind();
-      strike(kind, List.of(host.name()), 0, number);
+      addFault(kind, List.of(host.name()), 0, number);
     }
   }
 
   /** Mostly the host itself, and half the time before anything that it has just sent can arrive. */
-  private void strikeSoon(Host host) {
+  private void addFaultSoon(FaultTarget host) {
     Draws draws = chaos.draws;
     Fault.Kind kind = following == null ? draws.pick(chaos.kinds) : following.kind();
     List<String> victims =
-        Chaos.canStrike(kind, host) && !draws.oneIn(4)
-            ? List.of(host.name())
-            : chaos.someVictims(kind);
+        host.canSuffer(kind) && !draws.oneIn(4) ? List.of(host.name()) : chaos.someVictims(kind);
     boolean atOnce = following == null ? draws.oneIn(2) : following.atOnce();
-    strike(kind, victims, atOnce ? 1 : draws.spread(250, LONGEST_DELAY_MICROS), 0);
+    addFault(kind, victims, atOnce ? 1 : draws.spread(250, LONGEST_DELAY_MICROS), 0);
   }
 }

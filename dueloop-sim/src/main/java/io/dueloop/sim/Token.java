@@ -35,22 +35,22 @@ record Token(long seed, long digest, List<PlannedFault> faults) {
     StringBuilder text =
         new StringBuilder("sim" + VERSION + ":" + seed + ":" + HexFormat.of().toHexDigits(digest));
     for (PlannedFault planned : faults) {
-      Fault fault = planned.fault();
+      FaultSpec fault = planned.fault();
       String hosts =
-          fault.hosts.stream()
+          fault.hosts().stream()
               .map(name -> URLEncoder.encode(name, UTF_8))
               .collect(Collectors.joining(","));
       text.append(':')
           .append(planned.plan())
           .append('/')
-          .append(fault.kind)
+          .append(fault.kind())
           .append('/')
-          .append(fault.start / 1_000)
+          .append(fault.start() / 1_000)
           .append('/')
-          .append(fault.length / 1_000)
+          .append(fault.length() / 1_000)
           .append('/')
           .append(hosts)
-          .append(fault.diskCall == 0 ? "" : "/" + fault.diskCall);
+          .append(fault.diskCall() == 0 ? "" : "/" + fault.diskCall());
     }
     return text + ":" + check(text.toString());
   }
@@ -96,7 +96,7 @@ record Token(long seed, long digest, List<PlannedFault> faults) {
         Stream.of(fields[4].split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
     return new PlannedFault(
         Integer.parseInt(fields[0]),
-        new Fault(
+        new FaultSpec(
             Fault.Kind.valueOf(fields[1]),
             hosts,
             Long.parseLong(fields[2]) * 1_000,

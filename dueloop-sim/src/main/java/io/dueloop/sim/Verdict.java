@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param details further lines, each beginning with a line break
  */
 record Verdict(String identity, String summary, String details, @Nullable Throwable cause) {
+  /**
+   * The identity of every verdict that says that a run cannot be repeated, and so not be shrunk.
+   */
+  static final String NOT_REPEATABLE = "not repeatable";
+
   private static final int MOST_TASKS = 20;
   private static final int MOST_FRAMES = 6;
   private static final int MOST_CAUSES = 20;
@@ -80,15 +85,19 @@ record Verdict(String identity, String summary, String details, @Nullable Throwa
         .collect(Collectors.joining());
   }
 
-  /** Who waits for what and where, on these boots. */
-  static String tasksOf(List<HostProcess> boots) {
-    return boots.stream()
+  /** Who waits for what and where, in these processes. */
+  static String tasksOf(List<HostProcess> processes) {
+    return processes.stream()
         .flatMap(
-            boot ->
-                TaskDump.of(boot.loop()).tasks().stream()
+            process ->
+                TaskDump.of(process.loop()).tasks().stream()
                     .map(
                         task ->
-                            "\n  On " + boot.host + ", " + task + lines(usersFrames(task.stack()))))
+                            "\n  On "
+                                + process.host
+                                + ", "
+                                + task
+                                + lines(usersFrames(task.stack()))))
         .limit(MOST_TASKS)
         .collect(Collectors.joining());
   }

@@ -25,7 +25,7 @@ class Run {
     this.hosts = [...new Set(named.filter(Boolean))];
   }
 
-  // The causal past of the failing step: all that its host had done, all that the senders of its
+  // The causal past of the failing iteration: all that its host had done, all that the senders of its
   // messages had done before they sent them, and so on. What they sent in vain stays in.
   causes() {
     const horizons = new Map([[this.failedHost, this.end]]);

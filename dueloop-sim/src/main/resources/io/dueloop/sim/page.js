@@ -13,7 +13,7 @@ function fillHeader() {
   byId("dropped").hidden = !run.truncated;
   if (!run.failedHost) {
     byId("causes").disabled = true;
-    byId("causes").parentElement.title = "The run did not fail in a step of one host.";
+    byId("causes").parentElement.title = "The run did not fail in the code of one host.";
   }
 }
 

@@ -205,7 +205,7 @@ class DiskCrashTest extends SimFixture {
                             peer.write("saved\n");
                             peer.flush();
                           }));
-          sim.inject(new Fault(KILL, List.of("echo"), 0, ofSeconds(1).toNanos(), 2));
+          sim.inject(new Fault(new FaultSpec(KILL, List.of("echo"), 0, ofSeconds(1).toNanos(), 2)));
           sim.client(
               "app",
               host -> {
@@ -290,7 +290,8 @@ class DiskCrashTest extends SimFixture {
   void aCarefulReplacementInBlockingWorkSurvivesACrashAtEachOfItsCalls() {
     Set<String> outcomes = new TreeSet<>();
     for (int i = 1; i <= 5; i++) {
-      Fault crash = new Fault(POWER_LOSS, List.of("db"), 0, ofSeconds(1).toNanos(), i);
+      Fault crash =
+          new Fault(new FaultSpec(POWER_LOSS, List.of("db"), 0, ofSeconds(1).toNanos(), i));
       explore(
           20,
           sim -> {

@@ -98,11 +98,12 @@ class RepeatTest extends SimFixture {
         faults.add(
             new PlannedFault(
                 0,
-                new Fault(
+                new FaultSpec(
                     kind,
                     List.of("abc".substring(number % 3, number % 3 + 1)),
                     faults.size() * 401_000_000L,
-                    700_000_000)));
+                    700_000_000,
+                    0)));
       }
       String token = tokenAfter(new Token(seed, 0, faults).toString(), threads);
       assertThat(kinds()).allSatisfy(kind -> assertThat(tokenAfter(token, kind)).isEqualTo(token));

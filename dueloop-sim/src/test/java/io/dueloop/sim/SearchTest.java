@@ -136,7 +136,9 @@ class SearchTest extends SimFixture {
         };
     SimulationFailure failure = failure(10, scenario);
     assertThat(failure).hasMessageStartingWith("The claim \"db boots once\" is false");
-    assertThat(failure.faults()).extracting(fault -> fault.kind).containsExactly(SLOW, POWER_LOSS);
+    assertThat(failure.faults())
+        .extracting(fault -> fault.spec.kind())
+        .containsExactly(SLOW, POWER_LOSS);
     assertThatThrownBy(() -> Simulation.replay(failure.token(), scenario))
         .hasMessageContaining(failure.token());
   }
@@ -148,14 +150,14 @@ class SearchTest extends SimFixture {
         100,
         sim -> {
           sim.chaos(ofSeconds(30));
-          SimHost first = sim.host("a", host -> {});
+          sim.host("a", host -> {});
           sim.host("b", host -> {});
           sim.client(
               "app",
               host -> {
                 sim.awaitCalm();
                 assertThat(sim.now()).isLessThan(ofMillis(30_001));
-                ((Host) first).run.faults.begun.forEach(fault -> seen.add(fault.kind));
+                sim.run.faults.begun.forEach(fault -> seen.add(fault.kind()));
               });
         });
     assertThat(seen).containsExactlyInAnyOrder(Fault.Kind.values());
@@ -436,7 +438,7 @@ class SearchTest extends SimFixture {
         .contains(Json.quote("</pre><script>\\nforged 1"));
     assertThat(Token.parse(failure.token()).faults())
         .singleElement()
-        .matches(planned -> planned.fault().hosts.equals(List.of("<b>a:b/c,d")));
+        .matches(planned -> planned.fault().hosts().equals(List.of("<b>a:b/c,d")));
   }
 
   @Test

@@ -63,7 +63,7 @@ class TargetedFaultsTest extends SimFixture {
   }
 
   @Test
-  void theSameBlowIsStruckSeveralTimesInARow() {
+  void theSameFaultIsRepeatedSeveralTimesInARow() {
     SimulationFailure found =
         failure(
             1_000,
@@ -94,28 +94,30 @@ class TargetedFaultsTest extends SimFixture {
     for (int i = 1; i <= 9; i++) {
       many.add(
           new PlannedFault(
-              0, new Fault(Fault.Kind.KILL, List.of("db"), i * 1_000_000L, 1_000_000)));
+              0, new FaultSpec(Fault.Kind.KILL, List.of("db"), i * 1_000_000L, 1_000_000, 0)));
     }
-    // No part of the list fails, and only a run that is aimed anew finds the one fault that does.
-    List<PlannedFault> one = List.of(new PlannedFault(0, many.get(0).fault().at(ofSeconds(1))));
+    // No part of the list fails, and only a run that is targeted anew finds the one fault that
+    // does.
+    List<PlannedFault> one =
+        List.of(new PlannedFault(0, many.get(0).fault().withStart(1_000_000_000)));
     Function<List<PlannedFault>, Outcome> outcome =
         faults -> {
           Verdict verdict =
               faults.equals(many) || faults.equals(one) ? Verdict.of("Lost", "") : null;
-          EventLog history = new EventLog(new EventQueue(), false, null);
+          EventLog eventLog = new EventLog(new EventQueue(), false, null);
           return new Outcome(
-              1, verdict, Long.MAX_VALUE, faults, List.of(), history, Map.of(), Map.of());
+              1, verdict, Long.MAX_VALUE, faults, List.of(), eventLog, Map.of(), Map.of());
         };
     Shrinker shrinker =
         new Shrinker(
             outcome.apply(many),
-            script -> {
-              if (script.from() == Nanos.NEVER) {
-                return outcome.apply(script.given());
+            schedule -> {
+              if (schedule.from() == Nanos.NEVER) {
+                return outcome.apply(schedule.given());
               }
-              assertThat(script.kinds()).containsOnly(Fault.Kind.KILL);
-              assertThat(script.most()).isLessThan(many.size());
-              return outcome.apply(script.given().isEmpty() ? one : script.given());
+              assertThat(schedule.kinds()).containsOnly(Fault.Kind.KILL);
+              assertThat(schedule.most()).isLessThan(many.size());
+              return outcome.apply(schedule.given().isEmpty() ? one : schedule.given());
             });
     assertThat(shrinker.shrink().planned()).isEqualTo(one);
   }

@@ -11,7 +11,7 @@ import java.util.Set;
 
 /**
  * One host's disk, which outlives its boots. Every change and force goes through here, which gives
- * a crash its chance first, and then writes the history. Reads leave no trace.
+ * a crash its chance first, and then writes the event log. Reads leave no trace.
  *
  * <p>A visitor's changes never crash the host, and are durable at once.
  */
@@ -29,7 +29,7 @@ public final class Disk {
   final SimFileSystemProvider provider = new SimFileSystemProvider();
   final TempNames tempNames = new TempNames();
   private final Machine machine;
-  private final EventLog history;
+  private final EventLog eventLog;
   private final long seed;
   private final NameJournal names = new NameJournal();
   private final SimFileSystem visitorsView = new SimFileSystem(this);
@@ -37,10 +37,10 @@ public final class Disk {
   private SimFileSystem ownersView = new SimFileSystem(this);
   private long inodes;
 
-  public Disk(Machine machine, long seed, EventLog history) {
+  public Disk(Machine machine, long seed, EventLog eventLog) {
     this.machine = machine;
     this.seed = seed;
-    this.history = history;
+    this.eventLog = eventLog;
     root = newDirectory();
   }
 
@@ -62,7 +62,7 @@ public final class Disk {
    */
   public void losePower(long second) {
     long key = Draws.mix(new Draws(seed, "disk", hostName()).next(), second);
-    new PowerLoss(key, hostName(), history).strike(names, root);
+    new PowerLoss(key, hostName(), eventLog).strike(names, root);
   }
 
   String hostName() {
@@ -102,7 +102,7 @@ public final class Disk {
           "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");
     }
     boolean byOwner = beginChange();
-    history.addBytes(hostName(), "writes to", path, 0, bytes);
+    eventLog.addBytes(hostName(), "writes to", path, 0, bytes);
     file.write((int) position, bytes);
     endChange(file, byOwner);
   }
@@ -110,7 +110,7 @@ public final class Disk {
   void truncate(RegularFile file, String path, long size) {
     if (size < file.size()) {
       boolean byOwner = beginChange();
-      history.add(hostName(), "truncates", path + " to " + size + " bytes");
+      eventLog.add(hostName(), "truncates", path + " to " + size + " bytes");
       file.truncate((int) size);
       endChange(file, byOwner);
     }
@@ -118,7 +118,7 @@ public final class Disk {
 
   void force(Inode inode, String path) {
     beginChange();
-    history.add(hostName(), "forces", path);
+    eventLog.add(hostName(), "forces", path);
     makeDurable(inode);
   }
 
@@ -137,7 +137,7 @@ public final class Disk {
 
   private void changeNames(String verb, String noun, String paths, List<Entry> entries) {
     boolean byOwner = beginChange();
-    history.add(hostName(), verb, paths);
+    eventLog.add(hostName(), verb, paths);
     names.apply(noun + paths, entries);
     entries.forEach(entry -> endChange(entry.parent(), byOwner));
   }

@@ -22,13 +22,13 @@ final class PowerLoss {
 
   private final long seed;
   private final String host;
-  private final EventLog history;
+  private final EventLog eventLog;
 
   /** The seed is that of this one loss. */
-  PowerLoss(long seed, String host, EventLog history) {
+  PowerLoss(long seed, String host, EventLog eventLog) {
     this.seed = seed;
     this.host = host;
-    this.history = history;
+    this.eventLog = eventLog;
   }
 
   void strike(NameJournal names, Directory root) {
@@ -40,7 +40,7 @@ final class PowerLoss {
           case EVERYTHING -> names.size();
           case SOME -> draws.oneIn(3) ? names.size() : (int) draws.between(0, names.size());
         };
-    names.keepOnly(changesKept).forEach(change -> history.add(host, "loses", change));
+    names.keepOnly(changesKept).forEach(change -> eventLog.add(host, "loses", change));
     strikeFiles(root, "", kept);
   }
 
@@ -68,7 +68,7 @@ final class PowerLoss {
           }
         };
     if (lost > 0 || file.size() != size) {
-      history.add(
+      eventLog.add(
           host,
           "loses",
           "unforced changes to "

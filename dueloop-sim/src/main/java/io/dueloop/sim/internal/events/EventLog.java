@@ -40,7 +40,7 @@ public final class EventLog {
   private @Nullable String failedHost;
   private @Nullable Difference difference;
 
-  /** With an {@code earlier} history, both must be recorded. */
+  /** With an {@code earlier} event log, both must be recorded. */
   public EventLog(EventQueue clock, boolean recorded, @Nullable EventLog earlier) {
     this.clock = clock;
     this.recorded = recorded;
@@ -69,12 +69,12 @@ public final class EventLog {
     return add(LogEntry.Type.DATA, host, verb, object, port, size, NO_BYTES);
   }
 
-  /** See {@link LogEntry.Type#CLUE}. */
-  public void addClue(String host, String verb, ByteBuffer data) {
+  /** See {@link LogEntry.Type#DIAGNOSTIC}. */
+  public void addDiagnostic(String host, String verb, ByteBuffer data) {
     if (recorded) {
       byte[] bytes = new byte[data.remaining()];
       data.get(data.position(), bytes);
-      add(LogEntry.Type.CLUE, host, verb, "", 0, bytes.length, bytes);
+      add(LogEntry.Type.DIAGNOSTIC, host, verb, "", 0, bytes.length, bytes);
     }
   }
 
@@ -93,7 +93,7 @@ public final class EventLog {
     checksum.update(bytes);
     long hash = Draws.mix(clock.now(), (long) host.hashCode() << 32 ^ verb.hashCode());
     hash = Draws.mix(hash, (long) object.hashCode() << 32 ^ checksum.getValue()) + port;
-    if (type != LogEntry.Type.CLUE) {
+    if (type != LogEntry.Type.DIAGNOSTIC) {
       digest = Draws.mix(digest, hash);
     }
     if (!recorded) {
@@ -157,7 +157,7 @@ public final class EventLog {
     failedHost = host;
   }
 
-  /** The host in whose step the run failed. Null if it was in none, as with a deadlock. */
+  /** The host in whose iteration the run failed. Null if it was in none, as with a deadlock. */
   public @Nullable String failedHost() {
     return failedHost;
   }
@@ -176,8 +176,8 @@ public final class EventLog {
     return difference;
   }
 
-  /** The latest 200,000 entries at most, oldest first, and without the clues. */
+  /** The latest 200,000 entries at most, oldest first, and without the diagnostic ones. */
   public List<LogEntry> entries() {
-    return entries.stream().filter(entry -> entry.type() != LogEntry.Type.CLUE).toList();
+    return entries.stream().filter(entry -> entry.type() != LogEntry.Type.DIAGNOSTIC).toList();
   }
 }

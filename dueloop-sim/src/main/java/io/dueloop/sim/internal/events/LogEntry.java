@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of a run's history, which reads as a sentence: "db sends to app".
+ * One entry of a run's event log, which reads as a sentence: "db sends to app".
  *
  * @param host empty for a fault
  * @param port 0 if none applies
@@ -42,7 +42,7 @@ public record LogEntry(
     /** Bytes have arrived, which their message tells as well. */
     RECEIPT,
     /** Only helps to find the user's line. It is in no digest and no report. */
-    CLUE,
+    DIAGNOSTIC,
     OTHER
   }
 

@@ -22,20 +22,20 @@ public final class Message {
 
   /** It is on its way, and may be held, until it arrives or is lost. The verdict freezes it. */
   public static final class Packet {
-    private final @Nullable EventLog history;
+    private final @Nullable EventLog eventLog;
     private final long departure;
     private long end;
     private boolean held;
     private Fate fate = Fate.ON_ITS_WAY;
 
-    private Packet(@Nullable EventLog history) {
-      this.history = history;
-      departure = history == null ? 0 : history.now();
+    private Packet(@Nullable EventLog eventLog) {
+      this.eventLog = eventLog;
+      departure = eventLog == null ? 0 : eventLog.now();
       end = departure;
     }
 
     public void hold() {
-      if (history != null && history.isOpen()) {
+      if (eventLog != null && eventLog.isOpen()) {
         held = true;
       }
     }
@@ -49,9 +49,9 @@ public final class Message {
     }
 
     private void finish(Fate how) {
-      if (history != null && history.isOpen()) {
+      if (eventLog != null && eventLog.isOpen()) {
         fate = how;
-        end = history.now();
+        end = eventLog.now();
       }
     }
 
@@ -73,19 +73,19 @@ public final class Message {
     }
   }
 
-  private final @Nullable EventLog history;
+  private final @Nullable EventLog eventLog;
   private final List<Packet> packets = new ArrayList<>(1);
 
-  Message(@Nullable EventLog history) {
-    this.history = history;
+  Message(@Nullable EventLog eventLog) {
+    this.eventLog = eventLog;
   }
 
   /** Puts one more packet on its way. */
   public Packet depart() {
-    if (history == null) {
+    if (eventLog == null) {
       return UNRECORDED_PACKET;
     }
-    Packet packet = new Packet(history);
+    Packet packet = new Packet(eventLog);
     packets.add(packet);
     return packet;
   }

@@ -27,7 +27,7 @@ public final class Network {
 
   final long seed;
   final EventQueue events;
-  final EventLog history;
+  final EventLog eventLog;
   final List<Impairment> impairments = new ArrayList<>();
 
   /** The routes whose first packet cannot get through. */
@@ -39,10 +39,10 @@ public final class Network {
   private final Map<String, Node> byName = new LinkedHashMap<>();
   private final Map<InetAddress, Node> byAddress = new HashMap<>();
 
-  public Network(long seed, EventQueue events, EventLog history) {
+  public Network(long seed, EventQueue events, EventLog eventLog) {
     this.seed = seed;
     this.events = events;
-    this.history = history;
+    this.eventLog = eventLog;
   }
 
   /** The address carries its name, so that nobody asks a real name server for it. */

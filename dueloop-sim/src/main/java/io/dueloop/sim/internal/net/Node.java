@@ -77,14 +77,14 @@ public final class Node {
   }
 
   void log(String verb, Node other, int port) {
-    network.history.add(name, verb, other.name, port);
+    network.eventLog.add(name, verb, other.name, port);
   }
 
   void logReceipt(String verb, Node sender, int port) {
-    network.history.add(LogEntry.Type.RECEIPT, name, verb, sender.name, port);
+    network.eventLog.add(LogEntry.Type.RECEIPT, name, verb, sender.name, port);
   }
 
   Message logControl(String verb, Node receiver, int port) {
-    return network.history.add(LogEntry.Type.CONTROL, name, verb, receiver.name, port);
+    return network.eventLog.add(LogEntry.Type.CONTROL, name, verb, receiver.name, port);
   }
 }

@@ -113,7 +113,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
     data.get(bytes);
     int copies = link.copiesOfADatagram();
     Message message =
-        link.network.history.addBytes(
+        link.network.eventLog.addBytes(
             link.from.name(),
             copies == 0 ? "loses a datagram for" : "sends a datagram to",
             link.to.name(),

@@ -17,9 +17,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * A selector that never waits, since time passes only between a host's steps. It keeps a list of
- * the keys that may be ready, so idle channels cost nothing, and reports them in an order from the
- * seed.
+ * A selector that never waits, since time passes only between a host's iterations. It keeps a list
+ * of the keys that may be ready, so idle channels cost nothing, and reports them in an order from
+ * the seed.
  */
 final class SimSelector extends AbstractSelector {
   private final SocketStack stack;

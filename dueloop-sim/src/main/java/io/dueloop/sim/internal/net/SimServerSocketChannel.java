@@ -40,7 +40,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
     }
     local = stack.tcpPorts.bind(at, this);
     this.backlog = backlog < 1 ? DEFAULT_BACKLOG : backlog;
-    stack.node.network.history.add(
+    stack.node.network.eventLog.add(
         stack.node.name(), "listens on", local.getHostString(), local.getPort());
     return this;
   }

@@ -65,7 +65,7 @@ final class TcpEndpoint {
   private final SocketStack stack;
   private final Route out;
 
-  /** The listener's port, by which the history knows the connection. */
+  /** The listener's port, by which the event log knows the connection. */
   private final int service;
 
   private final Deque<ByteBuffer> received = new ArrayDeque<>(2);
@@ -215,12 +215,12 @@ final class TcpEndpoint {
 
   private void send(byte[] bytes) {
     encrypted |= beginsATlsHandshake(bytes);
-    EventLog history = stack.node.network.history;
+    EventLog eventLog = stack.node.network.eventLog;
     Message message =
         encrypted
-            ? history.addEncrypted(
+            ? eventLog.addEncrypted(
                 stack.node.name(), "sends TLS to", remoteNode().name(), service, bytes.length)
-            : history.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
+            : eventLog.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
     Draws splits = out.link.splits;
     int splittable = encrypted ? Math.min(bytes.length, TLS_HEADER) : bytes.length;
     int split =
