@@ -2,6 +2,7 @@ package io.dueloop.sim;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
+import io.dueloop.sim.internal.fault.FaultSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,8 @@
 package io.dueloop.sim;
 
 import io.dueloop.internal.util.Require;
+import io.dueloop.sim.internal.run.Host;
+import io.dueloop.sim.internal.run.Run;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -4,6 +4,7 @@ import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.net.SocketStack;
+import io.dueloop.sim.internal.run.Pollers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
 import java.nio.channels.Channel;

@@ -1,5 +1,6 @@
 package io.dueloop.sim;
 
+import io.dueloop.sim.internal.report.ReportedFailure;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.TaskThreads;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
+import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
 import java.io.IOException;

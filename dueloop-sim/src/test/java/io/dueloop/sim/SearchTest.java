@@ -20,6 +20,7 @@ import io.dueloop.internal.page.Json;
 import io.dueloop.net.Connection;
 import io.dueloop.net.ConnectionHandler;
 import io.dueloop.net.Net;
+import io.dueloop.sim.internal.run.Token;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;

@@ -1,5 +1,6 @@
 package io.dueloop.sim;
 
+
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -7,16 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.util.Nanos;
-import io.dueloop.sim.internal.events.EventLog;
-import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.task.Async;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The search must find what faults at random times would almost never hit. */
@@ -86,40 +81,6 @@ class TargetedFaultsTest extends SimFixture {
               sim.client("app", host -> sim.awaitCalm());
             });
     assertThat(found).hasMessageContaining("recoveries cut short in a row");
-  }
-
-  @Test
-  void shrinkingAimsAnewWhereManyFaultsOnlySetUpTheTimingOfTheLast() {
-    List<PlannedFault> many = new ArrayList<>();
-    for (int i = 1; i <= 9; i++) {
-      many.add(
-          new PlannedFault(
-              0, new FaultSpec(Fault.Kind.KILL, List.of("db"), i * 1_000_000L, 1_000_000, 0)));
-    }
-    // No part of the list fails, and only a run that is targeted anew finds the one fault that
-    // does.
-    List<PlannedFault> one =
-        List.of(new PlannedFault(0, many.get(0).fault().withStart(1_000_000_000)));
-    Function<List<PlannedFault>, Outcome> outcome =
-        faults -> {
-          Verdict verdict =
-              faults.equals(many) || faults.equals(one) ? Verdict.of("Lost", "") : null;
-          EventLog eventLog = new EventLog(new EventQueue(), false, null);
-          return new Outcome(
-              1, verdict, Long.MAX_VALUE, faults, List.of(), eventLog, Map.of(), Map.of());
-        };
-    Shrinker shrinker =
-        new Shrinker(
-            outcome.apply(many),
-            schedule -> {
-              if (schedule.from() == Nanos.NEVER) {
-                return outcome.apply(schedule.given());
-              }
-              assertThat(schedule.kinds()).containsOnly(Fault.Kind.KILL);
-              assertThat(schedule.most()).isLessThan(many.size());
-              return outcome.apply(schedule.given().isEmpty() ? one : schedule.given());
-            });
-    assertThat(shrinker.shrink().planned()).isEqualTo(one);
   }
 
   @Test

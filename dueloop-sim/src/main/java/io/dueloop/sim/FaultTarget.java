@@ -1,9 +1,0 @@
-package io.dueloop.sim;
-
-/** A host, as far as the choice of faults needs to know it. */
-record FaultTarget(String name, boolean isClient) {
-  /** A client's links may fail, but never the client itself. */
-  boolean canSuffer(Fault.Kind kind) {
-    return !(isClient && FaultSpec.strikesHosts(kind));
-  }
-}

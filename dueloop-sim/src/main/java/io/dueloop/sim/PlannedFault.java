@@ -1,9 +1,0 @@
-package io.dueloop.sim;
-
-/**
- * A fault of {@code Simulation.chaos}.
- *
- * @param plan 0 for the calls in the scenario's set-up, and 1, 2 and so on for those that hosts
- *     make
- */
-record PlannedFault(int plan, FaultSpec fault) {}

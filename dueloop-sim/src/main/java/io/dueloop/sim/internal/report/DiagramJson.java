@@ -1,0 +1,120 @@
+package io.dueloop.sim.internal.report;
+
+import static io.dueloop.internal.page.Json.micros;
+import static io.dueloop.internal.page.Json.quote;
+
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Message;
+import io.dueloop.sim.internal.fault.FaultSpec;
+import io.dueloop.sim.internal.run.Outcome;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Writes a run for the diagram's {@code model.js}. Times are in microseconds. */
+final class DiagramJson {
+  private final Writer out;
+
+  DiagramJson(Writer out) {
+    this.out = out;
+  }
+
+  void write(String headline, String details, Outcome outcome) throws IOException {
+    EventLog eventLog = outcome.eventLog();
+    String failedHost = eventLog.failedHost();
+    out.write("{\"headline\":" + quote(headline) + ",\"details\":" + quote(details));
+    out.write(",\"token\":" + quote(outcome.token().toString()));
+    out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + eventLog.isTruncated());
+    out.write(",\"failedHost\":" + (failedHost == null ? "null" : host(failedHost)));
+    out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome.time())));
+    out.write(",\"events\":[");
+    String separator = "\n";
+    for (LogEntry event : eventLog.entries()) {
+      // A fault is drawn as its band, and a receipt as the head of its arrow.
+      if (!event.host().isEmpty() && event.type() != LogEntry.Type.RECEIPT) {
+        out.write(separator + event(event));
+        separator = ",\n";
+      }
+    }
+    out.write("]}");
+  }
+
+  private static String fault(FaultSpec fault, long endOfRun) {
+    return "{\"kind\":"
+        + quote(fault.kind().name())
+        + ",\"crash\":"
+        + FaultSpec.isCrash(fault.kind())
+        + ",\"hosts\":"
+        + array(fault.hosts(), DiagramJson::host)
+        + ",\"time\":"
+        + micros(fault.start())
+        + ",\"end\":"
+        + micros(Math.min(endOfRun, Nanos.plus(fault.start(), fault.length())))
+        + ",\"text\":"
+        + quote(fault.toString())
+        + "}";
+  }
+
+  private static String event(LogEntry event) {
+    List<Message.Packet> packets = event.message().packets();
+    return "{\"time\":"
+        + micros(event.time())
+        + ",\"type\":"
+        + quote(event.type().name())
+        + ",\"host\":"
+        + host(event.host())
+        + ",\"text\":"
+        + quote(event.sentence())
+        + ",\"label\":"
+        + quote(label(event))
+        + (packets.isEmpty()
+            ? ""
+            : ",\"to\":"
+                + host(event.object())
+                + ",\"packets\":"
+                + array(packets, DiagramJson::packet))
+        + "}";
+  }
+
+  private static String label(LogEntry event) {
+    return switch (event.type()) {
+      case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
+      case NOTE -> LogEntry.oneLine(event.object());
+      case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
+      case RECEIPT, DIAGNOSTIC, OTHER -> action(event);
+    };
+  }
+
+  /** The sentence without its host, which the lane tells. */
+  private static String action(LogEntry event) {
+    return LogEntry.oneLine(event.verb() + " " + event.object()).strip();
+  }
+
+  private static String content(LogEntry event) {
+    return event.start().length == 0 ? event.size() + " bytes" : event.preview();
+  }
+
+  private static String packet(Message.Packet packet) {
+    return "["
+        + micros(packet.departure())
+        + ","
+        + micros(packet.end())
+        + ","
+        + quote(packet.fate().name())
+        + ","
+        + packet.wasHeld()
+        + "]";
+  }
+
+  private static String host(String name) {
+    return quote(LogEntry.oneLine(name));
+  }
+
+  private static <T> String array(List<T> items, Function<T, String> json) {
+    return items.stream().map(json).collect(Collectors.joining(",", "[", "]"));
+  }
+}

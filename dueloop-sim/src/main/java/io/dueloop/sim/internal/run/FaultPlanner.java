@@ -1,0 +1,117 @@
+package io.dueloop.sim.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.sim.Fault;
+import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.fault.Chaos;
+import io.dueloop.sim.internal.fault.FaultSchedule;
+import io.dueloop.sim.internal.fault.FaultTarget;
+import io.dueloop.sim.internal.fault.PlannedFault;
+import io.dueloop.sim.internal.fault.TargetedFaults;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of {@code Simulation.chaos} in one run, and the faults that they have led to. */
+public final class FaultPlanner {
+  final List<PlannedFault> injected = new ArrayList<>();
+
+  private final Run run;
+  private final FaultSchedule schedule;
+  private final List<TargetedFaults> targeted = new ArrayList<>();
+
+  /** Those of the set-up, which wait until all its hosts are known; null once the run has begun. */
+  private @Nullable List<Runnable> waiting = new ArrayList<>();
+
+  private int calls;
+  private int callsByHosts;
+  private long chaosEnds;
+
+  FaultPlanner(Run run, FaultSchedule schedule) {
+    this.run = run;
+    this.schedule = schedule;
+  }
+
+  public void add(long during, List<Fault.Kind> kinds) {
+    Draws draws = new Draws(schedule.draws(), "chaos", Integer.toString(calls++));
+    int plan = waiting != null ? 0 : ++callsByHosts;
+    long from = Math.max(run.events.now(), schedule.from());
+    long until = run.events.now() + Math.min(during, Nanos.NEVER / 4);
+    chaosEnds = Math.max(chaosEnds, until);
+    run.faults.delayCalm(until, plan, () -> {});
+    Runnable planning =
+        () -> {
+          if (from < until) {
+            plan(
+                new Chaos(
+                    draws,
+                    from,
+                    until,
+                    kinds.stream().filter(schedule.kinds()::contains).toList(),
+                    run.faultTargets(),
+                    fault -> injectNew(new PlannedFault(plan, fault))));
+          }
+        };
+    if (waiting != null) {
+      waiting.add(planning);
+    } else {
+      injectGiven(plan);
+      planning.run();
+    }
+  }
+
+  private void plan(Chaos chaos) {
+    if (chaos.kinds.isEmpty()) {
+      return;
+    }
+    boolean branches = schedule.from() > 0;
+    if (branches || chaos.draws.oneIn(2)) {
+      targeted.add(new TargetedFaults(chaos, run.events, branches));
+    } else {
+      chaos.addAtRandomTimes();
+    }
+  }
+
+  void begin() {
+    List<Runnable> ofSetUp = requireNonNull(waiting);
+    waiting = null;
+    injectGiven(0);
+    ofSetUp.forEach(Runnable::run);
+  }
+
+  private void injectGiven(int plan) {
+    schedule.given().stream().filter(fault -> fault.plan() == plan).forEach(this::inject);
+  }
+
+  private void injectNew(PlannedFault fault) {
+    if (injected.size() < schedule.most()) {
+      inject(fault);
+    }
+  }
+
+  private void inject(PlannedFault fault) {
+    injected.add(fault);
+    run.faults.inject(fault.fault(), fault.plan());
+  }
+
+  /** Whether a fault may still be planned at this time. */
+  boolean isChaosAt(long time) {
+    return time < chaosEnds;
+  }
+
+  void iterated(FaultTarget host) {
+    for (int i = 0; i < targeted.size(); i++) {
+      targeted.get(i).iterated(host);
+    }
+  }
+
+  void noted(FaultTarget host, String text) {
+    targeted.forEach(each -> each.noted(host, text));
+  }
+
+  void willCallDisk(FaultTarget host, int number) {
+    targeted.forEach(each -> each.willCallDisk(host, number));
+  }
+}

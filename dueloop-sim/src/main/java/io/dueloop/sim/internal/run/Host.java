@@ -1,0 +1,172 @@
+package io.dueloop.sim.internal.run;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.dueloop.EventLoop;
+import io.dueloop.sim.internal.disk.Disk;
+import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.fault.FaultTarget;
+import io.dueloop.sim.internal.net.Node;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A machine of one run. It is up, with a {@link HostProcess}, unless a crash is under way. Faults
+ * may overlap, so it counts those of each kind, and heals when the count is back at zero.
+ */
+public final class Host {
+  /** What each of its processes runs: the user's program. */
+  @FunctionalInterface
+  public interface Main {
+    void run() throws Exception;
+  }
+
+  final Run run;
+  final Node node;
+  final HostClock time;
+  final FaultTarget target;
+  final Main main;
+  final Consumer<EventLoop.Builder> settings;
+
+  /** How long its wake-ups and blocking calls take. The draws go on across boots. */
+  final Draws timing;
+
+  final Draws blocking;
+  private final Random random;
+  private final Disk disk;
+  private @Nullable HostProcess process;
+  private int crashes;
+  private int powerLosses;
+  private int pauses;
+
+  /** The microsecond of its last disk call, and how many it has made in that. */
+  private long microsOfDiskCalls;
+
+  private int diskCalls;
+
+  Host(Run run, String name, Main main, boolean isClient, Consumer<EventLoop.Builder> settings) {
+    this.run = run;
+    this.node = run.network.add(name);
+    this.time = new HostClock(run.events);
+    this.main = main;
+    this.target = new FaultTarget(name(), isClient);
+    this.settings = settings;
+    timing = new Draws(run.seed, "timing", name);
+    blocking = new Draws(run.seed, "blocking", name);
+    random = new Random(new Draws(run.seed, "random", name).next());
+    disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
+  }
+
+  /** Boots, unless it is up or a crash is under way, and runs its first iteration at once. */
+  void boot() {
+    if (process == null && crashes == 0) {
+      run.eventLog.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
+      process = new HostProcess(this);
+      process.fire();
+    }
+  }
+
+  void crash(boolean losingPower) {
+    crashes++;
+    if (losingPower && powerLosses++ == 0) {
+      node.setPowered(false);
+    }
+    node.endProcess();
+    disk.endProcess();
+    if (losingPower) {
+      disk.losePower(NANOSECONDS.toSeconds(run.events.now()));
+    }
+    if (process != null) {
+      process.freeze();
+      process = null;
+    }
+  }
+
+  /**
+   * Before each call of this host's code that changes its disk. If a crash strikes here, it throws.
+   */
+  void beforeDiskCall() {
+    if (process == null || process.isFrozen()) {
+      return;
+    }
+    long micros = run.events.now() / 1_000;
+    diskCalls = micros == microsOfDiskCalls ? diskCalls + 1 : 1;
+    microsOfDiskCalls = micros;
+    run.planner.willCallDisk(target, diskCalls);
+    if (run.faults.strikeAtDiskCall(this, diskCalls)) {
+      throw new Error(
+          "The "
+              + this
+              + " has crashed at this disk call. Nothing that it does from here on counts.");
+    }
+  }
+
+  void endCrash(boolean losingPower) {
+    crashes--;
+    if (losingPower && --powerLosses == 0) {
+      node.setPowered(true);
+    }
+    boot();
+  }
+
+  void pause(boolean on) {
+    pauses += on ? 1 : -1;
+    if (process != null && pauses == 0) {
+      process.resume();
+    }
+  }
+
+  boolean isPaused() {
+    return pauses > 0;
+  }
+
+  void skew(long wallNanos, long ratePartsPerMillion) {
+    time.skew(wallNanos, ratePartsPerMillion);
+    if (process != null) {
+      process.wake(); // Its next timer is now due at another time.
+    }
+  }
+
+  public String name() {
+    return node.name();
+  }
+
+  public InetSocketAddress address(int port) {
+    return new InetSocketAddress(node.address(), port);
+  }
+
+  public boolean isUp() {
+    return crashes == 0;
+  }
+
+  public Path disk() {
+    return disk.rootForCaller();
+  }
+
+  public Clock wallClock() {
+    return time.wallClock(ZoneOffset.UTC);
+  }
+
+  public Random random() {
+    return random;
+  }
+
+  public void note(String text) {
+    HostProcess caller = run.iterating();
+    if (caller == null || !caller.isFrozen()) {
+      run.eventLog.add(LogEntry.Type.NOTE, name(), "notes:", text, 0);
+      run.planner.noted(target, text);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "host '" + LogEntry.oneLine(name()) + "'";
+  }
+}

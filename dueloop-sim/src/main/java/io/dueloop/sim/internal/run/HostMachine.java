@@ -1,0 +1,35 @@
+package io.dueloop.sim.internal.run;
+
+import io.dueloop.sim.internal.disk.Machine;
+
+/** A host as its disk sees it. */
+record HostMachine(Host host) implements Machine {
+  @Override
+  public String name() {
+    return host.name();
+  }
+
+  @Override
+  public Caller caller() {
+    Run run = host.run;
+    run.checkCaller("A host's disk");
+    HostProcess running = run.thread.running();
+    if (running == null || run.claims.areBeingChecked()) {
+      return Caller.VISITOR;
+    }
+    if (running.isFrozen()) {
+      return Caller.DEAD;
+    }
+    return running.host == host ? Caller.OWNER : Caller.VISITOR;
+  }
+
+  @Override
+  public long wallMillis() {
+    return host.time.instant().toEpochMilli();
+  }
+
+  @Override
+  public void beforeDiskCall() {
+    host.beforeDiskCall();
+  }
+}

@@ -1,0 +1,311 @@
+package io.dueloop.sim.internal.run;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import io.dueloop.EventLoop;
+import io.dueloop.LoopFailure;
+import io.dueloop.internal.util.Fatal;
+import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.fault.FaultSchedule;
+import io.dueloop.sim.internal.fault.FaultTarget;
+import io.dueloop.sim.internal.net.Network;
+import io.dueloop.task.Task;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a scenario, on the simulation's thread. It is <em>set up</em>, <em>plays</em> its
+ * events until it has a verdict, <em>closes</em> its loops, which runs their {@code finally} blocks
+ * with no network, and is then <em>over</em>.
+ */
+public final class Run {
+  /** Declares the hosts, faults and claims of a run: the user's scenario. */
+  @FunctionalInterface
+  public interface SetUp {
+    void declare(Run run) throws Exception;
+  }
+
+  private enum Phase {
+    SETTING_UP,
+    PLAYING,
+    CLOSING,
+    OVER
+  }
+
+  final SimThread thread;
+  final long seed;
+  public final EventQueue events = new EventQueue();
+  final EventLog eventLog;
+  public final Network network;
+  public final FaultInjector faults = new FaultInjector(this);
+  public final FaultPlanner planner;
+  public final Claims claims = new Claims();
+  final List<HostProcess> processes = new ArrayList<>();
+  public long limit = HOURS.toNanos(1);
+
+  private final Map<String, Long> reachedInChaos = new LinkedHashMap<>();
+  private final Map<String, Host> hosts = new LinkedHashMap<>();
+
+  /** What the set-up has asked for, and has to wait until all its hosts are known and booting. */
+  private final List<Runnable> afterSetUp = new ArrayList<>();
+
+  private final AtomicReference<@Nullable Verdict> verdict = new AtomicReference<>();
+  private Consumer<EventLoop.Builder> settings = builder -> {};
+  private volatile Phase phase = Phase.SETTING_UP;
+  private @Nullable HostProcess iterating;
+  private int clients;
+  private int clientsReturned;
+
+  /** See {@link EventLog} for {@code recorded} and {@code earlier}. */
+  public Run(
+      SimThread thread,
+      long seed,
+      FaultSchedule schedule,
+      boolean recorded,
+      @Nullable EventLog earlier) {
+    this.thread = thread;
+    this.seed = seed;
+    planner = new FaultPlanner(this, schedule);
+    eventLog = new EventLog(events, recorded, earlier);
+    network = new Network(seed, events, eventLog);
+  }
+
+  Outcome play(SetUp scenario) {
+    try {
+      scenario.declare(this);
+      begin();
+      playEvents();
+    } catch (Throwable error) {
+      Fatal.rethrowIfFatal(error);
+      fail(
+          Verdict.threw(
+              phase == Phase.SETTING_UP
+                  ? "The scenario's set-up threw"
+                  : "A claim, a setting or a fault threw",
+              error));
+    }
+    claims.close();
+    eventLog.close();
+    closeLoops();
+    return outcome(verdict.get());
+  }
+
+  Outcome outcome(@Nullable Verdict why) {
+    return new Outcome(
+        seed,
+        why,
+        events.now(),
+        planner.injected,
+        faults.begun,
+        eventLog,
+        claims.reached,
+        reachedInChaos);
+  }
+
+  private void begin() {
+    hosts.values().stream()
+        .filter(host -> !host.target.isClient())
+        .forEach(host -> events.at(0, host::boot));
+    afterSetUp.forEach(Runnable::run);
+    phase = Phase.PLAYING;
+    planner.begin();
+  }
+
+  private void playEvents() {
+    while (verdict.get() == null && (clients == 0 || clientsReturned < clients)) {
+      if (events.isEmpty() || events.nextTime() > limit) {
+        reportUnseenFailures(); // A task that died is the likeliest reason why others wait.
+        if (!events.isEmpty()) {
+          fail(
+              stuck(
+                  "The run reached its limit of " + LogEntry.seconds(limit),
+                  clients == 0
+                      ? "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
+                      : "Let the clients return, or raise it with sim.limit."));
+        } else if (clients > 0) {
+          fail(
+              stuck(
+                  "Deadlock: a client waits, and nothing is left to happen",
+                  "Other threads are not simulated, so nothing waits for them."));
+        }
+        return;
+      }
+      events.fireNext();
+    }
+    reportUnseenFailures();
+  }
+
+  private void reportUnseenFailures() {
+    processes.forEach(HostProcess::reportUnseenFailures);
+  }
+
+  private Verdict stuck(String summary, String cure) {
+    List<HostProcess> live =
+        processes.stream()
+            .filter(process -> !process.isFrozen())
+            .sorted(Comparator.comparing(process -> !process.host.target.isClient()))
+            .toList();
+    return Verdict.of(summary, "\n  " + cure + Verdict.tasksOf(live));
+  }
+
+  private void closeLoops() {
+    phase = Phase.CLOSING;
+    hosts.values().forEach(host -> host.node.endProcess());
+    for (HostProcess process : processes) {
+      process.freeze();
+      thread.watched(process, process.simulatedLoop::close);
+      if (process.loop().stats().tasks() > 0) {
+        fail(
+            Verdict.of(
+                "A task would not end when the run was over, and its thread has leaked",
+                "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(process))));
+      }
+    }
+    phase = Phase.OVER;
+  }
+
+  /** Runs one iteration of a host's loop, and then checks the claims. */
+  void iterate(HostProcess process) {
+    iterating = process;
+    thread.enter(process);
+    try {
+      process.simulatedLoop.iterate();
+      checkClaims();
+      if (verdict.get() != null) {
+        eventLog.setFailedHost(process.host.name());
+      }
+      planner.iterated(process.host.target);
+    } finally {
+      thread.leave();
+      iterating = null;
+    }
+  }
+
+  private void checkClaims() {
+    String broken = claims.firstFalse();
+    if (broken != null) {
+      fail(Verdict.of("The claim \"" + LogEntry.oneLine(broken) + "\" is false", ""));
+    }
+  }
+
+  public void sometimes(String claim, boolean held) {
+    if (iterating != null && iterating.isFrozen()) {
+      return; // Its host has crashed earlier in this iteration.
+    }
+    claims.sometimes(claim, held);
+    if (held && iterating != null && planner.isChaosAt(events.now())) {
+      reachedInChaos.putIfAbsent(claim, events.now());
+      planner.noted(iterating.host.target, claim);
+    }
+  }
+
+  @Nullable HostProcess iterating() {
+    return iterating;
+  }
+
+  /** From any thread. The first verdict stands. */
+  void fail(Verdict why) {
+    verdict.compareAndSet(null, why);
+  }
+
+  void uncaught(LoopFailure failure) {
+    if (phase == Phase.PLAYING && (iterating == null || !iterating.isFrozen())) {
+      fail(Verdict.threw(failure.message(), failure.error()));
+    }
+  }
+
+  void mainEnded(HostProcess process, Task<Optional<Throwable>> main) {
+    Host host = process.host;
+    if (phase != Phase.PLAYING || process.isFrozen()) {
+      return;
+    }
+    if (main.isCancelled()) {
+      fail(
+          Verdict.of(
+              "The main of " + host + " was cancelled, or died of another task's cancellation",
+              ""));
+      return;
+    }
+    Optional<Throwable> thrown = main.resultNow();
+    thrown.ifPresent(error -> fail(Verdict.threw("The main of " + host + " threw", error)));
+    clientsReturned += host.target.isClient() ? 1 : 0;
+  }
+
+  /** On the foreign thread. */
+  void foreignHandOff(Host host) {
+    if (phase == Phase.PLAYING) {
+      String name = LogEntry.oneLine(Thread.currentThread().getName());
+      IllegalStateException where =
+          new IllegalStateException("Thread '" + name + "' gave work to " + host + ".");
+      fail(
+          new Verdict(
+              Verdict.NOT_REPEATABLE,
+              "Thread '" + name + "', which is not simulated, gave work to " + host,
+              "\n  Real threads make a run unrepeatable. Use Async.toThread, or give the library the loop as its executor."
+                  + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
+              where));
+    }
+  }
+
+  public void checkCaller(String method) {
+    if (phase == Phase.OVER || !thread.isCurrent()) {
+      throw new IllegalStateException(
+          method
+              + (phase == Phase.OVER
+                  ? " was called after its run had ended"
+                  : " was called from a thread that is not simulated")
+              + ". Use a Simulation and its hosts only in their scenario and their hosts' code; each seed gets new ones.");
+    }
+  }
+
+  public void configure(Consumer<EventLoop.Builder> more) {
+    settings = settings.andThen(more);
+  }
+
+  public Host declare(String name, Host.Main main, boolean isClient) {
+    Host host = new Host(this, name, main, isClient, settings);
+    hosts.put(name, host);
+    clients += isClient ? 1 : 0;
+    if (isClient || phase != Phase.SETTING_UP) {
+      // A microsecond later, so that a fault at time zero is under way by then.
+      afterBoots(events.now() + MICROSECONDS.toNanos(1), host::boot);
+    }
+    return host;
+  }
+
+  Host host(String name) {
+    Host host = hosts.get(name);
+    if (host == null) {
+      throw new IllegalArgumentException(
+          "A fault names the host '"
+              + name
+              + "', and this scenario has only "
+              + hosts.keySet()
+              + ". Use the scenario that the fault or the token came from.");
+    }
+    return host;
+  }
+
+  /** Schedules an action, but never ahead of the hosts' first boots. */
+  private void afterBoots(long time, Runnable action) {
+    if (phase == Phase.SETTING_UP) {
+      afterSetUp.add(() -> events.at(time, action));
+    } else {
+      events.at(time, action);
+    }
+  }
+
+  List<FaultTarget> faultTargets() {
+    return hosts.values().stream().map(host -> host.target).toList();
+  }
+}

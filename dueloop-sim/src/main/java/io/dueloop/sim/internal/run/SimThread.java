@@ -1,0 +1,137 @@
+package io.dueloop.sim.internal.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.dueloop.internal.loop.World;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The thread of one search, which all hosts share. It tracks whose code it is running, so that
+ * another thread can tell when a host blocks.
+ */
+public final class SimThread extends Thread implements World.Runner {
+
+  private final Map<Class<?>, Object> shared = new HashMap<>();
+
+  /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */
+  private final AtomicLong crossings = new AtomicLong();
+
+  /** The process whose code ran last. It is published by {@link #crossings}. */
+  private @Nullable HostProcess inside;
+
+  private volatile @Nullable Run run;
+  private volatile String progress = "the first run is under way";
+  private volatile boolean abandoned;
+
+  public SimThread(Runnable work) {
+    super(work, "dueloop-simulation");
+    setDaemon(true);
+  }
+
+  /** From any thread. It is odd inside a host's code, and changes with each entry and exit. */
+  public long crossings() {
+    return crossings.get();
+  }
+
+  /**
+   * The run as it stands, failed by a host that has blocked for this long. The thread stands still,
+   * so another may call this.
+   */
+  public Outcome blocked(long nanos) {
+    HostProcess process = requireNonNull(inside);
+    IllegalStateException where = new IllegalStateException("The step was here.");
+    where.setStackTrace(holder().getStackTrace());
+    Verdict verdict =
+        new Verdict(
+            Verdict.NOT_REPEATABLE,
+            "One step of "
+                + process.host
+                + " has blocked for "
+                + NANOSECONDS.toSeconds(nanos)
+                + " s of real time",
+            "\n  All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture. In a debugger, raise -Ddueloop.sim.stepSeconds."
+                + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
+            where);
+    return requireNonNull(run).outcome(verdict);
+  }
+
+  private Thread holder() {
+    HostProcess process = inside;
+    Thread holder = process == null ? null : process.simulatedLoop.holder();
+    return holder != null ? holder : this;
+  }
+
+  /** Has the thread end its run and free its tasks, if an interrupt can get it to. */
+  public void abandon() {
+    abandoned = true;
+    Run present = run;
+    if (present != null) {
+      present.fail(Verdict.of("The search was abandoned", ""));
+    }
+    holder().interrupt();
+  }
+
+  public Outcome play(Run next, Run.SetUp scenario) {
+    run = next;
+    Outcome outcome = abandoned ? null : next.play(scenario);
+    if (outcome == null || abandoned) {
+      throw new CancellationException("Nobody waits for this search.");
+    }
+    return outcome;
+  }
+
+  void enter(HostProcess process) {
+    inside = process;
+    crossings.setRelease(crossings.getPlain() + 1);
+  }
+
+  /**
+   * All hosts share this thread, so an interrupt that one leaves behind must not reach the next.
+   */
+  void leave() {
+    if (isInterrupted() && !abandoned) {
+      Thread.interrupted();
+    }
+    crossings.setRelease(crossings.getPlain() + 1);
+  }
+
+  /** The process whose iteration or blocking call is under way, if any. */
+  @Nullable HostProcess running() {
+    return crossings.getPlain() % 2 == 1 ? inside : null;
+  }
+
+  /** Runs code of a host under the limit on real time. */
+  void watched(HostProcess process, Runnable code) {
+    enter(process);
+    try {
+      code.run();
+    } finally {
+      leave();
+    }
+  }
+
+  /** From any thread: whether the caller is this thread, or a task that it is running. */
+  boolean isCurrent() {
+    Thread caller = Thread.currentThread();
+    return caller == this || caller == holder();
+  }
+
+  public String progress() {
+    return progress;
+  }
+
+  public void setProgress(String text) {
+    progress = text;
+  }
+
+  <T> T shared(Class<T> type, Supplier<T> factory) {
+    return type.cast(shared.computeIfAbsent(type, absent -> factory.get()));
+  }
+}

@@ -1,0 +1,119 @@
+package io.dueloop.sim.internal.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dueloop.sim.Fault;
+import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.fault.FaultSpec;
+import io.dueloop.sim.internal.fault.PlannedFault;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a replay needs, as one line. This is a stored format: every later release must read it.
+ *
+ * <pre>
+ * sim1:SEED:DIGEST:FAULT:...:CHECK      FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[/DISK_CALL]
+ * </pre>
+ *
+ * <p>The seed, the plan, the times and the number of the disk call are decimal, the times in
+ * microseconds. The digest is 16 hexadecimal digits. Hosts' names are URL-encoded. The check is the
+ * last four hexadecimal digits of the CRC-32 of all before its colon, and catches a token that was
+ * cut short.
+ */
+public record Token(long seed, long digest, List<PlannedFault> faults) {
+  private static final int VERSION = 1;
+  private static final Pattern SHAPE = Pattern.compile("(sim\\d+:.*):([0-9a-f]{4})");
+
+  @Override
+  public String toString() {
+    StringBuilder text =
+        new StringBuilder("sim" + VERSION + ":" + seed + ":" + HexFormat.of().toHexDigits(digest));
+    for (PlannedFault planned : faults) {
+      FaultSpec fault = planned.fault();
+      String hosts =
+          fault.hosts().stream()
+              .map(name -> URLEncoder.encode(name, UTF_8))
+              .collect(Collectors.joining(","));
+      text.append(':')
+          .append(planned.plan())
+          .append('/')
+          .append(fault.kind())
+          .append('/')
+          .append(fault.start() / 1_000)
+          .append('/')
+          .append(fault.length() / 1_000)
+          .append('/')
+          .append(hosts)
+          .append(fault.diskCall() == 0 ? "" : "/" + fault.diskCall());
+    }
+    return text + ":" + check(text.toString());
+  }
+
+  private static String check(String text) {
+    CRC32 crc = new CRC32();
+    crc.update(text.getBytes(UTF_8));
+    return HexFormat.of().toHexDigits((short) crc.getValue());
+  }
+
+  /**
+   * It ignores white space and quotes, which copying from a log or from source code brings along.
+   */
+  public static Token parse(String pasted) {
+    String text = pasted.replaceAll("[\\s\\h\"'\\uFEFF]", "");
+    Matcher version = Pattern.compile("sim(\\d{1,6}):").matcher(text);
+    if (version.lookingAt() && Integer.parseInt(version.group(1)) > VERSION) {
+      throw new IllegalArgumentException(
+          "The token has version "
+              + version.group(1)
+              + ", and this release reads up to "
+              + VERSION
+              + ". Upgrade dueloop-sim.");
+    }
+    Matcher parts = SHAPE.matcher(text);
+    if (!parts.matches() || !check(parts.group(1)).equals(parts.group(2))) {
+      throw damaged(pasted, null);
+    }
+    try {
+      String[] fields = parts.group(1).split(":", -1);
+      return new Token(
+          Long.parseLong(fields[1]),
+          HexFormat.fromHexDigitsToLong(fields[2]),
+          Stream.of(fields).skip(3).map(Token::parseFault).toList());
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw damaged(pasted, e);
+    }
+  }
+
+  private static PlannedFault parseFault(String text) {
+    String[] fields = text.split("/", -1);
+    List<String> hosts =
+        Stream.of(fields[4].split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
+    return new PlannedFault(
+        Integer.parseInt(fields[0]),
+        new FaultSpec(
+            Fault.Kind.valueOf(fields[1]),
+            hosts,
+            Long.parseLong(fields[2]) * 1_000,
+            Long.parseLong(fields[3]) * 1_000,
+            fields.length > 5 ? Integer.parseInt(fields[5]) : 0));
+  }
+
+  private static IllegalArgumentException damaged(String pasted, @Nullable Throwable cause) {
+    return new IllegalArgumentException(
+        "'"
+            + LogEntry.oneLine(pasted)
+            + "' is not a token, or not a whole one. Copy all of it from the failure's message: it begins with sim"
+            + VERSION
+            + ": and ends with four hexadecimal digits.",
+        cause);
+  }
+}

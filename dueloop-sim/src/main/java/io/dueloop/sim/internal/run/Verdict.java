@@ -1,0 +1,104 @@
+package io.dueloop.sim.internal.run;
+
+import io.dueloop.internal.job.Frames;
+import io.dueloop.task.TaskDump;
+import io.dueloop.task.TaskGroupException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a run failed.
+ *
+ * @param identity equal in two runs that failed on the same claim or line
+ * @param summary one sentence, with no full stop
+ * @param details further lines, each beginning with a line break
+ */
+public record Verdict(String identity, String summary, String details, @Nullable Throwable cause) {
+  /**
+   * The identity of every verdict that says that a run cannot be repeated, and so not be shrunk.
+   */
+  public static final String NOT_REPEATABLE = "not repeatable";
+
+  private static final int MOST_TASKS = 20;
+  private static final int MOST_FRAMES = 6;
+  private static final int MOST_CAUSES = 20;
+  private static final List<String> LIBRARIES =
+      List.of(
+          "java.",
+          "javax.",
+          "jdk.",
+          "sun.",
+          "com.sun.",
+          "org.junit.",
+          "org.opentest4j.",
+          "org.assertj.",
+          "org.hamcrest.");
+
+  public static Verdict of(String summary, String details) {
+    return new Verdict(summary, summary, details, null);
+  }
+
+  /** {@code who} begins the sentence. */
+  static Verdict threw(String who, Throwable error) {
+    Throwable first = error;
+    while (first instanceof TaskGroupException group) {
+      first = group.failures().get(0);
+    }
+    List<StackTraceElement> frames = usersFrames(List.of(first.getStackTrace()));
+    String identity =
+        first.getClass().getName() + frames.stream().findFirst().map(Object::toString).orElse("");
+    Throwable root = rootCause(first);
+    String details = describe("", first) + (root == first ? "" : describe("Caused by: ", root));
+    return new Verdict(identity, who, details, error);
+  }
+
+  private static String describe(String label, Throwable error) {
+    return "\n  "
+        + label
+        + error.toString().strip().replace("\n", "\n  ")
+        + lines(usersFrames(List.of(error.getStackTrace())));
+  }
+
+  /** The depth has a bound, since causes may form a cycle. */
+  private static Throwable rootCause(Throwable error) {
+    Throwable root = error;
+    for (int depth = 0; depth < MOST_CAUSES && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    return root;
+  }
+
+  /** Without the frames of Dueloop, the JDK and libraries of assertions. */
+  public static List<StackTraceElement> usersFrames(List<StackTraceElement> stack) {
+    return Frames.withoutOurs(stack.toArray(StackTraceElement[]::new)).stream()
+        .filter(frame -> !Frames.isOursBeside(Verdict.class, frame.getClassName()))
+        .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
+        .filter(frame -> !frame.getClassName().contains("/"))
+        .toList();
+  }
+
+  public static String lines(List<StackTraceElement> frames) {
+    return frames.stream()
+        .limit(MOST_FRAMES)
+        .map(frame -> "\n\tat " + frame)
+        .collect(Collectors.joining());
+  }
+
+  /** Who waits for what and where, in these processes. */
+  static String tasksOf(List<HostProcess> processes) {
+    return processes.stream()
+        .flatMap(
+            process ->
+                TaskDump.of(process.loop()).tasks().stream()
+                    .map(
+                        task ->
+                            "\n  On "
+                                + process.host
+                                + ", "
+                                + task
+                                + lines(usersFrames(task.stack()))))
+        .limit(MOST_TASKS)
+        .collect(Collectors.joining());
+  }
+}

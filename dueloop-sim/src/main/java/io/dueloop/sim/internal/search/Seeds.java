@@ -1,0 +1,64 @@
+package io.dueloop.sim.internal.search;
+
+import io.dueloop.internal.util.Require;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The seeds of one search: {@code count} in a row from {@code first}, of which this JVM takes the
+ * {@code shard}-th of every {@code shards}.
+ */
+public record Seeds(long first, int count, int shard, int shards) {
+  private static final Pattern SHARD = Pattern.compile("(\\d{1,9})\\s*/\\s*(\\d{1,9})");
+
+  /** What the code asks for, unless a system property overrides it. */
+  public static Seeds choose(long first, int count) {
+    Require.atLeast(1, count, "seeds");
+    long chosenCount = number("dueloop.sim.seeds", count);
+    if (chosenCount < 1 || chosenCount > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "dueloop.sim.seeds is " + chosenCount + ". Pass from 1 to " + Integer.MAX_VALUE + ".");
+    }
+    String text = property("dueloop.sim.shard", "1/1");
+    Matcher parts = SHARD.matcher(text);
+    int shard = parts.matches() ? Integer.parseInt(parts.group(1)) : 0;
+    if (shard < 1 || shard > Integer.parseInt(parts.group(2))) {
+      throw new IllegalArgumentException(
+          "dueloop.sim.shard is '"
+              + text
+              + "'. Pass such as 2/8, for the second of eight, counting from 1.");
+    }
+    return new Seeds(
+        number("dueloop.sim.seed", first),
+        (int) chosenCount,
+        shard,
+        Integer.parseInt(parts.group(2)));
+  }
+
+  /**
+   * A blank value counts as none, since that is what a CI system passes for a variable that is not
+   * set.
+   */
+  private static String property(String name, String otherwise) {
+    String text = System.getProperty(name, "").strip();
+    return text.isEmpty() ? otherwise : text;
+  }
+
+  static long number(String name, long otherwise) {
+    String text = property(name, Long.toString(otherwise));
+    try {
+      return Long.parseLong(text.replace("_", ""));
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(name + " is '" + text + "'. Pass a whole number.", e);
+    }
+  }
+
+  /** How many this JVM takes. */
+  int size() {
+    return (int) (((long) count - shard + shards) / shards);
+  }
+
+  long get(int index) {
+    return first + (long) index * shards + shard - 1;
+  }
+}

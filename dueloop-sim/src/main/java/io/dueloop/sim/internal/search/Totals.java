@@ -1,0 +1,7 @@
+package io.dueloop.sim.internal.search;
+
+import java.time.Duration;
+import java.util.Map;
+
+/** What a search has done, in which no run failed. */
+public record Totals(int runs, Duration virtualTime, Map<String, Integer> sometimes) {}
