@@ -1,6 +1,5 @@
 package io.dueloop.sim;
 
-
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
