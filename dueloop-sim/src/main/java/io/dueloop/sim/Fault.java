@@ -6,6 +6,7 @@ import io.dueloop.sim.internal.fault.FaultSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,44 @@ public final class Fault {
     return new Fault(spec.withLength(Nanos.notNegative(length, "length")));
   }
 
+  /** What goes wrong. */
+  public Kind kind() {
+    return spec.kind();
+  }
+
+  /** The names of the hosts that it strikes, sorted. The list cannot be changed. */
+  public List<String> hosts() {
+    return spec.hosts();
+  }
+
+  /**
+   * When it begins, as a time of {@link Simulation#now}. It is zero if {@link #at} has given none:
+   * a fault whose time has passed begins when it is injected. In {@link SimulationFailure#faults},
+   * such a fault has the time of its injection.
+   */
+  public Duration start() {
+    return spec.start() == FaultSpec.NOW ? Duration.ZERO : Duration.ofNanos(spec.start());
+  }
+
+  /**
+   * How long it lasts from its start, or empty if to the end of the run. It is zero for {@link
+   * Kind#RESET} and {@link Kind#HANG_UP}.
+   */
+  public Optional<Duration> length() {
+    return spec.length() == Nanos.NEVER
+        ? Optional.empty()
+        : Optional.of(Duration.ofNanos(spec.length()));
+  }
+
+  /**
+   * For a crash that {@link Simulation#chaos} has put just before a call that changes or forces the
+   * host's disk: which such call it is, counting from 1 at the fault's start. For any other fault,
+   * 0.
+   */
+  public int diskCall() {
+    return spec.diskCall();
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Fault fault && spec.equals(fault.spec);
@@ -102,8 +141,7 @@ public final class Fault {
    */
   @Override
   public int hashCode() {
-    return Objects.hash(
-        spec.kind().name(), spec.hosts(), spec.start(), spec.length(), spec.diskCall());
+    return Objects.hash(kind().name(), hosts(), spec.start(), spec.length(), diskCall());
   }
 
   /** Such as "PARTITION of db at 3.200000 s for 0.150000 s". */

@@ -137,9 +137,7 @@ class SearchTest extends SimFixture {
         };
     SimulationFailure failure = failure(10, scenario);
     assertThat(failure).hasMessageStartingWith("The claim \"db boots once\" is false");
-    assertThat(failure.faults())
-        .extracting(fault -> fault.spec.kind())
-        .containsExactly(SLOW, POWER_LOSS);
+    assertThat(failure.faults()).extracting(Fault::kind).containsExactly(SLOW, POWER_LOSS);
     assertThatThrownBy(() -> Simulation.replay(failure.token(), scenario))
         .hasMessageContaining(failure.token());
   }
