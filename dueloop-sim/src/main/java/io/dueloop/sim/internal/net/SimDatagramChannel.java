@@ -1,6 +1,5 @@
 package io.dueloop.sim.internal.net;
 
-import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.events.EventQueue;
@@ -15,7 +14,6 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
 import java.nio.ByteBuffer;
-import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.MembershipKey;
@@ -23,11 +21,10 @@ import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.SelectionKey;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP socket. Each datagram has a latency of its own, so a later one may overtake it. */
-final class SimDatagramChannel extends DatagramChannel implements Watchers.Watched {
+final class SimDatagramChannel extends DatagramChannel implements SimChannel {
   private static final int LARGEST = 65_507;
 
   /**
@@ -40,10 +37,8 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
   private record Datagram(InetSocketAddress sender, ByteBuffer bytes) {}
 
   private final SocketStack stack;
-  private final SocketOptions options = new SocketOptions();
-  private final Watchers watchers = new Watchers();
+  private final SocketState state = new SocketState();
   private final Deque<Datagram> received = new ArrayDeque<>();
-  private @Nullable InetSocketAddress local;
   private @Nullable InetSocketAddress peer;
   private @Nullable DatagramSocket view;
   private int buffered;
@@ -58,19 +53,12 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
 
   @Override
   public DatagramChannel bind(@Nullable SocketAddress at) throws IOException {
-    stack.checkAlive(this);
-    if (local != null) {
-      throw new AlreadyBoundException();
-    }
-    local = stack.udpPorts.bind(at, this);
+    state.bind(this, stack, stack.udpPorts, at);
     return this;
   }
 
   private InetSocketAddress boundAddress() throws IOException {
-    if (local == null) {
-      bind(null);
-    }
-    return requireNonNull(local);
+    return state.local != null ? state.local : state.bind(this, stack, stack.udpPorts, null);
   }
 
   @Override
@@ -154,7 +142,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
           link.to.linkTo(link.from),
           () -> {
             unreachable |= target.equals(peer);
-            watchers.changed();
+            state.watchers.changed();
           },
           () -> {});
     } else if (receiver.buffered >= BUFFER) {
@@ -165,7 +153,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
       link.to.logReceipt("gets a datagram from", link.from, target.getPort());
       receiver.buffered += datagram.bytes.remaining() + OVERHEAD;
       receiver.received.add(datagram);
-      receiver.watchers.changed();
+      receiver.state.watchers.changed();
     }
   }
 
@@ -235,7 +223,7 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
 
   @Override
   protected void implCloseSelectableChannel() {
-    stack.udpPorts.release(local);
+    stack.udpPorts.release(state.local);
   }
 
   @Override
@@ -244,8 +232,8 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
   }
 
   @Override
-  public Watchers watchers() {
-    return watchers;
+  public SocketState state() {
+    return state;
   }
 
   @Override
@@ -261,30 +249,20 @@ final class SimDatagramChannel extends DatagramChannel implements Watchers.Watch
   @Override
   public DatagramSocket socket() {
     if (view == null) {
-      view = new UdpView(this, options);
+      view = new UdpView(this);
     }
     return view;
   }
 
   @Override
   public <T> DatagramChannel setOption(SocketOption<T> option, T value) {
-    options.set(option, value);
+    state.options.set(option, value);
     return this;
   }
 
   @Override
-  public <T> T getOption(SocketOption<T> option) {
-    return options.get(option);
-  }
-
-  @Override
-  public Set<SocketOption<?>> supportedOptions() {
-    return SocketOptions.SUPPORTED;
-  }
-
-  @Override
   public @Nullable InetSocketAddress getLocalAddress() {
-    return local;
+    return state.local;
   }
 
   @Override

@@ -43,7 +43,7 @@ final class SimSelector extends AbstractSelector {
     Key key = new Key(channel);
     key.attach(attachment);
     keys.add(key);
-    key.watched.watchers().keys.add(key);
+    key.watched.state().watchers.keys.add(key);
     return key.interestOps(ops);
   }
 
@@ -93,7 +93,7 @@ final class SimSelector extends AbstractSelector {
     Key key = (Key) cancelled;
     keys.remove(key);
     selected.remove(key);
-    key.watched.watchers().keys.remove(key);
+    key.watched.state().watchers.keys.remove(key);
     deregister(key);
   }
 
@@ -140,14 +140,14 @@ final class SimSelector extends AbstractSelector {
 
   final class Key extends AbstractSelectionKey {
     private final SelectableChannel channel;
-    private final Watchers.Watched watched;
+    private final SimChannel watched;
     private int interest;
     private int ready;
     private boolean isCandidate;
 
     Key(SelectableChannel channel) {
       this.channel = channel;
-      this.watched = (Watchers.Watched) channel;
+      this.watched = (SimChannel) channel;
     }
 
     private boolean isReady() {

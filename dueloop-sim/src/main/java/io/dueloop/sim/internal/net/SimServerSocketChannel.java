@@ -5,25 +5,21 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.SocketAddress;
 import java.net.SocketOption;
-import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.NotYetBoundException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A listener. The kernel accepts for it, up to its backlog, even while its process is paused. */
-final class SimServerSocketChannel extends ServerSocketChannel implements Watchers.Watched {
+final class SimServerSocketChannel extends ServerSocketChannel implements SimChannel {
   private static final int DEFAULT_BACKLOG = 50;
 
   private final SocketStack stack;
-  private final SocketOptions options = new SocketOptions();
-  private final Watchers watchers = new Watchers();
+  private final SocketState state = new SocketState();
   private final Deque<TcpEndpoint> waiting = new ArrayDeque<>();
-  private @Nullable InetSocketAddress local;
   private @Nullable ServerSocket view;
   private int backlog;
 
@@ -34,11 +30,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
 
   @Override
   public ServerSocketChannel bind(@Nullable SocketAddress at, int backlog) throws IOException {
-    stack.checkAlive(this);
-    if (local != null) {
-      throw new AlreadyBoundException();
-    }
-    local = stack.tcpPorts.bind(at, this);
+    InetSocketAddress local = state.bind(this, stack, stack.tcpPorts, at);
     this.backlog = backlog < 1 ? DEFAULT_BACKLOG : backlog;
     stack.node.network.eventLog.add(
         stack.node.name(), "listens on", local.getHostString(), local.getPort());
@@ -52,13 +44,13 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
 
   void add(TcpEndpoint connection) {
     waiting.add(connection);
-    watchers.changed();
+    state.watchers.changed();
   }
 
   @Override
   public @Nullable SocketChannel accept() throws IOException {
     stack.check(this);
-    if (local == null) {
+    if (state.local == null) {
       throw new NotYetBoundException();
     }
     TcpEndpoint first = waiting.poll();
@@ -67,7 +59,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
 
   @Override
   protected void implCloseSelectableChannel() {
-    stack.tcpPorts.release(local);
+    stack.tcpPorts.release(state.local);
     waiting.forEach(connection -> connection.close(true));
     waiting.clear();
   }
@@ -78,37 +70,27 @@ final class SimServerSocketChannel extends ServerSocketChannel implements Watche
   }
 
   @Override
-  public Watchers watchers() {
-    return watchers;
+  public SocketState state() {
+    return state;
   }
 
   @Override
   public ServerSocket socket() {
     if (view == null) {
-      view = new TcpViews.OfListener(this, options);
+      view = new TcpViews.OfListener(this);
     }
     return view;
   }
 
   @Override
   public <T> ServerSocketChannel setOption(SocketOption<T> option, T value) {
-    options.set(option, value);
+    state.options.set(option, value);
     return this;
   }
 
   @Override
-  public <T> T getOption(SocketOption<T> option) {
-    return options.get(option);
-  }
-
-  @Override
-  public Set<SocketOption<?>> supportedOptions() {
-    return SocketOptions.SUPPORTED;
-  }
-
-  @Override
   public @Nullable InetSocketAddress getLocalAddress() {
-    return local;
+    return state.local;
   }
 
   @Override

@@ -12,7 +12,6 @@ import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NoConnectionPendingException;
@@ -22,16 +21,13 @@ import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TcpEndpoint}, behind the JDK's interface. */
-final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
+final class SimSocketChannel extends SocketChannel implements SimChannel {
   private final SocketStack stack;
-  private final SocketOptions options = new SocketOptions();
-  private final Watchers watchers = new Watchers();
-  private @Nullable InetSocketAddress local;
+  private final SocketState state = new SocketState();
 
   /** The port that it took for itself. An accepted socket shares its listener's. */
   private @Nullable InetSocketAddress bound;
@@ -55,18 +51,14 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
 
   private void attach(TcpEndpoint own) {
     endpoint = own;
-    local = own.local;
-    own.watchers = watchers;
+    state.local = own.local;
+    own.watchers = state.watchers;
   }
 
   @Override
   public SocketChannel bind(@Nullable SocketAddress at) throws IOException {
-    stack.checkAlive(this);
-    if (local != null) {
-      throw new AlreadyBoundException();
-    }
-    bound = stack.tcpPorts.bind(at, this);
-    local = bound;
+    bound = state.bind(this, stack, stack.tcpPorts, at);
+
     return this;
   }
 
@@ -78,12 +70,12 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
     }
     InetSocketAddress remote = SocketStack.inet(address);
     Node to = stack.nodeAt(remote);
-    if (local == null) {
+    if (state.local == null) {
       bind(null);
     }
     InetSocketAddress from =
         new InetSocketAddress(
-            stack.node.sourceFor(remote.getAddress()), requireNonNull(local).getPort());
+            stack.node.sourceFor(remote.getAddress()), requireNonNull(state.local).getPort());
     attach(TcpEndpoint.connect(stack, from, to, remote));
     return false;
   }
@@ -100,7 +92,7 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
       close();
       throw failed;
     }
-    watchers.changed();
+    state.watchers.changed();
     return connected;
   }
 
@@ -171,7 +163,7 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   @Override
   protected void implCloseSelectableChannel() {
     if (endpoint != null) {
-      endpoint.close(options.get(StandardSocketOptions.SO_LINGER) == 0);
+      endpoint.close(state.options.get(StandardSocketOptions.SO_LINGER) == 0);
     }
     stack.tcpPorts.release(bound);
   }
@@ -189,8 +181,8 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   }
 
   @Override
-  public Watchers watchers() {
-    return watchers;
+  public SocketState state() {
+    return state;
   }
 
   @Override
@@ -212,7 +204,7 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
   public Socket socket() {
     if (view == null) {
       try {
-        view = new TcpViews.OfConnection(this, options);
+        view = new TcpViews.OfConnection(this);
       } catch (SocketException e) {
         throw new UncheckedIOException(e);
       }
@@ -222,23 +214,13 @@ final class SimSocketChannel extends SocketChannel implements Watchers.Watched {
 
   @Override
   public <T> SocketChannel setOption(SocketOption<T> option, T value) {
-    options.set(option, value);
+    state.options.set(option, value);
     return this;
   }
 
   @Override
-  public <T> T getOption(SocketOption<T> option) {
-    return options.get(option);
-  }
-
-  @Override
-  public Set<SocketOption<?>> supportedOptions() {
-    return SocketOptions.SUPPORTED;
-  }
-
-  @Override
   public @Nullable InetSocketAddress getLocalAddress() {
-    return local;
+    return state.local;
   }
 
   @Override

@@ -25,8 +25,8 @@ final class TcpViews {
   static final class OfConnection extends Socket {
     private final SimSocketChannel channel;
 
-    OfConnection(SimSocketChannel channel, SocketOptions options) throws SocketException {
-      super(new OptionsOnly(options));
+    OfConnection(SimSocketChannel channel) throws SocketException {
+      super(new OptionsOnly(channel.state().options));
       this.channel = channel;
     }
 
@@ -47,7 +47,7 @@ final class TcpViews {
 
     @Override
     public int getLocalPort() {
-      return isBound() ? SocketStack.orWildcard(getLocalSocketAddress()).getPort() : -1;
+      return channel.state().localPort();
     }
 
     @Override
@@ -68,7 +68,7 @@ final class TcpViews {
 
     @Override
     public boolean isBound() {
-      return getLocalSocketAddress() != null;
+      return channel.state().isBound();
     }
 
     @Override
@@ -115,8 +115,8 @@ final class TcpViews {
   static final class OfListener extends ServerSocket {
     private final SimServerSocketChannel channel;
 
-    OfListener(SimServerSocketChannel channel, SocketOptions options) {
-      super(new OptionsOnly(options));
+    OfListener(SimServerSocketChannel channel) {
+      super(new OptionsOnly(channel.state().options));
       this.channel = channel;
     }
 
@@ -138,12 +138,12 @@ final class TcpViews {
 
     @Override
     public int getLocalPort() {
-      return isBound() ? SocketStack.orWildcard(getLocalSocketAddress()).getPort() : -1;
+      return channel.state().localPort();
     }
 
     @Override
     public boolean isBound() {
-      return getLocalSocketAddress() != null;
+      return channel.state().isBound();
     }
 
     @Override

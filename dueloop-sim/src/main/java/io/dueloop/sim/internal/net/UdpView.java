@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class UdpView extends DatagramSocket {
   private final SimDatagramChannel channel;
 
-  UdpView(SimDatagramChannel channel, SocketOptions options) {
-    super(new OptionsOnly(options));
+  UdpView(SimDatagramChannel channel) {
+    super(new OptionsOnly(channel.state().options));
     this.channel = channel;
   }
 
@@ -48,7 +48,7 @@ final class UdpView extends DatagramSocket {
 
   @Override
   public boolean isBound() {
-    return getLocalSocketAddress() != null;
+    return channel.state().isBound();
   }
 
   @Override
