@@ -3,12 +3,11 @@ package io.dueloop.sim;
 import static io.dueloop.sim.Fault.Kind.KILL;
 import static io.dueloop.sim.Fault.Kind.PARTITION;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.net.Connection;
 import io.dueloop.net.UdpSocket;
-import java.net.URLDecoder;
+import io.dueloop.testing.Browser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,11 +19,9 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledIfSystemProperty(named = "chromium", matches = ".+")
 class DiagramTest extends SimFixture {
   private static final String HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--";
-  private static final String DRIVER =
+  private static final String HELPERS =
       """
-      <script>
-      const said = [], say = (text) => said.push(text), $ = (css) => document.querySelector(css);
-      const text = (css) => say($(css).innerText);
+      const text = (css) => $(css).innerText.split("\\n").filter(Boolean).forEach(say);
       const canvas = $("canvas"), pen = canvas.getContext("2d"), labels = new Map(), lines = new Set();
       pen.fillText = (label, x, y) => labels.set(label, [x, y]);
       pen.stroke = () => lines.add(`${pen.strokeStyle} ${pen.getLineDash().length ? "broken" : "solid"}`);
@@ -35,39 +32,16 @@ class DiagramTest extends SimFixture {
       const pointAt = (label) => {
         const { left, top } = canvas.getBoundingClientRect(), [x, y] = labels.get(label);
         canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x + 4, clientY: top + y }));
-        say($("#tooltip").innerText.replaceAll("\\n", " "));
+        say($("#tooltip").innerText);
       };
-      onerror = say;
-      onload = () => {
-        try { STEPS } catch (error) { say(error); }
-        document.documentElement.textContent = "SAID" + encodeURIComponent(said.join("\\n")) + "SAID";
-      };
-      </script>
       """;
 
   @TempDir Path folder;
 
   /** Returns what the steps, which are JavaScript, pass to say(), and any error of the page. */
   private List<String> use(SimulationFailure failure, String steps) throws Exception {
-    Path page = folder.resolve("page.html");
-    Files.writeString(page, Files.readString(failure.diagram()) + DRIVER.replace("STEPS", steps));
-    Path dom = folder.resolve("dom.html");
-    String flags =
-        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-            + " --disable-background-networking --disable-component-update --window-size=1366,900";
-    ProcessBuilder builder = new ProcessBuilder(System.getProperty("chromium"));
-    builder.command().addAll(List.of(flags.split(" ")));
-    builder
-        .command()
-        .addAll(List.of("--user-data-dir=" + folder.resolve("profile"), page.toUri().toString()));
-    Process browser =
-        builder.redirectOutput(dom.toFile()).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-    try {
-      assertThat(browser.waitFor(90, SECONDS)).isTrue();
-    } finally {
-      browser.destroyForcibly();
-    }
-    return URLDecoder.decode(Files.readString(dom).split("SAID", -1)[1], UTF_8).lines().toList();
+    Path page = Files.copy(failure.diagram(), folder.resolve("page.html"));
+    return Browser.use(page, 900, HELPERS, steps);
   }
 
   /** A partition holds a line and drops a datagram. The bystander never sends to anybody. */

@@ -19,6 +19,7 @@ import io.dueloop.net.Net;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
+import io.dueloop.testing.OnEachKind;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
@@ -31,12 +32,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a crash leaves of a host's files, and what a crashed process can still reach. */
-@ParameterizedClass
-@MethodSource("kinds")
+@OnEachKind
 class DiskCrashTest extends SimFixture {
   private static final int SECTOR = 512;
   private static final String MISSING = "no file";

@@ -23,6 +23,7 @@ import io.dueloop.net.Net;
 import io.dueloop.net.UdpSocket;
 import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
+import io.dueloop.testing.OnEachKind;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -34,12 +35,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** What each kind of fault does, when scripted. */
-@ParameterizedClass(name = "{0}")
-@MethodSource("kinds")
+@OnEachKind
 class FaultKindsTest extends SimFixture {
   FaultKindsTest(TaskThreads threads) {
     super(threads);

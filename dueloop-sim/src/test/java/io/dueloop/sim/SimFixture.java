@@ -9,11 +9,11 @@ import io.dueloop.TaskThreads;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.task.Async;
+import io.dueloop.testing.LoopFixture;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 
 /** Scenarios on one kind of task thread, and the small programs that many of them need. */
@@ -32,7 +32,7 @@ abstract class SimFixture {
   }
 
   static List<TaskThreads> kinds() {
-    return Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList();
+    return LoopFixture.kinds();
   }
 
   @BeforeAll

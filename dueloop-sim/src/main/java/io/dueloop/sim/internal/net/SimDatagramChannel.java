@@ -1,6 +1,5 @@
 package io.dueloop.sim.internal.net;
 
-
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.Message;
