@@ -162,7 +162,7 @@ class NetworkTest extends SimFixture {
           sim.client(
               "app",
               host -> {
-                Net.listen(ANYWHERE, peer -> peer.write("myself"));
+                Net.listen(ANYWHERE, peer -> peer.write("myself\n"));
                 assertThat(first.address(1).getAddress().getHostAddress()).isEqualTo("127.77.0.1");
                 assertThat(connect().readLine()).isEqualTo("Echo app/127.77.0.3:49152");
                 assertThat(Net.connect("127.77.0.1", PORT).readLine()).startsWith("Echo");
