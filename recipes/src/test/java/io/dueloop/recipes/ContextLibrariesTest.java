@@ -18,6 +18,7 @@ import io.dueloop.task.Awaitable;
 import io.dueloop.task.Body;
 import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
+import io.dueloop.testing.LoopFixture;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +63,7 @@ class ContextLibrariesTest {
     }
     List<Supplier<Carrier>> all = each.stream().map(Named::getPayload).toList();
     each.add(Named.of("all", () -> new Carrier.All(all.stream().map(Supplier::get).toList())));
-    return Loops.kinds().stream()
+    return LoopFixture.kinds().stream()
         .flatMap(kind -> each.stream().map(carrier -> Arguments.of(kind, carrier)));
   }
 

@@ -13,6 +13,7 @@ import io.dueloop.task.Async;
 import io.dueloop.task.Body;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
+import io.dueloop.testing.OnEachKind;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.Deadline;

@@ -10,6 +10,7 @@ import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Task;
+import io.dueloop.testing.OnEachKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -4,23 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
-import io.dueloop.TaskThreads;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 
 /** Runs the loops of these tests. */
 final class Loops {
   static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
 
   private Loops() {}
-
-  static List<TaskThreads> kinds() {
-    return Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList();
-  }
 
   /** Runs main on a new loop, and fails if that loop reports anything. */
   static void run(EventLoop.Builder builder, Action<Exception> main) throws Exception {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
+import io.dueloop.testing.OnEachKind;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;

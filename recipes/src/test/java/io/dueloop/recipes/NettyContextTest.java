@@ -10,6 +10,7 @@ import io.dueloop.net.Net;
 import io.dueloop.netty.Netty;
 import io.dueloop.task.Async;
 import io.dueloop.task.Promise;
+import io.dueloop.testing.OnEachKind;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

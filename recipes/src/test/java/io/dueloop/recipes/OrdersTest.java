@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
 import io.dueloop.task.TaskGroup;
+import io.dueloop.testing.OnEachKind;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import org.junit.jupiter.api.Test;
 

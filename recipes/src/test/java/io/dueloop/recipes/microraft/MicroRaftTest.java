@@ -19,6 +19,7 @@ import java.io.StreamCorruptedException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MicroRaftTest {
@@ -26,6 +27,12 @@ class MicroRaftTest {
       "\"all nodes apply the same entry at each index\" is false";
 
   @Test
+  void fiveSeedsWithNoRestartsPass() {
+    assertThat(Simulation.explore(5, RaftScenario::withoutRestarts).runs()).isEqualTo(5);
+  }
+
+  @Test
+  @Tag("slow")
   void withNoRestartsTheLogsAgreeAndTheSearchRepeats() {
     Report report = Simulation.explore(20, RaftScenario::withoutRestarts);
     assertThat(report.sometimes())
@@ -34,6 +41,7 @@ class MicroRaftTest {
   }
 
   @Test
+  @Tag("slow")
   void restartedWithNoStoreTheLogsDivergeAndTheFailureShrinksAndReplays() {
     SimulationFailure found =
         catchThrowableOfType(
