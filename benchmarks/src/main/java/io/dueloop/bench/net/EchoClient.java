@@ -2,6 +2,7 @@ package io.dueloop.bench.net;
 
 import io.dueloop.bench.harness.Meter;
 import io.dueloop.bench.harness.ServerTrial;
+import io.dueloop.stress.SelfSigned;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -11,6 +12,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -25,6 +27,8 @@ final class EchoClient {
   static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
   private record Link(ReadableByteChannel input, WritableByteChannel output) {}
+
+  private static @Nullable Path keyStore;
 
   private final List<Link> links = new ArrayList<>();
   private final ByteBuffer request = ByteBuffer.allocateDirect(SIZE);
@@ -67,10 +71,8 @@ final class EchoClient {
 
   static ServerTrial overTls(EchoServer server) {
     return new ServerTrial(
-        () ->
-            ServerTrial.java(
-                CARRY, EchoServer.class, server.name(), SelfSigned.keyStore().toString()),
-        port -> new EchoClient(port, SelfSigned.context(SelfSigned.keyStore()))::takeTurn,
+        () -> ServerTrial.java(CARRY, EchoServer.class, server.name(), keyStore().toString()),
+        port -> new EchoClient(port, new SelfSigned(keyStore()).newContext())::takeTurn,
         TURNS);
   }
 
@@ -93,5 +95,13 @@ final class EchoClient {
 
   private ByteBuffer requestOf(int connection) {
     return request.clear().putInt(0, connection).putInt(SIZE - 4, ~connection);
+  }
+
+  /** The identity that the clients and the servers share, made at the first call. */
+  private static Path keyStore() throws IOException, InterruptedException {
+    if (keyStore == null) {
+      keyStore = SelfSigned.newKeyStore();
+    }
+    return keyStore;
   }
 }

@@ -8,6 +8,7 @@ import io.dueloop.net.NetOptions;
 import io.dueloop.net.Tls;
 import io.dueloop.net.Transport;
 import io.dueloop.net.Transports;
+import io.dueloop.stress.SelfSigned;
 import io.dueloop.task.Async;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -39,7 +40,8 @@ enum EchoServer {
 
   /** Takes the server's name and, for TLS on Dueloop or Netty, a key store. */
   public static void main(String[] arguments) throws Exception {
-    SSLContext tls = arguments.length > 1 ? SelfSigned.context(Path.of(arguments[1])) : null;
+    SSLContext tls =
+        arguments.length > 1 ? new SelfSigned(Path.of(arguments[1])).newContext() : null;
     NetOptions options =
         tls == null ? NetOptions.defaults() : NetOptions.defaults().withTls(Tls.server(tls));
     switch (valueOf(arguments[0])) {
