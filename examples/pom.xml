@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>dueloop-netty</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -65,20 +70,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <!-- Netty's channels go on the simulated network in a host, and on the real one elsewhere. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <argLine>
-            -Xmx1g ${test.jit} ${test.flags}
-            -Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider
-            --add-exports java.base/sun.nio.ch=ALL-UNNAMED
-          </argLine>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
     </dependency>

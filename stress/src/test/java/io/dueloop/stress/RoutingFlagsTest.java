@@ -1,8 +1,9 @@
-package io.dueloop.examples;
+package io.dueloop.stress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
+import io.dueloop.examples.Http;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.netty.Netty;
@@ -10,9 +11,12 @@ import io.dueloop.sim.RoutingProvider;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
+import io.dueloop.testing.ChildJvm;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -71,44 +75,37 @@ class RoutingFlagsTest {
 
   @TempDir Path folder;
 
-  private Launch launch(String... flags) throws Exception {
+  private String launch(int status, String... flags) throws Exception {
     // With this file, the JDK asks no name server.
     Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of(flags));
-    command.addAll(
+    List<String> all = new ArrayList<>(List.of(flags));
+    all.addAll(
         List.of(
             "-XX:TieredStopAtLevel=1",
             "-Djdk.net.hosts.file=" + hosts,
-            "-Ddueloop.sim.dir=" + folder,
-            "-cp",
-            System.getProperty("java.class.path"),
-            ByNameAndAddress.class.getName()));
-    return Launch.of(new ProcessBuilder(command).redirectErrorStream(true).start());
+            "-Ddueloop.sim.dir=" + folder));
+    try (ChildJvm child = new ChildJvm("", all, ByNameAndAddress.class)) {
+      return child.finish(status);
+    }
   }
 
   @Test
   void withoutTheProviderNoHostRunsAndTheErrorNamesBothFlags() throws Exception {
-    Launch launch = launch();
-    assertThat(launch.status()).isNotZero();
-    assertThat(launch.output())
+    assertThat(launch(1))
         .contains(PROVIDER, "--add-exports " + EXPORT)
         .doesNotContain("a host ran");
   }
 
   @Test
   void withoutTheExportTheErrorNamesIt() throws Exception {
-    Launch launch = launch(PROVIDER);
-    assertThat(launch.status()).isNotZero();
-    assertThat(launch.output())
+    assertThat(launch(1, PROVIDER))
         .contains("--add-exports " + EXPORT + " as well")
         .doesNotContain("a host ran");
   }
 
   @Test
   void nettyGivesANameToTheJdkAndSoNeedsTheAddress() throws Exception {
-    assertThat(launch(PROVIDER, "--add-exports", EXPORT).successfulOutput())
+    assertThat(launch(0, PROVIDER, "--add-exports", EXPORT))
         .contains("the JDK does not know the name", "the address connects");
   }
 
@@ -119,7 +116,7 @@ class RoutingFlagsTest {
       Async.run(
           real,
           () -> {
-            int port = ((InetSocketAddress) HttpServer.listen(0).localAddress()).getPort();
+            int port = ((InetSocketAddress) listen(0).localAddress()).getPort();
             Async.toThread(
                 () ->
                     Simulation.explore(
@@ -129,13 +126,18 @@ class RoutingFlagsTest {
                           sim.client(
                               "app",
                               host -> {
-                                HttpServer.listen(port);
+                                listen(port);
                                 assertThat(statusLine(port)).isEqualTo("HTTP/1.1 200 OK");
                               });
                         }));
             assertThat(statusLine(port)).isEqualTo("HTTP/1.1 200 OK");
           });
     }
+  }
+
+  private static Channel listen(int port) throws Exception {
+    return Http.listen(
+        port, (request, client) -> Http.send(client, Http.text(HttpResponseStatus.OK, "Hello")));
   }
 
   private static String statusLine(int port) throws IOException {

@@ -64,6 +64,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -253,10 +254,19 @@ class SimulatedNettyTest {
 
   @ParameterizedTest(name = "TLS: {0}")
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void httpSurvivesEveryFaultAndRepeatsToTheNanosecond(boolean tls) {
+    assertRepeats(tls, tls ? 10 : 40);
+  }
+
+  @Test
+  void httpSurvivesFiveSeedsAndRepeats() {
+    assertRepeats(false, 5);
+  }
+
+  private static void assertRepeats(boolean tls, int seeds) {
     List<String> first = new ArrayList<>();
     List<String> second = new ArrayList<>();
-    int seeds = tls ? 10 : 40;
     explore(seeds, httpUnderFaults(tls, first));
     explore(seeds, httpUnderFaults(tls, second));
     assertThat(second).isEqualTo(first).hasSizeGreaterThan(seeds);
@@ -276,6 +286,7 @@ class SimulatedNettyTest {
   }
 
   @Test
+  @Tag("slow")
   void runsThatEndInTheMiddleOfAnAnswerLeaveNoDirectMemoryBehind() {
     Simulation.Scenario cutShort =
         sim -> {

@@ -34,6 +34,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /**
  * Our own servers under every kind of fault. While faults last, a client may get no answer, but
@@ -51,7 +53,26 @@ class SimulatedServersTest {
     identity = new SelfSigned();
   }
 
+  @Nested
+  class WithFiveSeeds {
+    @SimTest(seeds = 5)
+    void cacheServer(Simulation sim) {
+      theCacheServerCountsEachIncrementOnceAndHandsOutEachItemOnce(sim);
+    }
+
+    @SimTest(seeds = 5)
+    void proxy(Simulation sim) {
+      theProxyPassesOnEveryByteInOrderOrFails(sim);
+    }
+
+    @SimTest(seeds = 5)
+    void tlsEcho(Simulation sim) throws Exception {
+      aTlsEchoGivesBackEveryByteInOrderOrFails(sim);
+    }
+  }
+
   @SimTest(seeds = 40)
+  @Tag("slow")
   void theCacheServerCountsEachIncrementOnceAndHandsOutEachItemOnce(Simulation sim) {
     List<EventLoop> boots = new ArrayList<>();
     sim.host(
@@ -102,6 +123,7 @@ class SimulatedServersTest {
   }
 
   @SimTest(seeds = 40)
+  @Tag("slow")
   void theProxyPassesOnEveryByteInOrderOrFails(Simulation sim) {
     NetOptions impatient = NetOptions.defaults().withIdleTimeout(IDLE);
     List<InetSocketAddress> backends =
@@ -131,6 +153,7 @@ class SimulatedServersTest {
   }
 
   @SimTest(seeds = 15)
+  @Tag("slow")
   void aTlsEchoGivesBackEveryByteInOrderOrFails(Simulation sim) throws Exception {
     List<EventLoop> boots = new ArrayList<>();
     sim.host(

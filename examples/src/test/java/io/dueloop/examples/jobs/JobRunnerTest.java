@@ -149,16 +149,26 @@ class JobRunnerTest {
   void aClientThatDoesNotReadHoldsItsJobBack() throws Exception {
     withRunner(
         () -> {
+          Files.writeString(file, JOBS + "concurrency = 2");
+          runner.reload();
           try (Connection client = start("loud")) {
             ProcessHandle child = child(client);
-            Async.sleep(ofMillis(500));
-            assertThat(child.isAlive()).isTrue();
-            for (int megabyte = 0; megabyte < 64; megabyte++) {
-              client.readExactly(1_000_000);
+            // The same job, begun later, runs to its end meanwhile.
+            try (Connection reader = start("loud")) {
+              child(reader);
+              readTheLoudJob(reader);
             }
-            assertThat(rest(client)).containsExactly("", "[job-runner] succeeded");
+            assertThat(child.isAlive()).isTrue();
+            readTheLoudJob(client);
           }
         });
+  }
+
+  private static void readTheLoudJob(Connection client) throws IOException {
+    for (int megabyte = 0; megabyte < 64; megabyte++) {
+      client.readExactly(1_000_000);
+    }
+    assertThat(rest(client)).containsExactly("", "[job-runner] succeeded");
   }
 
   @Test

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
-import io.dueloop.examples.Launch;
+import io.dueloop.examples.Failing;
 import io.dueloop.net.Connection;
 import io.dueloop.net.ConnectionHandler;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
+import io.dueloop.sim.Simulation;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
@@ -113,18 +114,23 @@ class ProxyTest {
   }
 
   @Test
-  void aClientOverTheLimitWaitsForAnotherToLeave() throws Exception {
-    run(
-        () -> {
-          Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 1, log::offer);
-          Connection first = greet(proxy);
-          assertThat(first.readLine()).isEqualTo("hello");
-          Connection second = greet(proxy);
-          assertThatThrownBy(() -> Async.timeout(Duration.ofMillis(200), second::readLine))
-              .isInstanceOf(TimeoutException.class);
-          first.close();
-          assertThat(second.readLine()).isEqualTo("hello");
-        });
+  void aClientOverTheLimitWaitsForAnotherToLeave() {
+    // In a simulation, the time-out ends only once nothing else can happen.
+    Simulation.explore(
+        1,
+        sim ->
+            sim.client(
+                "app",
+                host -> {
+                  Server proxy = Proxy.start(ANY_PORT, List.of(echo()), 1, log::offer);
+                  Connection first = greet(proxy);
+                  assertThat(first.readLine()).isEqualTo("hello");
+                  Connection second = greet(proxy);
+                  assertThatThrownBy(() -> Async.timeout(Duration.ofMillis(200), second::readLine))
+                      .isInstanceOf(TimeoutException.class);
+                  first.close();
+                  assertThat(second.readLine()).isEqualTo("hello");
+                }));
   }
 
   @Test
@@ -145,8 +151,6 @@ class ProxyTest {
 
   @Test
   void aBadBackendGetsTheUsage() throws Exception {
-    Launch launch = Launch.of(Proxy.class, "0", "70000");
-    assertThat(launch.status()).isEqualTo(2);
-    assertThat(launch.output()).contains("Usage: bin/example proxy");
+    assertThat(Failing.output(2, Proxy.class, "0", "70000")).contains("Usage: bin/example proxy");
   }
 }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
-import io.dueloop.examples.Launch;
 import io.dueloop.examples.tasks.Crawler.Fetcher;
 import io.dueloop.examples.tasks.Crawler.Page;
 import io.dueloop.junit.LoopTest;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroupException;
+import io.dueloop.testing.ChildJvm;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CrawlerTest {
@@ -92,8 +93,9 @@ class CrawlerTest {
   }
 
   @Test
+  @Tag("slow")
   void overHttpItGetsPastTheFaultsOfTheLoopbackSite() throws Exception {
-    assertThat(Launch.of(Crawler.class).successfulOutput())
+    assertThat(ChildJvm.run(Crawler.class))
         .containsPattern("/archive +200")
         .containsPattern("/broken +gave up after 4 attempts")
         .containsPattern("/busy +200 on attempt [2-4]")

@@ -2,7 +2,10 @@ package io.dueloop.examples.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dueloop.examples.Launch;
+import io.dueloop.TaskThreads;
+import io.dueloop.examples.Failing;
+import io.dueloop.testing.ChildJvm;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -12,25 +15,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MillionTasksTest {
   @Test
   @EnabledForJreRange(min = JRE.JAVA_21)
+  @Tag("slow")
   void allTheTasksSleepAtOnceAndAllWake() throws Exception {
-    assertThat(Launch.of(MillionTasks.class, "20000").successfulOutput())
-        .contains("20,000 tasks are asleep on virtual threads", "20,000 tasks woke")
+    String kind = TaskThreads.CARRIED.isAvailable() ? "carried" : "virtual";
+    assertThat(ChildJvm.run(MillionTasks.class, "20000"))
+        .contains("20,000 tasks are asleep on " + kind + " threads", "20,000 tasks woke")
         .containsPattern("heap: [1-9][0-9,]* bytes each");
   }
 
   @Test
   @EnabledForJreRange(max = JRE.JAVA_20)
   void onPlatformThreadsItAsksForANewerJdk() throws Exception {
-    Launch launch = Launch.of(MillionTasks.class);
-    assertThat(launch.output()).contains("needs JDK 21 or later");
-    assertThat(launch.status()).isEqualTo(2);
+    assertThat(Failing.output(2, MillionTasks.class)).contains("needs JDK 21 or later");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"0", "many", "9999999999"})
   void aBadCountGetsTheUsage(String count) throws Exception {
-    Launch launch = Launch.of(MillionTasks.class, count);
-    assertThat(launch.output()).contains("Usage: bin/example million-tasks [COUNT]");
-    assertThat(launch.status()).isEqualTo(2);
+    assertThat(Failing.output(2, MillionTasks.class, count))
+        .contains("Usage: bin/example million-tasks [COUNT]");
   }
 }

@@ -2,16 +2,18 @@ package io.dueloop.examples.timers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dueloop.examples.Launch;
+import io.dueloop.testing.ChildJvm;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class LateTimerTest {
   @Test
   void theWarningsAndThePageNameTheBlockerAndItsLine(@TempDir Path folder) throws Exception {
     Path page = folder.resolve("page.html");
-    assertThat(Launch.of(LateTimer.class, page.toString()).successfulOutput())
+    assertThat(ChildJvm.run(LateTimer.class, page.toString()))
         .containsSubsequence(
             "LateTimer$BlockingRequest has been blocking loop",
             "SilentServer.request(SilentServer.java:",
@@ -27,7 +29,7 @@ class LateTimerTest {
 
   @Test
   void withTheRequestOnAnotherThreadTheTimerDoesNotWaitForIt() throws Exception {
-    assertThat(Launch.of(LateTimerFixed.class).successfulOutput())
+    assertThat(ChildJvm.run(LateTimerFixed.class))
         .containsSubsequence("Hello World", "The timer was due at", "The request timed out");
   }
 }

@@ -36,18 +36,25 @@ final class BuggyStore extends ClassLoader {
   /** {@code module} is the folder of the examples. */
   static Simulation.Scenario scenario(Path module, Bug bug)
       throws IOException, ReflectiveOperationException {
-    Path file =
-        module.resolve(
-            "src/main/java/" + PACKAGE.replace('.', '/') + "/" + bug.className + ".java");
     BuggyStore loader = new BuggyStore();
-    String source = bug.plantIn(Files.readString(file).replace("\r\n", "\n"));
+    String source = bug.plantIn(source(module, bug));
     // JSpecify is not on the class path of bin/bench.
-    loader.compile(file, source.replaceAll("import org\\.jspecify.*|@Nullable ", ""));
+    loader.compile(file(module, bug), source.replaceAll("import org\\.jspecify.*|@Nullable ", ""));
     return loader
         .loadClass(RaftScenario.class.getName())
         .asSubclass(Simulation.Scenario.class)
         .getConstructor()
         .newInstance();
+  }
+
+  /** The text of the file that the bug goes into, without the bug. */
+  static String source(Path module, Bug bug) throws IOException {
+    return Files.readString(file(module, bug)).replace("\r\n", "\n");
+  }
+
+  private static Path file(Path module, Bug bug) {
+    return module.resolve(
+        "src/main/java/" + PACKAGE.replace('.', '/') + "/" + bug.className + ".java");
   }
 
   private void compile(Path file, String text) throws IOException {

@@ -3,6 +3,7 @@ package io.dueloop.examples.raft.bugs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -13,6 +14,14 @@ class PlantedBugsTest {
 
   @ParameterizedTest
   @EnumSource
+  void eachBugStillChangesItsFile(Bug bug) throws Exception {
+    String source = BuggyStore.source(MODULE, bug);
+    assertThat(bug.plantIn(source)).isNotEqualTo(source);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("slow")
   void eachBugStillAppliesToTheStoreAndCompiles(Bug bug) throws Exception {
     assertThat(BuggyStore.scenario(MODULE, bug).getClass().getClassLoader())
         .isInstanceOf(BuggyStore.class);
@@ -24,6 +33,7 @@ class PlantedBugsTest {
     "RETRY_APPLIED_TWICE, A write was applied twice",
     "REPLY_BEFORE_FORCE, no node loses an entry that it has applied"
   })
+  @Tag("slow")
   void theSearchFindsTheBugAndShrinksItToFiveFaultsOrFewer(Bug bug, String symptom)
       throws Exception {
     BugHunt.Result result = BugHunt.search(BuggyStore.scenario(MODULE, bug), 2_000);
