@@ -151,7 +151,7 @@ class ContextLibrariesTest {
   void onDoneRunsInTheContextThatAddedIt() throws Exception {
     run(
         () -> {
-          Promise<String> promise = new Promise<>(EventLoop.current());
+          Promise<String> promise = new Promise<>();
           in("a", () -> promise.onDone(() -> note("done")));
           promise.onDone(() -> note("plain"));
           in("b", () -> promise.complete("value"));

@@ -56,7 +56,7 @@ class NettyContextTest {
     Loops.run(
         Contexts.propagating().taskThreads(kind).poller(Netty.nio()),
         () -> {
-          Promise<Channel> read = new Promise<>(EventLoop.current());
+          Promise<Channel> read = new Promise<>();
           MDC.put("request", "binder");
           ChannelFuture bound =
               new ServerBootstrap()

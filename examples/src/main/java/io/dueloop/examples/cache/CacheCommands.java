@@ -112,7 +112,7 @@ final class CacheCommands {
     }
     // Three things race: an item, the limit, and the client's leaving. An item leaves its list only
     // if it settles the reply, so one that comes too late stays for the next client.
-    Promise<String> reply = new Promise<>(EventLoop.current());
+    Promise<String> reply = new Promise<>();
     CacheStore.Waiter waiter =
         (key, item) -> !client.isInputEnded() && reply.complete(Resp.pair(key, item));
     Handle timer = EventLoop.current().callLater(limit, () -> reply.complete(Resp.NO_ARRAY));
