@@ -3,8 +3,8 @@ package io.dueloop.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.internal.socket.SharedBuffers;
-import io.dueloop.internal.socket.SpareArrays;
 import io.dueloop.internal.stream.StreamInput;
+import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.lang.reflect.Field;
@@ -43,10 +43,7 @@ class IdleMemoryTest extends NetFixture {
   /** Follows the fields of the network's objects, except the buffers that the loop shares. */
   private static long bufferBytes(@Nullable Object object, Set<Object> seen)
       throws IllegalAccessException {
-    if (object == null
-        || object instanceof SharedBuffers
-        || object instanceof SpareArrays
-        || !seen.add(object)) {
+    if (object == null || object instanceof SharedBuffers || !seen.add(object)) {
       return 0;
     }
     if (object instanceof byte[] array) {
@@ -59,6 +56,7 @@ class IdleMemoryTest extends NetFixture {
     if (Set.of(
             Net.class.getPackageName(),
             SharedBuffers.class.getPackageName(),
+            ByteQueue.class.getPackageName(),
             StreamInput.class.getPackageName())
         .contains(object.getClass().getPackageName())) {
       for (Field field : object.getClass().getDeclaredFields()) {

@@ -1,8 +1,9 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dueloop.internal.loop.SelectorPoller;
+import io.dueloop.EventLoop;
+import io.dueloop.Poller;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Server;
 import io.dueloop.net.Transport;
