@@ -39,6 +39,9 @@
     <test.flags/>
     <!-- The long tests are left out, unless -Dslow is given. -->
     <excludedGroups>slow</excludedGroups>
+    <!-- Javadoc takes long, so "mvn verify" stops short of it. -->
+    <javadoc.phase>install</javadoc.phase>
+    <test.forks>2</test.forks>
     <!-- Short tests end before the optimising compiler pays, and Lincheck undoes its work. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
@@ -107,6 +110,19 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+          <!-- The default execution comes first in its phase, and so would miss the Javadoc. -->
+          <executions>
+            <execution>
+              <id>default-install</id>
+              <phase>none</phase>
+            </execution>
+            <execution>
+              <id>after-javadoc</id>
+              <goals>
+                <goal>install</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <!-- A published module names these three. -->
         <plugin>
@@ -132,7 +148,7 @@
           </configuration>
           <executions>
             <execution>
-              <phase>verify</phase>
+              <phase>${javadoc.phase}</phase>
               <goals>
                 <goal>jar</goal>
               </goals>
@@ -178,7 +194,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <forkCount>2</forkCount>
+            <forkCount>${test.forks}</forkCount>
             <argLine>-Xmx1g ${test.jit} ${test.flags}</argLine>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <properties>
@@ -208,7 +224,7 @@
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
       </properties>
     </profile>
-    <!-- With -Dslow, every test runs, and on every kind of task thread. -->
+    <!-- With -Dslow, every test runs, on every kind of task thread, and the Javadoc is checked. -->
     <profile>
       <id>slow</id>
       <activation>
@@ -218,6 +234,7 @@
       </activation>
       <properties>
         <excludedGroups/>
+        <javadoc.phase>verify</javadoc.phase>
       </properties>
     </profile>
     <!-- For .ci/api: compares each published jar with its namesake in the folder ${released}. -->

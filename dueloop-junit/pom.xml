@@ -16,11 +16,6 @@
     <dependency>
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>io.dueloop</groupId>
-      <artifactId>dueloop</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

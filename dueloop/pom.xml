@@ -13,8 +13,8 @@
   <description>Python asyncio's event loop for the JVM</description>
 
   <properties>
-    <!-- The tests of races and of carried tasks have to meet optimised code. -->
-    <test.jit/>
+    <!-- More than there are cores, since many tests wait for a socket, a child or a time limit. -->
+    <test.forks>4</test.forks>
   </properties>
 
   <dependencies>
@@ -117,4 +117,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests of races and of carried tasks have to meet optimised code. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <properties>
+        <test.jit/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

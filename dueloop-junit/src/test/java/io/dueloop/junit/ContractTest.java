@@ -27,6 +27,7 @@ import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -100,6 +101,7 @@ class ContractTest {
   }
 
   @Test
+  @Tag("slow")
   void aTimeOutEndsATestWhoseLoopNeverComesFree() {
     assertThat(failuresOf(Stuck.class).values())
         .hasSize(2)

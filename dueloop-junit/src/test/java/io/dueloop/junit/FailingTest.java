@@ -18,6 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.platform.engine.TestExecutionResult;
@@ -109,6 +110,7 @@ class FailingTest {
   }
 
   @Test
+  @Tag("slow")
   void aTaskLeftYieldingForEver() {
     assertThat(failureOf("leaksASpinner"))
         .hasMessageContaining("task 'spinner' waits for its turn");
