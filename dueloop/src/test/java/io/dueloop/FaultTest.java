@@ -57,6 +57,7 @@ class FaultTest {
 
   @ParameterizedTest
   @MethodSource("io.dueloop.testing.LoopFixture#kinds")
+  @Tag("slow")
   void aStackOverflowFailsOnlyItsCallbackOrTask(TaskThreads threads) throws Exception {
     assumeTrue(
         threads != TaskThreads.VIRTUAL || Runtime.version().feature() >= 25,
@@ -98,6 +99,7 @@ class FaultTest {
   }
 
   @Test
+  @Tag("slow")
   void afterSigstopAndSigcontTimersCatchUpInOrderAndNobodyIsBlamed() throws Exception {
     try (ChildJvm child = start("pause", "")) {
       child.awaitOutput("running");

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +78,7 @@ class RealClockTest extends LoopFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void anIdleLoopSleepsAndEveryHandOffWakesIt(boolean withChannel) throws Exception {
     EventLoop real = watching(withChannel, EventLoop.builder());
     real.callLater(Duration.ofDays(100 * 365), noting("never"));

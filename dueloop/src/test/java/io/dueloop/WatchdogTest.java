@@ -11,7 +11,7 @@ import io.dueloop.task.Async;
 import io.dueloop.task.TaskDump;
 import io.dueloop.testing.LogCapture;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A blocker here lasts until it has been reported, so no test depends on the machine's speed. */
-@OnEachKind
+@OnFastestKind
 class WatchdogTest extends LoopFixture implements LoopObserver {
   private final BlockingQueue<Stall> started = new LinkedBlockingQueue<>();
   private final BlockingQueue<Stall> ended = new LinkedBlockingQueue<>();

@@ -7,7 +7,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.Certificates;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@OnEachKind
+@OnFastestKind
 class AdoptTest extends NetFixture {
   AdoptTest(TaskThreads threads) {
     super(threads);
@@ -140,7 +140,7 @@ class AdoptTest extends NetFixture {
           ServerSocketChannel bound =
               ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(at);
           Server server = Net.listen(bound, PLAIN, peer -> peer.write("hello\n"));
-          assertThat(Net.adopt(SocketChannel.open(at)).readLine()).isEqualTo("hello");
+          assertThat(readLineAndClose(Net.adopt(SocketChannel.open(at)))).isEqualTo("hello");
           server.close();
           assertThat(bound.isOpen()).isFalse();
         });

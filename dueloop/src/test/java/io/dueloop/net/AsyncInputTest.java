@@ -8,7 +8,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@OnEachKind
+@OnFastestKind
 class AsyncInputTest extends NetFixture {
   AsyncInputTest(TaskThreads threads) {
     super(threads);
@@ -57,6 +57,17 @@ class AsyncInputTest extends NetFixture {
   private static final class Endless extends InputStream {
     final AtomicLong given = new AtomicLong();
     final AtomicLong closes = new AtomicLong();
+    private volatile Thread reader;
+
+    /** Waits until the thread that reads it waits for room, and the loop makes none. */
+    void untilHeldUp() throws Exception {
+      long before;
+      do {
+        until(() -> reader.getState() == Thread.State.WAITING);
+        before = given.get();
+        roundTrip(Security.NONE);
+      } while (reader.getState() != Thread.State.WAITING || given.get() != before);
+    }
 
     @Override
     public int read() {
@@ -66,6 +77,7 @@ class AsyncInputTest extends NetFixture {
 
     @Override
     public int read(byte[] into, int offset, int length) {
+      reader = Thread.currentThread();
       given.addAndGet(length);
       return length;
     }
@@ -99,7 +111,7 @@ class AsyncInputTest extends NetFixture {
         () -> {
           AsyncInput input = AsyncInput.from(endless);
           input.readExactly(1);
-          untilSteady(endless.given::get);
+          endless.untilHeldUp();
           assertThat(endless.given.get()).isLessThan(400 << 10);
           assertThatThrownBy(input::readLine)
               .isInstanceOf(LineTooLongException.class)
@@ -186,7 +198,7 @@ class AsyncInputTest extends NetFixture {
           Task<Long> transfer =
               Async.spawn(() -> AsyncInput.from(endless).transferTo(pair.client()));
           pair.server().readExactly(1);
-          untilSteady(endless.given::get);
+          endless.untilHeldUp();
           assertThat(endless.given.get()).isLessThan(2 << 20);
           pair.server().abort();
           assertThatThrownBy(transfer::await).isInstanceOf(IOException.class);

@@ -66,6 +66,7 @@ class ConnectTest extends NetFixture {
           Connection connection = Net.connectTls("::1", server.port(), Certificates.client());
           assertThat(connection.readLine()).isEqualTo(connection.localAddress().toString());
           assertThat(connection.remoteAddress()).isEqualTo(server.address());
+          connection.close();
         });
   }
 

@@ -19,11 +19,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A read runs on the task's own stack, which may be nearly full. */
 class DeepStackTest {
   @Test
+  @Tag("slow")
   void aStackOverflowInAReadLosesNoByte() throws Exception {
     // With no reserved pages, the JVM delays no overflow: see the limits in
     // docs/reference/limits.md.

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@OnEachKind
+@OnFastestKind
 class EchoTest extends NetFixture {
   EchoTest(TaskThreads threads) {
     super(threads);

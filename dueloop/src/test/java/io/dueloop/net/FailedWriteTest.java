@@ -11,7 +11,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroup;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What is left of a connection after its peer has reset it. */
-@OnEachKind
+@OnFastestKind
 class FailedWriteTest extends NetFixture {
   private final Recorder client = new Recorder();
   private final Recorder server = new Recorder();
@@ -116,7 +116,7 @@ class FailedWriteTest extends NetFixture {
     run(
         () -> {
           Transport transport = refused(security, "too big", true);
-          untilSteady(client.bytes::size);
+          roundTrip(Security.NONE);
           assertThat(client.bytes.size()).isZero();
           assertThat(client.events).containsExactly("connected");
           transport.resumeReading();

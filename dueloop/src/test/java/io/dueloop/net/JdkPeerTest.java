@@ -1,7 +1,6 @@
 package io.dueloop.net;
 
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -195,6 +194,7 @@ class JdkPeerTest extends NetFixture {
           Server server =
               Transports.listen(real, ANY_PORT, small(Security.TLS_12.server()), () -> recorder);
           try (Socket raw = new Socket(LOOPBACK, server.port())) {
+            raw.setTcpNoDelay(true);
             SSLSocket socket =
                 (SSLSocket)
                     Certificates.client()
@@ -209,7 +209,7 @@ class JdkPeerTest extends NetFixture {
             until(() -> recorder.bytes.size() == 1);
             recorder.transport().pauseReading();
             Async.toThread(() -> socket.getOutputStream().write('b'));
-            Async.sleep(ofMillis(50));
+            roundTrip(Security.TLS_12);
             assertThat(recorder.bytes).hasToString("a");
             recorder.transport().resumeReading();
             until(() -> recorder.bytes.size() == 2);

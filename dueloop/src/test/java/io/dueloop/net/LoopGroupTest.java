@@ -12,7 +12,7 @@ import io.dueloop.LoopGroup;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@OnEachKind
+@OnFastestKind
 class LoopGroupTest extends LoopFixture {
   private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
   private final EventLoop home = realLoop();
@@ -66,7 +66,9 @@ class LoopGroupTest extends LoopFixture {
   private static List<String> greetings(Server server, int count) throws IOException {
     List<String> greetings = new ArrayList<>();
     while (greetings.size() < count) {
-      greetings.add(Net.connect(server.address()).readLine());
+      Connection client = Net.connect(server.address());
+      greetings.add(client.readLine());
+      NetFixture.closeAfterPeer(client);
     }
     return greetings;
   }
@@ -211,7 +213,7 @@ class LoopGroupTest extends LoopFixture {
                 }
                 Thread.currentThread().interrupt();
               });
-          assertThat(onDying.readLine()).isNull();
+          assertThat(NetFixture.readLineAndClose(onDying)).isNull();
           assertThat(greetings(server, 4)).containsOnly("g-2");
           server.close();
           server.closed().await();
@@ -242,7 +244,7 @@ class LoopGroupTest extends LoopFixture {
           stop(group.loops().get(0));
           server.shutdown(ofMillis(10));
           for (Connection client : clients) {
-            assertThat(client.readLine()).isNull();
+            assertThat(NetFixture.readLineAndClose(client)).isNull();
           }
         });
     assertThat(group.close(ofSeconds(30))).isTrue();

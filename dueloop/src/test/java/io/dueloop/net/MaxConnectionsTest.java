@@ -10,7 +10,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.Certificates;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@OnEachKind
+@OnFastestKind
 class MaxConnectionsTest extends NetFixture {
   private static final NetOptions ONE = PLAIN.withMaxConnections(1);
 
@@ -44,8 +44,8 @@ class MaxConnectionsTest extends NetFixture {
     return client;
   }
 
-  private void assertServedStaysAt(int count) {
-    untilSteady(served::get);
+  private void assertServedStaysAt(int count) throws Exception {
+    roundTrip(Security.NONE);
     assertThat(served).hasValue(count);
   }
 
@@ -116,7 +116,7 @@ class MaxConnectionsTest extends NetFixture {
           Connection silent = Net.connect(server.address());
           Connection second = Net.connect(server.address());
           Task<?> handshake = Async.spawn(() -> second.startTls(Tls.client(Certificates.client())));
-          Async.sleep(ofMillis(200));
+          roundTrip(Security.TLS_13);
           assertThat(handshake.isDone()).isFalse();
           silent.write("this is not TLS\n");
           handshake.await();
@@ -156,7 +156,7 @@ class MaxConnectionsTest extends NetFixture {
     run(
         () -> {
           Server server = Net.listen(ANY_PORT, ONE, this::greet);
-          greeted(server);
+          closeAfterPeer(greeted(server));
           Net.connect(server.address());
           server.close();
           Net.listen(server.address(), this::greet).close();
@@ -204,12 +204,14 @@ class MaxConnectionsTest extends NetFixture {
       run(
           () -> {
             Server server = Net.listen(group, ANY_PORT, PLAIN.withMaxConnections(2), this::greet);
-            greeted(server);
-            greeted(server);
+            closeAfterPeer(greeted(server));
+            closeAfterPeer(greeted(server));
             Async.toThread(() -> group.loops().get(0).close());
-            greeted(server);
+            closeAfterPeer(greeted(server));
             Net.connect(server.address());
-            assertServedStaysAt(3);
+            roundTrip(Security.NONE); // This loop would have accepted it, and the other served it.
+            Async.await(Async.submit(group.loops().get(1), () -> roundTrip(Security.NONE)));
+            assertThat(served).hasValue(3);
             server.close();
             server.closed().await();
           });

@@ -146,6 +146,31 @@ abstract class NetFixture extends LoopFixture {
     return all.toByteArray();
   }
 
+  /** Closing spares the other end its second of lingering. */
+  static byte[] readAllAndClose(Connection connection) throws IOException {
+    try (connection) {
+      return readAll(connection);
+    }
+  }
+
+  static String readLineAndClose(Connection connection) throws IOException {
+    try (connection) {
+      return connection.readLine();
+    }
+  }
+
+  /** Leaves the connection open until its peer ends it, and so spares the peer its lingering. */
+  static void closeAfterPeer(Connection connection) {
+    Async.spawn(
+        () -> {
+          try {
+            readAllAndClose(connection);
+          } catch (IOException reset) {
+            // That is an end too.
+          }
+        });
+  }
+
   static byte[] noise(int count) {
     byte[] bytes = new byte[count];
     new SplittableRandom(count).nextBytes(bytes);
@@ -169,13 +194,28 @@ abstract class NetFixture extends LoopFixture {
     }
   }
 
-  static void untilSteady(LongSupplier count) {
+  /**
+   * Connects another pair on this loop, and sends a line each way. Loopback keeps no sender
+   * waiting, so by then the loop has dealt with whatever its other sockets were ready for.
+   */
+  static void roundTrip(Security security) throws Exception {
+    Pair pair = pair(security);
+    try (Connection client = pair.client();
+        Connection server = pair.server()) {
+      client.write("there\n");
+      assertThat(server.readLine()).isEqualTo("there");
+      server.write("back\n");
+      assertThat(client.readLine()).isEqualTo("back");
+    }
+  }
+
+  /** Waits until work on this loop has had its turns, a whole round trip long, and not moved. */
+  static void untilStalled(LongSupplier progress) throws Exception {
     long before;
     do {
-      before = count.getAsLong();
-      Async.sleep(ofMillis(20));
-      yieldTimes(5);
-    } while (count.getAsLong() != before);
+      before = progress.getAsLong();
+      roundTrip(Security.NONE);
+    } while (progress.getAsLong() != before);
   }
 
   static void yieldTimes(int iterations) {

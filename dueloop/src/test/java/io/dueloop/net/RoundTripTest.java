@@ -7,7 +7,7 @@ import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A task that waits to read fetches its input itself, and first sends what it has gathered. */
-@OnEachKind
+@OnFastestKind
 class RoundTripTest extends NetFixture {
   RoundTripTest(TaskThreads threads) {
     super(threads);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@OnEachKind
+@OnFastestKind
 class SendFileTest extends NetFixture {
   /** Far more than the buffers of a {@link #narrow} connection hold. */
   private static final int SIZE = 1 << 20;
@@ -264,7 +264,8 @@ class SendFileTest extends NetFixture {
           ForeignFile foreign = new ForeignFile(CONTENT);
           foreign.beforeRead = reads::incrementAndGet;
           Task<Long> sending = Async.spawn(() -> pair.client().sendFile(foreign, 0, SIZE));
-          untilSteady(reads::get);
+          until(() -> reads.get() > 0);
+          untilStalled(reads::get);
           assertThat(sending.isDone()).isFalse();
           assertSameBytes(pair.server().readExactly(SIZE), CONTENT);
         });
@@ -352,7 +353,7 @@ class SendFileTest extends NetFixture {
         () -> {
           UnixDomainSocketAddress address = UnixDomainSocketAddress.of(folder.resolve("s"));
           try (Server server = Net.listen(address, peer -> peer.sendFile(file, 0, SIZE))) {
-            assertSameBytes(readAll(Net.connect(server.address())), CONTENT);
+            assertSameBytes(readAllAndClose(Net.connect(server.address())), CONTENT);
           }
         });
   }

@@ -11,14 +11,14 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import io.dueloop.testing.Certificates;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What a server's own handlers and protocols may do to it. */
-@OnEachKind
+@OnFastestKind
 class ServerFromWithinTest extends NetFixture {
   private final List<Server> servers = new ArrayList<>();
 
@@ -45,7 +45,7 @@ class ServerFromWithinTest extends NetFixture {
                     own().shutdown(ofHours(1));
                     connection.write("bye\n");
                   }));
-          assertThat(readAll(Net.connect(own().address()))).asString().isEqualTo("bye\n");
+          assertThat(readAllAndClose(Net.connect(own().address()))).asString().isEqualTo("bye\n");
           own().closed().await();
         });
     assertThat(real.stats().pendingTimers()).isZero();
@@ -115,6 +115,7 @@ class ServerFromWithinTest extends NetFixture {
           Connection client = Net.connect(server.address());
           client.write("hi\n");
           client.readLine();
+          closeAfterPeer(client);
           serving.cancel();
           server.close();
           serving.onDone(() -> log.add("served"));

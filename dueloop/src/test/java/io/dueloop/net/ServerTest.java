@@ -176,7 +176,7 @@ class ServerTest extends NetFixture {
           for (String line : List.of("far too long\n", "bug\n")) {
             Connection client = served(server, PLAIN);
             client.write(line);
-            assertThat(client.readLine()).isNull();
+            assertThat(readLineAndClose(client)).isNull();
           }
           server.shutdown(ofHours(1));
         });

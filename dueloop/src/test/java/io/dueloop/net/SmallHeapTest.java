@@ -15,7 +15,7 @@ import io.dueloop.net.NetFixture.Security;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.ChildJvm;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.EOFException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Lengths far beyond a heap of 64 MiB, in a JVM that has no more. */
 @Tag("slow")
-@OnEachKind
+@OnFastestKind
 class SmallHeapTest {
   private final TaskThreads threads;
 

@@ -32,6 +32,7 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -165,6 +166,7 @@ class TlsEndTest extends NetFixture {
   }
 
   @Test
+  @Tag("slow")
   void aPeerThatOwesAnAnswerToNewKeysGetsEveryByteHoweverLateItReads() throws Exception {
     assertThat(ChildJvm.run(NewKeys.class)).contains("received 50000");
   }
@@ -204,6 +206,7 @@ class TlsEndTest extends NetFixture {
   }
 
   @Test
+  @Tag("slow")
   void aHugeWriteIsEncryptedAsTheSocketDrains() throws Exception {
     try (ChildJvm child = new ChildJvm("", List.of("-Xmx200m"), HugeWrite.class)) {
       assertThat(child.finish(0)).contains("received " + (64 << 20));

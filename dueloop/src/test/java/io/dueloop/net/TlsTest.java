@@ -68,7 +68,7 @@ class TlsTest extends NetFixture {
                       connection.write(((SNIHostName) name).getAsciiName());
                     }
                   });
-          assertThat(readAll(Net.connect(host, server.port(), ANY_NAME.withTls(client()))))
+          assertThat(readAllAndClose(Net.connect(host, server.port(), ANY_NAME.withTls(client()))))
               .asString()
               .isEqualTo(told);
         });
@@ -96,7 +96,7 @@ class TlsTest extends NetFixture {
           int port =
               Net.listen(ANY_PORT, PLAIN.withTls(server()), connection -> connection.write("hi\n"))
                   .port();
-          assertThat(Net.connectTls("localhost", port, Certificates.client()).readLine())
+          assertThat(readLineAndClose(Net.connectTls("localhost", port, Certificates.client())))
               .isEqualTo("hi");
           SSLContext trustsAnother =
               Certificates.context(new KeyManager[0], Certificates.trust(Certificates.CLIENT_KEYS));
@@ -149,7 +149,8 @@ class TlsTest extends NetFixture {
               Certificates.context(
                   Certificates.keys(Certificates.CLIENT_KEYS),
                   Certificates.trust(Certificates.SERVER_KEYS));
-          assertThat(Net.connectTls("localhost", port, known).readLine()).isEqualTo("welcome");
+          assertThat(readLineAndClose(Net.connectTls("localhost", port, known)))
+              .isEqualTo("welcome");
           assertThat(log).containsExactly("CN=client");
         });
   }
@@ -169,8 +170,8 @@ class TlsTest extends NetFixture {
                         connection -> connection.write("hi\n"))
                     .port();
             SSLContext client = Certificates.client();
-            assertThat(Net.connectTls("localhost", port, client).readLine()).isEqualTo("hi");
-            assertThat(Net.connectTls("localhost", port, client).readLine()).isEqualTo("hi");
+            assertThat(readLineAndClose(Net.connectTls("localhost", port, client))).isEqualTo("hi");
+            assertThat(readLineAndClose(Net.connectTls("localhost", port, client))).isEqualTo("hi");
           }
         });
   }
@@ -282,7 +283,7 @@ class TlsTest extends NetFixture {
           until(hasty::isCancelled);
           assertThat(patient.isDone()).isFalse();
           slow.finish.complete(true);
-          assertThat(patient.await().readLine()).isEqualTo("hi");
+          assertThat(readLineAndClose(patient.await())).isEqualTo("hi");
         });
   }
 

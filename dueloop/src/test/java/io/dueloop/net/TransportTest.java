@@ -63,7 +63,7 @@ class TransportTest extends NetFixture {
           Transport transport = connect(small(security.client()), small(security.server()));
           server.transport().pauseReading();
           transport.write(ByteBuffer.wrap(large));
-          untilSteady(transport::unsentBytes);
+          untilStalled(transport::unsentBytes);
           assertThat(client.events).containsExactly("connected", "pause");
           assertThat(server.bytes.size()).isZero();
           server.transport().resumeReading();

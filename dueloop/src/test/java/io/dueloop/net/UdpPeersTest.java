@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -18,7 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-@OnEachKind
+@OnFastestKind
 class UdpPeersTest extends NetFixture {
   UdpPeersTest(TaskThreads threads) {
     super(threads);

@@ -30,10 +30,10 @@ class WriteTest extends NetFixture {
           Pair pair = pair(small(security.client()), small(security.server()));
           AtomicLong written = new AtomicLong();
           Task<?> writer = Async.spawn(() -> flood(pair.client(), written));
-          untilSteady(written::get);
+          untilStalled(written::get);
           assertThat(written.get()).isBetween(64L << 10, 1L << 20);
           pair.server().readExactly(2 << 20);
-          untilSteady(written::get);
+          untilStalled(written::get);
           assertThat(written.get()).isBetween(2L << 20, 3L << 20);
           pair.server().abort();
           assertThatThrownBy(writer::await).isInstanceOf(IOException.class);

@@ -14,7 +14,7 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -23,7 +23,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
-@OnEachKind
+@OnFastestKind
 class SignalsTest extends LoopFixture {
   SignalsTest(TaskThreads threads) {
     super(threads);

@@ -13,7 +13,7 @@ import io.dueloop.task.Promise;
 import io.dueloop.task.ReturnWhen;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Every test ends with no child, no pipe and no busy thread. */
-@OnEachKind
+@OnFastestKind
 class SubprocessCloseTest extends SubprocessFixture {
   /** It prints more than a pipe holds while it cleans up, and then exits with 7. */
   private static final String POLITE =
@@ -119,6 +119,7 @@ class SubprocessCloseTest extends SubprocessFixture {
   }
 
   @Test
+  @Tag("slow")
   void closeEndsWhatWasOrphanedBeforeItOrByItsOwnSignal(@TempDir Path directory) throws Exception {
     String script =
         "trap 'sleep 60 & echo $! > late; exit' TERM; (sleep 60 & echo $!); while :; do sleep 0.01; done";
@@ -169,6 +170,7 @@ class SubprocessCloseTest extends SubprocessFixture {
   }
 
   @Test
+  @Tag("slow")
   void aDescendantWhoseFirstThreadHasExitedIsKilled() throws Exception {
     String python =
         "import ctypes, os, signal, threading, time;"

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,7 @@ class SubprocessExitTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"close", "forget"})
+  @Tag("slow")
   void afterCtrlCAChildGetsItsGraceBeforeAnotherSignal(String how, @TempDir Path directory)
       throws Exception {
     SentSignals.assumeNotIgnored();

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -85,6 +86,13 @@ abstract class SubprocessFixture extends LoopFixture {
     }
     pipes.removeIf(target -> !target.startsWith("pipe:"));
     return pipes;
+  }
+
+  /** Whether a thread that reads a child's output has stopped, because nobody takes the bytes. */
+  static boolean aPumpWaitsForRoom() {
+    return Thread.getAllStackTraces().values().stream()
+        .map(Arrays::toString)
+        .anyMatch(stack -> stack.contains("Object.wait") && stack.contains("InputPump"));
   }
 
   static void awaitIdleThreads() {

@@ -136,7 +136,10 @@ class SubprocessStreamsTest extends SubprocessFixture {
             AsyncInput later = askedFor.stdout();
             beingRead.stdout().readExactly(1);
             Task<Integer> status = Async.spawn(beingRead::waitFor);
-            Async.sleep(ofMillis(1_300));
+            try (Subprocess unread = Subprocess.start(command)) {
+              // It began later, and can end only once its output is being dropped.
+              assertThat(unread.waitFor()).isZero();
+            }
             assertThat(later.readExactly(20_000_000)).hasSize(20_000_000);
             assertThat(beingRead.stdout().readExactly(19_999_999)).hasSize(19_999_999);
             assertThat(beingRead.stdout().read(ByteBuffer.allocate(1))).isEqualTo(-1);

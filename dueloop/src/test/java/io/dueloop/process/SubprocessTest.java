@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dueloop.TaskThreads;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -17,7 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@OnEachKind
+@OnFastestKind
 class SubprocessTest extends SubprocessFixture {
   SubprocessTest(TaskThreads threads) {
     super(threads);
@@ -151,7 +151,10 @@ class SubprocessTest extends SubprocessFixture {
               Subprocess.start(
                   sh("head -c 1000000 /dev/zero; : > done").directory(directory.toFile()))) {
             child.stdout().readExactly(1);
-            Async.sleep(ofMillis(100));
+            // The thread tells the loop before it waits, so with no backlog nobody will make room.
+            while (!Files.exists(done) && !(aPumpWaitsForRoom() && real.stats().backlog() == 0)) {
+              Async.sleep(ofMillis(1));
+            }
             assertThat(done).doesNotExist();
             child.stdout().readExactly(999_999);
             child.waitFor();
@@ -164,15 +167,16 @@ class SubprocessTest extends SubprocessFixture {
   void aWriterWaitsForTheChildAndFailsWhenItHasGone() throws Exception {
     run(
         () -> {
-          try (Subprocess child = Subprocess.start(new ProcessBuilder("sleep", "60"))) {
+          try (Subprocess child =
+              Subprocess.start(sh("head -c 1 >/dev/null; echo began; exec sleep 60"))) {
             Task<?> writer = Async.spawn(() -> child.stdin().write(new byte[2 << 20]));
             Task<?> flusher = Async.spawn(() -> child.stdin().flush());
-            Async.sleep(ofMillis(50));
+            assertThat(child.stdout().readLine()).isEqualTo("began");
             assertThat(writer.isDone() || flusher.isDone()).isFalse();
             child.handle().destroy();
             assertThatThrownBy(writer::await)
                 .isInstanceOf(IOException.class)
-                .hasMessageContaining("'sleep'");
+                .hasMessageContaining("'sh'");
             assertThatThrownBy(flusher::await).isInstanceOf(IOException.class);
           }
         });

@@ -31,6 +31,7 @@ import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.adapter.JdkFlowAdapter;
 import reactor.core.Disposable;
@@ -256,6 +257,7 @@ class FlowTest extends LoopFixture {
   }
 
   @Test
+  @Tag("slow")
   void anHttpBodyOfEightTimesTheHeapIsRead() throws Exception {
     assumeTrue(threads == kinds().get(0));
     try (ChildJvm child =

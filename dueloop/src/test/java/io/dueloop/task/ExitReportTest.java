@@ -8,8 +8,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
 import io.dueloop.testing.ChildJvm;
-import io.dueloop.testing.OnEachKind;
-import io.dueloop.testing.Threads;
+import io.dueloop.testing.OnFastestKind;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +16,7 @@ import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 /** What goes wrong after SIGTERM is on standard error. */
-@OnEachKind
+@OnFastestKind
 class ExitReportTest {
   private final TaskThreads threads;
 
@@ -62,7 +61,8 @@ class ExitReportTest {
     }
 
     private static void cleanUp(String how) throws IOException {
-      Threads.block(200); // Long enough for the logging's own shutdown hook, had it been started.
+      // This throws if the shutdown hooks have been started, the logging's own among them.
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
       Async.sleep(how.equals("lasts") ? ofHours(1) : ofMillis(1));
       throw new IOException("could not clean up");
     }

@@ -8,7 +8,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.process.Subprocess;
 import io.dueloop.testing.ChildJvm;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.SentSignals;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How a JVM exits whose loop has an hour of grace. */
-@OnEachKind
+@OnFastestKind
 class ExitTest {
   private final TaskThreads threads;
 

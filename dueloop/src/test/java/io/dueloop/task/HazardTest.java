@@ -8,7 +8,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@OnEachKind
+@OnFastestKind
 class HazardTest extends LoopFixture {
   HazardTest(TaskThreads threads) {
     super(threads);

@@ -13,7 +13,7 @@ import io.dueloop.VirtualClock;
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.testing.ChildJvm;
 import io.dueloop.testing.LoopFixture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A task suspends with one of the JDK's locks held, and the loop then blocks on that lock. */
-@OnEachKind
+@OnFastestKind
 class LockDeadlockTest extends LoopFixture {
   enum Kind {
     MONITOR,

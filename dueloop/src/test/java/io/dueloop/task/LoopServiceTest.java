@@ -11,7 +11,7 @@ import io.dueloop.LoopFailure;
 import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
 import io.dueloop.testing.LogCapture;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-@OnEachKind
+@OnFastestKind
 class LoopServiceTest {
   private final List<String> log = new CopyOnWriteArrayList<>();
   private final List<LoopFailure> failures = new CopyOnWriteArrayList<>();

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Cancelling, closing and dumping, on large graphs of every shape. */
@@ -66,6 +67,7 @@ class ManyTasksTest extends LoopFixture {
   }
 
   @Test
+  @Tag("slow")
   void aTimeOutOverDeeplyNestedGathersFires() throws Exception {
     Awaitable<?> top = chain(size, below -> Awaitable.all(List.of(below)));
     inTask(() -> Async.timeoutOrElse(ofSeconds(1), top::await, noting("timed out")));
@@ -75,6 +77,7 @@ class ManyTasksTest extends LoopFixture {
   }
 
   @Test
+  @Tag("slow")
   void closingTakesAStepForEachEdgeOfAChain() {
     chain(size, below -> Awaitable.all(List.of(below)));
     closeInTime();

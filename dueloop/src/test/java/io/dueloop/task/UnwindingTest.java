@@ -103,11 +103,13 @@ class UnwindingTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"between", "closing"})
+  @Tag("slow")
   void aSignalOutsideARunLetsTheMainThreadUnwind(String program) throws Exception {
     assertThat(terminate(program, 143)).containsExactly("closed", "hook");
   }
 
   @Test
+  @Tag("slow")
   void aMainThreadThatHasLeftItsRunsBehindDoesNotHoldTheExitUp() throws Exception {
     assertThat(terminate("after", 143)).containsExactly("hook");
   }

@@ -39,6 +39,11 @@ public abstract class LoopFixture {
     return Stream.of(TaskThreads.values()).filter(TaskThreads::isAvailable).toList();
   }
 
+  /** The kinds for {@link OnFastestKind}. */
+  public static List<TaskThreads> fastestKindUnlessSlow() {
+    return Boolean.getBoolean("slow") ? kinds() : kinds().subList(0, 1);
+  }
+
   /** Runs the body as the main task of the loop in virtual time. */
   protected final void inTask(Action<Exception> body) throws Exception {
     Async.run(loop, body);
