@@ -11,6 +11,7 @@ import io.dueloop.testing.Browser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,6 +128,7 @@ class DiagramTest extends SimFixture {
   }
 
   @Test
+  @Tag("slow")
   void aRunOf100000EventsOpensAtItsFailureAndKeepsItsOneHeldMessageInSight() throws Exception {
     SimulationFailure failure =
         failure(

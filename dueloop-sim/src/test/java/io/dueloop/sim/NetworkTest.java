@@ -36,6 +36,7 @@ import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Names, ports, latency and back-pressure, with no fault. */
@@ -104,6 +105,7 @@ class NetworkTest extends SimFixture {
   }
 
   @Test
+  @Tag("slow")
   void aHundredThousandConnectsUseNoPortUp() {
     explore(
         1,

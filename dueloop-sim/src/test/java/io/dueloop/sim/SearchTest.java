@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Verdicts, shrinking, replay, and the check that runs repeat. */
@@ -276,6 +277,7 @@ class SearchTest extends SimFixture {
   }
 
   @Test
+  @Tag("slow")
   void waitingOnALatchForAnotherHostFailsInRealTimeWithTheSeedAndTheStack() {
     withProperty(
         "dueloop.sim.stepSeconds",
