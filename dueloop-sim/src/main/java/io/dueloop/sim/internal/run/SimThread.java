@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * another thread can tell when a host blocks.
  */
 public final class SimThread extends Thread implements World.Runner {
-
   private final Map<Class<?>, Object> shared = new HashMap<>();
 
   /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */

@@ -54,7 +54,7 @@ final class Corpus {
 
   /** One to branch from, for a third of the seeds, or null for a fresh run. */
   @Nullable Entry pick(long seed) {
-    Draws draws = new Draws(seed, "lead");
+    Draws draws = new Draws(seed, "lead"); // Another label would change what each seed finds.
     List<Claim> rare =
         claims.values().stream()
             .filter(claim -> (long) claim.freshRuns * RARE_ONE_IN < freshRuns)
