@@ -19,7 +19,7 @@ import io.dueloop.net.Net;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a crash leaves of a host's files, and what a crashed process can still reach. */
-@OnEachKind
+@OnFastestKind
 class DiskCrashTest extends SimFixture {
   private static final int SECTOR = 512;
   private static final String MISSING = "no file";

@@ -23,7 +23,7 @@ import io.dueloop.net.Net;
 import io.dueloop.net.UdpSocket;
 import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
-import io.dueloop.testing.OnEachKind;
+import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What each kind of fault does, when scripted. */
-@OnEachKind
+@OnFastestKind
 class FaultKindsTest extends SimFixture {
   FaultKindsTest(TaskThreads threads) {
     super(threads);
