@@ -98,7 +98,7 @@ class SpringRecipeTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.dueloop.recipes.Loops#kinds")
+  @MethodSource("io.dueloop.testing.LoopFixture#kinds")
   void theTasksHaveEndedBeforeTheDataSourceCloses(TaskThreads kind) throws Exception {
     BeanPostProcessor chooseKind =
         new BeanPostProcessor() {
