@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -97,6 +98,7 @@ class RoutingFlagsTest {
   }
 
   @Test
+  @Tag("slow")
   void withoutTheExportTheErrorNamesIt() throws Exception {
     assertThat(launch(1, PROVIDER))
         .contains("--add-exports " + EXPORT + " as well")
@@ -104,6 +106,7 @@ class RoutingFlagsTest {
   }
 
   @Test
+  @Tag("slow")
   void nettyGivesANameToTheJdkAndSoNeedsTheAddress() throws Exception {
     assertThat(launch(0, PROVIDER, "--add-exports", EXPORT))
         .contains("the JDK does not know the name", "the address connects");

@@ -38,6 +38,7 @@ import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
@@ -86,6 +87,12 @@ class SimulatedLettuceTest {
   }
 
   @Test
+  void fiveSeedsOfDelaysPass() {
+    assertThat(Simulation.explore(5, counting(PARTITION, SLOW, PAUSE)).runs()).isEqualTo(5);
+  }
+
+  @Test
+  @Tag("slow")
   void delaysNeverMakeItCountTwice() {
     assertThat(Simulation.explore(20, counting(PARTITION, SLOW, PAUSE)).runs()).isEqualTo(20);
   }

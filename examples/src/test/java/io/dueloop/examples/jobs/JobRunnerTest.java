@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -146,6 +147,7 @@ class JobRunnerTest {
   }
 
   @Test
+  @Tag("slow")
   void aClientThatDoesNotReadHoldsItsJobBack() throws Exception {
     withRunner(
         () -> {
