@@ -42,15 +42,6 @@ class ThreadFaultTest {
   }
 
   @Test
-  void aTaskThatWaitsForACarrierIsNotBlamed() throws Exception {
-    assumeTrue(TaskThreads.VIRTUAL.isAvailable());
-    assertThat(linesOf(List.of("-Djdk.virtualThreadScheduler.parallelism=1"), "carriers"))
-        .containsExactly(
-            "other virtual threads' work (task 'woken' waits for a carrier thread)",
-            "other virtual threads' work (task 'new' waits for a carrier thread)");
-  }
-
-  @Test
   void workRunsUnderItsCallersLoaderAndSharedThreadsKeepNothingOfTheirStarter() throws Exception {
     assertThat(linesOf(List.of(), "starter"))
         .containsExactly(

@@ -4,18 +4,15 @@ import static java.time.Duration.ofMillis;
 
 import io.dueloop.task.Async;
 import io.dueloop.task.Body;
-import io.dueloop.task.Promise;
 import io.dueloop.testing.Threads;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
@@ -30,7 +27,6 @@ final class ThreadFaults {
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "heap" -> fillTheHeapOnEachThread(TaskThreads.valueOf(args[1]));
-      case "carriers" -> takeTheOnlyCarrier();
       case "starter" -> startSharedThreads();
       default -> printTheKind();
     }
@@ -176,35 +172,6 @@ final class ThreadFaults {
     while (ballast != null) {
       Threads.block(10);
     }
-  }
-
-  private static void takeTheOnlyCarrier() throws Exception {
-    BlockingQueue<Stall> stalls = new LinkedBlockingQueue<>();
-    try (EventLoop loop = watched(TaskThreads.VIRTUAL, stalls::add).build()) {
-      Promise<String> promise = new Promise<>(loop);
-      Async.spawn(loop, "woken", () -> promise.await());
-      loop.runUntilIdle();
-      promise.complete("");
-      runBesideAHog(loop, stalls);
-      Async.spawn(loop, "new", () -> {});
-      runBesideAHog(loop, stalls);
-    }
-  }
-
-  private static void runBesideAHog(EventLoop loop, BlockingQueue<Stall> stalls) throws Exception {
-    stalls.clear();
-    AtomicBoolean hogging = new AtomicBoolean();
-    Runnable hog =
-        () -> {
-          hogging.set(true);
-          while (stalls.isEmpty()) {
-            Thread.onSpinWait();
-          }
-        };
-    Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, hog);
-    Threads.waitUntil(hogging::get);
-    loop.runUntilIdle();
-    System.out.println(stalls.take().culprit());
   }
 
   private static void startSharedThreads() throws Exception {

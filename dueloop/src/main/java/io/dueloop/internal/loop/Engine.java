@@ -10,7 +10,6 @@ import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.thread.HeapRoom;
-import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.Overdue;
 import io.dueloop.internal.util.Require;
@@ -310,10 +309,7 @@ public final class Engine {
       if (entry == null || holder == null || !HeapRoom.isAvailable()) {
         return null;
       }
-      StackTraceElement[] frames = holder.getStackTrace();
-      return TaskThread.awaitsCarrier(holder, frames)
-          ? Culprit.busyCarriers(entry, frames)
-          : Culprit.of(entry, frames, Iteration.class, channels.pollerType());
+      return Culprit.of(entry, holder.getStackTrace(), Iteration.class, channels.pollerType());
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.dueloop.internal.thread;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.internal.util.Jdk;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,19 +45,6 @@ public abstract class TaskThread extends Gate implements Runnable {
           thread.setDaemon(true);
           return thread;
         });
-  }
-
-  /**
-   * From any thread: whether the holder of a baton, with this stack, is a virtual thread that has
-   * been let through its gate or started, and that the JDK has yet to mount.
-   */
-  public static boolean awaitsCarrier(Thread holder, StackTraceElement[] frames) {
-    // Only the text of a virtual thread tells: while it is mounted, its carrier's name follows.
-    return Jdk.isVirtual(holder)
-        && holder.toString().endsWith("/runnable")
-        && (frames.length == 0
-            || Arrays.stream(frames)
-                .anyMatch(frame -> frame.getClassName().equals(Gate.class.getName())));
   }
 
   final Steppable task() {

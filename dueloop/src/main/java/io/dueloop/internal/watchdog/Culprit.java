@@ -12,26 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Who has the loop, worked out from the running entry and the live stack. */
 public record Culprit(
-    String name, Kind kind, List<StackTraceElement> stack, @Nullable CallSite site) {
-  /** What sort of thing keeps the loop. */
-  public enum Kind {
-    CALLBACK,
-    TASK,
-
-    /** Other virtual threads, which leave the JDK no carrier for the task whose turn it is. */
-    BUSY_CARRIERS
-  }
-
-  /** For an entry whose thread could run, and has not been given a carrier. */
-  public static Culprit busyCarriers(Runnable entry, StackTraceElement[] frames) {
-    Origin origin = Origin.of(entry);
-    return new Culprit(
-        "other virtual threads' work (" + origin.name() + " waits for a carrier thread)",
-        Kind.BUSY_CARRIERS,
-        Frames.withoutOurs(frames),
-        origin.site());
-  }
-
+    String name, boolean isTask, List<StackTraceElement> stack, @Nullable CallSite site) {
   /**
    * Names the culprit.
    *
@@ -53,14 +34,14 @@ public record Culprit(
             .toArray(StackTraceElement[]::new);
     List<StackTraceElement> stack = Frames.withoutOurs(inside);
     if (origin.subject() instanceof TaskStep step) {
-      return new Culprit(step.taskName(), Kind.TASK, stack, origin.site());
+      return new Culprit(step.taskName(), true, stack, origin.site());
     }
     String type = origin.subject().getClass().getName();
     boolean ownClass =
         !isFramework(type, poller) && !isJdk(type) && Frames.withoutLambdaSuffix(type).equals(type);
     StackTraceElement entered = ownClass ? null : enteredUsersCode(inside, poller);
     return new Culprit(
-        entered == null ? origin.name() : describe(entered), Kind.CALLBACK, stack, origin.site());
+        entered == null ? origin.name() : describe(entered), false, stack, origin.site());
   }
 
   /**
@@ -98,13 +79,9 @@ public record Culprit(
         : frame.getClassName() + "." + frame.getMethodName();
   }
 
-  public boolean isTask() {
-    return kind == Kind.TASK;
-  }
-
   /** With no line to show, the thread was held up in our own code, or has yet to start. */
   boolean isKnown() {
-    return !stack.isEmpty() || kind == Kind.BUSY_CARRIERS;
+    return !stack.isEmpty();
   }
 
   public List<StackTraceElement> scheduledAt() {

@@ -41,10 +41,7 @@ public final class StallLog implements StallListener {
               + text(stall.duration())
               + "."
               + note
-              + (culprit.kind() == Culprit.Kind.BUSY_CARRIERS
-                  ? " All the JDK's carriers are taken. Move long computing off virtual threads,"
-                      + " as with Async.toThread, or use TaskThreads.CARRIED or PLATFORM."
-                  : Frames.section("it is here:", culprit.stack())));
+              + Frames.section("it is here:", culprit.stack()));
     }
   }
 
@@ -62,8 +59,7 @@ public final class StallLog implements StallListener {
               + ". "
               + timers(stall.overdue())
               + Frames.section(
-                  culprit.kind() == Culprit.Kind.CALLBACK ? "scheduled:" : "spawned:",
-                  culprit.scheduledAt()));
+                  culprit.isTask() ? "spawned:" : "scheduled:", culprit.scheduledAt()));
     }
   }
 
