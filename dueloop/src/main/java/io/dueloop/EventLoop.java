@@ -10,7 +10,6 @@ import io.dueloop.internal.loop.SimulatedLoop;
 import io.dueloop.internal.loop.SoonHandle;
 import io.dueloop.internal.loop.ThreadsafeHandle;
 import io.dueloop.internal.loop.World;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
@@ -303,8 +302,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * Closes the loop for good, and waits for that. It refuses new work from other threads, runs the
    * hand-offs that it has accepted, cancels the tasks and iterates until they have ended. Then it
    * cancels all other callbacks and closes the channels that it watches. A running loop does this
-   * on its own thread, after its present iteration. Closing again does no harm. If the heap is
-   * full, it first waits up to 5 seconds for room.
+   * on its own thread, after its present iteration. Closing again does no harm.
    *
    * @param grace how long tasks may take to end; after it, every await throws
    * @return true if every task ended in time; false also if a callback kept the loop from closing
@@ -312,7 +310,6 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws IllegalStateException if called from code on this loop
    */
   public boolean close(Duration grace) {
-    HeapRoom.await();
     return engine.lifecycle.close(Nanos.notNegative(grace, "grace")).getAsBoolean();
   }
 

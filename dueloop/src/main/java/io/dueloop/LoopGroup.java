@@ -1,6 +1,5 @@
 package io.dueloop;
 
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
@@ -113,7 +112,6 @@ public final class LoopGroup implements AutoCloseable {
    * @throws IllegalStateException if called from code on one of the loops
    */
   public boolean close(Duration grace) {
-    HeapRoom.await();
     long nanos = Nanos.notNegative(grace, "grace");
     loops.forEach(loop -> loop.engine.lifecycle.refuseCloseFromWithin());
     // A loop that has stopped closes within the call, so the running ones are told first.

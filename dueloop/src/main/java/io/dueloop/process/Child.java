@@ -5,6 +5,7 @@ import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.SharedThreads;
 import java.io.InputStream;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -83,7 +84,7 @@ final class Child {
       Launch launch = start(command);
       if (launch != null) {
         listener.started(launch);
-        listener.exited(waitFor(launch.process()));
+        SharedThreads.retryWhileHeapIsFull(() -> listener.exited(waitFor(launch.process())));
       }
     } finally {
       unguard();

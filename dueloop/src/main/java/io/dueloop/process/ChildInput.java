@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.SharedThreads;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.net.AsyncOutput;
 import io.dueloop.task.Action;
@@ -70,6 +70,10 @@ final class ChildInput implements AsyncOutput, Sink {
   private boolean abandoned;
   private boolean countsThePipe;
   private boolean busy;
+
+  /** What the work off the loop threw. Its thread sets this before it tells the loop. */
+  private @Nullable Throwable workFailure;
+
   private boolean ending;
   private boolean pipeReleased;
   private boolean closed;
@@ -289,24 +293,22 @@ final class ChildInput implements AsyncOutput, Sink {
   private void offLoop(Action<IOException> work) {
     busy = true;
     engine.pending.addOutsideWork(1, false);
+    workFailure = null;
+    Runnable finishSoon = () -> engine.enqueueThreadsafe(() -> finish(workFailure));
     try {
       Workers.POOL.execute(
           () -> {
             try {
               work.run();
-              finishSoon(null);
             } catch (Throwable error) {
-              HeapRoom.awaitAfter(error);
-              finishSoon(error);
+              workFailure = error;
             }
+            SharedThreads.retryWhileHeapIsFull(finishSoon);
           });
     } catch (OutOfMemoryError noThread) {
-      finishSoon(noThread);
+      workFailure = noThread;
+      finishSoon.run();
     }
-  }
-
-  private void finishSoon(@Nullable Throwable error) {
-    engine.enqueueThreadsafe(() -> finish(error));
   }
 
   private void finish(@Nullable Throwable error) {

@@ -8,6 +8,7 @@ import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.SharedThreads;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.net.AsyncInput;
@@ -299,10 +300,11 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void end(long graceNanos) {
+    Runnable finishSoon = () -> engine.enqueueThreadsafe(this::finishClosing);
     try {
       endChild(graceNanos);
     } finally {
-      engine.enqueueThreadsafe(this::finishClosing);
+      SharedThreads.retryWhileHeapIsFull(finishSoon);
     }
   }
 

@@ -7,7 +7,6 @@ import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.Baton;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
@@ -153,7 +152,6 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     } catch (Throwable thrown) {
       tasks().engine.ownership.awaitTurn(false);
       error = thrown;
-      HeapRoom.awaitAfter(thrown);
     }
     end(value, error);
   }

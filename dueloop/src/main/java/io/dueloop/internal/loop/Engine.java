@@ -9,7 +9,6 @@ import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.queue.Ownership;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.Overdue;
 import io.dueloop.internal.util.Require;
@@ -272,8 +271,14 @@ public final class Engine {
     releaseAfterRun = true;
   }
 
+  /**
+   * It uses no lambda, since one that failed to link in a full heap would leave the loop claimed.
+   */
   void runEnded() {
-    withTasks(TaskLifecycle::runEnded);
+    TaskLifecycle tasks = taskLifecycle();
+    if (tasks != null) {
+      tasks.runEnded();
+    }
     if (releaseAfterRun) {
       releaseAfterRun = false;
       releaseClosedChannels();
@@ -305,8 +310,7 @@ public final class Engine {
     public @Nullable Culprit culprit() {
       Runnable entry = iteration.running();
       Thread holder = ownership.holder();
-      // A class that fails to initialize in a full heap stays broken, so a report waits for room.
-      if (entry == null || holder == null || !HeapRoom.isAvailable()) {
+      if (entry == null || holder == null) {
         return null;
       }
       return Culprit.of(entry, holder.getStackTrace(), Iteration.class, channels.pollerType());

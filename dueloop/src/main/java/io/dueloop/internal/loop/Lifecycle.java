@@ -1,7 +1,6 @@
 package io.dueloop.internal.loop;
 
 import io.dueloop.internal.signal.ProcessExit;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.watchdog.BusyTime;
 import java.util.List;
@@ -27,7 +26,7 @@ public final class Lifecycle {
   /** What a closing loop may take beyond its grace before the caller of close gives up on it. */
   private static final long CLOSE_MARGIN_NANOS = Nanos.SECOND;
 
-  @SuppressWarnings("UnnecessaryLambda") // Linked here, since closing may find the heap full.
+  @SuppressWarnings("UnnecessaryLambda") // Linking it may fail, which must not follow a claim.
   private static final Runnable NOTHING = () -> {};
 
   private final Engine engine;
@@ -35,7 +34,6 @@ public final class Lifecycle {
   private final StopRequest stop;
   private final BusyTime busyTime;
 
-  /** Made in advance, since the heap may be full when it is needed. */
   private final Shutdown shutdown;
 
   /** Registered while the loop runs on a thread that we started. */
@@ -56,7 +54,6 @@ public final class Lifecycle {
     this.stop = engine.stop;
     this.busyTime = engine.sampler.busyTime();
     this.shutdown = new Shutdown(engine);
-    HeapRoom.load();
   }
 
   public void run(String method, RunMode mode) {
@@ -144,7 +141,6 @@ public final class Lifecycle {
     } catch (Throwable error) {
       if (onOwnThread) {
         closeAfterRun();
-        HeapRoom.awaitAfter(error);
         engine.failures.report("Closing, because an error ended the run", error, List.of());
       }
       throw error;

@@ -2,7 +2,6 @@ package io.dueloop.internal.loop;
 
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.queue.ReadyQueue;
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.util.Nanos;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -127,11 +126,9 @@ final class Shutdown {
     }
   }
 
-  /** It waits for heap only once, so that closing ends even if none comes. */
   private void putOff(VirtualMachineError error) {
     if (fatal == null) {
       fatal = error;
-      HeapRoom.awaitAfter(error);
     }
   }
 

@@ -1,9 +1,9 @@
 package io.dueloop.internal.stream;
 
-import io.dueloop.internal.thread.HeapRoom;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Fatal;
+import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -51,7 +51,7 @@ public final class InputPump {
   private final Runnable onNews;
   private final ByteQueue ready = new ByteQueue();
   private final AtomicBoolean streamClosed = new AtomicBoolean();
-  private @Nullable IOException failure;
+  private @Nullable Throwable failure;
   private boolean announced;
   private boolean stopped;
   private boolean ended;
@@ -73,10 +73,10 @@ public final class InputPump {
 
   /** Blocks until it has ended. Only a {@link Host} calls this from outside. */
   public void run() {
+    readAll();
     try {
-      readAll();
-    } finally {
       closeStream();
+    } finally {
       synchronized (this) {
         ended = true;
       }
@@ -95,12 +95,8 @@ public final class InputPump {
         }
       }
     } catch (Throwable error) {
-      HeapRoom.awaitAfter(error);
       synchronized (this) {
-        failure =
-            error instanceof IOException e
-                ? e
-                : new IOException("A read failed with " + error, error);
+        failure = error;
       }
     }
   }
@@ -149,16 +145,22 @@ public final class InputPump {
       }
       announced = true;
     }
-    onNews.run();
+    SharedThreads.retryWhileHeapIsFull(onNews);
   }
 
   /** Takes what has been read, which makes room for more. */
   public synchronized Batch take() {
-    Batch batch = new Batch(ready.view(), ended, ended ? failure : null);
+    Batch batch = new Batch(ready.view(), ended, ended ? asIoException(failure) : null);
     ready.clear();
     announced = false;
     notifyAll();
     return batch;
+  }
+
+  private static @Nullable IOException asIoException(@Nullable Throwable error) {
+    return error == null || error instanceof IOException
+        ? (IOException) error
+        : new IOException("A read failed with " + error, error);
   }
 
   /** Reads no more. Another thread closes the stream, which may block, or wake a blocked read. */

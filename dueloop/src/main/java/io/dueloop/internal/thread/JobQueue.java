@@ -3,6 +3,7 @@ package io.dueloop.internal.thread;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.internal.util.Log;
+import io.dueloop.internal.util.SharedThreads;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -66,7 +67,8 @@ final class JobQueue implements Executor {
   }
 
   private void addThread() {
-    Workers.POOL.execute(this::work);
+    Runnable work = this::work;
+    Workers.POOL.execute(() -> SharedThreads.retryWhileHeapIsFull(work));
     threads++;
   }
 

@@ -2,6 +2,7 @@ package io.dueloop.internal.thread;
 
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
+import io.dueloop.internal.util.SharedThreads;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -28,8 +29,12 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private boolean awaited;
   private @Nullable Ending<T> afterwards;
 
-  /** Passes the outcome to {@link #afterwards}. Only the work's thread uses it. */
-  private @Nullable Runnable ended;
+  private final Runnable handOver = this::handOver;
+
+  // The outcome, which the work's thread notes before it hands it over.
+  private boolean finished;
+  private @Nullable T value;
+  private @Nullable Throwable error;
 
   public Offload(Engine loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
     super(Workers.onBehalfOfCaller(loop.propagation.aroundCall(work)));
@@ -64,7 +69,8 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
       start(pool);
     } catch (OutOfMemoryError noThread) {
       setAwaited(true);
-      handOver(null, noThread);
+      error = noThread;
+      handOver();
     }
   }
 
@@ -96,9 +102,13 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   @Override
   public void run() {
-    super.run();
-    if (ended != null) {
-      ended.run();
+    try {
+      super.run();
+    } catch (OutOfMemoryError | InternalError beforeTheWork) {
+      setException(beforeTheWork);
+    }
+    if (finished && afterwards != null) {
+      afterwards.ended(value, error);
     }
   }
 
@@ -112,27 +122,15 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     finish(null, error);
   }
 
-  /**
-   * The heap may fill again after the worker has waited for room. An outcome that was lost then
-   * would leave the loop waiting for ever, so the worker tries until it has handed it over.
-   */
   private void finish(@Nullable T value, @Nullable Throwable error) {
-    while (true) {
-      try {
-        handOver(value, error);
-        return;
-      } catch (OutOfMemoryError full) {
-        HeapRoom.awaitAfter(full);
-      }
-    }
+    this.value = value;
+    this.error = error;
+    finished = true;
+    SharedThreads.retryWhileHeapIsFull(handOver);
   }
 
   @SuppressWarnings("NullAway") // Without an error, value is what the work returned.
-  private void handOver(@Nullable T value, @Nullable Throwable error) {
-    Ending<T> action = afterwards;
-    if (action != null) {
-      ended = () -> action.ended(value, error);
-    }
+  private void handOver() {
     if (error == null) {
       super.set(value);
       deliver(() -> succeeded.accept(value));

@@ -37,7 +37,7 @@ public final class Workers {
 
   /**
    * Wraps work for another thread, so that it runs under the context class loader that the caller
-   * has now. If the heap is full by its end, it waits for room in which to hand the outcome back.
+   * has now.
    */
   public static <T extends @Nullable Object> Callable<T> onBehalfOfCaller(Callable<T> work) {
     ClassLoader callers = Thread.currentThread().getContextClassLoader();
@@ -46,12 +46,8 @@ public final class Workers {
       useLoader(callers);
       try {
         return work.call();
-      } catch (OutOfMemoryError full) {
-        HeapRoom.awaitAfter(full);
-        throw full;
       } finally {
         useLoader(own);
-        HeapRoom.awaitIfFull();
       }
     };
   }

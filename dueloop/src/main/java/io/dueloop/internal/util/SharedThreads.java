@@ -1,8 +1,9 @@
 package io.dueloop.internal.util;
 
 import java.security.PrivilegedAction;
+import java.util.concurrent.locks.LockSupport;
 
-/** Makes the threads that serve every loop, and so outlive whoever first needed them. */
+/** The threads that serve every loop, and so outlive whoever first needed them. */
 public final class SharedThreads {
   /**
    * Up to here, a new thread keeps the protection domains, and so the loaders, on its maker's
@@ -10,7 +11,33 @@ public final class SharedThreads {
    */
   private static final int LAST_WITH_ACCESS_CONTROL = 23;
 
+  private static final long RETRY_NANOS = 100 * Nanos.MILLI;
+
   private SharedThreads() {}
+
+  /**
+   * Runs {@code step} again for as long as it finds the heap full. It is for a step without which a
+   * loop would wait for ever, such as handing it an outcome. The step must be safe to repeat, and
+   * be made before the work that may fill the heap.
+   */
+  public static void retryWhileHeapIsFull(Runnable step) {
+    for (boolean first = true; ; first = false) {
+      try {
+        if (!first) {
+          LockSupport.parkNanos(RETRY_NANOS); // Inside the try, since its first use takes heap.
+        }
+        step.run();
+        return;
+      } catch (OutOfMemoryError full) {
+        // Try again.
+      } catch (InternalError error) {
+        // The JDK wraps the error if it was linking a lambda.
+        if (!(error.getCause() instanceof OutOfMemoryError)) {
+          throw error;
+        }
+      }
+    }
+  }
 
   /**
    * An unstarted daemon thread that has nothing of the caller's: no class loader, thread local,

@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the watchdog and a loop meet. The watchdog leaves word of a stall or a long iteration, and
  * the loop, which alone may look at its timers, completes the report once that is over.
- *
- * <p>A full heap drops the report. It shows as an {@link InternalError} where the JDK was linking a
- * lambda.
  */
 public final class StallTracker {
   /** A runtime made with jlink may lack it. */
@@ -66,12 +63,7 @@ public final class StallTracker {
     if (stall == null) {
       return null;
     }
-    StallRecord report;
-    try {
-      report = end(stall, loop.overdue());
-    } catch (OutOfMemoryError | InternalError full) {
-      return null; // A report is not worth the end of the run.
-    }
+    StallRecord report = end(stall, loop.overdue());
     long iteration = loop.iteration();
     stalledNanos = (iteration == stalledIteration ? stalledNanos : 0) + report.duration().toNanos();
     stalledIteration = iteration;
@@ -128,23 +120,15 @@ public final class StallTracker {
         System.nanoTime() - slow.since - (stalledIteration == slow.iteration ? stalledNanos : 0);
     if (slow.iteration == loop.iteration() && nanos >= slow.thresholdNanos) {
       lags.incrementAndGet();
-      try {
-        Overdue overdue = loop.overdue();
-        safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
-      } catch (OutOfMemoryError | InternalError full) {
-        // A report is not worth the end of the run.
-      }
+      Overdue overdue = loop.overdue();
+      safely(() -> listener.lagged(ofNanos(nanos), callbacks, overdue));
     }
   }
 
   /** On the loop. */
   public void timerWasLate(Runnable timer, long nanos) {
     if (HAS_FLIGHT_RECORDER) {
-      try {
-        FlightEvents.lateTimer(loopName, timer, nanos);
-      } catch (OutOfMemoryError | InternalError full) {
-        // A report is not worth the end of the run.
-      }
+      FlightEvents.lateTimer(loopName, timer, nanos);
     }
   }
 

@@ -1,10 +1,7 @@
 package io.dueloop.internal.watchdog;
 
-import io.dueloop.internal.timer.Overdue;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.SharedThreads;
-import java.time.Duration;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,7 +43,7 @@ final class Watchdog {
   private static synchronized void start() {
     if (thread == null) {
       try {
-        rehearseReport();
+        initializeReportClasses();
         Thread started = SharedThreads.create("dueloop-watchdog", Watchdog::patrol);
         started.start();
         thread = started;
@@ -57,27 +54,23 @@ final class Watchdog {
   }
 
   /**
-   * A filling heap stalls the loop, so the first report may meet a full heap. None begins in one,
-   * but the heap may fill during a report. A class that then failed to initialize would stay broken
-   * for the whole program. So this makes a report while there is heap, and tells nobody.
+   * A filling heap stalls the loop, so the first report may meet a full heap. A class of the JDK
+   * that failed to initialize then would stay broken, and with it every stack trace of the program.
    */
-  private static void rehearseReport() {
+  private static void initializeReportClasses() {
     StackTraceElement[] frames = Thread.currentThread().getStackTrace();
-    Culprit culprit = Culprit.of(() -> {}, frames, Watchdog.class, Watchdog.class);
-    StallRecord report = new StallRecord(culprit, Duration.ZERO, Overdue.NONE);
-    // The text of a virtual thread, which tells whether it waits for a carrier, needs Locale.
-    String text = report.culprit().stack().toString().toLowerCase(Locale.ROOT);
-    new CompletableFuture<String>().complete(text);
+    new CompletableFuture<>()
+        .complete(Culprit.of(() -> {}, frames, Watchdog.class, Watchdog.class));
   }
 
-  /** It uses no lambda, since one that fails to link in a full heap may stay broken. */
   private static void patrol() {
-    LockSupport.parkNanos(0); // Resolves the class while there is heap for that.
+    LockSupport.parkNanos(0); // A first use takes heap, which the one in the catch may not have.
     while (true) {
       try {
         sampleAll();
         nap();
-      } catch (Throwable heapIsFull) {
+      } catch (Throwable error) {
+        // Such as a full heap. All loops share this thread, so it goes on.
         LockSupport.parkNanos(Sampler.LONGEST_PERIOD_NANOS);
       }
     }
