@@ -2,6 +2,7 @@ package io.dueloop.net;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.stream.InputPump;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.stream.StreamInput;
@@ -72,13 +73,11 @@ final class BlockingInput implements AsyncInput, Source {
   /** The loop is not idle while a task waits for the stream. */
   private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
     input.checkCaller(method);
-    engine.pending.addOutsideWork(1, false);
     pump.setReading(true);
-    try {
+    try (Hold unused = engine.pending.newHold().take()) {
       return read.call();
     } finally {
       pump.setReading(false);
-      engine.pending.addOutsideWork(-1, false);
     }
   }
 

@@ -3,6 +3,7 @@ package io.dueloop.net;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Sockets;
 import io.dueloop.internal.thread.Workers;
@@ -81,6 +82,10 @@ final class GroupConnections implements ServerConnections {
   private final Promise<@Nullable Void> emptied;
   private int turn;
   private boolean complete;
+
+  /** Taken from {@link #complete()} until the connections on every loop have ended. */
+  private final Hold ending;
+
   private boolean cancelled;
   private boolean checkPending;
 
@@ -88,6 +93,7 @@ final class GroupConnections implements ServerConnections {
       EventLoop home, LoopGroup group, NetOptions options, LoopConnections.Protocols protocols) {
     this.home = home;
     engine = Engine.of(home);
+    ending = engine.pending.newHold();
     emptied = new Promise<>(home);
     limit = new ConnectionLimit(home, Require.given(options, "options").values.maxConnections);
     int left = Require.given(group, "group").loops().size();
@@ -107,7 +113,7 @@ final class GroupConnections implements ServerConnections {
   }
 
   private void allEnded() {
-    engine.pending.addOutsideWork(complete ? -1 : 0, false);
+    ending.close();
     complete = true;
     emptied.complete(null);
   }
@@ -188,7 +194,7 @@ final class GroupConnections implements ServerConnections {
   public void complete() {
     if (!complete) {
       complete = true;
-      engine.pending.addOutsideWork(1, false);
+      ending.take();
       tellAll(LoopConnections::complete);
       checkLoops();
     }

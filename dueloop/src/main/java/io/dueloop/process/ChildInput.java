@@ -3,6 +3,7 @@ package io.dueloop.process;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.stream.Sink;
 import io.dueloop.internal.stream.StreamOutput;
 import io.dueloop.internal.thread.Workers;
@@ -69,7 +70,7 @@ final class ChildInput implements AsyncOutput, Sink {
   private boolean childHasExited;
   private boolean abandoned;
   private boolean countsThePipe;
-  private boolean busy;
+  private final Hold busy;
 
   /** What the work off the loop threw. Its thread sets this before it tells the loop. */
   private @Nullable Throwable workFailure;
@@ -90,6 +91,7 @@ final class ChildInput implements AsyncOutput, Sink {
     this.childsWaiters = childsWaiters;
     this.onSettled = onSettled;
     this.engine = engine;
+    this.busy = engine.pending.newHold();
     pipe = launch.stdin();
     closesAtOnce = launch.closesAtOnce();
     this.child = child;
@@ -235,7 +237,7 @@ final class ChildInput implements AsyncOutput, Sink {
 
   /** Whether the pipe is closed, and there is no loss to tell of. */
   boolean isSettled() {
-    return pipeReleased && !busy && lost == 0;
+    return pipeReleased && !busy.isTaken() && lost == 0;
   }
 
   @Override
@@ -262,7 +264,7 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   private void advance() {
-    if (busy || pipeReleased) {
+    if (busy.isTaken() || pipeReleased) {
       return;
     }
     if (!unsent.isEmpty()) {
@@ -291,8 +293,7 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   private void offLoop(Action<IOException> work) {
-    busy = true;
-    engine.pending.addOutsideWork(1, false);
+    busy.take();
     workFailure = null;
     Runnable finishSoon = () -> engine.enqueueThreadsafe(() -> finish(workFailure));
     try {
@@ -312,8 +313,7 @@ final class ChildInput implements AsyncOutput, Sink {
   }
 
   private void finish(@Nullable Throwable error) {
-    engine.pending.addOutsideWork(-1, false);
-    busy = false;
+    busy.close();
     if (error != null && !pipeReleased) {
       String hint = error instanceof IOException ? " It has ended, or has closed its stdin." : "";
       failure =

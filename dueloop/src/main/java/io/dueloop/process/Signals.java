@@ -3,6 +3,7 @@ package io.dueloop.process;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.signal.ProcessSignal;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
@@ -66,8 +67,7 @@ public final class Signals {
         Stream.of(signals).map(signal -> AwaitedSignal.of(engine, signal)).toList();
     while (true) {
       Promise<Boolean> arrived = new Promise<>(loop);
-      engine.pending.addOutsideWork(1, false);
-      try {
+      try (Hold unused = engine.pending.newHold().take()) {
         awaited.forEach(signal -> signal.addWaiter(task, arrived));
         int index = takeFirst(awaited, task);
         if (index < 0) {
@@ -78,7 +78,6 @@ public final class Signals {
           return ProcessSignal.shortName(signals[index]);
         }
       } finally {
-        engine.pending.addOutsideWork(-1, false);
         awaited.forEach(signal -> signal.removeWaiter(arrived));
       }
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Require;
@@ -75,12 +76,15 @@ public final class Subprocess implements AutoCloseable {
   private @Nullable ChildInput stdin;
   private @Nullable AsyncInput stdout;
   private @Nullable AsyncInput stderr;
-  private boolean running;
+  private final Hold running;
+  private final Hold ending;
   private boolean closing;
 
   private Subprocess(EventLoop loop, ProcessBuilder command) {
     this.loop = loop;
     engine = Engine.of(loop);
+    running = engine.pending.newHold();
+    ending = engine.pending.newHoldOnVirtualTime();
     program = Commands.nameOf(command);
     hasInputPipe = Commands.hasInputPipe(command);
     child = new Child(program, new Events());
@@ -163,11 +167,8 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void awaitStart() throws IOException {
-    engine.pending.addOutsideWork(1, true);
-    try {
+    try (Hold unused = engine.pending.newHoldOnVirtualTime().take()) {
       Awaits.awaitUnchecked(started);
-    } finally {
-      engine.pending.addOutsideWork(-1, true);
     }
     Throwable failure = started.resultNow();
     if (failure != null) {
@@ -281,7 +282,7 @@ public final class Subprocess implements AutoCloseable {
       stdin.acceptLoss(); // Whoever cancelled the task knows that the child was cut short.
     }
     closeStreams();
-    engine.pending.addOutsideWork(1, true);
+    ending.take();
     engine.pending.addCloseBlocker(1);
     if (stdin != null && stdin.isSettled() && child.isOver()) {
       end(0); // Nothing is left to wait for, so it needs no thread.
@@ -323,7 +324,7 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void finishClosing() {
-    engine.pending.addOutsideWork(-1, true);
+    ending.close();
     engine.pending.addCloseBlocker(-1);
     engine.removeCloseHook(closeHook);
     try {
@@ -342,7 +343,7 @@ public final class Subprocess implements AutoCloseable {
 
   private void noteExit(@Nullable Integer status) {
     if (status != null) {
-      setRunning(false);
+      running.close();
       exited.complete(status);
       if (stdin != null) {
         stdin.childExited();
@@ -358,13 +359,6 @@ public final class Subprocess implements AutoCloseable {
         && child.outputsAreClosed()
         && requireNonNull(stdin).isSettled()) {
       engine.removeCloseHook(closeHook);
-    }
-  }
-
-  private void setRunning(boolean now) {
-    if (running != now) {
-      running = now;
-      engine.pending.addOutsideWork(now ? 1 : -1, false);
     }
   }
 
@@ -396,7 +390,7 @@ public final class Subprocess implements AutoCloseable {
                       child.waiters,
                       Subprocess.this::release,
                       Subprocess.this::close);
-              setRunning(true);
+              running.take();
               started.complete(null);
             }
           });

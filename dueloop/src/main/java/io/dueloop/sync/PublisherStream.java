@@ -2,6 +2,7 @@ package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Sneaky;
 import java.lang.ref.Reference;
@@ -54,11 +55,8 @@ final class PublisherStream<T> implements AsyncStream<T> {
   private void awaitSignal(Engine loop) {
     Runnable wakeOne = readers::wakeOne; // The publisher must not keep this stream reachable.
     Runnable wake = () -> loop.enqueueThreadsafe(wakeOne);
-    loop.pending.addOutsideWork(1, false);
-    try {
+    try (Hold unused = loop.pending.newHold().take()) {
       readers.awaitUntil(() -> closed || subscriber.isReadyOrListen(wake));
-    } finally {
-      loop.pending.addOutsideWork(-1, false);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import io.dueloop.internal.loop.PendingWork.Hold;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -17,6 +18,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
   private static final ThreadLocal<@Nullable Boolean> CANCELLING = new ThreadLocal<>();
 
   private final CompletionStage<T> stage;
+  private final Hold hold;
   private final Creator creator;
 
   /** Whether this was cancelled. What becomes of the stage from then on is for others. */
@@ -25,6 +27,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
   private ForeignFuture(LoopTasks tasks, CompletionStage<T> stage) {
     super(tasks);
     this.stage = stage;
+    hold = tasks.engine.pending.newHold();
     creator = Creator.current(tasks);
   }
 
@@ -32,7 +35,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
       LoopTasks tasks, CompletionStage<T> stage) {
     ForeignFuture<T> future = new ForeignFuture<>(tasks, stage);
     stage.whenComplete(future::stageEnded);
-    tasks.engine.pending.addOutsideWork(1, false);
+    future.hold.take();
     return future;
   }
 
@@ -54,7 +57,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
       }
       return;
     }
-    tasks().engine.pending.addOutsideWork(-1, false);
+    hold.close();
     if (original == null) {
       complete(value);
     } else if (original instanceof CancellationException && byAnotherAwait) {
@@ -79,7 +82,7 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
       tasks().engine.enqueue(new SourceCancellation(source));
     }
     endCancelled();
-    tasks().engine.pending.addOutsideWork(-1, false);
+    hold.close();
     return true;
   }
 

@@ -16,14 +16,50 @@ public final class PendingWork {
   private int closeBlockers;
 
   /**
-   * Counts work on other threads that will hand its result to the loop. Until then, the loop is not
-   * idle.
-   *
-   * @param holdsVirtualTime whether a virtual clock stands still meanwhile
+   * Stands for work on another thread that will hand its result to the loop. The loop is not idle
+   * between {@link #take} and {@link #close}. Repeating either does nothing, and a closed hold may
+   * be taken again.
    */
-  public void addOutsideWork(int delta, boolean holdsVirtualTime) {
-    outside += delta;
-    holdingVirtualTime += holdsVirtualTime ? delta : 0;
+  public final class Hold implements AutoCloseable {
+    private final boolean onVirtualTime;
+    private boolean taken;
+
+    private Hold(boolean onVirtualTime) {
+      this.onVirtualTime = onVirtualTime;
+    }
+
+    public Hold take() {
+      setTaken(true);
+      return this;
+    }
+
+    @Override
+    public void close() {
+      setTaken(false);
+    }
+
+    public boolean isTaken() {
+      return taken;
+    }
+
+    public void setTaken(boolean now) {
+      if (taken != now) {
+        taken = now;
+        int change = now ? 1 : -1;
+        outside += change;
+        holdingVirtualTime += onVirtualTime ? change : 0;
+      }
+    }
+  }
+
+  /** A hold that is not taken yet, and under which a virtual clock goes on. */
+  public Hold newHold() {
+    return new Hold(false);
+  }
+
+  /** A hold that is not taken yet, and under which a virtual clock stands still. */
+  public Hold newHoldOnVirtualTime() {
+    return new Hold(true);
   }
 
   /**

@@ -3,6 +3,7 @@ package io.dueloop.internal.socket;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -50,7 +51,10 @@ public final class Acceptor {
 
   private @Nullable Runnable whenFinished;
   private int failuresInARow;
-  private boolean full;
+
+  /** A full server watches no socket, but its loop is no more idle than that of any other. */
+  private final Hold full;
+
   private boolean closed;
 
   /** The reader, or the timer of a pause. */
@@ -75,6 +79,7 @@ public final class Acceptor {
     this.systemCall = systemCall;
     this.loop = loop;
     this.engine = Engine.of(loop);
+    this.full = engine.pending.newHold();
     this.socket = socket;
     this.channel = socket.channel;
     this.taker = taker;
@@ -125,7 +130,7 @@ public final class Acceptor {
         limit.take();
         taker.accept(accepted);
         if (limit.isReached()) {
-          setFull(!closed || isFinishing());
+          full.setTaken(!closed || isFinishing());
           Handles.cancelAll(waiting);
           return;
         }
@@ -138,19 +143,11 @@ public final class Acceptor {
     }
   }
 
-  /** A full server watches no socket, but its loop is no more idle than that of any other. */
-  private void setFull(boolean now) {
-    if (full != now) {
-      full = now;
-      engine.pending.addOutsideWork(now ? 1 : -1, false);
-    }
-  }
-
   private void resumeIfRoom() {
     if (whenFinished != null) {
       admitLeftOver();
-    } else if (full && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
-      setFull(false);
+    } else if (full.isTaken() && !limit.isReached() && channel.isOpen() && !loop.isClosed()) {
+      full.close();
       waiting = loop.addReader(channel, this::accept);
     }
   }
@@ -204,7 +201,7 @@ public final class Acceptor {
       limit.take();
       taker.accept(leftOver.remove());
     }
-    setFull(!leftOver.isEmpty());
+    full.setTaken(!leftOver.isEmpty());
     Runnable done = whenFinished;
     if (leftOver.isEmpty() && done != null) {
       whenFinished = null;
@@ -216,7 +213,7 @@ public final class Acceptor {
     whenFinished = null;
     leftOver.forEach(Sockets::reset);
     leftOver.clear();
-    setFull(false);
+    full.close();
     closeSocket();
   }
 

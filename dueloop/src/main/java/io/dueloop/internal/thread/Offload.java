@@ -1,6 +1,7 @@
 package io.dueloop.internal.thread;
 
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.SharedThreads;
 import java.util.concurrent.Callable;
@@ -23,10 +24,10 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   }
 
   private final Engine loop;
+  private final Hold awaited;
   private final Consumer<T> succeeded;
   private final Consumer<Throwable> failed;
   private @Nullable JobQueue queue;
-  private boolean awaited;
   private @Nullable Ending<T> afterwards;
 
   private final Runnable handOver = this::handOver;
@@ -39,6 +40,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   public Offload(Engine loop, Callable<T> work, Consumer<T> succeeded, Consumer<Throwable> failed) {
     super(Workers.onBehalfOfCaller(loop.propagation.aroundCall(work)));
     this.loop = loop;
+    this.awaited = loop.pending.newHoldOnVirtualTime();
     this.succeeded = succeeded;
     this.failed = failed;
   }
@@ -60,7 +62,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
       executor.execute(this);
       queue = executor instanceof JobQueue leavable ? leavable : null;
     }
-    setAwaited(true);
+    awaited.take();
   }
 
   /** Starts the work in a pool of ours. Having no thread for it is a failure of the work. */
@@ -68,7 +70,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     try {
       start(pool);
     } catch (OutOfMemoryError noThread) {
-      setAwaited(true);
+      awaited.take();
       error = noThread;
       handOver();
     }
@@ -87,16 +89,9 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   }
 
   private void stopWaiting() {
-    setAwaited(false);
+    awaited.close();
     if (queue != null) {
       queue.remove(this);
-    }
-  }
-
-  private void setAwaited(boolean now) {
-    if (awaited != now) {
-      awaited = now;
-      loop.pending.addOutsideWork(now ? 1 : -1, true);
     }
   }
 
@@ -150,8 +145,8 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private void deliver(Runnable outcome) {
     loop.enqueueThreadsafe(
         () -> {
-          if (awaited) {
-            setAwaited(false);
+          if (awaited.isTaken()) {
+            awaited.close();
             outcome.run();
           }
         });
