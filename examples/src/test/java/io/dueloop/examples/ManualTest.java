@@ -152,10 +152,15 @@ class ManualTest {
     List<MatchResult> named =
         matches(ROOT.resolve("docs/reference/guarantees.md"), "`(\\w+Test)\\.?(\\w*)`");
     for (MatchResult name : named) {
-      List<Path> classes =
-          tests.stream().filter(test -> test.endsWith(name.group(1) + ".java")).toList();
-      assertThat(classes).as(name.group()).hasSize(1);
-      assertThat(matches(classes.get(0), "void " + name.group(2))).as(name.group()).isNotEmpty();
+      // Two modules may each have a class of that name, but only one may have the method.
+      List<Path> found = new ArrayList<>();
+      for (Path test : tests) {
+        if (test.endsWith(name.group(1) + ".java")
+            && !matches(test, "void " + name.group(2)).isEmpty()) {
+          found.add(test);
+        }
+      }
+      assertThat(found).as(name.group()).hasSize(1);
     }
     assertThat(named).isNotEmpty();
   }
