@@ -300,10 +300,10 @@ public final class SocketLayer implements Layer {
   }
 
   private void finishOutput() {
-    if (!endingOutput || !unsent.isEmpty() || !channel.isOpen()) {
+    if (!endingOutput || !unsent.isEmpty()) {
       return;
     }
-    if (outputFailed) {
+    if (outputFailed || !channel.isOpen()) {
       if (ending != null) {
         owner.end(null);
       }
