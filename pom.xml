@@ -211,18 +211,28 @@
   </build>
 
   <profiles>
-    <!-- Where the JDK has virtual threads, the tests cover carried tasks, and the benchmarks build. -->
+    <!-- Where the JDK has virtual threads, the tests cover carried tasks. -->
     <profile>
       <id>carried</id>
       <activation>
         <jdk>[21,)</jdk>
       </activation>
-      <modules>
-        <module>benchmarks</module>
-      </modules>
       <properties>
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
       </properties>
+    </profile>
+    <!-- Kotlin is slow to compile, so only -Dslow and bin/bench build the benchmarks. -->
+    <profile>
+      <id>benchmarks</id>
+      <activation>
+        <jdk>[21,)</jdk>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
     <!-- With -Dslow, every test runs, on every kind of task thread, and the Javadoc is checked. -->
     <profile>
@@ -274,6 +284,10 @@
                 <excludes>
                   <exclude>io.dueloop.internal</exclude>
                   <exclude>io.dueloop.sim.internal</exclude>
+                  <!-- Marked public as the member of an interface, but no program could name that one. -->
+                  <exclude>io.dueloop.RunMode$Until</exclude>
+                  <!-- Its interface is sealed, which the tool overlooks, so nobody has to implement it. -->
+                  <exclude>io.dueloop.net.Connection#sendFile(java.nio.channels.FileChannel,long,long)</exclude>
                 </excludes>
               </parameter>
             </configuration>

@@ -53,8 +53,10 @@ build() {
   fi
   command -v mvn >/dev/null ||
     die "Maven was not found. Install Maven 3.8 or later (Debian: apt install maven; macOS: brew install maven)."
+  local profile=(-P '!benchmarks')
+  if [ "$1" = benchmarks ]; then profile=(-P benchmarks); fi
   echo "Building $1..." >&2
-  if ! log=$(cd "$root" && mvn -B -q -Dquick -pl "$1" -am package -Dmaven.test.skip dependency:build-classpath \
+  if ! log=$(cd "$root" && mvn -B -q -Dquick "${profile[@]}" -pl "$1" -am package -Dmaven.test.skip dependency:build-classpath \
     -Dmdep.outputFile=target/quick/classpath -DincludeScope=runtime 2>&1); then
     rm -f "$stamp"
     die "$log"

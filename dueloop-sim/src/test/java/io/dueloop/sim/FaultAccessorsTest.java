@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** A fault as a value. */
-class FaultTest extends SimFixture {
+class FaultAccessorsTest extends SimFixture {
   @Test
   void itTellsWhatItWasMadeOf() {
     explore(
