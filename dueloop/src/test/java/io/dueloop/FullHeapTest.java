@@ -43,6 +43,7 @@ class FullHeapTest {
     }
   }
 
+  @SuppressWarnings("StaticAssignmentOfThrowable") // Noting the error must take no heap.
   static final class Program {
     private static volatile Object[] ballast;
     private static volatile boolean full;
@@ -123,13 +124,18 @@ class FullHeapTest {
     }
 
     private static void fillTheHeapAndStall() {
-      long since = System.nanoTime(); // Its first use takes heap.
+      spin(0); // Its first use takes heap.
       try {
         fillTheHeap();
       } finally {
-        since = System.nanoTime();
-        while (System.nanoTime() - since < 400_000_000) {} // Sleeping may take heap.
+        spin(400);
       }
+    }
+
+    /** A virtual thread takes heap to sleep. */
+    private static void spin(long millis) {
+      long since = System.nanoTime();
+      while (System.nanoTime() - since < millis * 1_000_000) {}
     }
 
     private static void emptyTheHeapOnceItIsFull() {
