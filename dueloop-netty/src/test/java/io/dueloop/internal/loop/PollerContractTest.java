@@ -1,10 +1,12 @@
-package io.dueloop;
+package io.dueloop.internal.loop;
 
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.dueloop.EventLoop;
+import io.dueloop.Poller;
 import io.dueloop.netty.Netty;
 import java.io.IOException;
 import java.nio.ByteBuffer;
