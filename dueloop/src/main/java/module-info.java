@@ -1,5 +1,5 @@
 /** Python asyncio's event loop for the JVM. Start at {@link io.dueloop.EventLoop}. */
-@SuppressWarnings("module") // The simulation is built after this module.
+@SuppressWarnings("module") // The other modules are built after this one.
 module io.dueloop {
   requires jdk.jfr;
   requires static java.management;
@@ -21,6 +21,9 @@ module io.dueloop {
       io.dueloop.sim;
   exports io.dueloop.internal.thread to
       io.dueloop.sim;
+  exports io.dueloop.internal.stream to
+      io.dueloop.http;
   exports io.dueloop.internal.util to
+      io.dueloop.http,
       io.dueloop.sim;
 }

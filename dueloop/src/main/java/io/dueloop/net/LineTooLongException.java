@@ -10,7 +10,8 @@ import java.io.IOException;
 public final class LineTooLongException extends IOException {
   private static final long serialVersionUID = 1;
 
-  LineTooLongException(int limit, String cure) {
+  /** For an input with this limit. {@code cure} is a sentence that says what to do about it. */
+  public LineTooLongException(int limit, String cure) {
     super("The line is longer than the limit of " + limit + " bytes. " + cure);
   }
 }

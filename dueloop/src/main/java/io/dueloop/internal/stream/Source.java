@@ -1,11 +1,7 @@
 package io.dueloop.internal.stream;
 
-import java.io.IOException;
-
 /** What feeds a {@link StreamInput}, in calls that come straight from the loop. */
-public interface Source extends Endpoint {
-  /** The default of {@link #readLimit}. */
-  int READ_LIMIT = 64 << 20;
+public interface Source extends Endpoint, ReadLimits {
 
   void pauseReading();
 
@@ -14,23 +10,4 @@ public interface Source extends Endpoint {
 
   /** Whether it has failed or was closed, so that no more input will come. */
   boolean hasStoppedReading();
-
-  /** The most bytes that may come before a delimiter. */
-  int lineLimit();
-
-  /** What to throw for more than that. */
-  IOException lineTooLong();
-
-  /** Throws unless a last line that has no line feed counts as a line. */
-  default void checkLastLine(int length) throws IOException {}
-
-  /** The most bytes that {@code readExactly} may be asked for. */
-  default int readLimit() {
-    return READ_LIMIT;
-  }
-
-  /** The cure for asking for more than that, as a sentence. */
-  default String howToReadMore() {
-    return "Use read or transferTo to get it in parts.";
-  }
 }
