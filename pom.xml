@@ -22,6 +22,7 @@
     <module>dueloop-micrometer</module>
     <module>dueloop-netty</module>
     <module>dueloop-sim</module>
+    <module>dueloop-http</module>
     <module>conformance</module>
     <module>examples</module>
     <module>recipes</module>
@@ -31,6 +32,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <jetty.version>12.1.15</jetty.version>
     <junit.version>5.14.4</junit.version>
     <micrometer.version>1.18.0</micrometer.version>
     <microraft.version>0.9</microraft.version>

@@ -1,0 +1,129 @@
+package io.dueloop.http.internal.wire;
+
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.net.Connection;
+import io.dueloop.task.Action;
+import io.dueloop.task.Async;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * A connection, with the input that no codec has taken yet, and the time limit on a peer that
+ * stands still. It outlives a message, so what follows one is kept for the next, or for a
+ * WebSocket.
+ */
+public final class Wire {
+  /** The buffer starts small, since many connections are idle, and grows when a read fills it. */
+  private static final int FIRST_BUFFER = 1 << 10;
+
+  private static final int LARGEST_READ = 64 << 10;
+
+  /** No larger than the default high-water mark, so that each piece shows progress. */
+  private static final int PIECE = 64 << 10;
+
+  public final Connection connection;
+  private final Duration stallTimeout;
+  private ByteBuf input = newBuffer(FIRST_BUFFER);
+  private boolean wasFilled;
+
+  public Wire(Connection connection, Duration stallTimeout) {
+    this.connection = connection;
+    this.stallTimeout = stallTimeout;
+  }
+
+  /** An array that the collector owns, so no slice of it needs a release. */
+  private static ByteBuf newBuffer(int size) {
+    return Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(new byte[size])).clear();
+  }
+
+  /** The unread input. It and its slices are good until the next {@link #fill}. */
+  public ByteBuf input() {
+    return input;
+  }
+
+  /**
+   * Suspends until there is more input, with no time limit. Returns false at the end of the stream.
+   */
+  public boolean fill() throws IOException {
+    int size = input.capacity();
+    if (input.readableBytes() == size || (wasFilled && size < LARGEST_READ)) {
+      input = newBuffer(Math.min(4 * size, Math.max(2 * size, LARGEST_READ))).writeBytes(input);
+    } else {
+      input.discardReadBytes();
+    }
+    int count =
+        connection.read(ByteBuffer.wrap(input.array(), input.writerIndex(), input.writableBytes()));
+    input.writerIndex(input.writerIndex() + Math.max(0, count));
+    wasFilled = !input.isWritable();
+    return count >= 0;
+  }
+
+  /** As {@link #fill}, within the limit on a stall. */
+  public boolean fillInTime() throws IOException {
+    try {
+      return Async.timeout(stallTimeout, () -> fill());
+    } catch (TimeoutException e) {
+      throw stalled("sent");
+    }
+  }
+
+  /** For a connection that is about to idle. */
+  public void trim() {
+    if (input.capacity() > FIRST_BUFFER && !input.isReadable()) {
+      input = newBuffer(FIRST_BUFFER);
+      wasFilled = false;
+    }
+  }
+
+  /**
+   * Writes all the bytes, within the limit on a stall. If it is cancelled, it has sent nothing, or
+   * else the connection has failed.
+   */
+  public void write(ByteBuffer data) throws IOException {
+    int start = data.position();
+    try {
+      while (data.hasRemaining()) {
+        ByteBuffer piece = data.slice(data.position(), Math.min(data.remaining(), PIECE));
+        inTime(() -> connection.write(piece));
+        data.position(data.position() + piece.limit());
+      }
+    } finally {
+      if (data.hasRemaining() && data.position() > start) {
+        connection.abort();
+      }
+    }
+  }
+
+  /** Sends a whole file of this size, within the limit on a stall. */
+  void sendFile(FileChannel file, long size) throws IOException {
+    for (long at = 0; at < size; at += 4 * PIECE) {
+      long position = at;
+      inTime(() -> connection.sendFile(file, position, Math.min(size - position, 4 * PIECE)));
+    }
+  }
+
+  private void inTime(Action<IOException> sending) throws IOException {
+    try {
+      Async.timeout(stallTimeout, sending);
+    } catch (TimeoutException e) {
+      connection.abort();
+      throw stalled("taken");
+    }
+  }
+
+  private IOException stalled(String what) {
+    return new SocketTimeoutException(
+        connection.remoteAddress()
+            + " has "
+            + what
+            + " nothing for "
+            + Nanos.text(Nanos.of(stallTimeout))
+            + ", which is the limit of HttpOptions.withStallTimeout.");
+  }
+}
