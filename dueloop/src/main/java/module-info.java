@@ -14,6 +14,7 @@ module io.dueloop {
   exports io.dueloop.task;
   exports io.dueloop.trace;
   exports io.dueloop.internal.loop to
+      io.dueloop.http,
       io.dueloop.sim;
   exports io.dueloop.internal.job to
       io.dueloop.sim;

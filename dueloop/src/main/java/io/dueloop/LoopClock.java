@@ -7,7 +7,10 @@ public interface LoopClock {
   /** Elapsed nanoseconds from any origin, as {@link System#nanoTime}. Timers run on this. */
   long nanos();
 
-  /** The wall-clock time, which may step. Only {@link EventLoop#callAtWallClock} reads it. */
+  /**
+   * The wall-clock time, which may step. {@link EventLoop#callAtWallClock} and HTTP's {@code Date}
+   * read it.
+   */
   Instant instant();
 
   /**

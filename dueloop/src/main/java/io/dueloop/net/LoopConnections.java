@@ -7,6 +7,7 @@ import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Sockets;
+import io.dueloop.internal.stream.ConnectionControl.Draining;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
@@ -31,6 +32,25 @@ final class LoopConnections implements ServerConnections {
   /** Makes the protocol of each connection. */
   interface Protocols {
     Protocol create(Accepted accepted, SocketTransport transport);
+
+    /** Whether the server's handler is {@link Draining}. */
+    default boolean drains() {
+      return false;
+    }
+  }
+
+  /** Runs a handler in a task for each connection. */
+  record Serving(ConnectionHandler handler) implements Protocols {
+    @Override
+    public Protocol create(Accepted accepted, SocketTransport transport) {
+      return new StreamProtocol(
+          transport, stream -> accepted.serve(new StreamConnection(stream), handler));
+    }
+
+    @Override
+    public boolean drains() {
+      return handler instanceof Draining;
+    }
   }
 
   private final EventLoop loop;
@@ -43,6 +63,7 @@ final class LoopConnections implements ServerConnections {
 
   private final Set<Task<?>> handlers = new HashSet<>();
   private final Promise<@Nullable Void> emptied;
+  private final Promise<@Nullable Void> stopping;
 
   /** That of the call of listen, which may have been on a loop that carries none. */
   private final Executor context;
@@ -67,6 +88,7 @@ final class LoopConnections implements ServerConnections {
     this.protocols = protocols;
     this.context = Engine.of(loop).propagation.capture();
     this.emptied = new Promise<>(loop);
+    this.stopping = new Promise<>(loop);
     if (options.values.tls != null) {
       options.values.tls.checkSide(false);
     }
@@ -103,6 +125,9 @@ final class LoopConnections implements ServerConnections {
   @Override
   public void complete() {
     complete = true;
+    if (protocols.drains() && stopping.complete(null)) {
+      List.copyOf(open).forEach(Accepted::drain);
+    }
     if (open.isEmpty()) {
       emptied.complete(null);
     }
@@ -199,7 +224,13 @@ final class LoopConnections implements ServerConnections {
       boolean returned = false;
       connection.handlerBegins();
       try {
-        handler.handle(connection);
+        if (handler instanceof Draining) {
+          @SuppressWarnings("unchecked") // It is a handler of connections.
+          Draining<Connection> draining = (Draining<Connection>) handler;
+          draining.serve(connection, stopping);
+        } else {
+          handler.handle(connection);
+        }
         returned = true;
       } catch (CancelledError | OutOfMemoryError passes) {
         throw passes;
@@ -232,6 +263,13 @@ final class LoopConnections implements ServerConnections {
       leaveIfOver();
     }
 
+    private void drain() {
+      if (task == null && transport != null) {
+        transport.abort();
+      }
+      leaveIfOver();
+    }
+
     private void transportClosed(@Nullable IOException failure) {
       if (failure != null && task == null) {
         noteTrouble(failure);
@@ -240,9 +278,11 @@ final class LoopConnections implements ServerConnections {
       leaveIfOver();
     }
 
-    /** A closed server waits for no peer, so its sockets finish closing by themselves. */
+    /**
+     * A closed or draining server waits for no peer, so its sockets finish closing by themselves.
+     */
     private void leaveIfOver() {
-      if ((transport == null || (cancelled && !transport.hasEnded()))
+      if ((transport == null || ((cancelled || stopping.isDone()) && !transport.hasEnded()))
           && taskGone
           && open.remove(this)) {
         releasePlace();

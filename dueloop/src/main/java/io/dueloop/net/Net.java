@@ -193,9 +193,6 @@ public final class Net {
   }
 
   private static LoopConnections.Protocols serving(ConnectionHandler handler) {
-    Require.given(handler, "handler");
-    return (accepted, transport) ->
-        new StreamProtocol(
-            transport, stream -> accepted.serve(new StreamConnection(stream), handler));
+    return new LoopConnections.Serving(Require.given(handler, "handler"));
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dueloop.internal.loop.TaskLifecycle;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.socket.Ending;
+import io.dueloop.internal.stream.ConnectionControl;
 import io.dueloop.internal.stream.FileRegion;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.stream.StreamInput;
@@ -14,7 +15,6 @@ import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
-import io.dueloop.task.Task;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
@@ -23,7 +23,7 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Connection}: the calls of tasks, on the two halves that a protocol feeds. */
-final class StreamConnection implements Connection {
+final class StreamConnection implements Connection, ConnectionControl {
   final StreamProtocol stream;
   private final SocketTransport transport;
   private final StreamInput input;
@@ -46,10 +46,14 @@ final class StreamConnection implements Connection {
   }
 
   private StreamOutput outputFor(String method) {
-    Task<?> writer = Task.current();
-    transport.engine.check(method);
-    stream.replying = stream.replying || writer.cancelling() == 0;
+    Awaits.checkTask(transport.engine, method);
+    stream.replying = stream.replying || !isCallerCancelling();
     return output;
+  }
+
+  private boolean isCallerCancelling() {
+    TaskLifecycle tasks = transport.engine.taskLifecycle();
+    return tasks != null && tasks.isCallerCancelling();
   }
 
   @Override
@@ -135,9 +139,7 @@ final class StreamConnection implements Connection {
   @Override
   public void close() {
     transport.engine.check("close");
-    TaskLifecycle tasks = transport.engine.taskLifecycle();
-    Ending ending =
-        tasks != null && tasks.isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE;
+    Ending ending = isCallerCancelling() ? Ending.UNCONFIRMED : Ending.COMPLETE;
     if (inHandler) {
       transport.closeSoon(ending); // This may be try-with-resources, on the way to a throw.
     } else {
@@ -213,6 +215,39 @@ final class StreamConnection implements Connection {
   @Override
   public @Nullable String applicationProtocol() {
     return transport.applicationProtocol();
+  }
+
+  @Override
+  public boolean canWriteAtOnce(int size) {
+    return output.canWriteAtOnce(size);
+  }
+
+  @Override
+  public long probeOutput() {
+    transport.socket.probe();
+    return transport.socket.lastSent();
+  }
+
+  @Override
+  public boolean probeInput() {
+    transport.socket.probe();
+    return input.hasUnread();
+  }
+
+  @Override
+  public void closeCutShort() {
+    transport.close(Ending.CUT_SHORT);
+    closeHalves();
+  }
+
+  @Override
+  public IOException blame(IOException error) {
+    return stream.blame(error);
+  }
+
+  @Override
+  public boolean caused(Throwable error) {
+    return stream.caused(error);
   }
 
   @Override

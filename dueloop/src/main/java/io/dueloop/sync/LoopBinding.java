@@ -3,7 +3,7 @@ package io.dueloop.sync;
 import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
-import io.dueloop.task.Task;
+import io.dueloop.internal.wait.Awaits;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ final class LoopBinding {
 
   /** Checks the caller of a suspending method, and binds to its loop. */
   void checkTask(String method) {
-    Task.current();
+    Awaits.requireTask();
     check(method);
   }
 

@@ -157,6 +157,18 @@ final class LoopTasks implements TaskLifecycle {
   }
 
   @Override
+  public boolean isCallerATask() {
+    engine.ownership.awaitTurn(true);
+    return running() != null;
+  }
+
+  @Override
+  public boolean isCallerAsNew() {
+    TaskState<?> caller = running();
+    return caller != null && engine.world == null && caller.isAsNew();
+  }
+
+  @Override
   public boolean isCallerWithin(Set<?> tasks) {
     for (TaskState<?> task = running(); task != null; task = task.groupOwner) {
       if (tasks.contains(task.handle)) {

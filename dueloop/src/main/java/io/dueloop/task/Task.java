@@ -24,7 +24,9 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
    * @throws IllegalStateException outside a task
    */
   public static Task<?> current() {
-    return TaskState.current().handle;
+    TaskState<?> current = TaskState.current();
+    current.handedOut = true;
+    return current.handle;
   }
 
   /** The name given at its spawning, or else "task-" and its number on the loop. */

@@ -9,6 +9,7 @@ import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.util.ThreadNames;
@@ -60,6 +61,9 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   @Nullable TaskState<?> groupOwner;
 
   boolean cancelledByClose;
+
+  /** Whether {@link Task#current} has returned it, so that its own code may have kept it. */
+  boolean handedOut;
 
   /** Its neighbours in {@link LiveTasks}. */
   @Nullable TaskState<?> older;
@@ -249,6 +253,15 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
       requests = new CancelRequests(null);
     }
     return requests;
+  }
+
+  /** On the task's thread. See {@code TaskLifecycle.isCallerAsNew}. */
+  boolean isAsNew() {
+    Thread thread = taskThread.thread();
+    return !handedOut
+        && (requests == null || requests.total() == 0)
+        && !thread.isInterrupted()
+        && !Jdk.mayHaveThreadLocals(thread);
   }
 
   private boolean takeCancellation() {

@@ -41,6 +41,16 @@ public interface TaskLifecycle {
   /** Whether the caller is a task that has been asked to cancel. */
   boolean isCallerCancelling();
 
+  /** Whether the caller, which runs code of this loop, is a task. */
+  boolean isCallerATask();
+
+  /**
+   * Whether the caller is a task in which no code has left a trace, so that it is as good as a new
+   * one: it has no thread locals, no interrupt and no cancellation, and nobody has asked for it. It
+   * is false where the JVM does not tell, and in a simulation, which may not depend on the JVM.
+   */
+  boolean isCallerAsNew();
+
   /** Whether the caller is one of these tasks, or in a group of one, at any depth. */
   boolean isCallerWithin(Set<?> tasks);
 }

@@ -83,6 +83,11 @@ public final class StreamOutput {
     }
   }
 
+  /** Whether a write of this size would return without suspending. */
+  public boolean canWriteAtOnce(int size) {
+    return size <= sink.highWaterMark() && !isHeld() && writers.isEmpty();
+  }
+
   private void awaitDrained(int size) throws IOException {
     try {
       awaitRoom(true);

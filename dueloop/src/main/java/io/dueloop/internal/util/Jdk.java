@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.concurrent.Executor;
@@ -86,6 +87,28 @@ public final class Jdk {
   /** Whether the calling thread is inside {@code synchronized}. Needs {@link #canCarry}. */
   public static boolean holdsMonitor() {
     return requireNonNull(Carrying.ACCESS).holdsMonitor();
+  }
+
+  /** False only if {@code java.lang} is open to us, and shows that the thread never had any. */
+  public static boolean mayHaveThreadLocals(Thread thread) {
+    return Locals.OWN == null
+        || Locals.INHERITED == null
+        || Locals.OWN.get(thread) != null
+        || Locals.INHERITED.get(thread) != null;
+  }
+
+  private static final class Locals {
+    static final @Nullable VarHandle OWN = open("threadLocals");
+    static final @Nullable VarHandle INHERITED = open("inheritableThreadLocals");
+
+    private static @Nullable VarHandle open(String field) {
+      try {
+        return MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())
+            .unreflectVarHandle(Thread.class.getDeclaredField(field));
+      } catch (ReflectiveOperationException closedOrChanged) {
+        return null;
+      }
+    }
   }
 
   private static final class Virtual {

@@ -1,7 +1,9 @@
 package io.dueloop.internal.wait;
 
 import io.dueloop.internal.job.RaceLosers;
+import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.TaskLifecycle;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
@@ -13,7 +15,11 @@ public final class Awaits {
 
   /** Throws unless the caller is a task. */
   public static void requireTask() {
-    Task.current();
+    Engine engine = CurrentLoop.get();
+    TaskLifecycle tasks = engine == null ? null : engine.taskLifecycle();
+    if (tasks == null || !tasks.isCallerATask()) {
+      Task.current(); // It throws. Asked first, it would mark each task as handed out.
+    }
   }
 
   /** Throws unless the caller is a task of this loop, even if it will not have to wait. */
