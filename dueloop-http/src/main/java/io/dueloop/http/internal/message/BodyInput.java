@@ -121,7 +121,7 @@ public abstract class BodyInput extends BufferedInput implements AsyncInput {
         : new IOException(failure.getMessage(), failure);
   }
 
-  private void fail(IOException cause) {
+  protected final void fail(IOException cause) {
     if (failure == null) {
       failure = cause;
       if (!ended) {

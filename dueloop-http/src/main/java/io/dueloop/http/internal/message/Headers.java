@@ -57,6 +57,15 @@ public final class Headers {
     return null;
   }
 
+  /** How many lines have this name. */
+  public int count(String name) {
+    int count = 0;
+    for (int line = 0; line < size(); line++) {
+      count += name.equalsIgnoreCase(name(line)) ? 1 : 0;
+    }
+    return count;
+  }
+
   public List<String> all(String name) {
     List<String> values = new ArrayList<>();
     for (int line = 0; line < size(); line++) {

@@ -123,6 +123,11 @@ public final class Target {
     return escaped == null ? text : escaped.toString();
   }
 
+  /** Whether it has a scheme and a host. */
+  public boolean isAbsolute() {
+    return !prefix.isEmpty();
+  }
+
   /** The path and the query, as they go into a request's first line. */
   public String pathAndQuery() {
     return rawQuery == null ? rawPath : rawPath + "?" + rawQuery;

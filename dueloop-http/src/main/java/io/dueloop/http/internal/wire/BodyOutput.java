@@ -102,7 +102,7 @@ final class BodyOutput implements AsyncOutput {
 
   @Override
   public void flush() throws IOException {
-    wire.connection.flush();
+    wire.flush();
   }
 
   @Override

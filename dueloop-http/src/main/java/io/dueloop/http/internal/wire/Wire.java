@@ -1,5 +1,8 @@
 package io.dueloop.http.internal.wire;
 
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.internal.stream.ConnectionControl;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.net.Connection;
 import io.dueloop.task.Action;
@@ -24,16 +27,21 @@ public final class Wire {
 
   private static final int LARGEST_READ = 64 << 10;
 
-  /** No larger than the default high-water mark, so that each piece shows progress. */
-  private static final int PIECE = 64 << 10;
+  /** The most that one write may leave in memory for a slow peer. */
+  static final int PIECE = 256 << 10;
+
+  /** How often in each period of the limit a full socket is tried. */
+  private static final int PROBES = 4;
 
   public final Connection connection;
+  public final ConnectionControl control;
   private final Duration stallTimeout;
   private ByteBuf input = newBuffer(FIRST_BUFFER);
   private boolean wasFilled;
 
   public Wire(Connection connection, Duration stallTimeout) {
     this.connection = connection;
+    this.control = (ConnectionControl) connection;
     this.stallTimeout = stallTimeout;
   }
 
@@ -90,7 +98,11 @@ public final class Wire {
     try {
       while (data.hasRemaining()) {
         ByteBuffer piece = data.slice(data.position(), Math.min(data.remaining(), PIECE));
-        inTime(() -> connection.write(piece));
+        if (control.canWriteAtOnce(piece.remaining())) {
+          connection.write(piece);
+        } else {
+          inTime(() -> connection.write(piece));
+        }
         data.position(data.position() + piece.limit());
       }
     } finally {
@@ -102,28 +114,59 @@ public final class Wire {
 
   /** Sends a whole file of this size, within the limit on a stall. */
   void sendFile(FileChannel file, long size) throws IOException {
-    for (long at = 0; at < size; at += 4 * PIECE) {
-      long position = at;
-      inTime(() -> connection.sendFile(file, position, Math.min(size - position, 4 * PIECE)));
-    }
+    inTime(() -> connection.sendFile(file, 0, size));
+  }
+
+  /** Suspends until the kernel has all that was written, within the limit on a stall. */
+  public void flush() throws IOException {
+    inTime(connection::flush);
   }
 
   private void inTime(Action<IOException> sending) throws IOException {
+    if (Nanos.of(stallTimeout) == Nanos.NEVER) {
+      sending.run();
+      return;
+    }
+    StallWatch watch = new StallWatch();
+    Handle timer =
+        watch.loop.callEvery(stallTimeout.plusNanos(PROBES - 1).dividedBy(PROBES), watch);
     try {
-      Async.timeout(stallTimeout, sending);
-    } catch (TimeoutException e) {
-      connection.abort();
-      throw stalled("taken");
+      sending.run();
+    } catch (IOException e) {
+      throw watch.fired ? stalled("taken") : e;
+    } finally {
+      timer.cancel();
+    }
+  }
+
+  /**
+   * Aborts the connection once the kernel has taken nothing for the limit. It tries the socket,
+   * because the kernel calls a full one writable only after much of its buffer has gone, and so a
+   * slow, steady reader would look stalled.
+   */
+  private final class StallWatch implements Runnable {
+    final EventLoop loop = EventLoop.current();
+    private final long began = loop.time();
+    boolean fired;
+
+    @Override
+    public void run() {
+      long moved = Math.max(began, control.probeOutput());
+      if (loop.time() - moved >= Nanos.of(stallTimeout)) {
+        fired = true;
+        connection.abort();
+      }
     }
   }
 
   private IOException stalled(String what) {
-    return new SocketTimeoutException(
-        connection.remoteAddress()
-            + " has "
-            + what
-            + " nothing for "
-            + Nanos.text(Nanos.of(stallTimeout))
-            + ", which is the limit of HttpOptions.withStallTimeout.");
+    return control.blame(
+        new SocketTimeoutException(
+            connection.remoteAddress()
+                + " has "
+                + what
+                + " nothing for "
+                + Nanos.text(Nanos.of(stallTimeout))
+                + ", which is the limit of HttpOptions.withStallTimeout."));
   }
 }

@@ -1,0 +1,234 @@
+package io.dueloop.http.internal.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.EventLoop;
+import io.dueloop.Handle;
+import io.dueloop.http.Handler;
+import io.dueloop.http.HttpException;
+import io.dueloop.http.internal.message.RequestMessage;
+import io.dueloop.http.internal.message.Settings;
+import io.dueloop.http.internal.wire.Wire;
+import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.util.ByteQueue;
+import io.dueloop.internal.util.Nanos;
+import io.dueloop.net.Connection;
+import io.dueloop.task.Async;
+import io.dueloop.task.Awaitable;
+import io.dueloop.task.CancelledError;
+import io.dueloop.task.Task;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests of one connection, one after the other.
+ *
+ * <p>The connection's own task runs none of the user's code. It waits for a request, and spawns a
+ * <em>worker</em> to answer it. If the handler has left no trace in that task, the worker goes on
+ * to the next request, which then costs no new thread, and the answers to pipelined requests go out
+ * in one write. Otherwise the worker ends, and the next request gets a new one.
+ */
+final class ServerConnection implements RequestMessage.Sender {
+  final Engine engine = Engine.of(EventLoop.current());
+  final Wire wire;
+  final RequestReader reader;
+  final Settings settings;
+  final Handler handler;
+  final Awaitable<@Nullable Void> stopping;
+
+  private final Connection connection;
+  private final Task<?> owner = Task.current();
+  private final ReadDeadline deadline;
+  private final String workerName;
+  private Task<?> worker = owner;
+  private boolean unused = true;
+
+  /** Whether it waits for a request of which nothing has come. */
+  private boolean idle;
+
+  /** Whether no further request is to be read. */
+  private boolean ended;
+
+  /** Whether a handler or its response is under way, and the client's leaving may cancel it. */
+  boolean cancellable;
+
+  ServerConnection(
+      Connection connection,
+      Settings settings,
+      Handler handler,
+      Awaitable<@Nullable Void> stopping) {
+    this.connection = connection;
+    this.settings = settings;
+    this.handler = handler;
+    this.stopping = stopping;
+    wire = new Wire(connection, settings.stallTimeout);
+    reader = new RequestReader(wire, settings);
+    deadline = new ReadDeadline(wire);
+    workerName = "request on " + owner.name();
+  }
+
+  void serve() throws Exception {
+    Handle onStop = stopping.onDone(this::stopIdling);
+    if (settings.cancelsOnDisconnect) {
+      connection.inputEnded().onDone(this::cancelIfLeft);
+    }
+    try {
+      while (!ended && !isClosing()) {
+        RequestHead head = nextRequest(owner);
+        if (head != null) {
+          runWorker(head);
+        }
+      }
+      flush();
+    } finally {
+      onStop.cancel();
+      deadline.close();
+    }
+  }
+
+  /** A server that stops waits for this task, and not for the socket. */
+  private void flush() {
+    try {
+      if (!isClosing()) {
+        wire.flush();
+      }
+    } catch (IOException over) {
+      // The client has left, or a WebSocket or a failed response has closed the connection.
+    }
+  }
+
+  private void runWorker(RequestHead first) throws Exception {
+    worker = Async.spawn(workerName, () -> work(first));
+    try {
+      worker.await();
+    } catch (CancelledError cancelled) {
+      if (isClosing()) {
+        throw cancelled;
+      }
+      ended = true;
+    }
+  }
+
+  private void work(RequestHead first) throws IOException {
+    for (RequestHead head = first; head != null; ) {
+      ended = !new Exchange(this, head).run();
+      boolean goesOn = !ended && requireNonNull(engine.taskLifecycle()).isCallerAsNew();
+      head = goesOn ? nextRequest(worker) : null;
+    }
+  }
+
+  /** Returns null, having ended the connection's requests, if there is none to handle. */
+  private @Nullable RequestHead nextRequest(Task<?> caller) throws IOException {
+    RequestHead head = null;
+    try {
+      if (skipBody(caller)) {
+        head = readHead(caller);
+      }
+    } catch (HttpException refusal) {
+      new Exchange(this, null).refuse(refusal);
+    }
+    unused = false;
+    ended = head == null;
+    return head;
+  }
+
+  /** Drops what the handler has not read of its request, and returns whether that went well. */
+  private boolean skipBody(Task<?> caller) throws IOException {
+    if (!reader.isInBody()) {
+      return true;
+    }
+    ByteQueue dropped = new ByteQueue();
+    long until = after(settings.stallTimeout);
+    try {
+      for (long total = 0; reader.pollBody(dropped); dropped.clear()) {
+        total += dropped.size();
+        if (total > RequestBody.MOST_SKIPPED || !fill(caller, until, true)) {
+          return false;
+        }
+      }
+      return true;
+    } catch (HttpException | TimeoutException answeredAlready) {
+      return false;
+    }
+  }
+
+  private @Nullable RequestHead readHead(Task<?> caller) throws IOException {
+    RequestHead head = reader.pollRequest();
+    if (head != null) {
+      return head;
+    }
+    wire.trim();
+    boolean headTimed = unused || reader.isInHead();
+    long until = after(headTimed ? settings.headerTimeout : settings.idleTimeout);
+    try {
+      while (fill(caller, until, !reader.isInHead())) {
+        if ((head = reader.pollRequest()) != null) {
+          return head;
+        }
+        if (!headTimed && reader.isInHead()) {
+          headTimed = true;
+          until = after(settings.headerTimeout);
+        }
+      }
+    } catch (TimeoutException late) {
+      if (reader.isInHead()) {
+        throw new HttpException(408, "The request's headers took too long.");
+      }
+    }
+    if (reader.isInHead()) {
+      throw new HttpException(400, "The request ended in the middle of its headers.");
+    }
+    return null;
+  }
+
+  private boolean fill(Task<?> caller, long until, boolean isIdle)
+      throws IOException, TimeoutException {
+    idle = isIdle;
+    try {
+      return deadline.fill(caller, isIdle && stopping.isDone() ? engine.loop.time() : until);
+    } finally {
+      idle = false;
+    }
+  }
+
+  private long after(Duration limit) {
+    return Nanos.plus(engine.loop.time(), Nanos.of(limit));
+  }
+
+  private void stopIdling() {
+    if (idle) {
+      deadline.moveTo(engine.loop.time());
+    }
+  }
+
+  /** Cancels the present handler if the options ask for that, and its client has left. */
+  void cancelIfLeft() {
+    if (cancellable && hasLeftForGood()) {
+      cancellable = false;
+      worker.cancel();
+    }
+  }
+
+  /** Whether the client has left, and the options make that the end of its requests. */
+  boolean hasLeftForGood() {
+    return settings.cancelsOnDisconnect && connection.isInputEnded();
+  }
+
+  /** Whether the server or its loop has cancelled this connection. */
+  boolean isClosing() {
+    return owner.cancelling() > 0;
+  }
+
+  @Override
+  public SocketAddress address() {
+    return connection.remoteAddress();
+  }
+
+  @Override
+  public Awaitable<@Nullable Void> disconnected() {
+    return connection.inputEnded();
+  }
+}
