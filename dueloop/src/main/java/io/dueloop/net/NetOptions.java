@@ -45,6 +45,16 @@ public final class NetOptions {
     return with(copy -> copy.tls = Require.given(tls, "tls"));
   }
 
+  /** Undoes {@link #withTls}. */
+  public NetOptions withoutTls() {
+    return with(copy -> copy.tls = null);
+  }
+
+  /** Whether these options {@linkplain #withTls use TLS}. */
+  public boolean hasTls() {
+    return values.tls != null;
+  }
+
   /**
    * Sets one of the {@link StandardSocketOptions}, such as {@code SO_KEEPALIVE} or {@code
    * SO_REUSEPORT}, on each socket that has it. By default, {@code TCP_NODELAY} is on, and so is

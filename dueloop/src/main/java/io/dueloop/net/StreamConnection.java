@@ -229,6 +229,11 @@ final class StreamConnection implements Connection, ConnectionControl {
   }
 
   @Override
+  public boolean hasUnread() {
+    return input.hasUnread();
+  }
+
+  @Override
   public boolean probeInput() {
     transport.socket.probe();
     return input.hasUnread();

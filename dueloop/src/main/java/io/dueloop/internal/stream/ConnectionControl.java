@@ -15,6 +15,9 @@ public interface ConnectionControl {
   /** Tries the socket, and returns the loop time at which the kernel last took bytes. */
   long probeOutput();
 
+  /** Whether there is input that a read would give without suspending. */
+  boolean hasUnread();
+
   /** Tries the socket, and returns whether there is unread input. */
   boolean probeInput();
 
