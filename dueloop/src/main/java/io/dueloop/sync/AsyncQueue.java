@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A queue between tasks: first in, first out, unless {@link #priority} or {@link #lifo} made it.
  * {@link Select} waits for several at once. Callbacks use {@link #offer} and {@link #poll}; other
- * threads go through {@code loop.execute}.
+ * threads and loops need a {@link SharedQueue}.
  *
  * <p>Any thread may make one, which does not suspend. It belongs to the first loop that uses it,
  * and only that loop's owner may use it. A suspending method throws {@link CancelledError} if its
@@ -131,7 +131,7 @@ public final class AsyncQueue<T> {
     binding.check("offer");
     Require.given(item, "item");
     if (shutDown) {
-      throw new QueueShutdownException("The queue is shut down, and takes no more items.");
+      throw QueueShutdownException.onPut();
     }
     if (items.size() == capacity) {
       return false;
@@ -153,7 +153,7 @@ public final class AsyncQueue<T> {
     if (item != null) {
       putters.wakeOne();
     } else if (shutDown) {
-      throw new QueueShutdownException("The queue is shut down, and has no items left.");
+      throw QueueShutdownException.onTake();
     }
     return item;
   }

@@ -7,6 +7,8 @@
  * or waits for it. Until that loop has closed, only its owner may do so, and any call from another
  * loop throws. A suspending method throws {@link java.lang.IllegalStateException} outside a task,
  * and a cancelled one has consumed nothing.
+ *
+ * <p>{@link io.dueloop.sync.SharedQueue} alone belongs to no loop: it joins loops and threads.
  */
 @NullMarked
 package io.dueloop.sync;

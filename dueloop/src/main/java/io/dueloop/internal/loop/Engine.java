@@ -11,6 +11,7 @@ import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.Overdue;
+import io.dueloop.internal.util.Chain;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.watchdog.Culprit;
 import io.dueloop.internal.watchdog.Sampler;
@@ -58,6 +59,10 @@ public final class Engine {
   public final Channels channels;
   public final Iteration iteration;
   public final Lifecycle lifecycle;
+
+  /** Each is removed and called as the present run ends. Only the owner may use the chain. */
+  public final Chain<RunEndHook> runEndHooks = new Chain<>();
+
   final FailureReporter failures;
   private final IdleWait idleWait;
   private final BooleanSupplier willIterateAgain;
@@ -278,6 +283,9 @@ public final class Engine {
     TaskLifecycle tasks = taskLifecycle();
     if (tasks != null) {
       tasks.runEnded();
+    }
+    for (RunEndHook hook; (hook = runEndHooks.pollFirst()) != null; ) {
+      hook.runEnded();
     }
     if (releaseAfterRun) {
       releaseAfterRun = false;
