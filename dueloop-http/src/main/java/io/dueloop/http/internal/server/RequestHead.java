@@ -46,6 +46,10 @@ final class RequestHead {
     if (text.equals("*") && !method.equals("OPTIONS")) {
       throw new HttpException(400, "Only OPTIONS may ask for *.");
     }
+    if (text.indexOf('#') >= 0) {
+      // A proxy in front would take the path to end there.
+      throw new HttpException(400, "The request's URL has a fragment.");
+    }
     try {
       return Target.ofRequestLine(text);
     } catch (IllegalArgumentException malformed) {
@@ -69,12 +73,26 @@ final class RequestHead {
       }
       return;
     }
-    for (int i = 0; i < host.length(); i++) {
-      char c = host.charAt(i);
-      if (c > 'z' ? c != '~' : !Character.isLetterOrDigit(c) && ".:-_[]%".indexOf(c) < 0) {
-        throw new HttpException(400, "The request's host is malformed.");
+    if (!isHostAndPort(host)) {
+      throw new HttpException(400, "The request's host is malformed.");
+    }
+  }
+
+  private static boolean isHostAndPort(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) >= '0' && text.charAt(end - 1) <= '9') {
+      end--;
+    }
+    end = end > 0 && text.charAt(end - 1) == ':' ? end - 1 : text.length();
+    int bracket = end > 2 && text.charAt(0) == '[' && text.charAt(end - 1) == ']' ? 1 : 0;
+    for (int i = bracket; i < end - bracket; i++) {
+      char c = text.charAt(i);
+      boolean plain = c <= 'z' && Character.isLetterOrDigit(c);
+      if (!plain && (bracket == 1 ? ".-_~%:" : ".-_~%").indexOf(c) < 0) {
+        return false;
       }
     }
+    return true;
   }
 
   private long lengthOf(Headers sent) throws HttpException {
