@@ -59,7 +59,8 @@ public sealed interface Request permits RequestMessage {
   /**
    * The decoded fields of a URL-encoded form in the body. It reads as {@link #bytes} does.
    *
-   * @throws HttpException 415 if the body has another type, or 400 if it is malformed
+   * @throws HttpException 415 if the body has another type, 400 if it is malformed, or 413 if it
+   *     has more than 10,000 fields
    */
   Map<String, List<String>> form() throws IOException;
 
@@ -67,9 +68,9 @@ public sealed interface Request permits RequestMessage {
   @Nullable SocketAddress remoteAddress();
 
   /**
-   * Done once the client has left, for a long poll to wait for beside its event. It never fails,
-   * and cancelling it closes nothing. For a request that no server received, it is never done. Only
-   * a task or a callback of the request's loop may call it.
+   * Done once the client has left or ended its output, which look alike, for a long poll to wait
+   * for beside its event. It never fails, and cancelling it closes nothing. For a request that no
+   * server received, it is never done. Only a task or a callback of the request's loop may call it.
    */
   Awaitable<@Nullable Void> disconnected();
 

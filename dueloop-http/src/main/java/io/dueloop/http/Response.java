@@ -119,7 +119,8 @@ public sealed interface Response extends AutoCloseable permits ResponseMessage {
 
   /**
    * Gives up what is unread of a received body, and its connection. A body that was read to its end
-   * needs no close. It does not suspend.
+   * needs no close. A copy with another body still closes the received one, and a server closes
+   * each response that it is given. It does not suspend.
    */
   @Override
   void close();

@@ -39,6 +39,13 @@ public final class ByteQueue {
     moveInto(target, size);
   }
 
+  /** Makes room for this many bytes in all, and for no more. */
+  public void reserve(int total) {
+    if (total > bytes.length - start) {
+      moveInto(Arrays.copyOfRange(bytes, start, start + total), size());
+    }
+  }
+
   private void moveInto(byte[] target, int size) {
     bytes = target;
     start = 0;
@@ -66,7 +73,7 @@ public final class ByteQueue {
   }
 
   public byte[] take(int count) {
-    byte[] taken = Arrays.copyOfRange(bytes, start, start + count);
+    byte[] taken = count == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, start + count);
     drop(count);
     return taken;
   }

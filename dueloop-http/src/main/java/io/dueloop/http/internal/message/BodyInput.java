@@ -133,6 +133,7 @@ public abstract class BodyInput extends BufferedInput implements AsyncInput {
   /** Reads all that is left. A body above the limit fails for good. */
   public final byte[] readAll() throws IOException {
     if (whole == null) {
+      makeRoomForAll();
       if (length() > bodyLimit || fill(Math.min(bodyLimit, Integer.MAX_VALUE - 1) + 1)) {
         IOException refusal =
             tooLarge(
@@ -146,6 +147,17 @@ public abstract class BodyInput extends BufferedInput implements AsyncInput {
       whole = buffer.take(buffer.size());
     }
     return whole;
+  }
+
+  /**
+   * Spares a large body most of its copies. Any peer can declare a length, so the memory is taken
+   * only once an eighth has come.
+   */
+  private void makeRoomForAll() throws IOException {
+    long size = length();
+    if (size > 0 && size <= bodyLimit && fill((int) size / 8)) {
+      buffer.reserve((int) size);
+    }
   }
 
   @Override

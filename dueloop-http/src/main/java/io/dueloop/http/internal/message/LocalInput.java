@@ -43,7 +43,7 @@ final class LocalInput extends BodyInput {
   @Override
   protected boolean fetch(ByteQueue into) throws IOException {
     if (blocks == null) {
-      blocks = AsyncStream.generate(emitter -> writer.writeTo(new Emitting(emitter)));
+      blocks = AsyncStream.generate(emitter -> new Emitting(emitter).run(writer));
     }
     byte[] block;
     try {
@@ -66,11 +66,30 @@ final class LocalInput extends BodyInput {
     }
   }
 
-  private record Emitting(Consumer<byte[]> emitter) implements AsyncOutput {
+  private static final class Emitting implements AsyncOutput {
+    private final Consumer<byte[]> emitter;
+    private boolean aborted;
+
+    Emitting(Consumer<byte[]> emitter) {
+      this.emitter = emitter;
+    }
+
+    void run(BodyWriter writer) throws Exception {
+      writer.writeTo(this);
+      if (aborted) {
+        throw new IOException("The body was aborted by its writer.");
+      }
+    }
+
+    @Override
+    public void abort() {
+      aborted = true;
+    }
+
     @Override
     public void write(ByteBuffer data) {
-      if (data.hasRemaining()) {
-        byte[] block = new byte[data.remaining()];
+      while (data.hasRemaining()) {
+        byte[] block = new byte[Math.min(data.remaining(), BLOCK)];
         data.get(block);
         emitter.accept(block);
       }

@@ -115,6 +115,8 @@ public abstract class Message<M> {
   }
 
   public final String text() throws IOException {
-    return new String(bytes(), HttpUtil.getCharset(header(CONTENT_TYPE), UTF_8));
+    String type = header(CONTENT_TYPE);
+    return new String(
+        bytes(), type == null ? UTF_8 : HttpUtil.getCharset(type.replace("\"", ""), UTF_8));
   }
 }

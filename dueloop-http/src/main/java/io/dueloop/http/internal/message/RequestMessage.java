@@ -28,6 +28,9 @@ public final class RequestMessage extends Message<RequestMessage> implements Req
 
   private static final String FORM = "application/x-www-form-urlencoded";
 
+  /** A field of two bytes takes a hundred in memory, so the limit on the body is not enough. */
+  private static final int MOST_FIELDS = 10_000;
+
   public final Target target;
   private final String method;
   private final Map<String, String> params;
@@ -133,6 +136,9 @@ public final class RequestMessage extends Message<RequestMessage> implements Req
       throw new HttpException(415, "The body is no form. Send it as " + FORM + ".");
     }
     String text = text();
+    if (text.chars().filter(c -> c == '&').count() >= MOST_FIELDS) {
+      throw new HttpException(413, "The form has more than " + MOST_FIELDS + " fields.");
+    }
     try {
       return Target.decodeFields(text);
     } catch (IllegalArgumentException malformed) {

@@ -4,6 +4,7 @@ import io.dueloop.http.Response;
 import io.dueloop.http.WebSocketHandler;
 import io.dueloop.internal.util.Require;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** What is behind a {@link Response}. */
 public final class ResponseMessage extends Message<ResponseMessage> implements Response {
@@ -12,9 +13,17 @@ public final class ResponseMessage extends Message<ResponseMessage> implements R
 
   private final int status;
 
+  /** The body that was received. A copy with another body keeps it, so that closing frees it. */
+  private final @Nullable BodyInput received;
+
   public ResponseMessage(int status, Headers fields, Body content) {
+    this(status, fields, content, null);
+  }
+
+  private ResponseMessage(int status, Headers fields, Body content, @Nullable BodyInput earlier) {
     super(fields, content);
     this.status = status;
+    received = content instanceof Body.Received own ? own.input() : earlier;
   }
 
   public static ResponseMessage of(int status) {
@@ -39,7 +48,7 @@ public final class ResponseMessage extends Message<ResponseMessage> implements R
 
   @Override
   public ResponseMessage with(Headers fields, Body content) {
-    return new ResponseMessage(status, fields, content);
+    return new ResponseMessage(status, fields, content, received);
   }
 
   @Override
@@ -50,13 +59,13 @@ public final class ResponseMessage extends Message<ResponseMessage> implements R
   @Override
   public ResponseMessage withStatus(int status) {
     return new ResponseMessage(
-        checked(status), fields, content instanceof Body.Upgrade ? Body.NONE : content);
+        checked(status), fields, content instanceof Body.Upgrade ? Body.NONE : content, received);
   }
 
   @Override
   public void close() {
-    if (content instanceof Body.Received received) {
-      received.input().close();
+    if (received != null) {
+      received.close();
     }
   }
 

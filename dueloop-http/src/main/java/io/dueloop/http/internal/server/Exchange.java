@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.http.HttpException;
 import io.dueloop.http.Response;
 import io.dueloop.http.internal.message.Body;
+import io.dueloop.http.internal.message.BodyInput;
+import io.dueloop.http.internal.message.Headers;
 import io.dueloop.http.internal.message.RequestMessage;
 import io.dueloop.http.internal.message.ResponseMessage;
 import io.dueloop.http.internal.wire.MessageWriter;
@@ -33,6 +35,10 @@ final class Exchange {
   private final @Nullable RequestHead head;
 
   private @Nullable RequestBody body;
+
+  /** What the handler reads: the body, or what it inflates to. */
+  private @Nullable BodyInput input;
+
   private boolean begun;
   private boolean keepAlive;
 
@@ -52,19 +58,24 @@ final class Exchange {
       }
       return keepAlive && (body == null || body.canBeSkipped());
     } finally {
-      if (body != null) {
-        body.close();
+      if (input != null) {
+        input.close();
       }
     }
   }
 
   private RequestMessage newRequest(RequestHead head) {
+    Headers headers = head.headers;
     Body content = Body.NONE;
     if (head.hasBody) {
-      body = new RequestBody(on, head);
-      content = new Body.Received(body);
+      input = body = new RequestBody(on, head);
+      if (head.isGzip()) {
+        input = new InflatedBody(body, on.settings.bodyLimit);
+        headers = headers.without("Content-Encoding").without("Content-Length");
+      }
+      content = new Body.Received(input);
     }
-    return new RequestMessage(head.method, head.target, head.headers, content, on);
+    return new RequestMessage(head.method, head.target, headers, content, on);
   }
 
   private void respond(RequestMessage request) throws Exception {

@@ -42,6 +42,12 @@ final class RequestHead {
         && (!isHttp10 || headers.hasToken("Connection", "keep-alive"));
   }
 
+  boolean isGzip() {
+    String coding = headers.first("Content-Encoding");
+    return ("gzip".equalsIgnoreCase(coding) || "x-gzip".equalsIgnoreCase(coding))
+        && headers.count("Content-Encoding") == 1;
+  }
+
   private Target targetOf(String text) throws HttpException {
     if (text.equals("*") && !method.equals("OPTIONS")) {
       throw new HttpException(400, "Only OPTIONS may ask for *.");

@@ -13,10 +13,9 @@ import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.net.Connection;
-import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
-import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
+import io.dueloop.task.TaskGroup;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -78,9 +77,10 @@ final class ServerConnection implements RequestMessage.Sender {
     try {
       while (!ended && !isClosing()) {
         RequestHead head = nextRequest(owner);
-        if (head != null) {
-          runWorker(head);
+        if (head == null) {
+          break;
         }
+        runWorker(head);
       }
       flush();
     } finally {
@@ -100,27 +100,26 @@ final class ServerConnection implements RequestMessage.Sender {
     }
   }
 
+  /** In a group, so that the server counts the worker as a handler, which may shut it down. */
   private void runWorker(RequestHead first) throws Exception {
-    worker = Async.spawn(workerName, () -> work(first));
-    try {
-      worker.await();
-    } catch (CancelledError cancelled) {
-      if (isClosing()) {
-        throw cancelled;
-      }
-      ended = true;
-    }
+    ended = true; // It stays so if the worker is cancelled.
+    TaskGroup.run(group -> worker = group.spawn(workerName, () -> work(first)));
   }
 
   private void work(RequestHead first) throws IOException {
-    for (RequestHead head = first; head != null; ) {
-      ended = !new Exchange(this, head).run();
-      boolean goesOn = !ended && requireNonNull(engine.taskLifecycle()).isCallerAsNew();
-      head = goesOn ? nextRequest(worker) : null;
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    for (RequestHead head = first; head != null; head = nextRequest(worker)) {
+      boolean reusable = new Exchange(this, head).run();
+      if (!reusable
+          || !requireNonNull(engine.taskLifecycle()).isCallerAsNew()
+          || Thread.currentThread().getContextClassLoader() != loader) {
+        ended = !reusable;
+        return;
+      }
     }
   }
 
-  /** Returns null, having ended the connection's requests, if there is none to handle. */
+  /** Returns null if the connection has no further request to handle. */
   private @Nullable RequestHead nextRequest(Task<?> caller) throws IOException {
     RequestHead head = null;
     try {
@@ -131,7 +130,6 @@ final class ServerConnection implements RequestMessage.Sender {
       new Exchange(this, null).refuse(refusal);
     }
     unused = false;
-    ended = head == null;
     return head;
   }
 

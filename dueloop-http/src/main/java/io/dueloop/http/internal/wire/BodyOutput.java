@@ -18,6 +18,9 @@ import java.nio.ByteBuffer;
 final class BodyOutput implements AsyncOutput {
   private static final byte[] CRLF = {'\r', '\n'};
 
+  /** With its framing, it fits one piece. */
+  private static final int LARGEST_CHUNK = Wire.PIECE - 16;
+
   private final Wire wire;
   private final long length;
   private final boolean chunked;
@@ -81,12 +84,32 @@ final class BodyOutput implements AsyncOutput {
                 + ". Write that many, or leave the header out.");
       }
       if (size > 0) {
-        wire.write(chunked ? chunkOf(data) : data.duplicate());
+        if (chunked) {
+          writeChunks(data.duplicate());
+        } else {
+          wire.write(data.duplicate());
+        }
         data.position(data.limit());
         written += size;
       }
     } finally {
       turn.release();
+    }
+  }
+
+  /** Each chunk is a copy, so a large write makes several. A part of them aborts the body. */
+  private void writeChunks(ByteBuffer data) throws IOException {
+    int start = data.position();
+    try {
+      while (data.hasRemaining()) {
+        int size = Math.min(data.remaining(), LARGEST_CHUNK);
+        wire.write(chunkOf(data.slice(data.position(), size)));
+        data.position(data.position() + size);
+      }
+    } finally {
+      if (data.hasRemaining() && data.position() > start) {
+        abort();
+      }
     }
   }
 

@@ -81,9 +81,9 @@ public final class Wire {
     }
   }
 
-  /** For a connection that is about to idle. */
+  /** For a connection that is about to idle. A buffer that a browser's headers need is kept. */
   public void trim() {
-    if (input.capacity() > FIRST_BUFFER && !input.isReadable()) {
+    if (input.capacity() > 4 * FIRST_BUFFER && !input.isReadable()) {
       input = newBuffer(FIRST_BUFFER);
       wasFilled = false;
     }
