@@ -183,14 +183,19 @@ final class Exchange {
     if (ofIo && connection.wire.connection.failure() != null) {
       return; // A server may answer and close without reading. If it has not, the read throws.
     }
-    boolean callerIsTold = !over && !received;
+    // With the whole response in hand, the caller has no call left that could throw.
+    boolean unheard = over || received;
+    boolean peersFault =
+        ofIo
+            && (over
+                || request.content instanceof Body.Received
+                || connection.wire.control.caused(cause));
     fail(
         cause instanceof CancelledError
             ? new IOException("The request's body was cancelled.")
             : cause);
-    if (!callerIsTold && !ofIo) {
-      throw Sneaky.<RuntimeException>rethrow(
-          cause); // The loop reports it, unless it is a cancellation.
+    if (unheard && !peersFault) {
+      throw Sneaky.<RuntimeException>rethrow(cause); // For the loop to report.
     }
   }
 

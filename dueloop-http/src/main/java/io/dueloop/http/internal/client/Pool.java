@@ -105,7 +105,9 @@ final class Pool {
   /** An idle connection that is fit for use, if there is one. */
   @Nullable ClientConnection takeIdle() {
     for (ClientConnection last; (last = idle.pollLast()) != null; ) {
-      if (last.isClean()
+      // The probe finds what has come since the loop last polled.
+      if (!last.wire.control.probeInput()
+          && last.isClean()
           && Nanos.plus(last.idleSince, Nanos.of(settings.idleTimeout)) > loop.time()) {
         busy.add(last);
         return last;
