@@ -49,6 +49,24 @@ public final class AsyncHttpClient implements Handler, AutoCloseable {
     return client.send((RequestMessage) Require.given(request, "request"));
   }
 
+  /** Opens a WebSocket to a {@code ws} or {@code wss} URL. See {@link #webSocket(Request)}. */
+  public WebSocket webSocket(String url) throws IOException {
+    return webSocket(Request.get(url));
+  }
+
+  /**
+   * Opens a WebSocket with this request's URL and headers, and suspends for the handshake. It
+   * follows no redirect. The socket has a connection of its own, which takes no place in the pool
+   * and stays open if the client is closed.
+   *
+   * @throws IOException if the server does not switch to WebSocket
+   * @throws IllegalArgumentException unless the request is a GET with no body
+   * @throws IllegalStateException outside a task of the client's loop
+   */
+  public WebSocket webSocket(Request request) throws IOException {
+    return client.webSocket((RequestMessage) Require.given(request, "request"));
+  }
+
   /**
    * Closes the pool's connections. Requests that are under way throw, and so do reads of bodies
    * that have not arrived. It does not suspend.

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -282,6 +283,21 @@ class ClientPoolTest extends ClientFixture {
           for (int i = 0; i < 3; i++) {
             assertThrows(ConnectException.class, () -> client.handle(Request.get(URL + ":82")));
           }
+        });
+  }
+
+  @Test
+  @Tag("slow")
+  void idleConnectionsAreKeptForAThousandOrigins() {
+    run(
+        ClientPoolTest::echoesThePath,
+        client -> {
+          for (int port = 2000; port < 3100; port++) {
+            Net.listen(new InetSocketAddress(port), serving(ClientPoolTest::echoesThePath));
+            client.handle(Request.get("http://app:" + port));
+          }
+          settle();
+          assertEquals(1000, open);
         });
   }
 

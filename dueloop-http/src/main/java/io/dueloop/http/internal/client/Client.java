@@ -3,10 +3,12 @@ package io.dueloop.http.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
+import io.dueloop.http.WebSocket;
 import io.dueloop.http.internal.message.Body;
 import io.dueloop.http.internal.message.RequestMessage;
 import io.dueloop.http.internal.message.ResponseMessage;
 import io.dueloop.http.internal.message.Settings;
+import io.dueloop.http.internal.websocket.Handshake;
 import io.dueloop.http.internal.wire.InflatingInput;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
@@ -31,11 +33,14 @@ public final class Client {
   private static final Set<String> IDEMPOTENT =
       Set.of("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE");
 
+  /** Without a bound, a crawler's idle connections would use up the file descriptors. */
+  private static final int MOST_IDLE_ORIGINS = 1000;
+
   private final Settings settings;
   private final AtomicReference<@Nullable EventLoop> owner = new AtomicReference<>();
 
-  /** Only the origins that have a connection or a request. */
-  private final Map<Origin, Pool> pools = new LinkedHashMap<>();
+  /** Only the origins that have a connection or a request, the least recently used first. */
+  private final Map<Origin, Pool> pools = new LinkedHashMap<>(16, 0.75f, true);
 
   private final NetOptions plain;
 
@@ -89,7 +94,7 @@ public final class Client {
       throws IOException {
     checkOpen();
     String start = start(origin, request, lines);
-    Pool pool = pools.computeIfAbsent(origin, this::newPool);
+    Pool pool = poolFor(origin);
     pool.takePlace();
     try {
       checkOpen();
@@ -115,8 +120,16 @@ public final class Client {
     }
   }
 
-  private Pool newPool(Origin origin) {
-    return new Pool(EventLoop.current(), origin, settings, () -> pools.remove(origin));
+  private Pool poolFor(Origin origin) {
+    Pool pool = pools.get(origin);
+    if (pool == null) {
+      if (pools.size() >= MOST_IDLE_ORIGINS) {
+        pools.values().stream().filter(Pool::isUnused).findFirst().ifPresent(Pool::close);
+      }
+      pool = new Pool(EventLoop.current(), origin, settings, () -> pools.remove(origin));
+      pools.put(origin, pool);
+    }
+    return pool;
   }
 
   static boolean canResend(Body body) {
@@ -171,6 +184,28 @@ public final class Client {
       }
     }
     return secure;
+  }
+
+  public WebSocket webSocket(RequestMessage request) throws IOException {
+    checkCaller();
+    if (!request.method().equals("GET")
+        || !(request.content instanceof Body.Bytes given && given.bytes().length == 0)) {
+      throw new IllegalArgumentException(
+          "A WebSocket begins with a GET that has no body. Use Request.get(url).");
+    }
+    Origin origin = Origin.of(request.target);
+    checkOpen();
+    String key = Handshake.newKey();
+    ClientConnection made = connect(origin);
+    try {
+      ResponseMessage response =
+          new Exchange(null, made, request, settings)
+              .run(start(origin, request, Handshake.requestLines(key)));
+      return Handshake.open(response, request, key, made.wire, settings);
+    } catch (Throwable e) {
+      made.wire.connection.abort();
+      throw e;
+    }
   }
 
   private void checkCaller() {

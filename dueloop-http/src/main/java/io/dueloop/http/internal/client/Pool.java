@@ -157,8 +157,13 @@ final class Pool {
     leaveIfEmpty();
   }
 
+  /** Whether no request has a place. */
+  boolean isUnused() {
+    return taken == 0;
+  }
+
   private void leaveIfEmpty() {
-    if (taken == 0 && idle.isEmpty()) {
+    if (isUnused() && idle.isEmpty()) {
       if (expiry != null) {
         expiry.cancel();
         expiry = null;

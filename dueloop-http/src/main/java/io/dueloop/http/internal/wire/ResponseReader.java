@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.util.AsciiString;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -95,6 +96,17 @@ public final class ResponseReader extends MessageReader {
         throw new IllegalArgumentException("It does not begin with HTTP/1.x and a status.");
       }
       return super.createMessage(line);
+    }
+
+    /** Netty would take "Content-Length x: 5" for a length, since it ends a name at a space. */
+    @Override
+    protected AsciiString splitHeaderName(byte[] line, int start, int length) {
+      for (int at = start + length; line[at] != ':'; at++) {
+        if (line[at] != ' ' && line[at] != '\t') {
+          throw new IllegalArgumentException("A header's name has a space in it.");
+        }
+      }
+      return super.splitHeaderName(line, start, length);
     }
 
     @Override

@@ -38,6 +38,7 @@ public final class Wire {
   private final Duration stallTimeout;
   private ByteBuf input = newBuffer(FIRST_BUFFER);
   private boolean wasFilled;
+  private boolean outputStalled;
 
   public Wire(Connection connection, Duration stallTimeout) {
     this.connection = connection;
@@ -65,8 +66,14 @@ public final class Wire {
     } else {
       input.discardReadBytes();
     }
-    int count =
-        connection.read(ByteBuffer.wrap(input.array(), input.writerIndex(), input.writableBytes()));
+    int count;
+    try {
+      count =
+          connection.read(
+              ByteBuffer.wrap(input.array(), input.writerIndex(), input.writableBytes()));
+    } catch (IOException e) {
+      throw explain(e);
+    }
     input.writerIndex(input.writerIndex() + Math.max(0, count));
     wasFilled = !input.isWritable();
     return count >= 0;
@@ -133,7 +140,7 @@ public final class Wire {
     try {
       sending.run();
     } catch (IOException e) {
-      throw watch.fired ? stalled("taken") : e;
+      throw explain(e);
     } finally {
       timer.cancel();
     }
@@ -147,16 +154,20 @@ public final class Wire {
   private final class StallWatch implements Runnable {
     final EventLoop loop = EventLoop.current();
     private final long began = loop.time();
-    boolean fired;
 
     @Override
     public void run() {
       long moved = Math.max(began, control.probeOutput());
       if (loop.time() - moved >= Nanos.of(stallTimeout)) {
-        fired = true;
+        outputStalled = true;
         connection.abort();
       }
     }
+  }
+
+  /** A stalled write aborts the connection, which also ends a read that another task waits in. */
+  private IOException explain(IOException thrown) {
+    return outputStalled ? stalled("taken") : thrown;
   }
 
   private IOException stalled(String what) {
