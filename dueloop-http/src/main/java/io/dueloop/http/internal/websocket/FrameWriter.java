@@ -1,12 +1,12 @@
 package io.dueloop.http.internal.websocket;
 
+import io.dueloop.internal.stream.Entropy;
 import io.dueloop.net.Connection;
 import io.dueloop.sync.AsyncLock;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 
@@ -18,7 +18,6 @@ import java.util.function.Consumer;
  * never torn, and the reader never waits for the peer to take a pong.
  */
 final class FrameWriter {
-  static final SecureRandom RANDOM = new SecureRandom();
   static final int TEXT = 1;
   static final int BINARY = 2;
   private static final int CONTINUATION = 0;
@@ -207,7 +206,7 @@ final class FrameWriter {
       return frame.put(payload, from, size).flip();
     }
     byte[] mask = new byte[4];
-    RANDOM.nextBytes(mask);
+    Entropy.source().nextBytes(mask);
     byte[] bytes = frame.put(mask).array();
     int start = frame.position();
     for (int i = 0; i < size; i++) {

@@ -10,6 +10,7 @@ import io.dueloop.http.internal.message.ResponseMessage;
 import io.dueloop.http.internal.message.Settings;
 import io.dueloop.http.internal.wire.MessageWriter;
 import io.dueloop.http.internal.wire.Wire;
+import io.dueloop.internal.stream.Entropy;
 import io.dueloop.internal.util.Log;
 import io.dueloop.task.Awaitable;
 import java.io.IOException;
@@ -105,7 +106,7 @@ public final class Handshake {
   /** A key for one request. */
   public static String newKey() {
     byte[] key = new byte[16];
-    FrameWriter.RANDOM.nextBytes(key);
+    Entropy.source().nextBytes(key);
     return Base64.getEncoder().encodeToString(key);
   }
 
