@@ -106,6 +106,41 @@ class ServerShutdownTest extends ServerFixture {
   }
 
   @Test
+  void shutdownTellsAWebSocketAndWaitsForItsHandler() throws Exception {
+    WebSocketHandler reading =
+        socket -> {
+          try {
+            socket.receive();
+          } finally {
+            Async.sleep(ofMillis(100));
+            note("clean-up");
+          }
+        };
+    inTask(
+        () -> {
+          Server server = Http.listen(ANY_PORT, request -> Response.webSocket(reading));
+          Peer peer = connect(server);
+          assertThat(peer.ask("GET /").headers()).containsEntry("Upgrade", "websocket");
+          peer.send(
+              head(
+                  "GET /",
+                  "Upgrade: websocket",
+                  "Connection: Upgrade",
+                  "Sec-WebSocket-Version: 13",
+                  "Sec-WebSocket-Key: " + "A".repeat(22) + "=="));
+          assertThat(peer.replyHead().status()).isEqualTo(101);
+          Task<?> shutdown = Async.spawn(() -> server.shutdown(ofSeconds(5)));
+          String frameHead = peer.text(2);
+          String payload = peer.text(frameHead.charAt(1));
+          assertThat(payload.charAt(0) << 8 | payload.charAt(1)).isEqualTo(1001);
+          peer.send("\210\200\0\0\0\0"); // An empty close frame, with its mask.
+          shutdown.await();
+          note("over");
+        });
+    assertThat(log).containsExactly("clean-up@100", "over@100");
+  }
+
+  @Test
   void aHandlerCanShutItsOwnServerDown() throws Exception {
     Promise<Server> own = new Promise<>(loop);
     inTask(

@@ -14,6 +14,8 @@ public abstract class BodyInput extends BufferedInput implements AsyncInput {
   /** There is no setting for it, so it has room for a large JSON document on one line. */
   private static final int LINE_LIMIT = 8 << 20;
 
+  private static final int LARGEST_FETCH = 128 << 10;
+
   private static final ReadLimits LIMITS =
       new ReadLimits() {
         @Override
@@ -150,12 +152,16 @@ public abstract class BodyInput extends BufferedInput implements AsyncInput {
   }
 
   /**
-   * Spares a large body most of its copies. Any peer can declare a length, so the memory is taken
-   * only once an eighth has come.
+   * Spares a large body most of its copies, and keeps its buffer from doubling far past the limit.
+   * Any peer can declare a length, so the memory is taken only once a good part has come.
    */
   private void makeRoomForAll() throws IOException {
     long size = length();
-    if (size > 0 && size <= bodyLimit && fill((int) size / 8)) {
+    if (size < 0) {
+      if (bodyLimit < Integer.MAX_VALUE / 2 && fill(bodyLimit / 4)) {
+        buffer.reserve(bodyLimit + Math.min(bodyLimit, LARGEST_FETCH));
+      }
+    } else if (size <= bodyLimit && fill((int) size / 8)) {
       buffer.reserve((int) size);
     }
   }

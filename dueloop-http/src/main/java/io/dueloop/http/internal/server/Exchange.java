@@ -9,6 +9,7 @@ import io.dueloop.http.internal.message.BodyInput;
 import io.dueloop.http.internal.message.Headers;
 import io.dueloop.http.internal.message.RequestMessage;
 import io.dueloop.http.internal.message.ResponseMessage;
+import io.dueloop.http.internal.websocket.Handshake;
 import io.dueloop.http.internal.wire.MessageWriter;
 import io.dueloop.http.internal.wire.MessageWriter.Mode;
 import io.dueloop.internal.util.Log;
@@ -86,9 +87,27 @@ final class Exchange {
         throw new NullPointerException(
             "The handler returned null. Return a Response, such as Response.of(204).");
       }
-      send(response);
+      if (response.content instanceof Body.Upgrade) {
+        upgrade(request, response);
+      } else {
+        send(response);
+      }
     } finally {
       on.cancellable = false;
+    }
+  }
+
+  private void upgrade(RequestMessage request, ResponseMessage response) throws Exception {
+    ResponseMessage refusal =
+        body != null || requireNonNull(head).isHttp10
+            ? text(400, "A request for a WebSocket must be of HTTP/1.1, and have no body.")
+            : Handshake.refusal(request, on.settings);
+    if (refusal != null) {
+      send(refusal.status() == 426 ? refusal.withHeader("Upgrade", "websocket") : refusal);
+    } else {
+      begun = true;
+      on.cancellable = false; // A WebSocket tells its handler itself.
+      Handshake.serve(request, response, on.wire, on.settings, on.stopping.shield());
     }
   }
 
