@@ -30,6 +30,16 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-micrometer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>dueloop-netty</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -53,14 +63,28 @@
       <version>1.4.3</version>
     </dependency>
     <dependency>
-      <groupId>io.dueloop</groupId>
-      <artifactId>dueloop-junit</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.2.4</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
-      <artifactId>dueloop-micrometer</artifactId>
+      <artifactId>dueloop-junit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -3,17 +3,24 @@ package io.dueloop.examples;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
-import io.dueloop.EventLoop;
-import io.dueloop.netty.Netty;
+import io.dueloop.http.Http;
+import io.dueloop.http.Request;
+import io.dueloop.http.Response;
+import io.dueloop.http.Router;
+import io.dueloop.net.Server;
 import io.dueloop.task.Async;
-import io.netty.channel.Channel;
-import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 
-/** Netty speaks {@link Http}, and tasks answer: they sleep and time out, all on one thread. */
+/** An HTTP server whose handlers are tasks: they sleep and time out, all on one loop. */
 final class HttpServer {
   private static final Duration LIMIT = ofSeconds(1);
+  private static final Router ROUTES =
+      new Router()
+          .get("/", request -> line(200, "Hello"))
+          .get("/sleep/{millis}", HttpServer::sleep)
+          .get("/{*rest}", request -> help());
 
   private HttpServer() {}
 
@@ -21,42 +28,33 @@ final class HttpServer {
     String usage = "http-server PORT";
     CommandLine.require(args.length == 1, usage);
     int port = CommandLine.port(args[0], usage);
-    CommandLine.run(
-        EventLoop.builder().poller(Netty.nio()),
-        () -> {
-          Channel server = listen(port);
-          Http.announce(server);
-          try {
-            Netty.await(server.closeFuture());
-          } finally {
-            server.close();
-          }
-        });
+    CommandLine.run(() -> CommandLine.announce(listen(port)).serveForever(LIMIT.multipliedBy(2)));
   }
 
-  static Channel listen(int port) throws Exception {
+  static Server listen(int port) throws IOException {
     return Http.listen(
-        port,
-        (request, client) ->
-            Http.send(
-                client,
-                Async.timeoutOrElse(LIMIT, () -> answer(Http.path(request)), HttpServer::tooLate)));
+        new InetSocketAddress("127.0.0.1", port),
+        request -> Async.timeoutOrElse(LIMIT, () -> ROUTES.handle(request), HttpServer::tooLate));
   }
 
-  private static FullHttpResponse answer(String path) {
-    if (path.equals("/")) {
-      return Http.text(HttpResponseStatus.OK, "Hello");
+  private static Response sleep(Request request) {
+    if (!request.param("millis").matches("[0-9]{1,9}")) {
+      return help();
     }
-    if (!path.matches("/sleep/[0-9]{1,9}")) {
-      return Http.text(HttpResponseStatus.NOT_FOUND, "Try / or /sleep/MILLISECONDS");
-    }
-    int millis = Integer.parseInt(path.substring("/sleep/".length()));
+    int millis = Integer.parseInt(request.param("millis"));
     Async.sleep(ofMillis(millis));
-    return Http.text(HttpResponseStatus.OK, "Slept " + millis + " ms");
+    return line(200, "Slept " + millis + " ms");
   }
 
-  private static FullHttpResponse tooLate() {
-    return Http.text(
-        HttpResponseStatus.GATEWAY_TIMEOUT, "No answer within " + LIMIT.toSeconds() + " s");
+  private static Response help() {
+    return line(404, "Try / or /sleep/MILLISECONDS");
+  }
+
+  private static Response tooLate() {
+    return line(504, "No answer within " + LIMIT.toSeconds() + " s");
+  }
+
+  private static Response line(int status, String text) {
+    return Response.text(text + "\n").withStatus(status);
   }
 }

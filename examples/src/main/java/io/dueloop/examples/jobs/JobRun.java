@@ -2,14 +2,11 @@ package io.dueloop.examples.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.examples.Http;
 import io.dueloop.examples.jobs.JobConfig.Job;
+import io.dueloop.net.AsyncOutput;
 import io.dueloop.process.Subprocess;
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.task.Async;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
-import io.netty.handler.codec.http.DefaultHttpContent;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -26,10 +23,10 @@ final class JobRun {
 
   private final Job job;
   private final AsyncSemaphore slots;
-  private final Channel client;
+  private final AsyncOutput client;
   private boolean inMidLine;
 
-  JobRun(Job job, AsyncSemaphore slots, Channel client) {
+  JobRun(Job job, AsyncSemaphore slots, AsyncOutput client) {
     this.job = job;
     this.slots = slots;
     this.client = client;
@@ -94,6 +91,6 @@ final class JobRun {
 
   private void send(byte[] bytes) throws IOException {
     inMidLine = bytes[bytes.length - 1] != '\n';
-    Http.send(client, new DefaultHttpContent(Unpooled.wrappedBuffer(bytes)));
+    client.write(bytes);
   }
 }

@@ -2,34 +2,24 @@ package io.dueloop.examples.jobs;
 
 import io.dueloop.EventLoop;
 import io.dueloop.examples.CommandLine;
-import io.dueloop.examples.Http;
 import io.dueloop.examples.jobs.JobConfig.Job;
-import io.dueloop.netty.Netty;
+import io.dueloop.http.Http;
+import io.dueloop.http.HttpOptions;
+import io.dueloop.http.Request;
+import io.dueloop.http.Response;
+import io.dueloop.net.AsyncOutput;
+import io.dueloop.net.Server;
 import io.dueloop.process.Signals;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
-import io.dueloop.task.ReturnWhen;
-import io.dueloop.task.Task;
-import io.netty.channel.Channel;
-import io.netty.handler.codec.http.DefaultHttpResponse;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponse;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
-import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +32,7 @@ import org.slf4j.MDC;
 final class JobRunner {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
   private static final String REQUEST_ID = "X-Request-Id";
+  private static final Response PLAIN_TEXT = Response.text("");
 
   /** How long jobs may go on after SIGTERM. */
   private static final Duration DRAIN = Duration.ofSeconds(30);
@@ -51,16 +42,20 @@ final class JobRunner {
 
   private final Path file;
   private final AsyncSemaphore slots;
-  private final Set<Task<?>> running = new HashSet<>();
-  private final Channel server;
+  private final Server server;
   private JobConfig config;
+  private int running;
 
   /** Reads the file, and listens on the loop of the calling task. */
   JobRunner(int port, Path file) throws Exception {
     this.file = file;
     config = Async.toThread(() -> JobConfig.read(file));
     slots = new AsyncSemaphore(config.concurrency());
-    server = Http.listen(port, this::answer);
+    server =
+        Http.listen(
+            new InetSocketAddress("127.0.0.1", port),
+            HttpOptions.defaults().withCancelOnDisconnect(),
+            this::answer);
   }
 
   public static void main(String[] args) {
@@ -72,10 +67,7 @@ final class JobRunner {
   }
 
   static EventLoop.Builder loop() {
-    return EventLoop.builder()
-        .poller(Netty.nio())
-        .propagate(JobRunner::withMdc)
-        .shutdownGrace(GRACE);
+    return EventLoop.builder().propagate(JobRunner::withMdc).shutdownGrace(GRACE);
   }
 
   /** Gives work the MDC of the code that started it, on whichever thread it runs. */
@@ -93,7 +85,7 @@ final class JobRunner {
   }
 
   SocketAddress address() {
-    return server.localAddress();
+    return server.address();
   }
 
   /** The main task. SIGTERM and Ctrl-C cancel it. */
@@ -101,7 +93,7 @@ final class JobRunner {
     // One reload at a time. The handler stays through the drain, so SIGHUP cannot cut that short.
     AsyncQueue<Boolean> hangUps = new AsyncQueue<>(1);
     Signals.on(EventLoop.current(), "HUP", () -> hangUps.offer(true));
-    Http.announce(server);
+    CommandLine.announce(server);
     System.out.println("Using " + file);
     try {
       while (true) {
@@ -135,73 +127,54 @@ final class JobRunner {
 
   /** Takes no more jobs, waits for those that it has, and cancels any that outlast the limit. */
   void drain(Duration limit) {
-    server.close();
-    LOG.info("Draining for up to {} s; jobs left: {}", limit.toSeconds(), running.size());
-    Async.timeoutOrElse(limit, this::awaitJobs, () -> List.copyOf(running).forEach(Task::cancel));
-    awaitJobs();
+    server.stopAccepting();
+    LOG.info("Draining for up to {} s; jobs left: {}", limit.toSeconds(), running);
+    server.shutdown(limit);
     LOG.info("Stopped");
   }
 
-  private void awaitJobs() {
-    if (!running.isEmpty()) {
-      Async.waitUntil(ReturnWhen.ALL_COMPLETED, List.copyOf(running));
-    }
+  /** The MDC belongs to the request's task, so it lasts through the body, and no longer. */
+  private Response answer(Request request) {
+    String given = request.header(REQUEST_ID);
+    String id =
+        given != null && given.matches("[\\w.-]{1,64}") ? given : UUID.randomUUID().toString();
+    MDC.put("request", id);
+    LOG.info("{} {}", request.method(), request.path());
+    return route(request).withHeader(REQUEST_ID, id);
   }
 
-  private void answer(HttpRequest request, Channel client) throws Exception {
-    String given = request.headers().get(REQUEST_ID, "");
-    String id = given.matches("[\\w.-]{1,64}") ? given : UUID.randomUUID().toString();
-    try (MDC.MDCCloseable scope = MDC.putCloseable("request", id)) {
-      String path = Http.path(request);
-      LOG.info("{} {}", request.method(), path);
-      Job job =
-          path.startsWith("/jobs/") ? config.jobs().get(path.substring("/jobs/".length())) : null;
-      String help = "POST to /jobs/NAME, where NAME is one of " + config.jobs().keySet();
-      if (!server.isOpen()) {
-        refuse(client, id, HttpResponseStatus.SERVICE_UNAVAILABLE, "The job runner is stopping");
-      } else if (job == null) {
-        refuse(client, id, HttpResponseStatus.NOT_FOUND, help);
-      } else if (!request.method().equals(HttpMethod.POST)) {
-        refuse(client, id, HttpResponseStatus.METHOD_NOT_ALLOWED, help);
-      } else {
-        String name = "job " + job.name() + " for " + id;
-        follow(job, Async.spawn(name, () -> stream(job, request, client, id))); // It gets our MDC.
-        Http.send(client, LastHttpContent.EMPTY_LAST_CONTENT);
-      }
+  private Response route(Request request) {
+    String path = request.path();
+    Job job =
+        path.startsWith("/jobs/") ? config.jobs().get(path.substring("/jobs/".length())) : null;
+    String help = "POST to /jobs/NAME, where NAME is one of " + config.jobs().keySet();
+    if (server.stopping().isDone()) {
+      return refuse(503, "The job runner is stopping");
     }
+    if (job == null) {
+      return refuse(404, help);
+    }
+    if (!request.method().equals("POST")) {
+      return refuse(405, help).withHeader("Allow", "POST");
+    }
+    return PLAIN_TEXT.withBody(client -> stream(job, client));
   }
 
-  /**
-   * If the client leaves, the await passes the cancellation on, and lasts until the job has ended.
-   */
-  private void follow(Job job, Task<?> task) throws Exception {
-    running.add(task);
+  /** A client that leaves cancels this, and so does the end of a drain. */
+  private void stream(Job job, AsyncOutput client) throws IOException {
+    running++;
     try {
-      task.await();
+      new JobRun(job, slots, client).run();
     } catch (CancelledError | IOException stopped) {
       LOG.info("{}: cancelled", job.name());
       throw stopped;
     } finally {
-      running.remove(task);
+      running--;
     }
   }
 
-  private void stream(Job job, HttpRequest request, Channel client, String id) throws IOException {
-    HttpResponse head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK);
-    head.headers()
-        .set(REQUEST_ID, id)
-        .set(HttpHeaderNames.CONTENT_TYPE, "text/plain; charset=utf-8");
-    HttpUtil.setTransferEncodingChunked(
-        head, !request.protocolVersion().equals(HttpVersion.HTTP_1_0));
-    Http.send(client, head);
-    new JobRun(job, slots, client).run();
-  }
-
-  private static void refuse(Channel client, String id, HttpResponseStatus status, String why)
-      throws IOException {
+  private static Response refuse(int status, String why) {
     LOG.info("Refused: {}", status);
-    HttpResponse response = Http.text(status, why);
-    response.headers().set(REQUEST_ID, id).set(HttpHeaderNames.ALLOW, HttpMethod.POST);
-    Http.send(client, response);
+    return Response.text(why + "\n").withStatus(status);
   }
 }

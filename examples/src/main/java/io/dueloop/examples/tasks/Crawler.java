@@ -1,14 +1,16 @@
 package io.dueloop.examples.tasks;
 
+import io.dueloop.examples.CommandLine;
+import io.dueloop.http.AsyncHttpClient;
+import io.dueloop.http.Request;
+import io.dueloop.http.Response;
+import io.dueloop.net.Server;
 import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroup;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
@@ -48,20 +50,23 @@ final class Crawler {
     this.fetcher = fetcher;
   }
 
-  public static void main(String[] args) throws IOException {
-    HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
-    try (FlakySite site = new FlakySite()) {
-      Async.run(() -> crawl(site.home(), uri -> get(client, uri)))
-          .forEach((uri, outcome) -> System.out.printf("%-10s %s%n", uri.getPath(), outcome));
-    }
+  public static void main(String[] args) {
+    FlakySite flaky = new FlakySite();
+    CommandLine.run(
+        () -> {
+          try (Server site = flaky.listen();
+              AsyncHttpClient client = AsyncHttpClient.create()) {
+            crawl(URI.create("http://127.0.0.1:" + site.port() + "/"), uri -> get(client, uri))
+                .forEach((uri, outcome) -> System.out.printf("%-10s %s%n", uri.getPath(), outcome));
+          }
+        });
   }
 
-  /** Cancelling the task, as a time-out does, cancels the future and with it the request. */
-  private static Page get(HttpClient client, URI uri) throws Exception {
-    HttpRequest request = HttpRequest.newBuilder(uri).build();
-    HttpResponse<String> response =
-        Async.await(client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
-    return new Page(response.statusCode(), response.body());
+  /** Cancelling the task, as a time-out does, ends the request. */
+  private static Page get(AsyncHttpClient client, URI uri) throws IOException {
+    try (Response response = client.handle(Request.get(uri.toString()))) {
+      return new Page(response.status(), response.text());
+    }
   }
 
   /** Suspends until every page that links lead to has an outcome. Cancelling stops them all. */

@@ -1,66 +1,51 @@
 package io.dueloop.examples.tasks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
+import io.dueloop.http.Http;
+import io.dueloop.http.Request;
+import io.dueloop.http.Response;
+import io.dueloop.net.Server;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** A small web site on loopback, where some pages fail at first and one always does. */
-final class FlakySite implements AutoCloseable {
-  private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+final class FlakySite {
+  private static final Response HTML =
+      Response.of(200).withHeader("Content-Type", "text/html; charset=utf-8");
 
-  /** Only the server's one thread uses it. */
   private final Set<String> asked = new HashSet<>();
 
-  FlakySite() throws IOException {
-    server.createContext("/", this::handle);
-    server.start();
+  Server listen() throws IOException {
+    return Http.listen(new InetSocketAddress("127.0.0.1", 0), this::answer);
   }
 
-  URI home() {
-    return URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/");
-  }
-
-  private void handle(HttpExchange exchange) throws IOException {
-    String path = exchange.getRequestURI().getPath();
-    boolean firstTime = asked.add(path);
-    switch (path) {
-      case "/" -> answer(exchange, 200, "/about", "/busy", "/stuck", "/broken");
-      case "/about" -> answer(exchange, 200, "/", "/missing");
-      case "/archive" -> answer(exchange, 200, "/about");
-      case "/busy" -> answer(exchange, firstTime ? 503 : 200, "/archive");
-      case "/broken" -> answer(exchange, 500, "/");
+  private Response answer(Request request) throws Exception {
+    boolean firstTime = asked.add(request.path());
+    return switch (request.path()) {
+      case "/" -> page(200, "/about", "/busy", "/stuck", "/broken");
+      case "/about" -> page(200, "/", "/missing");
+      case "/archive" -> page(200, "/about");
+      case "/busy" -> page(firstTime ? 503 : 200, "/archive");
+      case "/broken" -> page(500, "/");
       case "/stuck" -> {
-        if (!firstTime) { // The first request is never answered.
-          answer(exchange, 200, "/");
+        if (firstTime) {
+          request.disconnected().await(); // Until the crawler gives up.
         }
+        yield page(200, "/");
       }
-      default -> answer(exchange, 404, "/");
-    }
+      default -> page(404, "/");
+    };
   }
 
-  private static void answer(HttpExchange exchange, int status, String... links)
-      throws IOException {
-    byte[] html =
-        Stream.of(links)
-            .map(link -> "<a href=\"" + link + "\">" + link + "</a>")
-            .collect(joining("\n"))
-            .getBytes(UTF_8);
-    try (exchange) {
-      exchange.sendResponseHeaders(status, html.length);
-      exchange.getResponseBody().write(html);
-    }
-  }
-
-  @Override
-  public void close() {
-    server.stop(0);
+  private static Response page(int status, String... links) {
+    return HTML.withStatus(status)
+        .withBody(
+            Stream.of(links)
+                .map(link -> "<a href=\"" + link + "\">" + link + "</a>")
+                .collect(joining("\n")));
   }
 }

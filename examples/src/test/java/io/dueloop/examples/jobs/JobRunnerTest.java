@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.core.OutputStreamAppender;
@@ -14,6 +15,7 @@ import io.dueloop.task.Async;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -178,7 +180,7 @@ class JobRunnerTest {
     withRunner(
         () -> {
           assertThat(rest(request("GET /jobs/hello", "a"))).first().asString().contains("405");
-          assertThat(rest(request("POST /jobs/ls\u009b2J{}", "b] [c")))
+          assertThat(rest(request("POST /jobs/ls%C2%9B2J%7B%7D", "b] [c")))
               .first()
               .asString()
               .contains("404");
@@ -189,7 +191,7 @@ class JobRunnerTest {
         .hasSize(5)
         .element(2)
         .asString()
-        .matches("\\[[0-9a-f-]{36}] POST /jobs/ls.\\?2J\\{}");
+        .matches("\\[[0-9a-f-]{36}] POST /jobs/ls\\?2J\\{}");
   }
 
   @Test
@@ -215,7 +217,7 @@ class JobRunnerTest {
   }
 
   @Test
-  void aDrainRefusesNewJobsAndEndsThoseThatOutlastIt() throws Exception {
+  void aDrainClosesIdleConnectionsAndEndsTheJobsThatOutlastIt() throws Exception {
     withRunner(
         () -> {
           Connection idle = Net.connect(runner.address());
@@ -223,9 +225,9 @@ class JobRunnerTest {
           ProcessHandle child = child(busy);
           runner.drain(ofMillis(50));
           assertThat(child.isAlive()).isFalse();
-          assertThat(rest(busy)).isEmpty();
-          idle.write("POST /jobs/hello HTTP/1.0\r\n\r\n");
-          assertThat(rest(idle)).first().asString().contains("503");
+          // An end of stream would make the output look whole.
+          assertThatThrownBy(() -> rest(busy)).isInstanceOf(SocketException.class);
+          assertThat(rest(idle)).isEmpty();
         });
     assertThat(logged()).containsSubsequence("[endless-id] endless: cancelled", "[-] Stopped");
   }
