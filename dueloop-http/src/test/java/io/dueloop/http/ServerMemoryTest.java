@@ -28,7 +28,7 @@ class ServerMemoryTest {
   private static final String MEBIBYTE = "a".repeat(1 << 20);
 
   @Test
-  void noClientCanFillASmallHeap() throws Exception {
+  void eachLimitHoldsInASmallHeap() throws Exception {
     List<String> flags = List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError");
     try (ChildJvm child = new ChildJvm("", flags, Limits.class)) {
       assertThat(child.finish(0))
