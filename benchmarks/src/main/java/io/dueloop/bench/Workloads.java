@@ -1,6 +1,7 @@
 package io.dueloop.bench;
 
 import io.dueloop.bench.harness.Workload;
+import io.dueloop.bench.http.HttpWorkloads;
 import io.dueloop.bench.net.NetworkWorkloads;
 import io.dueloop.bench.sim.SimulationWorkloads;
 import io.dueloop.bench.tasks.TaskWorkloads;
@@ -17,6 +18,7 @@ final class Workloads {
             TimerWorkloads.all(),
             TaskWorkloads.all(),
             NetworkWorkloads.all(),
+            HttpWorkloads.all(),
             SimulationWorkloads.all())
         .flatMap(List::stream)
         .toList();

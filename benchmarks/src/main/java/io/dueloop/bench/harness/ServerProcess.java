@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A server in a process of its own, which prints its port on loopback. */
-final class ServerProcess implements AutoCloseable {
-  final int port;
+public final class ServerProcess implements AutoCloseable {
+  public final int port;
   private final Process process;
 
-  ServerProcess(List<String> command) throws IOException {
+  public ServerProcess(List<String> command) throws IOException {
     process = Processes.start(command);
     String line = process.inputReader().readLine();
     Meter.check(line != null, "the server did not start: see above");

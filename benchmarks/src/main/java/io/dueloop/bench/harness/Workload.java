@@ -38,8 +38,8 @@ public record Workload(
       @Nullable String rival,
       Measure measure,
       Supplier<Optional<String>> obstacle) {
-    private static final List<String> CARRY =
-        List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
+    /** The flag for carried tasks. */
+    public static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
     public static Contender ours(String name, Measure measure) {
       return new Contender(name, Role.OURS, CARRY, null, measure, Optional::empty);

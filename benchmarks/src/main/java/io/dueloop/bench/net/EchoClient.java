@@ -1,5 +1,7 @@
 package io.dueloop.bench.net;
 
+import static io.dueloop.bench.harness.Workload.Contender.CARRY;
+
 import io.dueloop.bench.harness.Meter;
 import io.dueloop.bench.harness.ServerTrial;
 import io.dueloop.stress.SelfSigned;
@@ -24,7 +26,6 @@ final class EchoClient {
   private static final int SIZE = 1024;
   private static final int TURNS = 100;
   private static final int ROUNDS_IN_A_TURN = 50;
-  static final List<String> CARRY = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
   private record Link(ReadableByteChannel input, WritableByteChannel output) {}
 

@@ -11,6 +11,7 @@ import static io.dueloop.bench.harness.Workload.Contender.peer;
 import io.dueloop.bench.harness.Python;
 import io.dueloop.bench.harness.Workload;
 import io.dueloop.bench.harness.Workload.Contender;
+import io.dueloop.bench.harness.Wrk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -78,18 +79,23 @@ public final class NetworkWorkloads {
   }
 
   private static Workload http() {
+    Wrk load = new Wrk(50, "/", "");
     return new Workload(
         "http",
         "Netty's HTTP server under wrk, on 50 connections",
         List.of("µs of the server's CPU", "µs elapsed"),
         2,
         Stream.of(
-                ours("Dueloop, NIO", Wrk.against(HttpServer.DUELOOP, NettyTransport.NIO))
+                ours(
+                        "Dueloop, NIO",
+                        load.against(NettyHttpServer.DUELOOP.command(NettyTransport.NIO)))
                     .against(NIO),
-                ours("Dueloop, epoll", Wrk.against(HttpServer.DUELOOP, NettyTransport.EPOLL))
+                ours(
+                        "Dueloop, epoll",
+                        load.against(NettyHttpServer.DUELOOP.command(NettyTransport.EPOLL)))
                     .against(EPOLL),
-                peer(NIO, Wrk.against(HttpServer.NETTY, NettyTransport.NIO)),
-                peer(EPOLL, Wrk.against(HttpServer.NETTY, NettyTransport.EPOLL)))
+                peer(NIO, load.against(NettyHttpServer.NETTY.command(NettyTransport.NIO))),
+                peer(EPOLL, load.against(NettyHttpServer.NETTY.command(NettyTransport.EPOLL))))
             .map(contender -> contender.unless(Wrk::whyMissing))
             .toList());
   }

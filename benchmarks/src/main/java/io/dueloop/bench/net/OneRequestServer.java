@@ -1,5 +1,7 @@
 package io.dueloop.bench.net;
 
+import static io.dueloop.bench.harness.Workload.Contender.CARRY;
+
 import io.dueloop.EventLoop;
 import io.dueloop.bench.harness.Fixtures;
 import io.dueloop.bench.harness.Meter;
@@ -33,9 +35,7 @@ enum OneRequestServer {
 
   ServerTrial trial(boolean withFlag) {
     return new ServerTrial(
-        () ->
-            ServerTrial.java(
-                withFlag ? EchoClient.CARRY : List.of(), OneRequestServer.class, name()),
+        () -> ServerTrial.java(withFlag ? CARRY : List.of(), OneRequestServer.class, name()),
         port -> () -> takeTurn(new InetSocketAddress("127.0.0.1", port)),
         TURNS);
   }

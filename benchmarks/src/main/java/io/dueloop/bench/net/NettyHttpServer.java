@@ -3,6 +3,7 @@ package io.dueloop.bench.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dueloop.EventLoop;
+import io.dueloop.bench.harness.ServerTrial;
 import io.dueloop.netty.Netty;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,13 +19,23 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
+import java.util.List;
 
 /** The loops under one HTTP server, which is made of Netty's handlers and has one thread. */
-enum HttpServer {
+public enum NettyHttpServer {
   DUELOOP,
   NETTY;
 
   private static final byte[] BODY = "Hello, world!".getBytes(UTF_8);
+
+  /** The command that starts it on Netty's own loop, with epoll. */
+  public static List<String> onNetty() {
+    return NETTY.command(NettyTransport.EPOLL);
+  }
+
+  List<String> command(NettyTransport transport) {
+    return ServerTrial.java(List.of(), NettyHttpServer.class, name(), transport.name());
+  }
 
   /** Takes the names of the loop and of the transport. */
   public static void main(String[] arguments) throws Exception {
