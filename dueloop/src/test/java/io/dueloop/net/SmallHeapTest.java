@@ -112,9 +112,9 @@ class SmallHeapTest {
             loop,
             () -> {
               Pair pair = NetFixture.pair(Security.NONE);
-              pair.client().write("little");
+              pair.client().write("little\n");
               pair.client().close();
-              assertThatThrownBy(() -> pair.server().readExactly(2_000_000_000))
+              assertThatThrownBy(() -> pair.server().readExactly(64 << 20))
                   .isInstanceOf(EOFException.class);
               System.out.println("left: " + pair.server().readLine());
             });

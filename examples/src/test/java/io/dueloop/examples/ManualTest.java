@@ -33,7 +33,7 @@ class ManualTest {
       import io.netty.bootstrap.*; import io.netty.channel.ChannelFuture; import io.netty.channel.ChannelHandler;
       import io.netty.channel.socket.nio.*; import java.net.*; import java.nio.*; import java.nio.file.*;
       import java.time.*; import java.util.*; import java.util.concurrent.*; import java.util.concurrent.atomic.*;
-      import java.nio.channels.FileChannel;
+      import java.nio.channels.FileChannel; import io.dueloop.http.*;
       import static org.junit.jupiter.api.Assertions.*;
       """;
 
