@@ -12,6 +12,7 @@ import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoEventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.Timer;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.GenericFutureListener;
 import java.util.concurrent.CompletableFuture;
@@ -93,6 +94,18 @@ public final class Netty {
     NettyVersion.check();
     return NettyEventLoopGroup.of(
         requireNonNull(group, "group is null. Pass a LoopGroup.").loops());
+  }
+
+  /**
+   * A new timer on the loop's clock, for a library that would otherwise start a {@code
+   * HashedWheelTimer} and its thread. Its tasks are callbacks of the loop, and what they throw goes
+   * to the loop's exception handler. Any thread may call this, and use the timer.
+   *
+   * @throws IllegalArgumentException if the loop is closed, or has no poller from this class
+   */
+  public static Timer timer(EventLoop loop) {
+    NettyVersion.check();
+    return new LoopTimer(requireNonNull(loop, "loop is null. Pass an EventLoop."));
   }
 
   /**

@@ -29,13 +29,9 @@ import io.lettuce.core.resource.EventLoopGroupProvider;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoEventLoop;
 import io.netty.resolver.DefaultAddressResolverGroup;
-import io.netty.util.Timeout;
-import io.netty.util.Timer;
-import io.netty.util.TimerTask;
 import io.netty.util.concurrent.EventExecutorGroup;
 import io.netty.util.concurrent.Future;
 import java.net.InetSocketAddress;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -60,7 +56,7 @@ class SimulatedLettuceTest {
         ClientResources.builder()
             .eventLoopGroupProvider(new LoopProvider(loop))
             .eventExecutorGroup(loop)
-            .timer(new LoopTimer(loop))
+            .timer(Netty.timer(EventLoop.current()))
             .addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)
             .commandLatencyRecorder(CommandLatencyRecorder.disabled())
             .build());
@@ -131,64 +127,6 @@ class SimulatedLettuceTest {
     @Override
     public Future<Boolean> shutdown(long quiet, long limit, TimeUnit unit) {
       return loop.newSucceededFuture(true);
-    }
-  }
-
-  private record LoopTimer(IoEventLoop loop) implements Timer {
-    @Override
-    public Timeout newTimeout(TimerTask task, long delay, TimeUnit unit) {
-      return new LoopTimeout(this, task, delay, unit);
-    }
-
-    @Override
-    public Set<Timeout> stop() {
-      return Set.of();
-    }
-  }
-
-  private static final class LoopTimeout implements Timeout {
-    private final LoopTimer timer;
-    private final TimerTask task;
-    private final Future<?> scheduled;
-
-    LoopTimeout(LoopTimer timer, TimerTask task, long delay, TimeUnit unit) {
-      this.timer = timer;
-      this.task = task;
-      scheduled =
-          timer
-              .loop()
-              .schedule(
-                  () -> {
-                    task.run(this);
-                    return null;
-                  },
-                  delay,
-                  unit);
-    }
-
-    @Override
-    public Timer timer() {
-      return timer;
-    }
-
-    @Override
-    public TimerTask task() {
-      return task;
-    }
-
-    @Override
-    public boolean isExpired() {
-      return scheduled.isDone() && !isCancelled();
-    }
-
-    @Override
-    public boolean isCancelled() {
-      return scheduled.isCancelled();
-    }
-
-    @Override
-    public boolean cancel() {
-      return scheduled.cancel(false);
     }
   }
 }
