@@ -11,9 +11,6 @@ import io.dueloop.task.TaskGroupException;
 import io.dueloop.task.Timeout;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +22,6 @@ final class HandlerRun implements Session.Observer {
   private final Wire wire;
   private final Settings settings;
   private final Session session;
-
-  /** What the socket has thrown, for as long as it is kept. */
-  private final Set<Throwable> thrown = Collections.newSetFromMap(new WeakHashMap<>(1));
 
   /** Cancels the handler. It is null while that does not run. */
   private @Nullable Timeout limit;
@@ -83,7 +77,8 @@ final class HandlerRun implements Session.Observer {
   private boolean cameFromSocket(Throwable error) {
     return error instanceof TaskGroupException group
         ? group.failures().stream().allMatch(this::cameFromSocket)
-        : thrown.contains(error) || thrown.contains(error.getCause());
+        : wire.control.caused(error)
+            || (error.getCause() != null && wire.control.caused(error.getCause()));
   }
 
   private void close(int code) {
@@ -124,11 +119,6 @@ final class HandlerRun implements Session.Observer {
   @Override
   public void received() {
     renewGrace();
-  }
-
-  @Override
-  public void throwing(IOException error) {
-    thrown.add(error);
   }
 
   private void renewGrace() {

@@ -6,6 +6,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.http.WebSocket;
 import io.dueloop.http.internal.message.Settings;
 import io.dueloop.http.internal.wire.Wire;
+import io.dueloop.internal.stream.ConnectionControl;
 import io.dueloop.internal.stream.Rethrown;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
@@ -58,9 +59,6 @@ public final class Session implements WebSocket {
 
     /** The user has taken a message. */
     default void received() {}
-
-    /** The user is about to get this exception. */
-    default void throwing(IOException error) {}
   }
 
   final Inbox inbox = new Inbox();
@@ -70,6 +68,7 @@ public final class Session implements WebSocket {
 
   private final EventLoop loop = EventLoop.current();
   private final Connection connection;
+  private final ConnectionControl control;
   private final Settings settings;
   private final @Nullable String subprotocol;
   private final Observer observer;
@@ -81,6 +80,9 @@ public final class Session implements WebSocket {
   private @Nullable IOException sendFailure;
   private boolean outputDone;
 
+  /** When the last ping was due, if the socket was full then. */
+  private long probedAt = Nanos.NEVER;
+
   Session(
       Wire wire,
       boolean isClient,
@@ -91,6 +93,7 @@ public final class Session implements WebSocket {
     this.subprotocol = subprotocol;
     this.observer = observer;
     connection = wire.connection;
+    control = wire.control;
     heartbeat = new Heartbeat(loop, settings.pingTimeout, this::probe, this::expire);
     writer = new FrameWriter(connection, isClient, heartbeat::heard, this::writeFailed);
     FrameReader reader = new FrameReader(wire, !isClient, settings.messageLimit, this::onInput);
@@ -134,10 +137,8 @@ public final class Session implements WebSocket {
   }
 
   private IOException forUser(IOException failure) {
-    IOException copy = Rethrown.copyOf(failure);
     observer.attended();
-    observer.throwing(copy);
-    return copy;
+    return control.blame(Rethrown.copyOf(failure));
   }
 
   @Override
@@ -255,6 +256,10 @@ public final class Session implements WebSocket {
 
   private void probe() {
     boolean heldUp = writer.checkHeldUp();
+    if (heldUp) {
+      control.probeOutput();
+    }
+    probedAt = heldUp ? loop.time() : Nanos.NEVER;
     if (inbox.isFull() && !heldUp && sendFailure == null) {
       heartbeat.heard(); // No answer could be read. The ping still fails if the peer has gone.
     }
@@ -264,6 +269,11 @@ public final class Session implements WebSocket {
   }
 
   private void expire() {
+    // A full socket is called writable only after much of it has gone, so it has to be tried.
+    if (writer.checkHeldUp() && control.probeOutput() > probedAt) {
+      heartbeat.heard();
+      return;
+    }
     drop(
         new SocketTimeoutException(
             connection.remoteAddress()
