@@ -84,7 +84,7 @@ abstract class ServerFixture extends LoopFixture {
       String first = line();
       assertThat(first).matches("HTTP/1.1 \\d{3} .*");
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-      for (String line; !(line = line()).isEmpty(); ) {
+      for (String line = line(); !line.isEmpty(); line = line()) {
         String[] parts = line.split(": ", 2);
         headers.merge(parts[0], parts[1], (one, other) -> one + "|" + other);
       }
@@ -98,7 +98,7 @@ abstract class ServerFixture extends LoopFixture {
       if (length != null) {
         body.append(text(Integer.parseInt(length)));
       } else if (head.headers.containsKey("Transfer-Encoding")) {
-        for (String chunk; !(chunk = chunk()).isEmpty(); ) {
+        for (String chunk = chunk(); !chunk.isEmpty(); chunk = chunk()) {
           body.append(chunk);
         }
       } else {
