@@ -50,7 +50,7 @@ final class Peer {
   String body() throws IOException {
     if (header("Transfer-Encoding").equals("chunked")) {
       StringBuilder body = new StringBuilder();
-      for (String chunk; !(chunk = chunk()).isEmpty(); ) {
+      for (String chunk = chunk(); !chunk.isEmpty(); chunk = chunk()) {
         body.append(chunk);
       }
       return body.toString();

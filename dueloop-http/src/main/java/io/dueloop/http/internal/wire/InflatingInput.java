@@ -93,6 +93,7 @@ public final class InflatingInput extends BodyInput {
   }
 
   /** Returns false if it needs more input. */
+  @SuppressWarnings("EnumOrdinal") // The parts are declared in the order in which they come.
   private boolean step(ByteQueue into) throws IOException {
     if (input.remaining() < part.needs) {
       return false;
