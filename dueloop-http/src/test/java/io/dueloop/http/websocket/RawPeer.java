@@ -23,8 +23,14 @@ record RawPeer(Connection connection, List<String> head) {
 
   /** The key is the example of RFC 6455. */
   static final String REQUEST =
-      "GET / HTTP/1.1\r\nHost: h:81\r\nUpgrade: WebSocket\r\nConnection: keep-alive, Upgrade\r\n"
-          + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n";
+      """
+      GET / HTTP/1.1\r
+      Host: h:81\r
+      Upgrade: WebSocket\r
+      Connection: keep-alive, Upgrade\r
+      Sec-WebSocket-Version: 13\r
+      Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r
+      """;
 
   record Frame(int first, ByteBuffer payload) {
     /** The first byte, and the payload: for a close frame its code and reason. */
@@ -44,7 +50,9 @@ record RawPeer(Connection connection, List<String> head) {
 
   static List<String> readHead(Connection connection) throws IOException {
     List<String> head = new ArrayList<>();
-    for (String line; !(line = requireNonNull(connection.readLine())).isEmpty(); ) {
+    for (String line = connection.readLine();
+        !requireNonNull(line).isEmpty();
+        line = connection.readLine()) {
       head.add(line);
     }
     return head;
@@ -84,9 +92,10 @@ record RawPeer(Connection connection, List<String> head) {
 
   /** The next frame but for pings, which it answers. */
   Frame answering() throws IOException {
-    Frame frame;
-    while ((frame = frame()).first == PING) {
-      send(PONG, frame.payload.array());
+    Frame frame = frame();
+    while (frame.first == PING) {
+      send(PONG, UTF_8.decode(frame.payload).toString());
+      frame = frame();
     }
     return frame;
   }

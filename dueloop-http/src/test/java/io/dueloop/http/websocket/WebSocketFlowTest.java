@@ -121,7 +121,9 @@ class WebSocketFlowTest extends WebSocketFixture {
                   });
           long expected = (long) sent.await() * size;
           long bytes = 0;
-          for (RawPeer.Frame frame; (frame = peer.answering()).first() != RawPeer.TEXT; ) {
+          for (RawPeer.Frame frame = peer.answering();
+              frame.first() != RawPeer.TEXT;
+              frame = peer.answering()) {
             bytes += frame.payload().remaining();
           }
           assertThat(bytes).isEqualTo(expected);
