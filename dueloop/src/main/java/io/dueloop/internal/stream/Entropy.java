@@ -15,7 +15,7 @@ public final class Entropy {
   public static Random source() {
     Engine engine = CurrentLoop.get();
     return engine != null && engine.world != null
-        ? engine.world.shared(Random.class, () -> new Random(0))
+        ? engine.shared(Random.class, () -> new Random(0))
         : SECURE;
   }
 }
