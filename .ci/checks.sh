@@ -57,3 +57,10 @@ redis() {
 replies() {
   [ "$(redis "${@:2}")" = "$1" ]
 }
+
+# make_certificate NAME: makes cert.pem, key.pem and keys.p12 in $work, for a name such as DNS:localhost.
+make_certificate() {
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost \
+    -addext "subjectAltName=$1" -keyout "$work/key.pem" -out "$work/cert.pem" 2>"$work/keys.log"
+  openssl pkcs12 -export -in "$work/cert.pem" -inkey "$work/key.pem" -passout pass:secret -out "$work/keys.p12"
+}

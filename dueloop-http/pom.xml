@@ -18,6 +18,10 @@
       <artifactId>dueloop</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!--
+      Nothing of it is excluded. Its module requires netty-handler, and an exclusion here would also
+      take the jar from any other library in the user's build that brings netty-codec-http.
+    -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>

@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-http</artifactId>
+      <version>0.3.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>dueloop-netty</artifactId>
       <version>0.3.0</version>
     </dependency>

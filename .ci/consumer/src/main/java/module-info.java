@@ -1,4 +1,5 @@
 module consumer {
   requires io.dueloop;
+  requires io.dueloop.http;
   requires io.dueloop.netty;
 }
