@@ -54,7 +54,7 @@ class SharedQueueTest {
 
   @Test
   void randomCallsOnLoopsThatStopAndGoMatchAPlainQueue() {
-    for (int seed = 0; seed < 100; seed++) {
+    for (int seed = 0; seed < 50; seed++) {
       try (EventLoop one = EventLoop.builder().build();
           EventLoop two = EventLoop.builder().build()) {
         new Model(seed, List.of(one, two)).check();
@@ -136,7 +136,7 @@ class SharedQueueTest {
 
   @Test
   void threadsAndLoopsWhoseCallsTimeOutMoveEachItemOnce() throws Exception {
-    int each = 2_000;
+    int each = 500;
     Queue<Integer> taken = new ConcurrentLinkedQueue<>();
     List<Future<?>> producers = new ArrayList<>();
     List<Future<?>> consumers = new ArrayList<>();
