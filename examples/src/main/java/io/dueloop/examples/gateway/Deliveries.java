@@ -82,9 +82,11 @@ final class Deliveries {
     Host host = hosts.computeIfAbsent(name, absent -> new Host());
     host.events++;
     try {
-      while ((event = attemptInTurn(host, event)).status() == Status.PENDING) {
+      event = attemptInTurn(host, event);
+      while (event.status() == Status.PENDING) {
         long seconds = 1L << Math.max(0, event.attempts() - 1);
         Async.sleep(Duration.ofSeconds(Math.min(seconds, LONGEST_PAUSE_SECONDS)));
+        event = attemptInTurn(host, event);
       }
     } finally {
       pending.decrementAndGet();
