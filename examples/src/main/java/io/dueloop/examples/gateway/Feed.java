@@ -27,11 +27,13 @@ final class Feed {
 
   /** From any thread. It never waits. */
   void publish(String news) {
-    for (Reader reader : readers) {
-      if (!reader.unsent.offer(news) && readers.remove(reader)) {
-        dropped.increment();
-        reader.loop.execute(() -> reader.socket.close(1008, "Too slow"));
-      }
+    readers.forEach(reader -> offer(reader, news));
+  }
+
+  private void offer(Reader reader, String news) {
+    if (!reader.unsent.offer(news) && readers.remove(reader)) {
+      dropped.increment();
+      reader.loop.execute(() -> reader.socket.close(1008, "Too slow"));
     }
   }
 
