@@ -214,7 +214,7 @@ class ServerDifferentialTest {
   }
 
   private static void writeInPieces(Socket socket, byte[] bytes, Random random) throws IOException {
-    int longest = Math.max(2, 2 * bytes.length >> random.nextInt(6));
+    int longest = Math.max(2, (2 * bytes.length) >> random.nextInt(6));
     for (int at = 0, count; at < bytes.length; at += count) {
       count = Math.min(1 + random.nextInt(longest), bytes.length - at);
       socket.getOutputStream().write(bytes, at, count);
