@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry of a run's event log, which reads as a sentence: "db sends to app".
  *
- * @param host empty for a fault
+ * @param host empty for a fault, and for a failure of no one host
  * @param port 0 if none applies
  * @param size how many bytes moved, or -1
  * @param start the first of those bytes; empty if they are encrypted
@@ -43,6 +43,10 @@ public record LogEntry(
     RECEIPT,
     /** Only helps to find the user's line. It is in no digest and no report. */
     DIAGNOSTIC,
+    /** Something has gone wrong that fails the run. It is in no digest. */
+    FAILURE,
+    /** A link misbehaves with no fault at work. It is in no digest. */
+    MISHAP,
     OTHER
   }
 

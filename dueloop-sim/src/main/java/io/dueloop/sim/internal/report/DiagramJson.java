@@ -85,7 +85,7 @@ final class DiagramJson {
       case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
       case NOTE -> LogEntry.oneLine(event.object());
       case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
-      case RECEIPT, DIAGNOSTIC, OTHER -> action(event);
+      case RECEIPT, DIAGNOSTIC, FAILURE, MISHAP, OTHER -> action(event);
     };
   }
 
