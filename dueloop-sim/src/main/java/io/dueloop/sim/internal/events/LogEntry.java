@@ -62,8 +62,12 @@ public record LogEntry(
 
   /** The first bytes: as text if they are UTF-8, and else with escapes such as {@code \x00}. */
   public String preview() {
+    return preview(BINARY_BYTES_SHOWN);
+  }
+
+  private String preview(int binaryBytes) {
     String text = asText();
-    return text == null ? escaped() : oneLine(text) + (size > start.length ? "..." : "");
+    return text == null ? escaped(binaryBytes) : oneLine(text) + (size > start.length ? "..." : "");
   }
 
   private @Nullable String asText() {
@@ -78,22 +82,31 @@ public record LogEntry(
         : text;
   }
 
-  private String escaped() {
+  private String escaped(int binaryBytes) {
     StringBuilder text = new StringBuilder();
-    for (int i = 0; i < Math.min(start.length, BINARY_BYTES_SHOWN); i++) {
+    for (int i = 0; i < Math.min(start.length, binaryBytes); i++) {
       if (start[i] >= ' ' && start[i] <= '~' && start[i] != '\\') {
         text.append((char) start[i]);
       } else {
         text.append("\\x").append(HexFormat.of().toHexDigits(start[i]));
       }
     }
-    return text + (size > BINARY_BYTES_SHOWN ? "..." : "");
+    return text + (size > binaryBytes ? "..." : "");
   }
 
   /** Without its time. */
   public String sentence() {
+    return sentence(BINARY_BYTES_SHOWN);
+  }
+
+  /** As {@link #sentence()}, with every byte that was kept, however long their escapes are. */
+  public String fullSentence() {
+    return sentence(start.length);
+  }
+
+  private String sentence(int binaryBytes) {
     String where = port == 0 ? object : object + ":" + port;
-    String preview = start.length == 0 ? "" : preview();
+    String preview = start.length == 0 ? "" : preview(binaryBytes);
     boolean saysSize = size >= 0 && (preview.isEmpty() || preview.endsWith("..."));
     return oneLine((host + " " + verb + " " + where).strip())
         + (preview.isEmpty() ? "" : " \"" + preview + "\"")

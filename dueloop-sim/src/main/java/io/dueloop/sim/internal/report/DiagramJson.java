@@ -68,7 +68,7 @@ final class DiagramJson {
         + ",\"host\":"
         + host(event.host())
         + ",\"text\":"
-        + quote(event.sentence())
+        + quote(event.fullSentence())
         + ",\"label\":"
         + quote(label(event))
         + (packets.isEmpty()
