@@ -14,7 +14,9 @@ import java.util.List;
 final class Subscribers {
   private static final int PEERS = 1_000;
   private static final int SIZE = 100;
-  private static final int TURNS = 30;
+
+  /** Few enough to end before a server pings its silent peers. */
+  private static final int TURNS = 15;
   private static final int MESSAGES_IN_A_TURN = 10;
   private static final byte[] UPGRADE =
       """
