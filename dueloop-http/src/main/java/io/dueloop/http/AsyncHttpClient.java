@@ -2,6 +2,7 @@ package io.dueloop.http;
 
 import io.dueloop.http.internal.client.Client;
 import io.dueloop.http.internal.message.RequestMessage;
+import io.dueloop.http.internal.wire.Codec;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
 
@@ -31,6 +32,7 @@ public final class AsyncHttpClient implements Handler, AutoCloseable {
 
   /** As {@link #create()}, with options. */
   public static AsyncHttpClient create(HttpOptions options) {
+    Codec.preload();
     return new AsyncHttpClient(Require.given(options, "options"));
   }
 

@@ -2,6 +2,7 @@ package io.dueloop.http;
 
 import io.dueloop.LoopGroup;
 import io.dueloop.http.internal.server.HttpService;
+import io.dueloop.http.internal.wire.Codec;
 import io.dueloop.internal.util.Require;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
@@ -51,6 +52,7 @@ public final class Http {
   }
 
   private static HttpService service(HttpOptions options, Handler handler) {
+    Codec.preload();
     return new HttpService(
         Require.given(options, "options").settings, Require.given(handler, "handler"));
   }

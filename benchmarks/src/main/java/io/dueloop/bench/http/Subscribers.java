@@ -17,6 +17,7 @@ final class Subscribers {
 
   /** Few enough to end before a server pings its silent peers. */
   private static final int TURNS = 15;
+
   private static final int MESSAGES_IN_A_TURN = 10;
   private static final byte[] UPGRADE =
       """

@@ -1,13 +1,16 @@
 package io.dueloop.http.client;
 
+import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.dueloop.EventLoop;
 import io.dueloop.http.AsyncHttpClient;
+import io.dueloop.http.Http;
 import io.dueloop.http.Request;
 import io.dueloop.http.Response;
+import io.dueloop.http.WebSocket;
 import io.dueloop.net.Net;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
@@ -298,6 +301,33 @@ class ClientPoolTest extends ClientFixture {
           }
           settle();
           assertEquals(1000, open);
+        });
+  }
+
+  @Test
+  void webSocketTakesNoPlaceAndOutlivesTheClient() {
+    poolOf(1);
+    run(
+        ClientPoolTest::echoesThePath,
+        client -> {
+          Http.listen(
+              new InetSocketAddress(80),
+              request ->
+                  request.path().equals("/plain")
+                      ? Response.text("plain")
+                      : Response.webSocket(
+                          socket -> {
+                            socket.receive();
+                            socket.send("hello " + request.header("Name"));
+                          }));
+          assertFails("status 200", () -> client.webSocket("ws://app/plain"));
+          try (WebSocket socket =
+              client.webSocket(Request.get("ws://app/").withHeader("Name", "Ada"))) {
+            assertEquals("plain", client.handle(Request.get("http://app/plain")).text());
+            client.close();
+            socket.send("go");
+            assertEquals("hello Ada", requireNonNull(socket.receive()).text());
+          }
         });
   }
 

@@ -40,6 +40,7 @@ import org.junit.jupiter.api.Test;
  * answer. Afterwards all works again, and neither side holds anything.
  */
 class SimulatedHttpTest {
+  private static final List<Visit> VISITS = List.of(Visit.values());
   private static final int POOL = 2;
 
   /** Making the certificates blocks, which a simulated host must not do. */
@@ -132,7 +133,7 @@ class SimulatedHttpTest {
         calm.await();
         Async.sleep(ofSeconds(30));
         assertThePoolIsWhole(visitor);
-        Visit last = Visit.values()[random.nextInt(Visit.CUT_GZIP.ordinal())];
+        Visit last = VISITS.get(random.nextInt(VISITS.indexOf(Visit.CUT_GZIP)));
         visitor.visit(last, ++lastId);
         Async.sleep(ofMinutes(20));
         assertHolds(EventLoop.current(), 1, 0);
@@ -143,9 +144,9 @@ class SimulatedHttpTest {
     private void visitThroughFaults(SimulatedVisitor visitor, Task<?> calm) {
       Random random = visitor.random();
       for (int left = 12; left > 0 && !calm.isDone(); left--) {
-        Visit visit = Visit.values()[random.nextInt(Visit.values().length)];
+        Visit visit = VISITS.get(random.nextInt(VISITS.size()));
         int id = ++lastId;
-        long limit = 1 + random.nextInt(List.of(10, 150, 2_000, 200_000).get(random.nextInt(4)));
+        long limit = 1L + random.nextInt(List.of(10, 150, 2_000, 200_000).get(random.nextInt(4)));
         String end = "worked";
         try {
           Async.timeout(ofMillis(limit), () -> visitor.visit(visit, id));

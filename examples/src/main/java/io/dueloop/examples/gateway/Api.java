@@ -26,10 +26,9 @@ record Api(EventStore store, Deliveries deliveries) {
     return JSON.writeValueAsString(event);
   }
 
-  /** Loads Jackson and the HTTP codec, which would hold a loop up at the first request. */
+  /** Loads Jackson, which would hold a loop up at the first request. */
   static void warmUp() {
-    String sample = json(new Event(0, URI.create("/"), Event.Status.PENDING, 0));
-    Response.json(JSON.readTree(sample).toString()).close();
+    JSON.readTree(json(new Event(0, URI.create("/"), Event.Status.PENDING, 0)));
   }
 
   /** A 202 is a promise to deliver, so it is given only for an event that has been stored. */

@@ -32,7 +32,6 @@ import org.slf4j.MDC;
 final class JobRunner {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
   private static final String REQUEST_ID = "X-Request-Id";
-  private static final Response PLAIN_TEXT = Response.text("");
 
   /** How long jobs may go on after SIGTERM. */
   private static final Duration DRAIN = Duration.ofSeconds(30);
@@ -157,7 +156,7 @@ final class JobRunner {
     if (!request.method().equals("POST")) {
       return refuse(405, help).withHeader("Allow", "POST");
     }
-    return PLAIN_TEXT.withBody(client -> stream(job, client));
+    return Response.text("").withBody(client -> stream(job, client));
   }
 
   /** A client that leaves cancels this, and so does the end of a drain. */

@@ -2,7 +2,6 @@ package io.dueloop.http.internal.message;
 
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Require;
-import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import io.netty.handler.codec.http.HttpMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,12 +141,21 @@ public final class Headers {
   }
 
   public static String checkToken(String text, String what) {
-    if (Require.given(text, what).isEmpty()
-        || text.chars().anyMatch(c -> c > 0x7e)
-        || HttpHeaderValidationUtil.validateToken(text) >= 0) {
+    if (Require.given(text, what).isEmpty() || !isToken(text)) {
       throw new IllegalArgumentException(
           Log.quote(text) + " is no " + what + ". Use letters, digits and hyphens, with no space.");
     }
     return text;
+  }
+
+  /** Without Netty, so that making a router or a response on a loop does not load that. */
+  private static boolean isToken(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c <= ' ' || c > '~' || "\"(),/:;<=>?@[\\]{}".indexOf(c) >= 0) {
+        return false;
+      }
+    }
+    return true;
   }
 }
