@@ -78,13 +78,15 @@ class FaultKindsTest extends SimFixture {
               "app",
               host -> {
                 connect();
-                assertNear(sim, 7);
+                assertThat(sim.now())
+                    .as("the retry after 7 s")
+                    .isBetween(ofSeconds(7), ofMillis(7400));
               });
         });
   }
 
   @Test
-  void bytesThatAreHeldForFifteenMinutesFailTheirConnection() {
+  void bytesThatAreUnacknowledgedForAboutSixteenMinutesFailTheirConnection() {
     explore(
         1,
         sim -> {
@@ -96,7 +98,7 @@ class FaultKindsTest extends SimFixture {
                 sim.inject(Fault.of(PARTITION, echo));
                 assertThatThrownBy(() -> exchange(connection, "lost"))
                     .hasMessageContaining("timed out");
-                assertNear(sim, 900);
+                assertThat(sim.now()).isBetween(ofSeconds(924), ofSeconds(1050));
               });
         });
   }
@@ -123,7 +125,7 @@ class FaultKindsTest extends SimFixture {
                 Connection connection = connect();
                 sleepUntil(sim, 2);
                 assertEquals("2", exchange(connection, "when did this arrive?"));
-                assertNear(sim, 10);
+                assertThat(sim.now()).as("the sixth retry").isBetween(ofSeconds(14), ofSeconds(20));
               });
         });
   }
@@ -258,9 +260,11 @@ class FaultKindsTest extends SimFixture {
                 Connection late = connect();
                 sleepUntil(sim, 2);
                 assertThatThrownBy(() -> exchange(early, "anybody?")).hasMessageContaining("reset");
-                assertNear(sim, 3);
+                assertThat(sim.now())
+                    .as("the first retry after the boot")
+                    .isBetween(ofSeconds(3), ofMillis(4200));
                 assertEquals(
-                    "silence", Async.timeoutOrElse(ofSeconds(60), late::readLine, () -> "silence"));
+                    "silence", Async.timeoutOrElse(ofSeconds(50), late::readLine, () -> "silence"));
                 assertThatThrownBy(() -> exchange(late, "anybody?")).hasMessageContaining("reset");
                 assertEquals("again", exchange(connect(), "again"));
               });

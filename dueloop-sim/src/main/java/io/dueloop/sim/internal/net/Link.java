@@ -1,7 +1,6 @@
 package io.dueloop.sim.internal.net;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
 
@@ -19,15 +18,16 @@ final class Link {
 
   private static final int MISHAP_ONE_IN = 50;
 
-  /** TCP's wait before it first sends a lost packet again. It doubles each time. */
-  private static final long RETRANSMIT_NANOS = MILLISECONDS.toNanos(200);
-
   private static final int MOST_RETRANSMITS = 6;
 
   final Network network;
   final Node from;
   final Node to;
   final Draws splits;
+
+  /** For what TCP does once something is wrong. */
+  final Draws timers;
+
   private final Draws latencies;
   private final Draws losses;
   private final long slowness;
@@ -39,9 +39,14 @@ final class Link {
     this.to = to;
     latencies = new Draws(network.seed, "latency", from.name(), to.name());
     losses = new Draws(network.seed, "loss", from.name(), to.name());
+    timers = new Draws(network.seed, "TCP's timers", from.name(), to.name());
     splits = new Draws(network.seed, "split", from.name(), to.name());
     slowness = latencies.oneIn(SLOW_ONE_IN) ? latencies.between(1, MOST_SLOWNESS) : 0;
     flaky = from != to && losses.oneIn(FLAKY_ONE_IN);
+  }
+
+  Link reverse() {
+    return to.linkTo(from);
   }
 
   boolean isCut() {
@@ -55,23 +60,56 @@ final class Link {
     return !to.isPowered();
   }
 
+  boolean isSlowed() {
+    return total(Impairment.Effect.DELAY) > 0;
+  }
+
+  /** Whether a fault could take a packet of TCP, or the answer to it. */
+  boolean mayLoseEitherWay() {
+    if (network.impairments.isEmpty()) {
+      return !to.isPowered();
+    }
+    return isCut() || reverse().isCut() || total(Impairment.Effect.LOSS) > 0;
+  }
+
+  boolean losesAProbeOrItsAnswer() {
+    return isLostToAFault() || reverse().isLostToAFault();
+  }
+
+  /** Takes a packet with no bytes across, such as an acknowledgement, unless the link is cut. */
+  void carry(Runnable arrival, Runnable loss) {
+    boolean leftWhileCut = isCut();
+    network.events.at(
+        network.events.now() + usualLatency(),
+        () -> (leftWhileCut || isCut() ? loss : arrival).run());
+  }
+
+  /** The mean of {@link #latency}. It draws nothing, so it shifts no other packet's time. */
+  long usualLatency() {
+    return from == to ? LOOPBACK_NANOS * 3 / 2 : leastLatency() + latencyRange() / 2;
+  }
+
+  private long leastLatency() {
+    return network.leastLatency + slowness * latencyRange() + total(Impairment.Effect.DELAY);
+  }
+
+  private long latencyRange() {
+    return network.mostLatency - network.leastLatency;
+  }
+
   /** How long the next packet takes. It never depends on the size, which TLS varies. */
   long latency() {
     if (from == to) {
       return latencies.between(LOOPBACK_NANOS, 2 * LOOPBACK_NANOS);
     }
-    long range = network.mostLatency - network.leastLatency;
-    return network.leastLatency
-        + latencies.between(0, range)
-        + slowness * range
-        + total(Impairment.Effect.DELAY);
+    return leastLatency() + latencies.between(0, latencyRange());
   }
 
   /** The same for TCP, to which a loss is only a delay. */
   long streamLatency() {
     long nanos = latency();
     for (int tries = 0; tries < MOST_RETRANSMITS && isLostToAFault(); tries++) {
-      nanos += RETRANSMIT_NANOS << tries;
+      nanos += Backoff.LEAST_WAIT_NANOS << tries;
     }
     return nanos;
   }

@@ -9,7 +9,6 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,9 +28,6 @@ public final class Network {
   final EventQueue events;
   final EventLog eventLog;
   final List<Impairment> impairments = new ArrayList<>();
-
-  /** The routes whose first packet cannot get through. */
-  final Set<Route> held = new LinkedHashSet<>();
 
   long leastLatency = MICROSECONDS.toNanos(500);
   long mostLatency = MICROSECONDS.toNanos(2_500);
@@ -107,16 +103,20 @@ public final class Network {
 
   public void impair(Impairment impairment) {
     impairments.add(impairment);
+    reviewConnections();
   }
 
   public void heal(Impairment impairment) {
     impairments.remove(impairment);
-    releaseHeld();
+    reviewConnections();
   }
 
-  /** Something has healed, so what was held may get through. */
-  void releaseHeld() {
-    List.copyOf(held).forEach(Route::retry);
+  /** A link has failed or healed, which decides whose probes need simulating. */
+  void reviewConnections() {
+    for (Node node : byName.values()) {
+      node.endpoints().forEach(TcpEndpoint::review);
+      node.orphans.forEach(TcpEndpoint::review);
+    }
   }
 
   /** Gives a reset to both ends of each connection between these nodes and the others. */

@@ -4,13 +4,19 @@ import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import java.net.InetAddress;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One machine on the network. It outlives its boots, each of which has a {@link SocketStack}. */
 public final class Node {
   final Network network;
+
+  /** Closed sockets whose last bytes the kernel is still sending. They outlive their process. */
+  final Set<TcpEndpoint> orphans = new LinkedHashSet<>();
+
   private final String name;
   private final InetAddress address;
   private final Map<Node, Link> links = new HashMap<>();
@@ -50,9 +56,10 @@ public final class Node {
   /** With no power, a node answers nothing. With power and no process, it refuses connections. */
   public void setPowered(boolean on) {
     powered = on;
-    if (on) {
-      network.releaseHeld();
+    if (!on) {
+      List.copyOf(orphans).forEach(TcpEndpoint::vanish);
     }
+    network.reviewConnections();
   }
 
   boolean isPowered() {

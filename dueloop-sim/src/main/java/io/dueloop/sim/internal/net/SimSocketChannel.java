@@ -52,7 +52,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   private void attach(TcpEndpoint own) {
     endpoint = own;
     state.local = own.local;
-    own.watchers = state.watchers;
+    own.attach(state);
   }
 
   @Override

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import jdk.net.ExtendedSocketOptions;
 
-/** The options of one channel. They are kept, and only a linger of zero has an effect. */
+/** The options of one channel. TCP heeds the buffers' sizes, keep-alive, and a linger of zero. */
 final class SocketOptions {
   private static final Map<SocketOption<?>, Object> DEFAULTS =
       Map.ofEntries(
@@ -29,8 +29,12 @@ final class SocketOptions {
 
   private final Map<SocketOption<?>, Object> values = new HashMap<>(2);
 
+  /** Runs after each change. */
+  Runnable onChange = () -> {};
+
   void set(SocketOption<?> option, Object value) {
     values.put(supported(option), value);
+    onChange.run();
   }
 
   <T> T get(SocketOption<T> option) {

@@ -1,16 +1,15 @@
 package io.dueloop.sim.internal.net;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventLog;
-import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.Message;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
@@ -28,11 +27,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Bytes that arrived before a failure can still be read. The failure is told once, to a read or
  * a write, whichever meets it first. Bytes that reach an endpoint that is no longer open are
- * answered with a reset.
+ * answered with a reset, which is sent only once, and so may be lost. A time-out fails only the end
+ * that has it. {@link Sender} sends the stream; {@link Handshake} and {@link Probes} are its
+ * timers.
  */
 final class TcpEndpoint {
-  /** The bytes that a writer may be ahead of its reader. */
+  /** The size of the send buffer, and of the receive buffer, unless an option sets it. */
   static final int WINDOW = 64 << 10;
+
+  private static final int LEAST_SEND_BUFFER = 4608;
+  private static final int LEAST_RECEIVE_BUFFER = 2304;
+  private static final int LARGEST_BUFFER = 4 << 20;
+
+  private static final String RESET = "Connection reset";
+  private static final String TIMED_OUT = "Connection timed out";
+  private static final String BROKEN_PIPE = "Broken pipe";
 
   private static final int SPLIT_ONE_IN = 8;
 
@@ -47,8 +56,6 @@ final class TcpEndpoint {
    */
   private static final long SPLIT_GAP_NANOS = MICROSECONDS.toNanos(150);
 
-  private static final long CONNECT_AGAIN_NANOS = SECONDS.toNanos(1);
-
   private enum State {
     CONNECTING,
     OPEN,
@@ -60,14 +67,17 @@ final class TcpEndpoint {
   final InetSocketAddress remote;
 
   /** Those of its channel, once it has one. */
-  Watchers watchers = new Watchers();
+  private Watchers watchers = new Watchers();
+
+  private SocketOptions options;
+  private int sendBuffer;
+  private int receiveBuffer;
 
   private final SocketStack stack;
   private final Route out;
-
-  /** The listener's port, by which the event log knows the connection. */
-  private final int service;
-
+  private final Sender sender;
+  private final Probes probes;
+  private @Nullable Handshake handshake;
   private final Deque<ByteBuffer> received = new ArrayDeque<>(2);
   private State state;
 
@@ -76,33 +86,71 @@ final class TcpEndpoint {
 
   private @Nullable String untoldFailure;
 
-  /** What this side has written, and the other has not read. */
-  private int unread;
-
+  private long bytesRead;
+  private long bytesReceived;
   private boolean inputEnded;
+  private boolean peerEnded;
   private boolean outputEnded;
   private boolean encrypted;
+  private boolean established;
 
   private TcpEndpoint(
-      SocketStack stack, InetSocketAddress local, Node to, InetSocketAddress remote, State state) {
+      SocketStack stack,
+      InetSocketAddress local,
+      Node to,
+      InetSocketAddress remote,
+      State state,
+      SocketOptions options) {
     this.stack = stack;
     this.local = local;
     this.remote = remote;
     this.state = state;
-    service = state == State.CONNECTING ? remote.getPort() : local.getPort();
-    out = new Route(stack.node.linkTo(to), () -> failBothEnds("Connection timed out"));
+    this.options = options;
+    out = new Route(stack.node.linkTo(to));
+    sender = new Sender(this, out);
+    probes = new Probes(this, sender, out.link);
+    sizeBuffers();
     stack.endpoints.add(this);
   }
 
   static TcpEndpoint connect(
       SocketStack stack, InetSocketAddress local, Node to, InetSocketAddress remote) {
-    TcpEndpoint client = new TcpEndpoint(stack, local, to, remote, State.CONNECTING);
-    client.sendRequest(client.logControl("connects to"));
+    TcpEndpoint client =
+        new TcpEndpoint(stack, local, to, remote, State.CONNECTING, new SocketOptions());
+    Message request = client.logControl("connects to");
+    client.handshake =
+        new Handshake(client.out.link, () -> client.sendRequest(request), client::timeOut);
+    client.handshake.begin();
     return client;
   }
 
+  /** Its channel's watchers hear of it from here on, and its channel's options apply. */
+  void attach(SocketState channel) {
+    watchers = channel.watchers;
+    options = channel.options;
+    options.onChange = this::optionsChanged;
+    optionsChanged();
+  }
+
+  private void optionsChanged() {
+    sizeBuffers();
+    review();
+    watchers.changed();
+  }
+
+  private void sizeBuffers() {
+    sendBuffer = bufferSize(options.get(StandardSocketOptions.SO_SNDBUF), LEAST_SEND_BUFFER);
+    receiveBuffer = bufferSize(options.get(StandardSocketOptions.SO_RCVBUF), LEAST_RECEIVE_BUFFER);
+  }
+
+  private static int bufferSize(int wanted, int least) {
+    return Math.max(least, Math.min(wanted, LARGEST_BUFFER));
+  }
+
   private void sendRequest(Message request) {
-    out.send(request, () -> requestArrives(request));
+    if (out.isEmpty()) {
+      out.sendOnce(request, this::requestArrives, () -> {});
+    }
   }
 
   Node remoteNode() {
@@ -110,47 +158,84 @@ final class TcpEndpoint {
   }
 
   /**
-   * At the other node. A listener whose backlog is full ignores the request, so it is sent again.
+   * At the other node. Nothing is accepted there while its answers are lost, nor by a listener
+   * whose backlog is full.
    */
-  private void requestArrives(Message request) {
-    if (state != State.CONNECTING) {
+  private void requestArrives() {
+    Link back = out.link.reverse();
+    if (state != State.CONNECTING || back.isCut()) {
+      return;
+    }
+    if (peer != null && !hasLostItsPeer()) {
+      peer.sender.repeatOldest();
       return;
     }
     SocketStack theirs = remoteNode().stack();
     SimServerSocketChannel listener = theirs == null ? null : theirs.listenerAt(remote);
     if (theirs == null || listener == null) {
       String why = "Connection refused" + (theirs == null ? "" : theirs.hintFor(remote.getPort()));
-      Message refusal = remoteNode().logControl("refuses", stack.node, service);
-      new Route(remoteNode().linkTo(stack.node), () -> fail("Connection timed out"))
-          .send(refusal, () -> fail(why));
-    } else if (listener.isFull()) {
-      EventQueue events = stack.node.network.events;
-      events.at(events.now() + CONNECT_AGAIN_NANOS, () -> sendRequest(request));
-    } else {
+      Message refusal = remoteNode().logControl("refuses", stack.node, local.getPort());
+      new Route(back).sendOnce(refusal, () -> refusalArrives(why), () -> {});
+    } else if (!listener.isFull()) {
       TcpEndpoint server =
-          new TcpEndpoint(theirs, /* local= */ remote, stack.node, /* remote= */ local, State.OPEN);
+          new TcpEndpoint(
+              theirs,
+              /* local= */ remote,
+              stack.node,
+              /* remote= */ local,
+              State.OPEN,
+              listener.state().options);
       server.peer = this;
+      server.established = true;
       peer = server;
-      server.out.send(server.logControl("accepts"), this::acceptanceArrives);
+      sender.openWindow(server.receiveBuffer);
+      server.sender.openWindow(receiveBuffer);
+      server.sender.send(Sender.Kind.ACCEPTANCE, server.logControl("accepts"));
       listener.add(server);
     }
   }
 
-  private void acceptanceArrives() {
+  private void refusalArrives(String why) {
     if (state == State.CONNECTING) {
-      state = State.OPEN;
+      fail(why);
+    }
+  }
+
+  private void establish() {
+    if (state == State.CONNECTING) {
+      enter(State.OPEN);
+      established = true;
       watchers.changed();
-    } else {
-      sendReset();
+    }
+  }
+
+  private void enter(State next) {
+    state = next;
+    if (handshake != null) {
+      handshake.end();
+      handshake = null;
     }
   }
 
   /** Returns false while it is still connecting. */
   boolean finishConnect() throws ConnectException {
-    if (state == State.FAILED && peer == null && untoldFailure != null && !inputEnded) {
-      throw new ConnectException(untoldFailure);
+    if (state == State.FAILED && !established) {
+      throw new ConnectException(
+          RESET.equals(untoldFailure) ? "Connection refused" : untoldFailure);
     }
     return state != State.CONNECTING;
+  }
+
+  boolean isOpen() {
+    return state == State.OPEN;
+  }
+
+  boolean isClosed() {
+    return state == State.CLOSED;
+  }
+
+  SocketOptions options() {
+    return options;
   }
 
   boolean isConnecting() {
@@ -161,11 +246,17 @@ final class TcpEndpoint {
     return !received.isEmpty() || inputEnded || state == State.FAILED;
   }
 
+  /** Linux wakes a writer once a third of its buffer is free. */
   boolean isWritable() {
-    return unread < WINDOW || state == State.FAILED;
+    return 3 * sender.buffered() <= 2L * sendBuffer || outputEnded || state == State.FAILED;
   }
 
-  int read(ByteBuffer into) throws SocketException {
+  /** Such a writer may be timing its acknowledgements. */
+  boolean hasSmallSendBuffer() {
+    return sendBuffer < WINDOW;
+  }
+
+  int read(ByteBuffer into) throws IOException {
     int count = 0;
     for (ByteBuffer first; into.hasRemaining() && (first = received.peek()) != null; ) {
       int part = Math.min(first.remaining(), into.remaining());
@@ -175,23 +266,34 @@ final class TcpEndpoint {
       }
       count += part;
     }
-    if (count > 0 && peer != null) {
-      peer.wasRead(count);
+    if (count > 0) {
+      makeRoom(count);
     }
     if (count > 0 || !into.hasRemaining() || !isReadable()) {
       return count;
     }
-    if (untoldFailure != null && !inputEnded) {
-      throw new SocketException(untoldFailure); // The JDK repeats this one to every later read.
+    String failure = untoldFailure;
+    if (failure == null || inputEnded) {
+      return -1;
     }
-    return -1;
+    if (failure.equals(RESET)) {
+      throw new SocketException(RESET); // The JDK repeats this one to every later read.
+    }
+    untoldFailure = null;
+    throw new IOException(failure);
   }
 
-  private void wasRead(int count) {
-    boolean wasFull = unread >= WINDOW;
-    unread -= count;
-    if (wasFull) {
-      watchers.changed();
+  /** The peer hears of the room. One that has gone answers a window that reopens with a reset. */
+  private void makeRoom(int count) {
+    boolean wasFull = bytesReceived - bytesRead > receiveBuffer / 2;
+    bytesRead += count;
+    if (peer == null || state != State.OPEN || peerEnded) {
+      return;
+    }
+    if (!hasLostItsPeer()) {
+      peer.sender.offerRoom();
+    } else if (wasFull) {
+      out.link.carry(this::probeArrives, () -> {});
     }
   }
 
@@ -200,15 +302,16 @@ final class TcpEndpoint {
       throw new ClosedChannelException();
     }
     if (state == State.FAILED) {
-      String failure = untoldFailure == null || inputEnded ? "Broken pipe" : untoldFailure;
+      String failure = untoldFailure == null ? BROKEN_PIPE : untoldFailure;
       untoldFailure = null;
-      throw new SocketException(failure);
+      throw new IOException(failure.equals(RESET) ? RESET + " by peer" : failure);
     }
-    byte[] bytes = new byte[Math.min(data.remaining(), WINDOW - unread)];
+    long room = Math.max(0, sendBuffer - sender.buffered());
+    byte[] bytes = new byte[(int) Math.min(data.remaining(), room)];
     if (bytes.length > 0) {
       data.get(bytes);
-      unread += bytes.length;
       send(bytes);
+      review();
     }
     return bytes.length;
   }
@@ -219,20 +322,22 @@ final class TcpEndpoint {
     Message message =
         encrypted
             ? eventLog.addEncrypted(
-                stack.node.name(), "sends TLS to", remoteNode().name(), service, bytes.length)
-            : eventLog.addBytes(stack.node.name(), "sends to", remoteNode().name(), service, bytes);
+                stack.node.name(),
+                "sends TLS to",
+                remoteNode().name(),
+                remote.getPort(),
+                bytes.length)
+            : eventLog.addBytes(
+                stack.node.name(), "sends to", remoteNode().name(), remote.getPort(), bytes);
     Draws splits = out.link.splits;
     int splittable = encrypted ? Math.min(bytes.length, TLS_HEADER) : bytes.length;
     int split =
         splits.oneIn(SPLIT_ONE_IN)
             ? 1 + (int) splits.below(Math.max(1, splittable - 1))
             : bytes.length;
-    out.send(message, () -> bytesArrive(ByteBuffer.wrap(bytes, 0, split)));
+    sender.send(message, ByteBuffer.wrap(bytes, 0, split), 0);
     if (split < bytes.length) {
-      out.send(
-          message,
-          () -> bytesArrive(ByteBuffer.wrap(bytes, split, bytes.length - split)),
-          SPLIT_GAP_NANOS);
+      sender.send(message, ByteBuffer.wrap(bytes, split, bytes.length - split), SPLIT_GAP_NANOS);
     }
   }
 
@@ -241,30 +346,89 @@ final class TcpEndpoint {
     return bytes.length > 5 && bytes[0] == 22 && bytes[1] == 3 && bytes[2] >= 0 && bytes[2] <= 4;
   }
 
-  /** At the other node. */
-  private void bytesArrive(ByteBuffer bytes) {
+  /** At the other node. Whether it takes a segment; if not, it answers with a reset. */
+  boolean peerAdmits(boolean bringsNewBytes) {
     if (peer == null) {
-      fail("Connection reset"); // Whoever hung up on this side has closed its socket.
-    } else if (peer.state != State.OPEN) {
-      peer.sendReset();
-    } else {
-      peer.received.add(bytes);
-      remoteNode().logReceipt("gets bytes from", stack.node, service);
-      peer.watchers.changed();
+      if (bringsNewBytes) {
+        fail(RESET); // Whoever hung up on this side has closed its socket.
+      }
+      return !bringsNewBytes;
     }
+    if (peer.peer != this || hasLostItsPeer() || (peer.isClosed() && bringsNewBytes)) {
+      peer.resetPeer(this);
+      return false;
+    }
+    peer.probes.heard();
+    if (peer.sender.isStalled()) {
+      peer.sender.acknowledge(false); // Every segment carries an acknowledgement.
+    }
+    return true;
+  }
+
+  /** At the other node, once for each segment, and in order. */
+  void deliver(Sender.Kind kind, ByteBuffer bytes) {
+    if (peer == null || peer.isClosed()) {
+      return;
+    }
+    switch (kind) {
+      case ACCEPTANCE -> peer.establish();
+      case BYTES -> peer.receive(bytes);
+      case END -> peer.receiveEnd();
+    }
+  }
+
+  private void receive(ByteBuffer bytes) {
+    received.add(bytes);
+    bytesReceived += bytes.remaining();
+    stack.node.logReceipt("gets bytes from", remoteNode(), remote.getPort());
+    watchers.changed();
+  }
+
+  private void receiveEnd() {
+    peerEnded = true;
+    endInput();
+  }
+
+  /** At the other node. */
+  void probeArrives() {
+    if (peer != null && hasLostItsPeer()) {
+      peer.resetPeer(this);
+    } else {
+      sender.acknowledge(false);
+    }
+  }
+
+  /** How far into this side's stream the peer has room. */
+  long peersWindowEnd() {
+    return peer == null ? Long.MAX_VALUE : peer.bytesRead + peer.receiveBuffer;
+  }
+
+  /** Whether the other node knows nothing of this connection any more. */
+  boolean hasLostItsPeer() {
+    return peer != null && peer.sender.isStopped();
+  }
+
+  /** The peer has acknowledged something, or has offered room. */
+  void acknowledged() {
+    probes.heard();
+    if (state == State.CLOSED && sender.isIdle()) {
+      stack.node.orphans.remove(this);
+    }
+    watchers.changed();
+  }
+
+  /** See {@link Probes#review}. */
+  void review() {
+    probes.review();
   }
 
   void shutdownOutput() {
     if (!outputEnded && state == State.OPEN) {
-      out.send(
-          logControl("ends its stream to"),
-          () -> {
-            if (peer != null && peer.state == State.OPEN) {
-              peer.endInput();
-            }
-          });
+      sender.send(Sender.Kind.END, logControl("ends its stream to"));
+      review();
     }
     outputEnded = true;
+    watchers.changed();
   }
 
   void endInput() {
@@ -275,37 +439,80 @@ final class TcpEndpoint {
   /** With input unread, the kernel sends a reset even if not asked to. */
   void close(boolean abort) {
     if (state == State.OPEN && (abort || !received.isEmpty())) {
+      stopSending();
       sendReset();
+    } else if (state == State.CONNECTING) {
+      stopSending();
     } else {
       shutdownOutput();
     }
     forget();
+    if (!sender.isIdle()) {
+      stack.node.orphans.add(this);
+    }
   }
 
   /** The power has gone, with all that had not arrived yet. */
   void vanish() {
-    out.clear();
+    sender.clear();
+    stopSending();
     forget();
   }
 
   private void forget() {
-    state = State.CLOSED;
+    enter(State.CLOSED);
     received.clear();
     stack.endpoints.remove(this);
+    review();
   }
 
-  private void sendReset() {
-    TcpEndpoint target = peer;
-    if (target != null) {
-      out.send(logControl("sends a reset to"), () -> target.fail("Connection reset"));
+  private void stopSending() {
+    sender.stop();
+    stack.node.orphans.remove(this);
+    review();
+    if (peer != null) {
+      peer.review();
     }
+  }
+
+  void sendReset() {
+    if (peer != null) {
+      sendReset(peer);
+    }
+  }
+
+  private void sendReset(TcpEndpoint target) {
+    out.sendOnce(logControl("sends a reset to"), () -> target.resetBy(this), target.sender::stall);
+  }
+
+  /** Answers a packet that it has no use for. If it is the peer's, that ends the connection. */
+  private void resetPeer(TcpEndpoint source) {
+    if (source == peer) {
+      stopSending();
+    }
+    sendReset(source);
+  }
+
+  /** A client that has asked again has a new peer, and ignores the old one. */
+  private void resetBy(TcpEndpoint source) {
+    if (peer == null || peer == source) {
+      fail(peerEnded ? BROKEN_PIPE : RESET);
+    }
+  }
+
+  void timeOut() {
+    log("gives up on");
+    fail(TIMED_OUT);
   }
 
   private void fail(String reason) {
     if (state == State.OPEN || state == State.CONNECTING) {
-      state = State.FAILED;
+      enter(State.FAILED);
       untoldFailure = reason;
-      out.clear();
+    }
+    if (!sender.isStopped()) {
+      sender.clear();
+      stopSending();
       watchers.changed();
     }
   }
@@ -313,15 +520,10 @@ final class TcpEndpoint {
   void resetBothEnds() {
     if (peer != null && state == State.OPEN) {
       log("loses its connection to");
-      failBothEnds("Connection reset");
-    }
-  }
-
-  private void failBothEnds(String reason) {
-    fail(reason);
-    if (peer != null) {
-      peer.out.clear();
-      peer.fail(reason);
+      peer.establish();
+      peer.sender.clear();
+      peer.resetBy(this);
+      resetBy(peer);
     }
   }
 
@@ -336,17 +538,18 @@ final class TcpEndpoint {
 
   private void hangUp() {
     peer = null;
-    unread = 0;
-    out.clear();
-    state = state == State.CONNECTING ? State.OPEN : state;
-    endInput();
+    sender.clear();
+    sender.openWindow(peersWindowEnd());
+    establish();
+    receiveEnd();
+    acknowledged();
   }
 
   private Message logControl(String verb) {
-    return stack.node.logControl(verb, remoteNode(), service);
+    return stack.node.logControl(verb, remoteNode(), remote.getPort());
   }
 
-  private void log(String verb) {
-    stack.node.log(verb, remoteNode(), service);
+  void log(String verb) {
+    stack.node.log(verb, remoteNode(), remote.getPort());
   }
 }
