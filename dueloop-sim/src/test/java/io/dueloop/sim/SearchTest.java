@@ -84,7 +84,7 @@ class SearchTest extends SimFixture {
             "SearchTest.java:",
             failure.faults().get(0).toString(),
             "Last events:",
-            "echo sends to app:7000 \"1\\n\"",
+            "echo sends to app:49155 \"1\\n\"",
             "@SimTest(replay = \"" + failure.token() + "\")");
     assertThat(Files.readString(failure.diagram())).contains("echo boots", failure.token());
     for (TaskThreads kind : kinds()) {

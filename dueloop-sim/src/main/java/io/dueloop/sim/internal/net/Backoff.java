@@ -51,6 +51,11 @@ final class Backoff {
     due += lateWait();
   }
 
+  /** Begins the present wait again. */
+  void restart(long now) {
+    due = now + lateWait();
+  }
+
   long start() {
     return start;
   }

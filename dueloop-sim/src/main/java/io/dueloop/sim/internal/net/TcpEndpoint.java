@@ -77,7 +77,10 @@ final class TcpEndpoint {
   private final Route out;
   private final Sender sender;
   private final Probes probes;
+
+  /** Null unless it is connecting. */
   private @Nullable Handshake handshake;
+
   private final Deque<ByteBuffer> received = new ArrayDeque<>(2);
   private State state;
 
@@ -90,6 +93,7 @@ final class TcpEndpoint {
   private long bytesReceived;
   private boolean inputEnded;
   private boolean peerEnded;
+  private boolean readWasReset;
   private boolean outputEnded;
   private boolean encrypted;
   private boolean established;
@@ -119,7 +123,11 @@ final class TcpEndpoint {
         new TcpEndpoint(stack, local, to, remote, State.CONNECTING, new SocketOptions());
     Message request = client.logControl("connects to");
     client.handshake =
-        new Handshake(client.out.link, () -> client.sendRequest(request), client::timeOut);
+        new Handshake(
+            client.out.link,
+            () -> client.sendRequest(request),
+            client::requestArrives,
+            client::timeOut);
     client.handshake.begin();
     return client;
   }
@@ -163,7 +171,7 @@ final class TcpEndpoint {
    */
   private void requestArrives() {
     Link back = out.link.reverse();
-    if (state != State.CONNECTING || back.isCut()) {
+    if (handshake == null) {
       return;
     }
     if (peer != null && !hasLostItsPeer()) {
@@ -172,7 +180,11 @@ final class TcpEndpoint {
     }
     SocketStack theirs = remoteNode().stack();
     SimServerSocketChannel listener = theirs == null ? null : theirs.listenerAt(remote);
-    if (theirs == null || listener == null) {
+    if (back.isCut()) {
+      if (listener != null && !listener.isFull()) {
+        handshake.answerIsLost();
+      }
+    } else if (theirs == null || listener == null) {
       String why = "Connection refused" + (theirs == null ? "" : theirs.hintFor(remote.getPort()));
       Message refusal = remoteNode().logControl("refuses", stack.node, local.getPort());
       new Route(back).sendOnce(refusal, () -> refusalArrives(why), () -> {});
@@ -273,14 +285,17 @@ final class TcpEndpoint {
       return count;
     }
     String failure = untoldFailure;
-    if (failure == null || inputEnded) {
-      return -1;
+    if (failure != null && !inputEnded) {
+      untoldFailure = null;
+      readWasReset = failure.equals(RESET);
+      if (!readWasReset) {
+        throw new IOException(failure);
+      }
     }
-    if (failure.equals(RESET)) {
+    if (readWasReset) {
       throw new SocketException(RESET); // The JDK repeats this one to every later read.
     }
-    untoldFailure = null;
-    throw new IOException(failure);
+    return -1;
   }
 
   /** The peer hears of the room. One that has gone answers a window that reopens with a reset. */
