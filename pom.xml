@@ -288,8 +288,9 @@
                   <exclude>io.dueloop.sim.internal</exclude>
                   <!-- Marked public as the member of an interface, but no program could name that one. -->
                   <exclude>io.dueloop.RunMode$Until</exclude>
-                  <!-- Its interface is sealed, which the tool overlooks, so nobody has to implement it. -->
+                  <!-- Their interfaces are sealed, which the tool overlooks, so nobody has to implement them. -->
                   <exclude>io.dueloop.net.Connection#sendFile(java.nio.channels.FileChannel,long,long)</exclude>
+                  <exclude>io.dueloop.sim.Report#faults()</exclude>
                 </excludes>
               </parameter>
             </configuration>

@@ -16,4 +16,10 @@ public sealed interface Report permits SearchReport {
 
   /** Each claim of {@link Simulation#sometimes}, with the number of seeds in which it held. */
   Map<String, Integer> sometimes();
+
+  /**
+   * How many faults of each kind struck in those runs, scripted ones included. A kind of which none
+   * struck is absent.
+   */
+  Map<Fault.Kind, Integer> faults();
 }

@@ -3,6 +3,9 @@ package io.dueloop.sim;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.TestTemplate;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -15,7 +18,24 @@ import org.junit.platform.commons.support.ReflectionSupport;
 import org.opentest4j.TestAbortedException;
 
 /** Runs the method of a {@link SimTest} as a scenario. */
-final class SimExtension implements ParameterResolver, InvocationInterceptor {
+final class SimExtension implements ParameterResolver, InvocationInterceptor, ExecutionCondition {
+  /** JUnit finds a method that is also a template twice: as that, and as a plain test. */
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    boolean isTemplate = AnnotationSupport.isAnnotated(context.getTestMethod(), TestTemplate.class);
+    return isTemplate && !context.getUniqueId().contains("/[test-template:")
+        ? ConditionEvaluationResult.disabled("It runs as a parameterized or repeated test.")
+        : ConditionEvaluationResult.enabled("It is a scenario.");
+  }
+
+  @Override
+  public void interceptTestTemplateMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context) {
+    interceptTestMethod(invocation, call, context);
+  }
+
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     return parameter.getParameter().getType() == Simulation.class;

@@ -13,6 +13,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * is called once for each run, on the simulation's thread. All runs share the test's instance, so
  * keep their state in local variables. A false assumption skips the test.
  *
+ * <p>Beside {@code @ParameterizedTest} or {@code @RepeatedTest}, each invocation is a search of its
+ * own. Put the {@code Simulation} after the other arguments.
+ *
  * <p>The seeds come from the names of the class and the method, so they are the same in every
  * build. See {@link Simulation#explore} for the system properties that change them.
  */

@@ -6,7 +6,6 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.sim.internal.report.ReportedFailure;
-import io.dueloop.sim.internal.run.FaultInjector;
 import io.dueloop.sim.internal.run.Run;
 import io.dueloop.sim.internal.run.Token;
 import io.dueloop.sim.internal.search.Search;
@@ -79,7 +78,9 @@ public final class Simulation {
    * <p>The system properties {@code dueloop.sim.seed} and {@code dueloop.sim.seeds} set the first
    * seed and their number, and {@code dueloop.sim.shard=2/8} takes the second of every eight.
    *
-   * @throws SimulationFailure for the first seed that fails, with as few faults as could be found
+   * @throws SimulationFailure for the first seed that fails, with as few faults as could be found;
+   *     or if the search has tested nothing: the scenario has no host, no fault that it asks for
+   *     ever struck, or a claim of {@link #sometimes} never held
    */
   public static Report explore(int seeds, Scenario scenario) {
     return explore(0, seeds, scenario);
@@ -110,7 +111,8 @@ public final class Simulation {
     Run.SetUp setUp = run -> scenario.setUp(new Simulation(run));
     try {
       Totals totals = Supervisor.perform(thread -> work.apply(new Search(thread, setUp)));
-      return new SearchReport(totals.runs(), totals.virtualTime(), totals.sometimes());
+      return new SearchReport(
+          totals.runs(), totals.virtualTime(), totals.sometimes(), totals.faults().byKind());
     } catch (ReportedFailure failure) {
       throw new SimulationFailure(failure);
     }
@@ -172,6 +174,9 @@ public final class Simulation {
    * the given kinds, or of all if none is given. Half the seeds put them at random times, and half
    * target busy moments, notes and disk calls. When a run fails, these are the faults that are
    * shrunk.
+   *
+   * <p>If a run ends before its first fault, its seed runs again with faults that begin earlier. A
+   * search in which none ever strikes fails.
    */
   public void chaos(Duration during, Fault.Kind... kinds) {
     long nanos = Nanos.positive(during, "during");
@@ -188,7 +193,7 @@ public final class Simulation {
    *     scenario
    */
   public void inject(Fault fault) {
-    open("inject").faults.inject(Require.given(fault, "fault").spec, FaultInjector.SCRIPTED);
+    open("inject").script(Require.given(fault, "fault").spec);
   }
 
   /**
@@ -212,11 +217,19 @@ public final class Simulation {
 
   /**
    * Fails the search if {@code held} is false whenever a seed gets here: the check that a scenario
-   * reaches the case that it was written for. Call it where every run passes, since a claim that is
-   * never made cannot fail. A replay and a shard are not held to it.
+   * reaches the case that it was written for. A claim that is never made cannot fail, unless {@link
+   * #mustReach} has named it. A replay and a shard are not held to it.
    */
   public void sometimes(String claim, boolean held) {
     open("sometimes").sometimes(Require.given(claim, "claim"), held);
+  }
+
+  /**
+   * Fails the search unless a call of {@link #sometimes} with this claim holds in some seed, even
+   * if no seed gets to such a call. Call it in the set-up. A replay and a shard are not held to it.
+   */
+  public void mustReach(String claim) {
+    open("mustReach").mustReach(Require.given(claim, "claim"));
   }
 
   /** The time since the run began. No fault changes it. */

@@ -5,8 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A run that failed. The message says why, with the faults, the last events and the way to replay
- * it. The cause is the exception, if there was one. Any thread may read it, without suspending.
+ * A run that failed. The message lists all that went wrong on any host, earliest first, then the
+ * faults, the events around them and the way to replay it. The cause is the exception of the
+ * earliest failure, if that had one, and those of the others are suppressed. Any thread may read
+ * it, without suspending.
  */
 public final class SimulationFailure extends AssertionError {
   private static final long serialVersionUID = 1;
@@ -14,12 +16,15 @@ public final class SimulationFailure extends AssertionError {
   private final String token;
   private final transient List<Fault> faults;
   private final transient Path diagram;
+  private final transient List<String> events;
 
   SimulationFailure(ReportedFailure failure) {
     super(failure.text, failure.getCause());
     token = failure.token;
     faults = failure.faults.stream().map(Fault::new).toList();
     diagram = failure.diagram;
+    events = failure.events;
+    List.of(failure.getSuppressed()).forEach(this::addSuppressed);
   }
 
   /** One line that {@link Simulation#replay} takes, in this release and every later one. */
@@ -33,6 +38,14 @@ public final class SimulationFailure extends AssertionError {
    */
   public List<Fault> faults() {
     return faults;
+  }
+
+  /**
+   * The run's events, oldest first, one line each with its time, and with no repeat folded. They
+   * are the latest 200,000 at most, and every failure. The list cannot be changed.
+   */
+  public List<String> events() {
+    return events;
   }
 
   /**

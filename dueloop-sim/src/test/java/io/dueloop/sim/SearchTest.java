@@ -241,7 +241,7 @@ class SearchTest extends SimFixture {
                           }
                         }));
     assertThat(fail.apply(true))
-        .hasMessageContainingAll("'careless'", "at 2.0")
+        .hasMessageContainingAll("'careless'", "at 0.000", "ended at 2.0")
         .extracting(thrown -> thrown.token())
         .isEqualTo(fail.apply(false).token());
   }
@@ -414,7 +414,12 @@ class SearchTest extends SimFixture {
   @Test
   void aCallOutsideARunNamesTheCure() {
     List<Simulation> leaked = new ArrayList<>();
-    explore(1, leaked::add);
+    explore(
+        1,
+        sim -> {
+          leaked.add(sim);
+          echo(sim);
+        });
     assertThatThrownBy(leaked.get(0)::now).hasMessageContaining("after its run had ended");
     assertThat(failure(1, Simulation::awaitCalm)).hasMessageContaining("only inside a task");
     assertThat(failure(1, sim -> List.of("db", "DB").forEach(name -> sim.host(name, host -> {}))))

@@ -3,15 +3,20 @@ package io.dueloop.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
 import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.platform.testkit.engine.EngineTestKit;
+import org.junit.platform.testkit.engine.Events;
 import org.opentest4j.TestAbortedException;
 
 class SimTestAnnotationTest extends SimFixture {
@@ -39,6 +44,41 @@ class SimTestAnnotationTest extends SimFixture {
 
     @SimTest
     void takesNoSimulation() {}
+  }
+
+  static class Templates {
+    @SimTest(seeds = 2)
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void parameterized(int number, Simulation sim) {
+      sim.client("app", host -> assertThat(number).isNotEqualTo(2));
+    }
+
+    @SimTest(seeds = 2)
+    @RepeatedTest(2)
+    void repeated(Simulation sim) {
+      echo(sim);
+    }
+  }
+
+  @Test
+  void eachInvocationOfATemplateIsASearch() {
+    Events tests =
+        EngineTestKit.engine("junit-jupiter")
+            .selectors(selectClass(Templates.class))
+            .execute()
+            .testEvents();
+    tests.assertStatistics(all -> all.succeeded(4).failed(1));
+    assertThat(
+            tests
+                .executions()
+                .failed()
+                .list()
+                .get(0)
+                .getTerminationInfo()
+                .getExecutionResult()
+                .getThrowable())
+        .containsInstanceOf(SimulationFailure.class);
   }
 
   private static Throwable thrownBy(String name) {

@@ -33,6 +33,9 @@ final class UnseenFailures {
     if (!(error instanceof CancelledError) && !Diagnostics.wasReported(error)) {
       failure.unseen = new Entry(failure, future);
       entries.add(failure.unseen);
+      if (engine.world != null) {
+        engine.world.futureFailed(error);
+      }
     }
     return failure;
   }

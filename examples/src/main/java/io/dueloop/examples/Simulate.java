@@ -110,10 +110,11 @@ final class Simulate {
     Report report = Simulation.explore(1_000, scenario(true));
     System.out.printf(
         Locale.ROOT,
-        "%,d seeds pass, in %,d simulated seconds. Seeds in which it held: %s%n",
+        "%,d seeds pass, in %,d simulated seconds. Seeds in which it held: %s%nFaults that struck: %s%n",
         report.runs(),
         report.virtualTime().toSeconds(),
-        report.sometimes());
+        report.sometimes(),
+        report.faults());
   }
 
   private static SimulationFailure failureOf(Runnable search) {

@@ -17,7 +17,7 @@ public interface World {
   /**
    * Changes with this interface or {@link SimulatedLoop}. The compiler copies it into its users.
    */
-  int VERSION = 2;
+  int VERSION = 3;
 
   /** Marks the thread that runs a simulation, on which no real loop may be built. */
   interface Runner {}
@@ -44,6 +44,9 @@ public interface World {
 
   /** A task is writing these bytes, which will reach the socket from a later callback. */
   void willWrite(ByteBuffer data);
+
+  /** A task or a future has failed. Whether anybody awaits it is not yet known. */
+  void futureFailed(Throwable error);
 
   /** The one object of a class that all loops of the simulation share. */
   <T> T shared(Class<T> type, Supplier<T> factory);

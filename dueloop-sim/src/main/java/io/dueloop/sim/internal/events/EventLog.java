@@ -2,7 +2,9 @@ package io.dueloop.sim.internal.events;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.zip.CRC32C;
@@ -28,6 +30,18 @@ public final class EventLog {
   public record Difference(
       @Nullable LogEntry before, @Nullable LogEntry now, List<StackTraceElement> stack) {}
 
+  /** A point among the events: after {@code index} entries. */
+  public record Place(long time, long index) implements Comparable<Place> {
+    @Override
+    public int compareTo(Place other) {
+      return time != other.time ? Long.compare(time, other.time) : Long.compare(index, other.index);
+    }
+  }
+
+  /** An entry that explains the others, and is neither digested nor checked. */
+  private record Annotation(Place place, LogEntry entry) {}
+
+  private final List<Annotation> annotations = new ArrayList<>();
   private final EventQueue clock;
   private final boolean recorded;
   private final @Nullable EventLog earlier;
@@ -126,6 +140,22 @@ public final class EventLog {
     entries.add(entry);
   }
 
+  /** Where the next entry will go. */
+  public Place place() {
+    return new Place(clock.now(), count);
+  }
+
+  /** Adds an entry that is in no digest, at a place that may lie in the past. */
+  public void annotate(Place place, LogEntry.Type type, String host, String verb, String object) {
+    LogEntry entry =
+        new LogEntry(place.time(), type, host, verb, object, 0, -1, NO_BYTES, Message.UNRECORDED);
+    annotations.add(new Annotation(place, entry));
+  }
+
+  public boolean isRecorded() {
+    return recorded;
+  }
+
   private boolean has(long index, long hash) {
     return index < count && hashes[(int) index] == hash;
   }
@@ -157,7 +187,7 @@ public final class EventLog {
     failedHost = host;
   }
 
-  /** The host in whose iteration the run failed. Null if it was in none, as with a deadlock. */
+  /** The host of the earliest failure. Null if that has none, as with a deadlock. */
   public @Nullable String failedHost() {
     return failedHost;
   }
@@ -176,8 +206,26 @@ public final class EventLog {
     return difference;
   }
 
-  /** The latest 200,000 entries at most, oldest first, and without the diagnostic ones. */
+  /**
+   * The latest 200,000 entries at most and all annotations, oldest first, and without the
+   * diagnostic ones.
+   */
   public List<LogEntry> entries() {
-    return entries.stream().filter(entry -> entry.type() != LogEntry.Type.DIAGNOSTIC).toList();
+    Deque<Annotation> waiting =
+        new ArrayDeque<>(
+            annotations.stream().sorted(Comparator.comparing(Annotation::place)).toList());
+    List<LogEntry> all = new ArrayList<>();
+    long index = count - entries.size();
+    for (LogEntry entry : entries) {
+      while (!waiting.isEmpty() && waiting.element().place().index() <= index) {
+        all.add(waiting.remove().entry());
+      }
+      if (entry.type() != LogEntry.Type.DIAGNOSTIC) {
+        all.add(entry);
+      }
+      index++;
+    }
+    waiting.forEach(annotation -> all.add(annotation.entry()));
+    return all;
   }
 }

@@ -45,7 +45,7 @@ public record LogEntry(
     DIAGNOSTIC,
     /** Something has gone wrong that fails the run. It is in no digest. */
     FAILURE,
-    /** A link misbehaves with no fault at work. It is in no digest. */
+    /** A link or a host misbehaves with no fault at work. It is in no digest. */
     MISHAP,
     OTHER
   }

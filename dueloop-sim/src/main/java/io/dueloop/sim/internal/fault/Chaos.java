@@ -19,7 +19,12 @@ public final class Chaos {
 
   public final Draws draws;
   final long from;
+
+  /** Faults begin before this. */
   final long until;
+
+  /** They are over by this, which is later if the run is expected to end before the chaos does. */
+  private final long end;
 
   /** Empty if no host can suffer any of those that were asked for. */
   public final List<Fault.Kind> kinds;
@@ -31,13 +36,15 @@ public final class Chaos {
   public Chaos(
       Draws draws,
       long fromNanos,
-      long untilNanos,
+      long endNanos,
+      long horizonNanos,
       List<Fault.Kind> allowed,
       List<FaultTarget> hosts,
       Consumer<FaultSpec> inject) {
     this.draws = draws;
     this.from = fromNanos / 1_000;
-    this.until = Math.max(from + 1, untilNanos / 1_000);
+    this.end = Math.max(from + 1, endNanos / 1_000);
+    this.until = Math.max(from + 1, Math.min(end, horizonNanos / 1_000));
     this.hosts = hosts;
     this.inject = inject;
     List<Fault.Kind> possible =
@@ -99,7 +106,7 @@ public final class Chaos {
     if (start < until) {
       inject.accept(
           new FaultSpec(
-              kind, names, start * 1_000, Math.min(length, until - start) * 1_000, diskCall));
+              kind, names, start * 1_000, Math.min(length, end - start) * 1_000, diskCall));
     }
   }
 }

@@ -33,7 +33,7 @@ public record FaultSpec(
   }
 
   /** The other kinds strike the links between hosts. */
-  static boolean strikesHosts(Fault.Kind kind) {
+  public static boolean strikesHosts(Fault.Kind kind) {
     return isCrash(kind) || kind == Fault.Kind.PAUSE || kind == Fault.Kind.CLOCK_SKEW;
   }
 

@@ -3,6 +3,9 @@ package io.dueloop.sim.internal.net;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Mishap;
+import io.dueloop.sim.internal.events.Mishaps;
 
 /** The way from one node to another, or to itself, in one direction. */
 final class Link {
@@ -28,6 +31,9 @@ final class Link {
   /** For what TCP does once something is wrong. */
   final Draws timers;
 
+  final Mishaps.Source splitWrites;
+  private final Mishaps.Source lostDatagrams;
+  private final Mishaps.Source duplicatedDatagrams;
   private final Draws latencies;
   private final Draws losses;
   private final long slowness;
@@ -41,12 +47,26 @@ final class Link {
     losses = new Draws(network.seed, "loss", from.name(), to.name());
     timers = new Draws(network.seed, "TCP's timers", from.name(), to.name());
     splits = new Draws(network.seed, "split", from.name(), to.name());
-    slowness = latencies.oneIn(SLOW_ONE_IN) ? latencies.between(1, MOST_SLOWNESS) : 0;
+    splitWrites = mishaps(Mishap.Kind.SPLIT_WRITES);
+    lostDatagrams = mishaps(Mishap.Kind.LOST_DATAGRAM);
+    duplicatedDatagrams = mishaps(Mishap.Kind.DUPLICATED_DATAGRAM);
+    slowness = latencies.oneIn(SLOW_ONE_IN) ? drawSlowness() : 0;
     flaky = from != to && losses.oneIn(FLAKY_ONE_IN);
   }
 
   Link reverse() {
     return to.linkTo(from);
+  }
+
+  private Mishaps.Source mishaps(Mishap.Kind kind) {
+    return network.mishaps.source(kind, from.name(), to.name());
+  }
+
+  private long drawSlowness() {
+    long times = latencies.between(1, MOST_SLOWNESS);
+    String effect =
+        "adds " + LogEntry.seconds(times * (network.mostLatency - network.leastLatency));
+    return from != to && mishaps(Mishap.Kind.SLOW_LINK).happens(effect) ? times : 0;
   }
 
   boolean isCut() {
@@ -116,10 +136,15 @@ final class Link {
 
   /** How many copies of the next datagram get on their way. */
   int copiesOfADatagram() {
-    if (isCut() || isLostToAFault() || (flaky && losses.oneIn(MISHAP_ONE_IN))) {
+    if (isCut() || isLostToAFault()) {
       return 0;
     }
-    return flaky && losses.oneIn(MISHAP_ONE_IN) ? 2 : 1;
+    if (flaky && losses.oneIn(MISHAP_ONE_IN)) {
+      return lostDatagrams.happens("is dropped") ? 0 : 1;
+    }
+    return flaky && losses.oneIn(MISHAP_ONE_IN) && duplicatedDatagrams.happens("arrives twice")
+        ? 2
+        : 1;
   }
 
   private boolean isLostToAFault() {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.Mishaps;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ public final class Network {
   final long seed;
   final EventQueue events;
   final EventLog eventLog;
+  final Mishaps mishaps;
   final List<Impairment> impairments = new ArrayList<>();
 
   long leastLatency = MICROSECONDS.toNanos(500);
@@ -35,10 +37,11 @@ public final class Network {
   private final Map<String, Node> byName = new LinkedHashMap<>();
   private final Map<InetAddress, Node> byAddress = new HashMap<>();
 
-  public Network(long seed, EventQueue events, EventLog eventLog) {
+  public Network(long seed, EventQueue events, EventLog eventLog, Mishaps mishaps) {
     this.seed = seed;
     this.events = events;
     this.eventLog = eventLog;
+    this.mishaps = mishaps;
   }
 
   /** The address carries its name, so that nobody asks a real name server for it. */

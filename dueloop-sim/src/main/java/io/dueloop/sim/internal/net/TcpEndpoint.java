@@ -346,9 +346,13 @@ final class TcpEndpoint {
                 stack.node.name(), "sends to", remoteNode().name(), remote.getPort(), bytes);
     Draws splits = out.link.splits;
     int splittable = encrypted ? Math.min(bytes.length, TLS_HEADER) : bytes.length;
-    int split =
+    int drawn =
         splits.oneIn(SPLIT_ONE_IN)
             ? 1 + (int) splits.below(Math.max(1, splittable - 1))
+            : bytes.length;
+    int split =
+        drawn < bytes.length && out.link.splitWrites.happens("has some arrive in two parts")
+            ? drawn
             : bytes.length;
     sender.send(message, ByteBuffer.wrap(bytes, 0, split), 0);
     if (split < bytes.length) {

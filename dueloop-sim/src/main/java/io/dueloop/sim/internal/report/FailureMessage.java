@@ -2,48 +2,103 @@ package io.dueloop.sim.internal.report;
 
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.fault.Strength;
+import io.dueloop.sim.internal.run.Failure;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.Verdict;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Words a failure for a test runner's report. */
 public final class FailureMessage {
-  private static final int LAST_EVENTS = 15;
+  /** Further failures get a line each. */
+  static final int MOST_IN_FULL = 10;
+
+  private static final int MOST_FAILURES = 100;
+  private static final int MOST_MISHAPS = 12;
 
   private FailureMessage() {}
 
-  /** {@code note} is a sentence about the search, or empty. */
+  /**
+   * For a run that has failed.
+   *
+   * @param verdict the outcome's
+   * @param note a sentence about the search, or empty
+   */
   public static ReportedFailure of(Outcome outcome, Verdict verdict, String note) {
-    String token = outcome.token().toString();
+    long time = outcome.failures().get(0).place().time();
+    boolean endsLater = outcome.failures().size() == 1 && time < outcome.time();
+    String later =
+        laterFailures(outcome.failures())
+            + (endsLater ? "\nThe run ended at " + LogEntry.seconds(outcome.time()) + "." : "");
+    return word(outcome, verdict, time, later, note);
+  }
+
+  /** All but the first. Those that read the same are counted. */
+  private static String laterFailures(List<Failure> failures) {
+    Map<String, List<Failure>> alike = new LinkedHashMap<>();
+    for (Failure failure : failures.subList(1, failures.size())) {
+      String key = failure.host() + failure.verdict().identity() + failure.verdict().details();
+      alike.computeIfAbsent(key, absent -> new ArrayList<>()).add(failure);
+    }
+    StringBuilder text = new StringBuilder();
+    int shown = 0;
+    for (List<Failure> group : alike.values()) {
+      if (++shown > MOST_FAILURES) {
+        return text + "\nThe events have " + (alike.size() - MOST_FAILURES) + " more failures.";
+      }
+      Verdict verdict = group.get(0).verdict();
+      text.append("\nThen, at ")
+          .append(LogEntry.seconds(group.get(0).place().time()))
+          .append(group.size() == 1 ? "" : " and " + (group.size() - 1) + " more times")
+          .append(": ")
+          .append(
+              shown <= MOST_IN_FULL
+                  ? verdict.summary() + "." + verdict.details()
+                  : LogEntry.oneLine(verdict.inOneLine()));
+    }
+    return text.toString();
+  }
+
+  private static String faultsAndMishaps(Outcome outcome) {
+    List<String> faults =
+        outcome.begun().stream().map(fault -> Strength.describe(outcome.seed(), fault)).toList();
+    List<Object> mishaps = new ArrayList<>(outcome.mishaps());
+    if (mishaps.size() > MOST_MISHAPS) {
+      mishaps.subList(MOST_MISHAPS, mishaps.size()).clear();
+      mishaps.add("... and " + (outcome.mishaps().size() - MOST_MISHAPS) + " more");
+    }
+    return faults.isEmpty() && mishaps.isEmpty()
+        ? "\nNo fault had begun."
+        : section("Faults:", faults) + section("Mishaps, which need no fault:", mishaps);
+  }
+
+  private static ReportedFailure word(
+      Outcome outcome, Verdict verdict, long time, String later, String note) {
     String headline =
-        verdict.summary()
-            + ", at "
-            + LogEntry.seconds(outcome.time())
-            + " of seed "
-            + outcome.seed()
-            + ".";
-    List<LogEntry> events = outcome.eventLog().entries();
-    Path diagram = Diagram.write(headline, verdict.details(), outcome);
+        verdict.summary() + ", at " + LogEntry.seconds(time) + " of seed " + outcome.seed() + ".";
+    String details = verdict.details() + later;
+    Excerpt events = Excerpt.of(outcome.eventLog().entries());
+    Path diagram = Diagram.write(headline, details, outcome);
     String message =
         headline
-            + verdict.details()
+            + details
             + "\n"
-            + (outcome.begun().isEmpty()
-                ? "\nNo fault had begun."
-                : section("Faults:", outcome.begun()))
+            + faultsAndMishaps(outcome)
             + (note.isEmpty() ? "" : "\n" + note)
-            + section(
-                "\nLast events:",
-                events.subList(Math.max(0, events.size() - LAST_EVENTS), events.size()))
+            + section("\nEarlier events:", events.earlier())
+            + section("\nLast events:", events.last())
             + "\n\nDiagram: "
             + diagram.toUri()
             + "\nTo replay, pass this token to Simulation.replay, or paste:\n  @SimTest(replay = \""
-            + token
+            + outcome.token()
             + "\")";
-    return new ReportedFailure(message, verdict.cause(), token, outcome.begun(), diagram);
+    return new ReportedFailure(message, verdict.cause(), outcome, diagram);
   }
 
   private static String section(String heading, List<?> lines) {
@@ -54,20 +109,9 @@ public final class FailureMessage {
             .collect(Collectors.joining("", "\n" + heading, ""));
   }
 
-  public static ReportedFailure neverHeld(List<String> claims, int runs, Outcome last) {
-    String quoted =
-        claims.stream()
-            .map(claim -> '"' + LogEntry.oneLine(claim) + '"')
-            .collect(Collectors.joining(", "));
-    String message =
-        "None of "
-            + runs
-            + " seeds made this claim of sometimes true: "
-            + quoted
-            + ". The scenario does not reach that case: give it more seeds, more faults or more work.";
-    String token = last.token().toString();
-    return new ReportedFailure(
-        message, null, token, last.begun(), Diagram.write(message, "", last));
+  /** For a search whose runs have all passed. {@code last} is one of them. */
+  public static ReportedFailure testedNothing(String why, Outcome last) {
+    return new ReportedFailure(why, null, last, Diagram.write(why, "", last));
   }
 
   /**
@@ -92,13 +136,15 @@ public final class FailureMessage {
         failure == null
             ? ""
             : "\n  One of the runs also failed: " + failure.summary() + "." + failure.details();
-    return of(
+    return word(
         outcome,
         new Verdict(
             Verdict.NOT_REPEATABLE,
             "The run is not repeatable",
             details + cure + also,
             failure == null ? null : failure.cause()),
+        outcome.time(),
+        "",
         "");
   }
 

@@ -1,14 +1,10 @@
 package io.dueloop.sim.internal.run;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Sneaky;
 import io.dueloop.sim.Fault;
-import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.fault.FaultSpec;
+import io.dueloop.sim.internal.fault.Strength;
 import io.dueloop.sim.internal.net.Impairment;
 import io.dueloop.sim.internal.net.Node;
 import io.dueloop.task.Async;
@@ -23,11 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Begins and ends the faults of one run, and knows when the last is over. */
 public final class FaultInjector {
-  private static final long LEAST_DELAY_NANOS = MILLISECONDS.toNanos(10);
-  private static final long MOST_DELAY_NANOS = SECONDS.toNanos(2);
-  private static final long MOST_WALL_STEP_NANOS = MINUTES.toNanos(1);
-  private static final long MOST_PARTS_PER_MILLION = 100_000;
-
   /** Takes the place of the number of a plan, for a fault that belongs to none. */
   public static final int SCRIPTED = 1 << 20;
 
@@ -147,9 +138,8 @@ public final class FaultInjector {
     return false;
   }
 
-  /** Returns what ends it. Its strength does not depend on its length, which shrinking changes. */
+  /** Returns what ends it. */
   private Runnable begin(FaultSpec fault, List<Host> hosts) {
-    Draws strength = new Draws(run.seed, fault.subject(), Long.toString(fault.start()));
     Set<Node> group =
         hosts.stream().map(host -> host.node).collect(Collectors.toCollection(LinkedHashSet::new));
     return switch (fault.kind()) {
@@ -157,11 +147,10 @@ public final class FaultInjector {
       case ONE_WAY -> impair(new Impairment(Impairment.Effect.CUT_OUTBOUND, group, 0));
       case SLOW ->
           impair(
-              new Impairment(
-                  Impairment.Effect.DELAY,
-                  group,
-                  strength.spread(LEAST_DELAY_NANOS, MOST_DELAY_NANOS)));
-      case LOSS -> impair(new Impairment(Impairment.Effect.LOSS, group, strength.between(10, 60)));
+              new Impairment(Impairment.Effect.DELAY, group, Strength.delayNanos(run.seed, fault)));
+      case LOSS ->
+          impair(
+              new Impairment(Impairment.Effect.LOSS, group, Strength.lossPercent(run.seed, fault)));
       case RESET -> {
         run.network.resetConnections(group);
         yield () -> {};
@@ -180,10 +169,9 @@ public final class FaultInjector {
         yield () -> hosts.forEach(host -> host.pause(false));
       }
       case CLOCK_SKEW -> {
-        long step =
-            strength.spread(MILLISECONDS.toNanos(1), MOST_WALL_STEP_NANOS)
-                * (strength.oneIn(2) ? 1 : -1);
-        long rate = strength.between(-MOST_PARTS_PER_MILLION, MOST_PARTS_PER_MILLION);
+        Strength.Skew skew = Strength.skew(run.seed, fault);
+        long step = skew.stepNanos();
+        long rate = skew.partsPerMillion();
         hosts.forEach(host -> host.skew(step, rate));
         yield () -> hosts.forEach(host -> host.skew(-step, -rate));
       }

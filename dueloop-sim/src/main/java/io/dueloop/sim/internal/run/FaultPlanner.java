@@ -49,6 +49,7 @@ public final class FaultPlanner {
                     draws,
                     from,
                     until,
+                    schedule.horizon(),
                     kinds.stream().filter(schedule.kinds()::contains).toList(),
                     run.faultTargets(),
                     fault -> injectNew(new PlannedFault(plan, fault))));
@@ -94,6 +95,11 @@ public final class FaultPlanner {
   private void inject(PlannedFault fault) {
     injected.add(fault);
     run.faults.inject(fault.fault(), fault.plan());
+  }
+
+  /** When the last period of chaos ends; 0 if there is none. */
+  long chaosEnds() {
+    return chaosEnds;
   }
 
   /** Whether a fault may still be planned at this time. */

@@ -6,6 +6,8 @@ import io.dueloop.EventLoop;
 import io.dueloop.sim.internal.disk.Disk;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Mishap;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultTarget;
 import io.dueloop.sim.internal.net.Node;
 import java.net.InetSocketAddress;
@@ -38,6 +40,7 @@ public final class Host {
   final Draws timing;
 
   final Draws blocking;
+  final Mishaps.Source slowCalls;
   private final Random random;
   private final Disk disk;
   private @Nullable HostProcess process;
@@ -59,6 +62,7 @@ public final class Host {
     this.settings = settings;
     timing = new Draws(run.seed, "timing", name);
     blocking = new Draws(run.seed, "blocking", name);
+    slowCalls = run.mishaps.source(Mishap.Kind.SLOW_CALLS, name, name);
     random = new Random(new Draws(run.seed, "random", name).next());
     disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
   }

@@ -43,6 +43,7 @@ final class HostProcess extends Event implements World {
 
   private static final long LONGEST_ITERATION_NANOS = MILLISECONDS.toNanos(1);
   private static final long SHORTEST_CALL_NANOS = MICROSECONDS.toNanos(20);
+  private static final long QUICK_CALL_NANOS = MILLISECONDS.toNanos(1);
   private static final long LONGEST_CALL_NANOS = MILLISECONDS.toNanos(20);
 
   final Host host;
@@ -181,11 +182,17 @@ final class HostProcess extends Event implements World {
   @Override
   public void offload(Executor executor, Runnable work) {
     long start = Math.max(events.now(), executorsBusyUntil.getOrDefault(executor, 0L));
-    long end =
-        Math.max(
-            start, events.now() + host.blocking.spread(SHORTEST_CALL_NANOS, LONGEST_CALL_NANOS));
+    long end = Math.max(start, events.now() + drawCallNanos());
     executorsBusyUntil.put(executor, end);
     events.at(end, () -> runBlockingCall(work));
+  }
+
+  private long drawCallNanos() {
+    long nanos = host.blocking.spread(SHORTEST_CALL_NANOS, LONGEST_CALL_NANOS);
+    return nanos <= QUICK_CALL_NANOS
+            || host.slowCalls.happens("has toThread and look-ups take up to 20 ms")
+        ? nanos
+        : QUICK_CALL_NANOS;
   }
 
   private void runBlockingCall(Runnable work) {
@@ -206,6 +213,11 @@ final class HostProcess extends Event implements World {
     } else {
       run.foreignHandOff(host);
     }
+  }
+
+  @Override
+  public void futureFailed(Throwable error) {
+    run.failures.futureFailed(error);
   }
 
   @Override

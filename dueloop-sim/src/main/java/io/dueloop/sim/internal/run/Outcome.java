@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.run;
 
 import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What came of one run.
  *
  * @param verdict null if it passed
+ * @param failures all that went wrong, earliest first
  * @param planned the faults of {@code chaos}, begun or not
  * @param begun the faults that had begun, scripted ones included
  * @param reachedInChaos when each claim of {@code sometimes} first held, if faults could still come
@@ -19,14 +21,41 @@ import org.jspecify.annotations.Nullable;
 public record Outcome(
     long seed,
     @Nullable Verdict verdict,
+    List<Failure> failures,
     long time,
     List<PlannedFault> planned,
     List<FaultSpec> begun,
+    Mishaps mishapLog,
+    Declared declared,
     EventLog eventLog,
     Map<String, Boolean> sometimes,
     Map<String, Long> reachedInChaos) {
+  /**
+   * What the scenario has asked for.
+   *
+   * @param chaosEnds 0 if it has not called {@code chaos}
+   */
+  public record Declared(int hosts, boolean scriptsFaults, long chaosEnds) {}
+
   public Token token() {
-    return new Token(seed, eventLog.digest(), planned);
+    return new Token(seed, eventLog.digest(), planned, mishapLog.toRepeat());
+  }
+
+  /** Those that have happened, oldest first. */
+  public List<Mishaps.Happened> mishaps() {
+    return mishapLog.happened();
+  }
+
+  /** False for a fault of the network in a run with only one host. */
+  public boolean hasVictim(PlannedFault fault) {
+    return declared.hosts() > 1 || FaultSpec.strikesHosts(fault.fault().kind());
+  }
+
+  /** Whether a fault of {@code chaos} has struck. Plans are in whole microseconds. */
+  public boolean metChaos() {
+    List<FaultSpec> struck =
+        begun.stream().map(fault -> fault.withStart(fault.start() / 1_000 * 1_000)).toList();
+    return planned.stream().anyMatch(each -> hasVictim(each) && struck.contains(each.fault()));
   }
 
   public boolean failsAs(Outcome other) {

@@ -6,10 +6,13 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.internal.util.Fatal;
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSchedule;
+import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.FaultTarget;
 import io.dueloop.sim.internal.net.Network;
 import io.dueloop.task.Task;
@@ -19,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,8 @@ public final class Run {
   final long seed;
   public final EventQueue events = new EventQueue();
   final EventLog eventLog;
+  final Failures failures;
+  final Mishaps mishaps;
   public final Network network;
   public final FaultInjector faults = new FaultInjector(this);
   public final FaultPlanner planner;
@@ -59,10 +63,14 @@ public final class Run {
   /** What the set-up has asked for, and has to wait until all its hosts are known and booting. */
   private final List<Runnable> afterSetUp = new ArrayList<>();
 
-  private final AtomicReference<@Nullable Verdict> verdict = new AtomicReference<>();
   private Consumer<EventLoop.Builder> settings = builder -> {};
   private volatile Phase phase = Phase.SETTING_UP;
   private @Nullable HostProcess iterating;
+
+  /** The process whose unawaited failures are being collected. */
+  private @Nullable HostProcess reporting;
+
+  private boolean scriptsFaults;
   private int clients;
   private int clientsReturned;
 
@@ -77,7 +85,9 @@ public final class Run {
     this.seed = seed;
     planner = new FaultPlanner(this, schedule);
     eventLog = new EventLog(events, recorded, earlier);
-    network = new Network(seed, events, eventLog);
+    failures = new Failures(eventLog);
+    mishaps = new Mishaps(eventLog, schedule.mishaps());
+    network = new Network(seed, events, eventLog, mishaps);
   }
 
   Outcome play(SetUp scenario) {
@@ -94,19 +104,30 @@ public final class Run {
                   : "A claim, a setting or a fault threw",
               error));
     }
+    reportUnseenFailures();
     claims.close();
     eventLog.close();
     closeLoops();
-    return outcome(verdict.get());
+    return outcome();
   }
 
-  Outcome outcome(@Nullable Verdict why) {
+  /** The run as it stands, failed by a host that has blocked its thread. */
+  Outcome blocked(Host host, Verdict why) {
+    failures.add(host.name(), why);
+    return outcome();
+  }
+
+  private Outcome outcome() {
+    failures.log();
     return new Outcome(
         seed,
-        why,
+        failures.verdict(),
+        failures.earliestFirst(),
         events.now(),
         planner.injected,
         faults.begun,
+        mishaps,
+        new Outcome.Declared(hosts.size(), scriptsFaults, planner.chaosEnds()),
         eventLog,
         claims.reached,
         reachedInChaos);
@@ -122,9 +143,8 @@ public final class Run {
   }
 
   private void playEvents() {
-    while (verdict.get() == null && (clients == 0 || clientsReturned < clients)) {
+    while (!failures.any() && (clients == 0 || clientsReturned < clients)) {
       if (events.isEmpty() || events.nextTime() > limit) {
-        reportUnseenFailures(); // A task that died is the likeliest reason why others wait.
         if (!events.isEmpty()) {
           fail(
               stuck(
@@ -133,20 +153,41 @@ public final class Run {
                       ? "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
                       : "Let the clients return, or raise it with sim.limit."));
         } else if (clients > 0) {
-          fail(
-              stuck(
-                  "Deadlock: a client waits, and nothing is left to happen",
-                  "Other threads are not simulated, so nothing waits for them."));
+          fail(deadlock());
         }
         return;
       }
       events.fireNext();
     }
-    reportUnseenFailures();
   }
 
+  /**
+   * A run that has failed anyway also tells of the latest failures, which a task may have been
+   * about to look at.
+   */
   private void reportUnseenFailures() {
-    processes.forEach(HostProcess::reportUnseenFailures);
+    boolean failed = failures.any();
+    for (HostProcess process : processes) {
+      reporting = process;
+      if (failed && !process.isFrozen()) {
+        process.simulatedLoop.reportUnseenFailures(Nanos.NEVER);
+      } else {
+        process.reportUnseenFailures();
+      }
+    }
+    reporting = null;
+  }
+
+  /** Two deadlocks are the same if the clients wait at the same lines. */
+  private Verdict deadlock() {
+    Verdict stuck =
+        stuck(
+            "Deadlock: a client waits, and nothing is left to happen",
+            "Other threads are not simulated, so nothing waits for them.");
+    return stuck.identifiedBy(
+        stuck.identity()
+            + Verdict.waitsOf(
+                processes.stream().filter(process -> process.host.target.isClient()).toList()));
   }
 
   private Verdict stuck(String summary, String cure) {
@@ -165,7 +206,8 @@ public final class Run {
       process.freeze();
       thread.watched(process, process.simulatedLoop::close);
       if (process.loop().stats().tasks() > 0) {
-        fail(
+        failures.add(
+            process.host.name(),
             Verdict.of(
                 "A task would not end when the run was over, and its thread has leaked",
                 "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(process))));
@@ -180,10 +222,7 @@ public final class Run {
     thread.enter(process);
     try {
       process.simulatedLoop.iterate();
-      checkClaims();
-      if (verdict.get() != null) {
-        eventLog.setFailedHost(process.host.name());
-      }
+      checkClaims(process.host);
       planner.iterated(process.host.target);
     } finally {
       thread.leave();
@@ -191,10 +230,11 @@ public final class Run {
     }
   }
 
-  private void checkClaims() {
+  private void checkClaims(Host host) {
     String broken = claims.firstFalse();
     if (broken != null) {
-      fail(Verdict.of("The claim \"" + LogEntry.oneLine(broken) + "\" is false", ""));
+      failures.add(
+          host.name(), Verdict.of("The claim \"" + LogEntry.oneLine(broken) + "\" is false", ""));
     }
   }
 
@@ -209,19 +249,36 @@ public final class Run {
     }
   }
 
+  public void mustReach(String claim) {
+    claims.sometimes(claim, false);
+  }
+
   @Nullable HostProcess iterating() {
     return iterating;
   }
 
-  /** From any thread. The first verdict stands. */
+  /** From any thread: a failure of no one host. */
   void fail(Verdict why) {
-    verdict.compareAndSet(null, why);
+    failures.add("", why);
   }
 
   void uncaught(LoopFailure failure) {
-    if (phase == Phase.PLAYING && (iterating == null || !iterating.isFrozen())) {
-      fail(Verdict.threw(failure.message(), failure.error()));
+    if (phase != Phase.PLAYING || (iterating != null && iterating.isFrozen())) {
+      return;
     }
+    Verdict why = Verdict.threw(failure.message(), failure.error());
+    HostProcess running = thread.running();
+    if (reporting != null) {
+      failures.addUnawaited(reporting.host.name(), why);
+    } else {
+      failures.add(running == null ? "" : running.host.name(), why);
+    }
+  }
+
+  /** Adds a fault of the scenario's own. */
+  public void script(FaultSpec fault) {
+    scriptsFaults = true;
+    faults.inject(fault, FaultInjector.SCRIPTED);
   }
 
   void mainEnded(HostProcess process, Task<Optional<Throwable>> main) {
@@ -230,14 +287,16 @@ public final class Run {
       return;
     }
     if (main.isCancelled()) {
-      fail(
+      failures.add(
+          host.name(),
           Verdict.of(
               "The main of " + host + " was cancelled, or died of another task's cancellation",
               ""));
       return;
     }
     Optional<Throwable> thrown = main.resultNow();
-    thrown.ifPresent(error -> fail(Verdict.threw("The main of " + host + " threw", error)));
+    thrown.ifPresent(
+        error -> failures.add(host.name(), Verdict.threw("The main of " + host + " threw", error)));
     clientsReturned += host.target.isClient() ? 1 : 0;
   }
 
@@ -247,7 +306,8 @@ public final class Run {
       String name = LogEntry.oneLine(Thread.currentThread().getName());
       IllegalStateException where =
           new IllegalStateException("Thread '" + name + "' gave work to " + host + ".");
-      fail(
+      failures.add(
+          host.name(),
           new Verdict(
               Verdict.NOT_REPEATABLE,
               "Thread '" + name + "', which is not simulated, gave work to " + host,

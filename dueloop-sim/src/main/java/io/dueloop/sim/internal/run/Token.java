@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Mishap;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import java.net.URLDecoder;
@@ -21,17 +22,28 @@ import org.jspecify.annotations.Nullable;
  * All that a replay needs, as one line. This is a stored format: every later release must read it.
  *
  * <pre>
- * sim1:SEED:DIGEST:FAULT:...:CHECK      FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[/DISK_CALL]
+ * sim1:SEED:DIGEST:FAULT:...[:only;MISHAP;...]:CHECK
+ *
+ * FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[/DISK_CALL]
+ * MISHAP = KIND/FROM/TO/NUMBER
  * </pre>
  *
  * <p>The seed, the plan, the times and the number of the disk call are decimal, the times in
  * microseconds. The digest is 16 hexadecimal digits. Hosts' names are URL-encoded. The check is the
  * last four hexadecimal digits of the CRC-32 of all before its colon, and catches a token that was
  * cut short.
+ *
+ * @param mishaps those that shrinking has left; null, and no field, for all that the seed draws
  */
-public record Token(long seed, long digest, List<PlannedFault> faults) {
+public record Token(
+    long seed, long digest, List<PlannedFault> faults, @Nullable List<Mishap> mishaps) {
+  private static final String ONLY = "only";
   private static final int VERSION = 1;
   private static final Pattern SHAPE = Pattern.compile("(sim\\d+:.*):([0-9a-f]{4})");
+
+  public Token(long seed, long digest, List<PlannedFault> faults) {
+    this(seed, digest, faults, null);
+  }
 
   @Override
   public String toString() {
@@ -55,7 +67,20 @@ public record Token(long seed, long digest, List<PlannedFault> faults) {
           .append(hosts)
           .append(fault.diskCall() == 0 ? "" : "/" + fault.diskCall());
     }
+    if (mishaps != null) {
+      text.append(':').append(ONLY);
+      mishaps.forEach(mishap -> text.append(';').append(format(mishap)));
+    }
     return text + ":" + check(text.toString());
+  }
+
+  private static String format(Mishap mishap) {
+    return String.join(
+        "/",
+        mishap.kind().name(),
+        URLEncoder.encode(mishap.from(), UTF_8),
+        URLEncoder.encode(mishap.to(), UTF_8),
+        Integer.toString(mishap.number()));
   }
 
   private static String check(String text) {
@@ -84,10 +109,17 @@ public record Token(long seed, long digest, List<PlannedFault> faults) {
     }
     try {
       String[] fields = parts.group(1).split(":", -1);
+      String[] last = fields[fields.length - 1].split(";", -1);
+      boolean limited = last[0].equals(ONLY);
       return new Token(
           Long.parseLong(fields[1]),
           HexFormat.fromHexDigitsToLong(fields[2]),
-          Stream.of(fields).skip(3).map(Token::parseFault).toList());
+          Stream.of(fields)
+              .limit(fields.length - (limited ? 1 : 0))
+              .skip(3)
+              .map(Token::parseFault)
+              .toList(),
+          limited ? Stream.of(last).skip(1).map(Token::parseMishap).toList() : null);
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw damaged(pasted, e);
     }
@@ -105,6 +137,15 @@ public record Token(long seed, long digest, List<PlannedFault> faults) {
             Long.parseLong(fields[2]) * 1_000,
             Long.parseLong(fields[3]) * 1_000,
             fields.length > 5 ? Integer.parseInt(fields[5]) : 0));
+  }
+
+  private static Mishap parseMishap(String text) {
+    String[] fields = text.split("/", -1);
+    return new Mishap(
+        Mishap.Kind.valueOf(fields[0]),
+        URLDecoder.decode(fields[1], UTF_8),
+        URLDecoder.decode(fields[2], UTF_8),
+        Integer.parseInt(fields[3]));
   }
 
   private static IllegalArgumentException damaged(String pasted, @Nullable Throwable cause) {

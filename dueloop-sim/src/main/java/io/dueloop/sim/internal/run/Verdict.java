@@ -4,13 +4,16 @@ import io.dueloop.internal.job.Frames;
 import io.dueloop.task.TaskDump;
 import io.dueloop.task.TaskGroupException;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why a run failed.
  *
- * @param identity equal in two runs that failed on the same claim or line
+ * @param identity equal in two runs that failed on the same claim, or with the same exception from
+ *     the same calls
  * @param summary one sentence, with no full stop
  * @param details further lines, each beginning with a line break
  */
@@ -23,6 +26,15 @@ public record Verdict(String identity, String summary, String details, @Nullable
   private static final int MOST_TASKS = 20;
   private static final int MOST_FRAMES = 6;
   private static final int MOST_CAUSES = 20;
+  private static final int MOST_CHARS_COMPARED = 200;
+
+  /**
+   * What differs between two failures of one check: words with digits, and what is quoted or in
+   * brackets. Brackets at the very start stay, since AssertJ puts the check's name there.
+   */
+  private static final Pattern VALUES =
+      Pattern.compile("(?<!^)\\[[^]]*]*|<[^>]*>*|\\{[^}]*}*|\".*\"|'.*'|[\\w.-]*\\d[\\w.-]*");
+
   private static final List<String> LIBRARIES =
       List.of(
           "java.",
@@ -45,12 +57,29 @@ public record Verdict(String identity, String summary, String details, @Nullable
     while (first instanceof TaskGroupException group) {
       first = group.failures().get(0);
     }
-    List<StackTraceElement> frames = usersFrames(List.of(first.getStackTrace()));
-    String identity =
-        first.getClass().getName() + frames.stream().findFirst().map(Object::toString).orElse("");
     Throwable root = rootCause(first);
+    String identity = identityOf(first) + (root == first ? "" : identityOf(root));
     String details = describe("", first) + (root == first ? "" : describe("Caused by: ", root));
     return new Verdict(identity, who, details, error);
+  }
+
+  /** Checks may share a helper, and those of a table share all their calls. */
+  private static String identityOf(Throwable error) {
+    String line = Objects.toString(error.getMessage(), "").strip().lines().findFirst().orElse("");
+    String start = line.substring(0, Math.min(line.length(), MOST_CHARS_COMPARED));
+    return error.getClass().getName()
+        + usersFrames(List.of(error.getStackTrace())).stream().distinct().toList()
+        + VALUES.matcher(start).replaceAll("").replaceAll("\\P{L}", "");
+  }
+
+  Verdict identifiedBy(String other) {
+    return new Verdict(other, summary, details, cause);
+  }
+
+  /** The summary, and the exception if there is one. */
+  public String inOneLine() {
+    return summary
+        + (cause == null ? "" : ": " + cause.toString().strip().replaceAll("\\s*\\n\\s*", " "));
   }
 
   private static String describe(String label, Throwable error) {
@@ -82,6 +111,16 @@ public record Verdict(String identity, String summary, String details, @Nullable
     return frames.stream()
         .limit(MOST_FRAMES)
         .map(frame -> "\n\tat " + frame)
+        .collect(Collectors.joining());
+  }
+
+  /** The lines at which the tasks of these processes wait. */
+  static String waitsOf(List<HostProcess> processes) {
+    return processes.stream()
+        .flatMap(process -> TaskDump.of(process.loop()).tasks().stream())
+        .map(task -> usersFrames(task.stack()).toString())
+        .distinct()
+        .sorted()
         .collect(Collectors.joining());
   }
 

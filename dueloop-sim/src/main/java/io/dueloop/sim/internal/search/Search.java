@@ -2,9 +2,9 @@ package io.dueloop.sim.internal.search;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.fault.FaultSchedule;
-import io.dueloop.sim.internal.fault.PlannedFault;
 import io.dueloop.sim.internal.report.FailureMessage;
 import io.dueloop.sim.internal.report.ReportedFailure;
 import io.dueloop.sim.internal.run.Outcome;
@@ -12,22 +12,23 @@ import io.dueloop.sim.internal.run.Run;
 import io.dueloop.sim.internal.run.SimThread;
 import io.dueloop.sim.internal.run.Token;
 import io.dueloop.sim.internal.run.Verdict;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a scenario for many seeds, or for one token, on the simulation's thread. */
 public final class Search {
   private static final int SEEDS_RUN_TWICE = 5;
 
+  /** A scenario's runs may differ in length, so what one has shown is soon tried afresh. */
+  private static final int SEEDS_PER_HORIZON = 8;
+
   private final SimThread thread;
   private final Run.SetUp scenario;
-  private final Map<String, Integer> sometimes = new LinkedHashMap<>();
-  private Duration virtualTime = Duration.ZERO;
-  private int runs;
+  private final Tally tally = new Tally();
+
+  /** When the latest run that met no fault ended, and for how many more seeds that is assumed. */
+  private long horizon;
+
+  private int seedsWithHorizon;
 
   public Search(SimThread thread, Run.SetUp scenario) {
     this.thread = thread;
@@ -39,43 +40,60 @@ public final class Search {
     Corpus corpus = new Corpus();
     for (int index = 0; index < seeds.size(); index++) {
       thread.setProgress(index + " of " + seeds.size() + " seeds have passed");
-      long seed = seeds.get(index);
-      Corpus.Entry parent = corpus.pick(seed);
-      FaultSchedule schedule =
-          parent == null
-              ? FaultSchedule.of(seed)
-              : FaultSchedule.branching(parent.faults(), parent.time(), seed);
-      last =
-          thread.play(
-              new Run(
-                  thread,
-                  parent == null ? seed : parent.seed(),
-                  schedule,
-                  index < SEEDS_RUN_TWICE,
-                  null),
-              scenario);
-      if (last.verdict() != null) {
-        throw shrink(last);
-      }
-      if (index < SEEDS_RUN_TWICE) {
-        checkRepeats(last, null);
-      }
-      count(last);
-      corpus.add(last, schedule);
+      last = trySeed(seeds.get(index), corpus, index < SEEDS_RUN_TWICE);
     }
-    List<String> missed =
-        sometimes.entrySet().stream()
-            .filter(claim -> claim.getValue() == 0)
-            .map(Map.Entry::getKey)
-            .toList();
-    if (last != null && !missed.isEmpty() && seeds.shards() == 1) {
-      throw FailureMessage.neverHeld(missed, runs, last);
+    String empty = tally.whyEmpty(seeds.shards() > 1);
+    if (last != null && empty != null) {
+      throw FailureMessage.testedNothing(
+          empty, last.eventLog().isRecorded() ? last : rerun(last.token(), null));
     }
-    return totals();
+    return tally.totals();
+  }
+
+  /**
+   * A run that ends before its first fault has tested little. So its seed runs again, with faults
+   * that begin within the time that it took, and so do those of the next few seeds.
+   */
+  private Outcome trySeed(long seed, Corpus corpus, boolean twice) {
+    Corpus.Entry parent = corpus.pick(seed);
+    long expectedEnd = Nanos.NEVER;
+    if (seedsWithHorizon > 0) {
+      seedsWithHorizon--;
+      expectedEnd = horizon;
+    }
+    FaultSchedule schedule =
+        parent == null
+            ? FaultSchedule.of(seed, expectedEnd)
+            : FaultSchedule.branching(parent.faults(), parent.time(), seed);
+    Outcome outcome = pass(parent == null ? seed : parent.seed(), schedule, twice);
+    Outcome calm = null;
+    if (parent == null
+        && !outcome.metChaos()
+        && outcome.planned().stream().anyMatch(outcome::hasVictim)) {
+      calm = outcome;
+      horizon = calm.time();
+      seedsWithHorizon = SEEDS_PER_HORIZON - 1;
+      outcome = pass(seed, FaultSchedule.of(seed, horizon), twice);
+    }
+    if (twice) {
+      checkRepeats(outcome, null);
+    }
+    tally.add(outcome, calm);
+    corpus.add(outcome, schedule);
+    return outcome;
+  }
+
+  /** Plays a run, and throws unless it passes. */
+  private Outcome pass(long seed, FaultSchedule schedule, boolean recorded) {
+    Outcome outcome = thread.play(new Run(thread, seed, schedule, recorded, null), scenario);
+    if (outcome.verdict() != null) {
+      throw shrink(outcome);
+    }
+    return outcome;
   }
 
   public Totals replay(Token token) {
-    Outcome outcome = run(token.seed(), token.faults(), true, null);
+    Outcome outcome = rerun(token, null);
     String note =
         outcome.eventLog().digest() == token.digest()
             ? ""
@@ -86,14 +104,14 @@ public final class Search {
     if (!note.isEmpty()) {
       System.err.println("The replay has passed. " + note);
     }
-    count(outcome);
-    return totals();
+    tally.add(outcome, null);
+    return tally.totals();
   }
 
-  private Outcome run(
-      long seed, List<PlannedFault> faults, boolean recorded, @Nullable EventLog earlier) {
-    return thread.play(
-        new Run(thread, seed, FaultSchedule.exactly(faults), recorded, earlier), scenario);
+  /** Plays and records the run that a token describes. */
+  private Outcome rerun(Token token, @Nullable EventLog earlier) {
+    FaultSchedule schedule = FaultSchedule.exactly(token.faults(), token.mishaps());
+    return thread.play(new Run(thread, token.seed(), schedule, true, earlier), scenario);
   }
 
   private ReportedFailure shrink(Outcome failure) {
@@ -114,7 +132,7 @@ public final class Search {
     int planned = failure.planned().size();
     String note =
         "Run "
-            + (runs + 1)
+            + (tally.runs() + 1)
             + " of the search has failed."
             + (planned == 0
                 ? ""
@@ -128,7 +146,7 @@ public final class Search {
 
   /** Runs a failure again with a recording, and throws unless it fails in the same way. */
   private Outcome recordAgain(Outcome failure) {
-    Outcome again = run(failure.seed(), failure.planned(), true, null);
+    Outcome again = rerun(failure.token(), null);
     if (!again.failsAs(failure) || again.eventLog().digest() != failure.eventLog().digest()) {
       checkRepeats(again, failure.verdict());
       throw FailureMessage.notRepeatable(again, null, failure.verdict());
@@ -138,7 +156,7 @@ public final class Search {
 
   /** Runs a recorded run again, and throws if its events differ. */
   private void checkRepeats(Outcome first, @Nullable Verdict original) {
-    Outcome second = run(first.seed(), first.planned(), true, first.eventLog());
+    Outcome second = rerun(first.token(), first.eventLog());
     EventLog.Difference difference = second.eventLog().difference();
     if (second.verdict() != null && second.verdict().identity().equals(Verdict.NOT_REPEATABLE)) {
       throw FailureMessage.of(second, second.verdict(), "");
@@ -147,17 +165,5 @@ public final class Search {
       throw FailureMessage.notRepeatable(
           second, difference, original != null ? original : second.verdict());
     }
-  }
-
-  private void count(Outcome outcome) {
-    runs++;
-    virtualTime = virtualTime.plusNanos(outcome.time());
-    outcome
-        .sometimes()
-        .forEach((claim, held) -> sometimes.merge(claim, held ? 1 : 0, Integer::sum));
-  }
-
-  private Totals totals() {
-    return new Totals(runs, virtualTime, Collections.unmodifiableMap(sometimes));
   }
 }

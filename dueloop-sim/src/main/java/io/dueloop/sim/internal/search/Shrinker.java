@@ -3,6 +3,8 @@ package io.dueloop.sim.internal.search;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.Mishap;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import io.dueloop.sim.internal.run.Outcome;
@@ -10,11 +12,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a failing run's faults fewer and shorter. It drops halves of the list, then quarters, down
  * to single faults, and then halves the length of each that is left. It keeps a change only if the
- * run still fails on the same claim or line.
+ * run still fails in the same way. Last, it drops the mishaps as it has dropped faults.
  *
  * <p>A fault may be needed only because it brings about the timing that a later one depends on. So
  * if many are left, it keeps the first few, draws fewer targeted ones of the same kinds, and begins
@@ -51,7 +56,18 @@ final class Shrinker {
         cutDown();
       }
     }
+    dropMishaps();
     return best;
+  }
+
+  private void dropMishaps() {
+    runs = 0;
+    dropChunks(
+        () -> best.mishaps().stream().map(Mishaps.Happened::mishap).toList(),
+        fewer -> attempt(best.planned(), fewer));
+    if (best.token().mishaps() != null) {
+      cutDown();
+    }
   }
 
   /**
@@ -85,18 +101,18 @@ final class Shrinker {
       attempt(begun);
     }
     do {
-      dropChunks();
+      dropChunks(() -> best.planned(), this::attempt);
     } while (shortenEach() && best.planned().size() > 1);
   }
 
-  private void dropChunks() {
-    int chunk = best.planned().size();
+  private <T> void dropChunks(Supplier<List<T>> left, Predicate<List<T>> stillFails) {
+    int chunk = left.get().size();
     while (chunk > 0) {
       boolean dropped = false;
-      for (int from = 0; from < best.planned().size(); ) {
-        List<PlannedFault> fewer = new ArrayList<>(best.planned());
+      for (int from = 0; runs < MOST_RUNS && from < left.get().size(); ) {
+        List<T> fewer = new ArrayList<>(left.get());
         fewer.subList(from, Math.min(from + chunk, fewer.size())).clear();
-        if (attempt(fewer)) {
+        if (stillFails.test(fewer)) {
           dropped = true;
         } else {
           from += chunk;
@@ -127,10 +143,14 @@ final class Shrinker {
   }
 
   private boolean attempt(List<PlannedFault> faults) {
+    return attempt(faults, best.token().mishaps());
+  }
+
+  private boolean attempt(List<PlannedFault> faults, @Nullable List<Mishap> mishaps) {
     if (runs++ >= MOST_RUNS) {
       return false;
     }
-    Outcome outcome = runWith.apply(FaultSchedule.exactly(faults));
+    Outcome outcome = runWith.apply(FaultSchedule.exactly(faults, mishaps));
     boolean same = outcome.failsAs(best);
     best = same ? outcome : best;
     return same;

@@ -6,6 +6,7 @@ import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import io.dueloop.sim.internal.run.Outcome;
@@ -35,7 +36,17 @@ class ShrinkerTest {
               faults.equals(many) || faults.equals(one) ? Verdict.of("Lost", "") : null;
           EventLog eventLog = new EventLog(new EventQueue(), false, null);
           return new Outcome(
-              1, verdict, Long.MAX_VALUE, faults, List.of(), eventLog, Map.of(), Map.of());
+              1,
+              verdict,
+              List.of(),
+              Long.MAX_VALUE,
+              faults,
+              List.of(),
+              new Mishaps(eventLog, null),
+              new Outcome.Declared(1, false, 1),
+              eventLog,
+              Map.of(),
+              Map.of());
         };
     Shrinker shrinker =
         new Shrinker(

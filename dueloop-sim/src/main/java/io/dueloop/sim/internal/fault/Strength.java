@@ -1,0 +1,64 @@
+package io.dueloop.sim.internal.fault;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.LogEntry;
+import java.math.BigDecimal;
+
+/**
+ * How hard a fault strikes. The seed decides that, whatever the fault's length, which shrinking
+ * changes.
+ */
+public final class Strength {
+  private static final long LEAST_DELAY_NANOS = MILLISECONDS.toNanos(10);
+  private static final long MOST_DELAY_NANOS = SECONDS.toNanos(2);
+  private static final long MOST_WALL_STEP_NANOS = MINUTES.toNanos(1);
+  private static final long MOST_PARTS_PER_MILLION = 100_000;
+
+  /** The step of the wall clock, and the change in the rate of the loop's clock. */
+  public record Skew(long stepNanos, long partsPerMillion) {}
+
+  private Strength() {}
+
+  private static Draws draws(long seed, FaultSpec fault) {
+    return new Draws(seed, fault.subject(), Long.toString(fault.start()));
+  }
+
+  public static long delayNanos(long seed, FaultSpec slow) {
+    return draws(seed, slow).spread(LEAST_DELAY_NANOS, MOST_DELAY_NANOS);
+  }
+
+  public static long lossPercent(long seed, FaultSpec loss) {
+    return draws(seed, loss).between(10, 60);
+  }
+
+  public static Skew skew(long seed, FaultSpec skew) {
+    Draws draws = draws(seed, skew);
+    return new Skew(
+        draws.spread(MILLISECONDS.toNanos(1), MOST_WALL_STEP_NANOS) * (draws.oneIn(2) ? 1 : -1),
+        draws.between(-MOST_PARTS_PER_MILLION, MOST_PARTS_PER_MILLION));
+  }
+
+  /** The fault, with its strength if its kind has one. */
+  public static String describe(long seed, FaultSpec fault) {
+    return fault
+        + switch (fault.kind()) {
+          case SLOW -> ", which adds " + LogEntry.seconds(delayNanos(seed, fault));
+          case LOSS -> ", which loses " + lossPercent(seed, fault) + "% of the packets";
+          case CLOCK_SKEW -> describe(skew(seed, fault));
+          default -> "";
+        };
+  }
+
+  private static String describe(Skew skew) {
+    return ", which steps the wall clock "
+        + (skew.stepNanos() < 0 ? "back by " : "forward by ")
+        + LogEntry.seconds(Math.abs(skew.stepNanos()))
+        + " and runs the loop's clock "
+        + BigDecimal.valueOf(Math.abs(skew.partsPerMillion()) / 100, 2)
+        + (skew.partsPerMillion() < 0 ? "% slow" : "% fast");
+  }
+}
