@@ -10,7 +10,7 @@
 
   <artifactId>conformance</artifactId>
   <name>Dueloop conformance</name>
-  <description>Replays traces recorded on CPython's asyncio</description>
+  <description>Replays traces recorded on CPython's asyncio and on Linux's TCP</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -27,6 +27,12 @@
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
       <version>2.15.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-sim</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
