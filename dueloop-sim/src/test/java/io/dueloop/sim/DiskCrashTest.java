@@ -5,14 +5,17 @@ import static io.dueloop.sim.Fault.Kind.POWER_LOSS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
@@ -21,6 +24,8 @@ import io.dueloop.task.Async;
 import io.dueloop.task.Timeout;
 import io.dueloop.testing.OnFastestKind;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -30,6 +35,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +48,10 @@ class DiskCrashTest extends SimFixture {
 
   private interface Change {
     void make(Path disk) throws Exception;
+  }
+
+  private interface Look {
+    String at(Path disk) throws IOException;
   }
 
   DiskCrashTest(TaskThreads threads) {
@@ -59,9 +70,29 @@ class DiskCrashTest extends SimFixture {
 
   /** Every text that a seed leaves in the file "data", which held {@code before} durably. */
   private Set<String> outcomes(Fault.Kind crash, String before, Change change) {
+    return outcomes(crash, before, change, disk -> textOf(disk.resolve("data")));
+  }
+
+  /** Every set of files that a seed leaves of a disk that held only "data". */
+  private Set<String> namesAfterPowerLoss(Change change) {
+    return outcomes(
+        POWER_LOSS,
+        "old",
+        change,
+        disk -> {
+          try (Stream<Path> all = Files.walk(disk)) {
+            return all.filter(Files::isRegularFile)
+                .map(Path::toString)
+                .sorted()
+                .collect(joining(" "));
+          }
+        });
+  }
+
+  private Set<String> outcomes(Fault.Kind crash, String before, Change change, Look look) {
     Set<String> outcomes = new TreeSet<>();
     explore(
-        80,
+        300,
         sim -> {
           SimHost db =
               sim.host(
@@ -77,7 +108,7 @@ class DiskCrashTest extends SimFixture {
               "app",
               host -> {
                 sim.awaitCalm();
-                outcomes.add(textOf(db.disk().resolve("data")));
+                outcomes.add(look.at(db.disk()));
               });
         });
     return outcomes;
@@ -138,7 +169,7 @@ class DiskCrashTest extends SimFixture {
   }
 
   @Test
-  void unforcedChangesOfNamesSurviveInTheirOrder() {
+  void unforcedChangesToOneNameSurviveInTheirOrder() {
     Change swap =
         disk -> {
           force(Files.writeString(disk.resolve("draft"), "new"));
@@ -146,6 +177,163 @@ class DiskCrashTest extends SimFixture {
           Files.move(disk.resolve("draft"), disk.resolve("data"));
         };
     assertThat(outcomes(POWER_LOSS, "old", swap)).containsExactly("new", MISSING, "old");
+  }
+
+  @Test
+  void changesToDifferentNamesSurviveInAnyOrder() {
+    Change change =
+        disk -> {
+          Files.move(disk.resolve("data"), disk.resolve("moved"));
+          force(Files.createFile(disk.resolve("done")));
+        };
+    assertThat(namesAfterPowerLoss(change))
+        .containsExactly("/data", "/data /done", "/done /moved", "/moved");
+  }
+
+  private static Change moveDown(String... forced) {
+    return disk -> {
+      Path inner = Files.createDirectory(disk.resolve("d"));
+      force(disk);
+      Files.move(disk.resolve("data"), inner.resolve("data"));
+      for (String directory : forced) {
+        force(disk.resolve(directory));
+      }
+    };
+  }
+
+  @Test
+  void aMovedFileMayKeepBothNamesUntilItsOldDirectoryIsForced() {
+    assertThat(namesAfterPowerLoss(moveDown())).containsExactly("/d/data", "/data");
+    assertThat(namesAfterPowerLoss(moveDown("d"))).containsExactly("/d/data", "/d/data /data");
+    assertThat(namesAfterPowerLoss(moveDown("d", "."))).containsExactly("/d/data");
+  }
+
+  @Test
+  void movesThroughUnforcedDirectoriesNeverLoseTheFile() {
+    Change change =
+        disk -> {
+          Path first = Files.createDirectories(disk.resolve("a/b")).resolve("data");
+          Files.move(disk.resolve("data"), first);
+          Files.move(first, Files.createDirectory(disk.resolve("c")).resolve("data"));
+          Files.delete(first.getParent());
+        };
+    assertThat(namesAfterPowerLoss(change)).containsExactly("/a/b/data", "/c/data", "/data");
+  }
+
+  @Test
+  void anyVersionOfASectorMaySurvive() {
+    Change rewrite =
+        disk -> {
+          for (String text : List.of("two", "six", "ten")) {
+            Files.writeString(disk.resolve("data"), text, WRITE);
+          }
+        };
+    assertThat(outcomes(POWER_LOSS, "one", rewrite)).containsExactly("one", "six", "ten", "two");
+  }
+
+  @Test
+  void aWriteWithDsyncMakesOnlyItselfDurable() {
+    Change change =
+        disk -> {
+          Files.writeString(disk.resolve("data"), "b".repeat(SECTOR + 1), WRITE);
+          Files.writeString(disk.resolve("data"), "c", WRITE, DSYNC);
+        };
+    assertThat(outcomes(POWER_LOSS, "a".repeat(SECTOR + 1), change))
+        .map(text -> text.charAt(0) + text.substring(SECTOR))
+        .containsExactly("ca", "cb");
+  }
+
+  @Test
+  void aKillCutsAWriteShortAtTheEndOfAPage() {
+    Set<Long> sizes = new TreeSet<>();
+    explore(
+        20,
+        sim -> {
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    try (FileChannel log =
+                        FileChannel.open(host.disk().resolve("log"), CREATE, APPEND)) {
+                      log.write(ByteBuffer.allocate(20_000));
+                    }
+                  });
+          sim.inject(killAtDiskCall(3, Long.MAX_VALUE));
+          sim.client("app", host -> sizes.add(Files.size(db.disk().resolve("log"))));
+        });
+    assertThat(sizes).hasSizeGreaterThan(1).isSubsetOf(4096L, 8192L, 12_288L, 16_384L);
+  }
+
+  private static Fault killAtDiskCall(int number, long nanos) {
+    return new Fault(new FaultSpec(KILL, List.of("db"), 0, nanos, number));
+  }
+
+  @Test
+  void noFinallyRunsAfterACrashAtADiskCallAndNoOtherTaskEither() {
+    List<Consumer<Runnable>> places =
+        List.of(
+            Runnable::run,
+            save -> EventLoop.current().execute(save),
+            save -> Async.toThread(save::run));
+    for (Consumer<Runnable> place : places) {
+      explore(
+          3,
+          sim -> {
+            List<String> ran = new ArrayList<>();
+            AtomicInteger boots = new AtomicInteger();
+            sim.host(
+                "db",
+                host -> {
+                  if (boots.incrementAndGet() <= 2) {
+                    Async.spawn(() -> place.accept(() -> save(host, ran)));
+                    Async.spawn(() -> place.accept(() -> ran.add("the next")));
+                  }
+                });
+            sim.inject(killAtDiskCall(1, ofSeconds(1).toNanos()));
+            sim.inject(killAtDiskCall(1, ofSeconds(2).toNanos()));
+            sim.always("nothing runs after the crash", ran::isEmpty);
+            sim.client(
+                "app",
+                host -> {
+                  sim.awaitCalm();
+                  assertThat(boots).hasValue(3);
+                });
+          });
+    }
+  }
+
+  private static void save(SimHost host, List<String> ran) {
+    try {
+      Files.createFile(host.disk().resolve("data"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      ran.add("finally");
+    }
+  }
+
+  @Test
+  void aCrashAtADiskCallLeavesNoMonitorHeld() {
+    explore(
+        1,
+        sim -> {
+          List<String> saves = new ArrayList<>();
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    synchronized (saves) {
+                      save(host, saves);
+                    }
+                  });
+          sim.inject(killAtDiskCall(1, ofSeconds(1).toNanos()));
+          sim.client(
+              "app",
+              host -> {
+                sim.awaitCalm();
+                assertThat(db.disk().resolve("data")).exists();
+              });
+        });
   }
 
   @Test
@@ -211,7 +399,7 @@ class DiskCrashTest extends SimFixture {
                 try (Connection peer = connect()) {
                   assertThat(peer.readLine()).isNull();
                 }
-                assertThat(thrown).hasSize(2);
+                assertThat(thrown).isEmpty();
                 Path disk = server.disk();
                 try (Stream<Path> files = Files.list(disk)) {
                   assertThat(files).containsExactly(disk.resolve("first"));

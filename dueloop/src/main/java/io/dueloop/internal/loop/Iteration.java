@@ -130,6 +130,12 @@ public final class Iteration {
     }
   }
 
+  /** Makes the running entry the last of its batch. The others stay in the ready queue. */
+  void endBatch() {
+    batchEnd = ready.head() + 1;
+    inBatch = false;
+  }
+
   /** Runs the entry at the head of the ready queue, and then removes it. */
   void runFirst() {
     try {

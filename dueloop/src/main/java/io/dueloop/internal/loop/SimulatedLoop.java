@@ -57,6 +57,25 @@ public final class SimulatedLoop {
     }
   }
 
+  /** From a task: ends the iteration as soon as that task suspends. */
+  public void endIterationWithThisStep() {
+    engine.iteration.endBatch();
+  }
+
+  /** Runs other loops from within this one's code, on the thread that built it. */
+  public void setAside(Runnable others) {
+    Engine current = CurrentLoop.get();
+    Thread runner = scheduler.ownership.holder();
+    scheduler.ownership.setRunner(null);
+    CurrentLoop.set(null);
+    try {
+      others.run();
+    } finally {
+      scheduler.ownership.setRunner(runner);
+      CurrentLoop.set(current);
+    }
+  }
+
   /** From any thread: the thread that has the baton, as recently seen. */
   public @Nullable Thread holder() {
     return scheduler.ownership.holder();

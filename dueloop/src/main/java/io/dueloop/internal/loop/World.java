@@ -39,6 +39,12 @@ public interface World {
   /** Runs work that was meant for {@code executor}, later, and in order with its other work. */
   void offload(Executor executor, Runnable work);
 
+  /**
+   * Interrupts work that was given to {@link #offload}, if it counts as having begun. Returns false
+   * if it does not, and the caller then cancels it.
+   */
+  boolean interrupt(Runnable work);
+
   /** From any thread: code that is not on the loop has given it work. */
   void handedOff();
 

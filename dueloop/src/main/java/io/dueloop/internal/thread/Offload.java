@@ -85,7 +85,10 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   /** Stops waiting, and interrupts the work in the loop's next iteration. */
   public void interrupt() {
     stopWaiting();
-    loop.enqueue(() -> cancel(true));
+    World world = loop.world;
+    if (world == null || !world.interrupt(this)) {
+      loop.enqueue(() -> cancel(true));
+    }
   }
 
   private void stopWaiting() {

@@ -1,15 +1,19 @@
 package io.dueloop.sim.internal.disk;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 
-/** Names in sorted order. {@link #entries} is {@link #durable} with {@link #unforced} applied. */
+/** Names, oldest first. {@link #entries} is {@link #durable} with {@link #unforced} applied. */
 final class Directory extends Inode {
-  final Map<String, Inode> entries = new TreeMap<>();
-  final Map<String, Inode> durable = new TreeMap<>();
-  final Deque<NameJournal.Change> unforced = new ArrayDeque<>();
+  final Map<String, Inode> entries = new LinkedHashMap<>();
+  final Map<String, Inode> durable = new HashMap<>();
+  final Set<NameJournal.Change> unforced = new LinkedHashSet<>();
+
+  /** The latest of the unforced changes to each name. */
+  final Map<String, NameJournal.Change> lastChanges = new HashMap<>();
 
   Directory(long number, long nowMillis) {
     super(number, nowMillis);

@@ -9,6 +9,13 @@ record Entry(Directory parent, String name, @Nullable Inode inode) {
     return new Entry(parent, name, other);
   }
 
+  /** Has the events call its inode by this name. */
+  void notePlace() {
+    if (inode != null) {
+      inode.place = this;
+    }
+  }
+
   void putIn(Map<String, Inode> names) {
     if (inode == null) {
       names.remove(name);

@@ -1,14 +1,38 @@
 package io.dueloop.sim.internal.disk;
 
-/** A file or a directory, apart from its name. Its identity is its file key. */
+import java.nio.channels.FileLock;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A file or a directory. Its identity is its file key. */
 abstract sealed class Inode permits RegularFile, Directory {
   final long number;
-  long createdMillis;
-  long modifiedMillis;
+  final List<FileLock> locks = new ArrayList<>(0);
+  final FileTime created;
+  FileTime modified;
+  FileTime accessed;
+
+  /** The name that it was last given or opened by. The root has none. */
+  @Nullable Entry place;
 
   Inode(long number, long nowMillis) {
     this.number = number;
-    createdMillis = nowMillis;
-    modifiedMillis = nowMillis;
+    created = FileTime.fromMillis(nowMillis);
+    modified = created;
+    accessed = created;
+  }
+
+  /** Where it is at present, for the events. */
+  String path() {
+    if (place == null) {
+      return "/";
+    }
+    StringBuilder path = new StringBuilder();
+    for (Entry step = place; step != null; step = step.parent().place) {
+      path.insert(0, step.name()).insert(0, '/');
+    }
+    return path + (place.parent().entries.get(place.name()) == this ? "" : " (deleted)");
   }
 }

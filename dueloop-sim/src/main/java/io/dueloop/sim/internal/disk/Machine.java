@@ -20,6 +20,12 @@ public interface Machine {
   /** The host's wall clock, in milliseconds since the epoch. */
   long wallMillis();
 
-  /** The owner is about to change or force the disk. Throws an Error if it crashes instead. */
+  /**
+   * The owner is about to change or force the disk. If it crashes instead, this does not return,
+   * and throws an Error once the run is over.
+   */
   void beforeDiskCall();
+
+  /** The caller is about to use a channel, which is where an interrupt may reach it. */
+  void beforeChannelCall();
 }

@@ -4,6 +4,7 @@ import static io.dueloop.sim.internal.disk.RegularFile.SECTOR;
 
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventLog;
+import java.util.function.IntPredicate;
 
 /**
  * Decides what one loss of power leaves of all that was not forced. Independent draws would hardly
@@ -34,23 +35,33 @@ final class PowerLoss {
   void strike(NameJournal names, Directory root) {
     Draws draws = new Draws(seed, "names");
     Kept kept = Kept.draw(draws);
-    int changesKept =
-        switch (kept) {
-          case NOTHING -> 0;
-          case EVERYTHING -> names.size();
-          case SOME -> draws.oneIn(3) ? names.size() : (int) draws.between(0, names.size());
-        };
-    names.keepOnly(changesKept).forEach(change -> eventLog.add(host, "loses", change));
-    strikeFiles(root, "", kept);
+    names
+        .keepOnly(survivingNames(kept, names.size(), draws))
+        .forEach(change -> eventLog.add(host, "loses", change));
+    strikeFiles(root, kept);
   }
 
-  private void strikeFiles(Directory directory, String path, Kept kept) {
+  /** The oldest few, as in the journal of ext4 or xfs, or any of them, as in the log of btrfs. */
+  private static IntPredicate survivingNames(Kept kept, int count, Draws draws) {
+    if (kept != Kept.SOME || draws.oneIn(4)) {
+      return index -> kept != Kept.NOTHING;
+    }
+    if (draws.oneIn(3)) {
+      long oldest = draws.between(0, count);
+      return index -> index < oldest;
+    }
+    int oneLostIn = draws.oneIn(2) ? 2 : Math.max(2, count);
+    return index -> !draws.oneIn(oneLostIn);
+  }
+
+  private void strikeFiles(Directory directory, Kept kept) {
     directory.entries.forEach(
         (name, inode) -> {
+          new Entry(directory, name, inode).notePlace();
           if (inode instanceof Directory inner) {
-            strikeFiles(inner, path + "/" + name, kept);
-          } else if (inode instanceof RegularFile file && file.isDirty()) {
-            strikeFile(file, path + "/" + name, kept);
+            strikeFiles(inner, kept);
+          } else if (inode instanceof RegularFile file && file.changes() > 0) {
+            strikeFile(file, file.path(), kept);
           }
         });
   }
@@ -60,12 +71,10 @@ final class PowerLoss {
     int size = file.size();
     int lost =
         switch (ofDisk == Kept.SOME ? Kept.draw(draws) : ofDisk) {
-          case NOTHING -> file.revert(file.forcedSize(), () -> false);
-          case EVERYTHING -> file.revert(size, () -> true);
-          case SOME -> {
-            int oneLostIn = draws.oneIn(2) ? 2 : 8;
-            yield file.revert(tornSize(file, draws), () -> !draws.oneIn(oneLostIn));
-          }
+          case NOTHING -> file.revert(file.forcedSize(), (history, present) -> history.durable());
+          case EVERYTHING -> file.revert(size, (history, present) -> present);
+          case SOME ->
+              file.changes() > 1 && draws.oneIn(3) ? writeBack(file, draws) : tear(file, draws);
         };
     if (lost > 0 || file.size() != size) {
       eventLog.add(
@@ -83,12 +92,27 @@ final class PowerLoss {
     }
   }
 
+  /** Leaves the file as it was between two of its changes. */
+  private static int writeBack(RegularFile file, Draws draws) {
+    long changes = draws.between(1, file.changes() - 1);
+    return file.revert(
+        file.sizeAfter(changes), (history, present) -> history.after(changes, present));
+  }
+
+  /** Picks the size, and the version of each sector, with no regard to the others. */
+  private static int tear(RegularFile file, Draws draws) {
+    int oneLostIn = draws.oneIn(2) ? 2 : 8;
+    return file.revert(
+        tornSize(file, draws),
+        (history, present) -> draws.oneIn(oneLostIn) ? history.any(draws) : present);
+  }
+
   /** A size that the file has had since its last force, or the end of a sector on the way. */
   private static int tornSize(RegularFile file, Draws draws) {
     if (draws.oneIn(2)) {
-      return draws.oneIn(4) ? file.forcedSize() : file.size();
+      return draws.oneIn(3) ? file.sizeAfter(draws.below(file.changes())) : file.size();
     }
-    int somewhere = (int) draws.between(file.smallestSinceForce(), file.size());
-    return Math.max(file.smallestSinceForce(), somewhere - somewhere % SECTOR);
+    int somewhere = (int) draws.between(file.leastSize(), file.size());
+    return Math.max(file.leastSize(), somewhere - somewhere % SECTOR);
   }
 }

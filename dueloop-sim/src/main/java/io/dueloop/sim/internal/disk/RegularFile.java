@@ -1,36 +1,44 @@
 package io.dueloop.sim.internal.disk;
 
 import java.nio.ByteBuffer;
-import java.nio.channels.FileLock;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A file's bytes as a reader sees them, and what it takes to go back to the last force: the size
- * then, and a copy of each sector that has changed since. So a force only forgets those copies.
+ * A file's bytes as a reader sees them, and the {@link History} of its size and of each sector that
+ * has changed since the last force. So a force only forgets those.
  *
- * <p>Every byte of the array past the size is zero.
+ * <p>Every byte of the array past the size is zero. A version of a sector ends where the file did.
  */
 final class RegularFile extends Inode {
   static final int SECTOR = 512;
   static final int LARGEST = 256 << 20;
+  private static final byte[] NOTHING = {};
 
-  final List<FileLock> locks = new ArrayList<>();
+  private final long seed;
+  private final BitSet unforcedSectors = new BitSet();
 
-  /** By offset. A sector past the forced size needs no copy, since it held nothing. */
-  private final Map<Integer, byte[]> forcedSectors = new TreeMap<>();
+  /** By number. A sector that held nothing and has been written once needs no entry. */
+  private final Map<Integer, History<byte[]>> histories = new HashMap<>();
 
-  private byte[] data = {};
+  private @Nullable History<Integer> sizes;
+  private byte[] data = NOTHING;
   private int size;
   private int forcedSize;
-  private int smallestSinceForce;
 
-  RegularFile(long number, long nowMillis) {
+  /** What a loss of power leaves at least. */
+  private int leastSize;
+
+  private boolean truncated;
+  private long changes;
+
+  RegularFile(long number, long nowMillis, long seed) {
     super(number, nowMillis);
+    this.seed = seed;
   }
 
   int size() {
@@ -41,12 +49,17 @@ final class RegularFile extends Inode {
     return forcedSize;
   }
 
-  int smallestSinceForce() {
-    return smallestSinceForce;
+  int leastSize() {
+    return leastSize;
   }
 
-  boolean isDirty() {
-    return size != forcedSize || !forcedSectors.isEmpty();
+  /** How many writes and truncations it has had since the last force. */
+  long changes() {
+    return changes;
+  }
+
+  int sizeAfter(long changeCount) {
+    return sizes == null ? size : Math.max(leastSize, sizes.after(changeCount, size));
   }
 
   /** Returns how many bytes it read, or -1 at the end. */
@@ -63,60 +76,103 @@ final class RegularFile extends Inode {
     return Arrays.copyOf(data, size);
   }
 
-  void write(int position, byte[] bytes) {
-    int end = position + bytes.length;
+  void write(int position, byte[] bytes, int offset, int length) {
+    int end = position + length;
     if (end > data.length) {
       int wanted = Math.min(Math.max(end, 2 * data.length), LARGEST);
-      data = Arrays.copyOf(data, (wanted + SECTOR - 1) / SECTOR * SECTOR);
+      data = Arrays.copyOf(data, sectorsIn(wanted) * SECTOR);
     }
-    saveForcedSectors(position, end);
-    System.arraycopy(bytes, 0, data, position, bytes.length);
-    size = Math.max(size, end);
+    beginChange(position, end, Math.max(size, end));
+    System.arraycopy(bytes, offset, data, position, length);
   }
 
   void truncate(int smaller) {
-    saveForcedSectors(smaller, size);
-    Arrays.fill(data, smaller, size, (byte) 0);
-    size = smaller;
-    smallestSinceForce = Math.min(smallestSinceForce, size);
+    int before = size;
+    beginChange(smaller, before, smaller);
+    Arrays.fill(data, smaller, before, (byte) 0);
+    leastSize = Math.min(leastSize, smaller);
+    truncated = true;
   }
 
-  private void saveForcedSectors(int from, int to) {
-    for (int start = from - from % SECTOR; start < Math.min(to, forcedSize); start += SECTOR) {
-      forcedSectors.computeIfAbsent(start, at -> Arrays.copyOfRange(data, at, at + SECTOR));
+  /** Saves the versions that a change to these bytes replaces, and sets the size. */
+  private void beginChange(int from, int to, int newSize) {
+    changes++;
+    for (int sector = from / SECTOR; sector < sectorsIn(to); sector++) {
+      if (unforcedSectors.get(sector)) {
+        histories.computeIfAbsent(sector, absent -> ofNewSector()).add(copyOf(sector), changes);
+      } else if (sector * SECTOR < size) {
+        histories.put(sector, new History<>(seed, copyOf(sector), changes));
+      }
     }
+    unforcedSectors.set(from / SECTOR, sectorsIn(to));
+    if (newSize != size) {
+      if (sizes == null) {
+        sizes = new History<>(seed, size, changes);
+      } else {
+        sizes.add(size, changes);
+      }
+      size = newSize;
+    }
+  }
+
+  private History<byte[]> ofNewSector() {
+    return new History<>(seed, NOTHING, 1);
+  }
+
+  private byte[] copyOf(int sector) {
+    int start = sector * SECTOR;
+    return start < size ? Arrays.copyOfRange(data, start, Math.min(start + SECTOR, size)) : NOTHING;
+  }
+
+  private static int sectorsIn(int bytes) {
+    return (bytes + SECTOR - 1) / SECTOR;
   }
 
   void force() {
-    forcedSectors.clear();
+    unforcedSectors.clear();
+    histories.clear();
+    sizes = null;
     forcedSize = size;
-    smallestSinceForce = size;
+    leastSize = size;
+    truncated = false;
+    changes = 0;
+  }
+
+  /** Makes these bytes durable, and as much of the size as it takes to read them. */
+  void force(int from, int to) {
+    for (int sector = from / SECTOR; sector < sectorsIn(to); sector++) {
+      unforcedSectors.clear(sector);
+      histories.remove(sector);
+    }
+    forcedSize = Math.max(forcedSize, to);
+    leastSize = Math.max(leastSize, to);
+    // A truncation has freed blocks, and the journal must have that before it has their new use.
+    if (truncated || (unforcedSectors.isEmpty() && forcedSize == size)) {
+      force();
+    }
   }
 
   /**
-   * Puts each unforced sector back as it was forced, unless it is kept. All is durable afterwards.
+   * Gives each unforced sector the version that survives. All is durable afterwards.
    *
-   * @param newSize no more than the larger of the size and the forced size
+   * @param newSize no more than it has had since the last force
+   * @param survivor picks from a sector's history and its present version
    * @return how many of the sectors that a reader saw went back or were cut off
    */
-  int revert(int newSize, BooleanSupplier keepsSector) {
+  int revert(int newSize, BiFunction<History<byte[]>, byte[], byte[]> survivor) {
     int lost = 0;
-    for (Map.Entry<Integer, byte[]> sector : forcedSectors.entrySet()) {
-      int start = sector.getKey();
-      boolean seen = start < size;
-      boolean kept = seen && start < newSize && keepsSector.getAsBoolean();
+    History<byte[]> ofNewSector = ofNewSector();
+    for (int sector : unforcedSectors.stream().toArray()) {
+      History<byte[]> history = histories.getOrDefault(sector, ofNewSector);
+      byte[] present = copyOf(sector);
+      byte[] kept = survivor.apply(history, present);
+      int start = sector * SECTOR;
       // What a truncation cut off comes back whole, if the size does.
-      int keptBytes = kept ? Math.min(SECTOR, size - start) : 0;
-      System.arraycopy(sector.getValue(), keptBytes, data, start + keptBytes, SECTOR - keptBytes);
-      lost += seen && !kept ? 1 : 0;
+      System.arraycopy(Arrays.copyOf(history.durable(), SECTOR), 0, data, start, SECTOR);
+      System.arraycopy(kept, 0, data, start, kept.length);
+      lost += start < size && (start >= newSize || !Arrays.equals(kept, present)) ? 1 : 0;
     }
-    for (int start = (forcedSize + SECTOR - 1) / SECTOR * SECTOR; start < size; start += SECTOR) {
-      if (start >= newSize || !keepsSector.getAsBoolean()) {
-        Arrays.fill(data, start, start + SECTOR, (byte) 0);
-        lost++;
-      }
-    }
-    Arrays.fill(data, newSize, Math.max(size, forcedSize), (byte) 0);
+    Arrays.fill(data, newSize, data.length, (byte) 0);
     size = newSize;
     force();
     return lost;

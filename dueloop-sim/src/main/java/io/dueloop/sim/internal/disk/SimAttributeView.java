@@ -4,26 +4,22 @@ import java.io.IOException;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The basic attributes of a path. Reads leave no trace, so the time of access is that of change.
- */
+/** The basic attributes of a path. A read does not set the time of access, as with noatime. */
 final class SimAttributeView implements BasicFileAttributeView {
   private record Snapshot(
       FileTime creationTime,
       FileTime lastModifiedTime,
+      FileTime lastAccessTime,
       boolean isDirectory,
       long size,
       Object fileKey)
       implements BasicFileAttributes {
-    @Override
-    public FileTime lastAccessTime() {
-      return lastModifiedTime;
-    }
-
     @Override
     public boolean isRegularFile() {
       return !isDirectory;
@@ -40,6 +36,27 @@ final class SimAttributeView implements BasicFileAttributeView {
     }
   }
 
+  private static final Map<String, Function<BasicFileAttributes, Object>> READERS =
+      Map.of(
+          "creationTime",
+          BasicFileAttributes::creationTime,
+          "lastModifiedTime",
+          BasicFileAttributes::lastModifiedTime,
+          "lastAccessTime",
+          BasicFileAttributes::lastAccessTime,
+          "size",
+          BasicFileAttributes::size,
+          "fileKey",
+          BasicFileAttributes::fileKey,
+          "isDirectory",
+          BasicFileAttributes::isDirectory,
+          "isRegularFile",
+          BasicFileAttributes::isRegularFile,
+          "isSymbolicLink",
+          BasicFileAttributes::isSymbolicLink,
+          "isOther",
+          BasicFileAttributes::isOther);
+
   private final SimPath path;
 
   SimAttributeView(SimPath path) {
@@ -53,51 +70,42 @@ final class SimAttributeView implements BasicFileAttributeView {
 
   @Override
   public BasicFileAttributes readAttributes() throws IOException {
-    Inode inode = path.inode();
+    Inode inode = path.stat();
     return new Snapshot(
-        FileTime.fromMillis(inode.createdMillis),
-        FileTime.fromMillis(inode.modifiedMillis),
+        inode.created,
+        inode.modified,
+        inode.accessed,
         inode instanceof Directory,
         inode instanceof RegularFile file ? file.size() : 0,
         inode.number);
   }
 
+  /** Linux cannot set the time of creation. */
   @Override
   public void setTimes(
       @Nullable FileTime modified, @Nullable FileTime accessed, @Nullable FileTime created)
       throws IOException {
     Inode inode = path.inode();
     if (modified != null) {
-      inode.modifiedMillis = modified.toMillis();
+      inode.modified = modified;
     }
-    if (created != null) {
-      inode.createdMillis = created.toMillis();
+    if (accessed != null) {
+      inode.accessed = accessed;
     }
   }
 
   Map<String, Object> read(String attributes) throws IOException {
-    String[] wanted = withoutView(attributes).split(",", -1);
-    BasicFileAttributes now = readAttributes();
-    Map<String, Object> all =
-        Map.of(
-            "creationTime", now.creationTime(),
-            "lastModifiedTime", now.lastModifiedTime(),
-            "lastAccessTime", now.lastAccessTime(),
-            "size", now.size(),
-            "fileKey", now.fileKey(),
-            "isDirectory", now.isDirectory(),
-            "isRegularFile", now.isRegularFile(),
-            "isSymbolicLink", now.isSymbolicLink(),
-            "isOther", now.isOther());
-    Map<String, Object> found = new TreeMap<>();
+    List<String> wanted = List.of(withoutView(attributes).split(",", -1));
     for (String name : wanted) {
-      if (name.equals("*")) {
-        found.putAll(all);
-      } else if (all.containsKey(name)) {
-        found.put(name, all.get(name));
-      } else {
+      if (!name.equals("*") && !READERS.containsKey(name)) {
         throw new IllegalArgumentException("'" + name + "' is not a basic attribute.");
       }
+    }
+    BasicFileAttributes now = readAttributes();
+    Map<String, Object> found = new TreeMap<>();
+    READERS.forEach((name, reader) -> found.put(name, reader.apply(now)));
+    if (!wanted.contains("*")) {
+      found.keySet().retainAll(wanted);
     }
     return found;
   }

@@ -5,17 +5,28 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Path;
 import java.util.Iterator;
-import java.util.List;
+import java.util.Spliterator;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
-/** A directory's entries as they were when it was opened, sorted. */
+/**
+ * A directory's entries as they were at one moment: when it was opened, as on btrfs, or when the
+ * first was asked for, as on ext4.
+ */
 final class SimDirectoryStream implements DirectoryStream<Path> {
-  private final List<Path> entries;
+  private final Stream<Path> entries;
   private final Filter<? super Path> filter;
   private boolean iterated;
   private boolean closed;
 
   SimDirectoryStream(SimPath path, Directory directory, Filter<? super Path> filter) {
-    this.entries = directory.entries.keySet().stream().map(path::resolve).toList();
+    Disk disk = path.view.disk;
+    Stream<String> names =
+        disk.listsAsCreated()
+            ? disk.list(directory).stream()
+            : StreamSupport.stream(
+                () -> disk.list(directory).spliterator(), Spliterator.ORDERED, false);
+    this.entries = names.map(path::resolve);
     this.filter = filter;
   }
 
@@ -25,7 +36,7 @@ final class SimDirectoryStream implements DirectoryStream<Path> {
       throw new IllegalStateException("A directory stream gives one iterator, while it is open.");
     }
     iterated = true;
-    return entries.stream().takeWhile(entry -> !closed).filter(this::accepts).iterator();
+    return entries.takeWhile(entry -> !closed).filter(this::accepts).iterator();
   }
 
   private boolean accepts(Path entry) {

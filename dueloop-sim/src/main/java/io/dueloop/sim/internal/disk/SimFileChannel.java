@@ -10,9 +10,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
+import java.nio.channels.Channel;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.channels.FileLockInterruptionException;
 import java.nio.channels.NonReadableChannelException;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.ReadableByteChannel;
@@ -28,18 +31,19 @@ final class SimFileChannel extends FileChannel {
 
   private final SimFileSystem view;
   private final Disk disk;
-  private final String path;
   private final Inode inode;
   private final boolean readable;
   private final boolean writable;
   private final boolean appends;
   private final boolean forcesEachWrite;
+  private final boolean interruptible;
   private long cursor;
 
-  SimFileChannel(SimPath path, Inode inode, Set<? extends OpenOption> options) {
+  SimFileChannel(
+      SimPath path, Inode inode, Set<? extends OpenOption> options, boolean interruptible) {
+    this.interruptible = interruptible;
     this.view = path.view;
     this.disk = view.disk;
-    this.path = path.toString();
     this.inode = inode;
     appends = options.contains(APPEND);
     writable = appends || options.contains(WRITE);
@@ -54,23 +58,58 @@ final class SimFileChannel extends FileChannel {
     }
   }
 
-  private RegularFile forReading() throws IOException {
+  /** Comes after the checks of a call's arguments. An interrupt closes the channel for good. */
+  private void enterKernel() throws IOException {
+    checkOpen();
+    disk.beforeChannelCall();
+    if (interruptible && Thread.currentThread().isInterrupted() && !isInReadAllBytes()) {
+      close();
+      throw new ClosedByInterruptException();
+    }
+  }
+
+  /** There the JDK makes a channel uninterruptible, but only if it is one of its own. */
+  private static boolean isInReadAllBytes() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame.getClassName().equals("java.nio.file.Files")
+                            && frame.getMethodName().equals("readAllBytes")));
+  }
+
+  private static void checkOpen(Channel other) throws ClosedChannelException {
+    if (!other.isOpen()) {
+      throw new ClosedChannelException();
+    }
+  }
+
+  private void checkReadable() throws IOException {
     checkOpen();
     if (!readable) {
       throw new NonReadableChannelException();
     }
+  }
+
+  private void checkWritable() throws IOException {
+    checkOpen();
+    if (!writable) {
+      throw new NonWritableChannelException();
+    }
+  }
+
+  private RegularFile file() throws IOException {
     if (inode instanceof RegularFile file) {
       return file;
     }
     throw new IOException("Is a directory");
   }
 
-  private RegularFile forWriting() throws IOException {
-    checkOpen();
-    if (!writable) {
-      throw new NonWritableChannelException();
+  private static void checkNotReadOnly(ByteBuffer into) {
+    if (into.isReadOnly()) {
+      throw new IllegalArgumentException("The buffer is read-only.");
     }
-    return (RegularFile) inode;
   }
 
   private static void checkNotNegative(long value, String name) {
@@ -89,17 +128,23 @@ final class SimFileChannel extends FileChannel {
   @Override
   public int read(ByteBuffer into, long position) throws IOException {
     checkNotNegative(position, "position");
-    RegularFile file = forReading();
-    if (into.isReadOnly()) {
-      throw new IllegalArgumentException("The buffer is read-only.");
+    checkReadable();
+    enterKernel();
+    checkNotReadOnly(into);
+    if (position > Long.MAX_VALUE - into.remaining()) {
+      throw new IOException("Invalid argument");
     }
-    return into.hasRemaining() ? file.read(position, into) : 0;
+    return into.hasRemaining() ? file().read(position, into) : 0;
   }
 
   @Override
   public long read(ByteBuffer[] buffers, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, buffers.length);
-    forReading();
+    checkReadable();
+    enterKernel();
+    for (int i = offset; i < offset + length; i++) {
+      checkNotReadOnly(buffers[i]);
+    }
     long total = 0;
     for (int i = offset; i < offset + length; i++) {
       int count = read(buffers[i]);
@@ -113,7 +158,8 @@ final class SimFileChannel extends FileChannel {
 
   @Override
   public int write(ByteBuffer from) throws IOException {
-    long start = position();
+    checkWritable();
+    long start = appends ? file().size() : cursor;
     int count = write(from, start);
     cursor = start + count;
     return count;
@@ -123,14 +169,17 @@ final class SimFileChannel extends FileChannel {
   @Override
   public int write(ByteBuffer from, long position) throws IOException {
     checkNotNegative(position, "position");
-    RegularFile file = forWriting();
+    checkWritable();
+    enterKernel();
+    RegularFile file = file();
     byte[] bytes = new byte[from.remaining()];
     if (bytes.length > 0) {
       from.get(from.position(), bytes);
-      disk.write(file, path, appends ? file.size() : position, bytes);
+      long start = appends ? file.size() : position;
+      disk.write(file, start, bytes);
       from.position(from.limit());
       if (forcesEachWrite) {
-        disk.force(file, path);
+        disk.forceWrite(file, start, bytes.length);
       }
     }
     return bytes.length;
@@ -156,28 +205,32 @@ final class SimFileChannel extends FileChannel {
 
   @Override
   public long position() throws IOException {
-    checkOpen();
-    return appends ? size() : cursor;
+    enterKernel();
+    return appends ? file().size() : cursor;
   }
 
   @Override
   public FileChannel position(long position) throws IOException {
     checkOpen();
     checkNotNegative(position, "position");
+    enterKernel();
     cursor = position;
     return this;
   }
 
   @Override
   public long size() throws IOException {
-    checkOpen();
+    enterKernel();
     return inode instanceof RegularFile file ? file.size() : 0;
   }
 
   @Override
   public FileChannel truncate(long size) throws IOException {
+    checkOpen();
     checkNotNegative(size, "size");
-    disk.truncate(forWriting(), path, size);
+    checkWritable();
+    enterKernel();
+    disk.truncate(file(), size);
     cursor = Math.min(cursor, size);
     return this;
   }
@@ -185,15 +238,21 @@ final class SimFileChannel extends FileChannel {
   /** The size is durable either way, as after {@code fdatasync}. */
   @Override
   public void force(boolean metaData) throws IOException {
-    checkOpen();
-    disk.force(inode, path);
+    enterKernel();
+    disk.force(inode);
   }
 
   @Override
   public long transferTo(long position, long count, WritableByteChannel target) throws IOException {
+    checkOpen();
+    checkOpen(target);
+    checkReadable();
+    if (target instanceof SimFileChannel simulated) {
+      simulated.checkWritable();
+    }
     checkNotNegative(position, "position");
     checkNotNegative(count, "count");
-    long most = Math.min(count, forReading().size() - position);
+    long most = Math.min(count, size() - position);
     long done = 0;
     while (done < most) {
       ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(most - done, TRANSFER_BYTES));
@@ -209,10 +268,19 @@ final class SimFileChannel extends FileChannel {
   @Override
   public long transferFrom(ReadableByteChannel source, long position, long count)
       throws IOException {
+    checkOpen();
+    checkOpen(source);
+    if (RunningJdk.CHECKS_THE_SOURCE_FIRST && source instanceof SimFileChannel simulated) {
+      simulated.checkReadable();
+    }
+    checkWritable();
     checkNotNegative(position, "position");
     checkNotNegative(count, "count");
-    if (position > forWriting().size()) {
+    if (!RunningJdk.TRANSFERS_PAST_THE_END && position > size()) {
       return 0;
+    }
+    if (source instanceof SimFileChannel simulated) {
+      simulated.checkReadable();
     }
     long done = 0;
     while (done < count) {
@@ -232,12 +300,22 @@ final class SimFileChannel extends FileChannel {
 
   @Override
   public FileLock lock(long position, long size, boolean shared) throws IOException {
-    return SimFileLock.acquire(this, shared ? forReading() : forWriting(), position, size, shared);
+    FileLock lock = tryLock(position, size, shared);
+    if (Thread.currentThread().isInterrupted()) {
+      close();
+      throw new FileLockInterruptionException();
+    }
+    return lock;
   }
 
   @Override
   public FileLock tryLock(long position, long size, boolean shared) throws IOException {
-    return lock(position, size, shared);
+    if (shared) {
+      checkReadable();
+    } else {
+      checkWritable();
+    }
+    return SimFileLock.acquire(this, inode, position, size, shared);
   }
 
   /** Its process has ended. */
@@ -252,8 +330,6 @@ final class SimFileChannel extends FileChannel {
   @Override
   protected void implCloseChannel() {
     disk.closed(this);
-    if (inode instanceof RegularFile file) {
-      file.locks.removeIf(lock -> equals(lock.acquiredBy()));
-    }
+    inode.locks.removeIf(lock -> equals(lock.acquiredBy()));
   }
 }

@@ -7,22 +7,24 @@ import java.nio.channels.OverlappingFileLockException;
 
 /** A host has one process, so a lock never waits: it is granted, or overlaps one of its own. */
 final class SimFileLock extends FileLock {
-  private final RegularFile file;
+  private final Inode file;
 
   private SimFileLock(
-      SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
+      SimFileChannel channel, Inode file, long position, long size, boolean shared) {
     super(channel, position, size, shared);
     this.file = file;
   }
 
   static FileLock acquire(
-      SimFileChannel channel, RegularFile file, long position, long size, boolean shared) {
+      SimFileChannel channel, Inode file, long position, long size, boolean shared) {
     FileLock lock =
         new SimFileLock(
             channel,
             file,
             position,
-            size == 0 ? Long.MAX_VALUE - Math.max(0, position) : size,
+            size == 0 && RunningJdk.LOCKS_ALL_FOR_SIZE_ZERO
+                ? Long.MAX_VALUE - Math.max(0, position)
+                : size,
             shared);
     if (file.locks.stream().anyMatch(held -> held.overlaps(position, lock.size()))) {
       throw new OverlappingFileLockException();

@@ -12,8 +12,11 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
@@ -27,7 +30,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystemException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
+import java.nio.file.NotLinkException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -36,6 +39,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileAttributeView;
 import java.nio.file.spi.FileSystemProvider;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,15 +70,44 @@ final class SimFileSystemProvider extends FileSystemProvider {
   public FileChannel newFileChannel(
       Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
       throws IOException {
-    checkOptions(options);
     refuseAny(attributes);
+    return open(path, options, true);
+  }
+
+  /** As the JDK's own streams of files, this one ignores interrupts. */
+  @Override
+  public InputStream newInputStream(Path path, OpenOption... options) throws IOException {
+    Set<OpenOption> chosen = Set.copyOf(List.of(options));
+    if (chosen.contains(WRITE) || chosen.contains(APPEND)) {
+      throw new UnsupportedOperationException("An input stream takes neither WRITE nor APPEND.");
+    }
+    return Channels.newInputStream(open(path, chosen, false));
+  }
+
+  @Override
+  public OutputStream newOutputStream(Path path, OpenOption... options) throws IOException {
+    Set<OpenOption> chosen =
+        new HashSet<>(options.length == 0 ? List.of(CREATE, TRUNCATE_EXISTING) : List.of(options));
+    if (chosen.contains(READ)) {
+      throw new IllegalArgumentException("An output stream does not take READ.");
+    }
+    chosen.add(WRITE);
+    return Channels.newOutputStream(open(path, chosen, false));
+  }
+
+  private FileChannel open(Path path, Set<? extends OpenOption> options, boolean interruptible)
+      throws IOException {
+    checkOptions(options);
     SimPath file = SimPath.of(path);
     boolean writes = options.contains(WRITE) || options.contains(APPEND);
     Inode inode = writes ? openForWriting(file, options) : file.inode();
+    if (inode instanceof RegularFile) {
+      file.lookUp().notePlace(); // After a loss of power, it may have two names.
+    }
     if (options.contains(DELETE_ON_CLOSE) && inode instanceof RegularFile) {
       delete(file); // At once, as the JDK does on Unix.
     }
-    SimFileChannel channel = new SimFileChannel(file, inode, options);
+    SimFileChannel channel = new SimFileChannel(file, inode, options, interruptible);
     file.view.disk.opened(channel);
     return channel;
   }
@@ -100,6 +133,9 @@ final class SimFileSystemProvider extends FileSystemProvider {
   private static RegularFile openForWriting(SimPath path, Set<? extends OpenOption> options)
       throws IOException {
     Disk disk = path.view.disk;
+    if (options.contains(CREATE_NEW) && path.endsWith(".")) {
+      throw new FileAlreadyExistsException(path.toString());
+    }
     Entry entry = path.lookUp();
     if (entry.inode() == null) {
       if (!options.contains(CREATE) && !options.contains(CREATE_NEW)) {
@@ -116,7 +152,7 @@ final class SimFileSystemProvider extends FileSystemProvider {
       throw new FileSystemException(path.toString(), null, "Is a directory");
     }
     if (options.contains(TRUNCATE_EXISTING)) {
-      disk.truncate(file, path.toString(), 0);
+      disk.truncate(file, 0);
     }
     return file;
   }
@@ -125,10 +161,7 @@ final class SimFileSystemProvider extends FileSystemProvider {
   public DirectoryStream<Path> newDirectoryStream(
       Path path, DirectoryStream.Filter<? super Path> filter) throws IOException {
     SimPath listed = SimPath.of(path);
-    if (!(listed.inode() instanceof Directory directory)) {
-      throw new NotDirectoryException(path.toString());
-    }
-    return new SimDirectoryStream(listed, directory, filter);
+    return new SimDirectoryStream(listed, listed.directory(), filter);
   }
 
   @Override
@@ -150,6 +183,9 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   private static void checkRemovable(SimPath path, Inode inode) throws IOException {
+    if (path.endsWith(".")) {
+      throw new FileSystemException(path.toString(), null, "Invalid argument");
+    }
     if (inode instanceof Directory directory && !directory.entries.isEmpty()) {
       throw new DirectoryNotEmptyException(path.toString());
     }
@@ -164,7 +200,7 @@ final class SimFileSystemProvider extends FileSystemProvider {
     if (chosen.contains(ATOMIC_MOVE)) {
       throw new UnsupportedOperationException("ATOMIC_MOVE is no option of a copy.");
     }
-    Inode original = SimPath.of(source).inode();
+    Inode original = SimPath.of(source).stat();
     SimPath to = SimPath.of(target);
     if (original == to.lookUp().inode()) {
       return;
@@ -172,12 +208,12 @@ final class SimFileSystemProvider extends FileSystemProvider {
     makeRoom(to, chosen);
     if (original instanceof RegularFile file) {
       RegularFile copy = openForWriting(to, Set.of(CREATE_NEW));
-      to.view.disk.write(copy, to.toString(), 0, file.contents());
+      to.view.disk.write(copy, 0, file.contents());
     } else {
       createDirectory(to);
     }
     if (chosen.contains(COPY_ATTRIBUTES)) {
-      to.inode().modifiedMillis = original.modifiedMillis;
+      attributesOf(to).setTimes(original.modified, original.accessed, null);
     }
   }
 
@@ -190,13 +226,18 @@ final class SimFileSystemProvider extends FileSystemProvider {
     }
     SimPath from = SimPath.of(source);
     SimPath to = SimPath.of(target);
-    Inode moved = from.inode();
+    boolean atomic = chosen.contains(ATOMIC_MOVE);
+    if (atomic) {
+      checkRenamable(from, to);
+    }
+    Inode moved = atomic ? from.inode() : from.stat();
     Inode replaced = to.lookUp().inode();
     if (moved == replaced) {
       return;
     }
-    if (!chosen.contains(ATOMIC_MOVE)) {
+    if (!atomic) {
       makeRoom(to, chosen);
+      checkRenamable(from, to);
     } else if (replaced != null) {
       checkReplaceable(from, to);
     }
@@ -205,6 +246,15 @@ final class SimFileSystemProvider extends FileSystemProvider {
           from.toString(), to.toString(), "A directory cannot move into itself");
     }
     from.view.disk.rename(from.lookUp(), to.lookUp(), from + " to " + to);
+  }
+
+  /** The kernel finds both directories before it looks at either name. */
+  private static void checkRenamable(SimPath from, SimPath to) throws IOException {
+    from.lookUpParent();
+    to.lookUpParent();
+    if (from.endsInDots() || to.endsInDots()) {
+      throw new FileSystemException(from.toString(), to.toString(), "Device or resource busy");
+    }
   }
 
   private static void checkReplaceable(SimPath from, SimPath to) throws IOException {
@@ -243,7 +293,7 @@ final class SimFileSystemProvider extends FileSystemProvider {
 
   @Override
   public void checkAccess(Path path, AccessMode... modes) throws IOException {
-    if (SimPath.of(path).inode() instanceof RegularFile
+    if (SimPath.of(path).stat() instanceof RegularFile
         && List.of(modes).contains(AccessMode.EXECUTE)) {
       throw new AccessDeniedException(path.toString());
     }
@@ -300,8 +350,9 @@ final class SimFileSystemProvider extends FileSystemProvider {
   }
 
   @Override
-  public Path readSymbolicLink(Path link) {
-    throw Disk.refuse("readSymbolicLink", "No file is a link.");
+  public Path readSymbolicLink(Path link) throws IOException {
+    SimPath.of(link).inode();
+    throw new NotLinkException(link.toString());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.dueloop.sim.internal.disk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -9,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.ProviderMismatchException;
 import java.nio.file.WatchEvent;
@@ -18,12 +21,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A path with the syntax of Unix. The working directory is the root. The empty path has no names.
  */
 final class SimPath implements Path {
+  private static final int LONGEST_NAME = 255;
+  private static final int LONGEST_PATH = 4095;
+
   final SimFileSystem view;
   private final boolean absolute;
   private final List<String> names;
@@ -56,16 +63,25 @@ final class SimPath implements Path {
 
   /** Follows the path to its last name, which need not exist. The root is named "." in itself. */
   Entry lookUp() throws IOException {
+    return lookUp(SimPath::notADirectory);
+  }
+
+  private static FileSystemException notADirectory(String path) {
+    return new FileSystemException(path, null, "Not a directory");
+  }
+
+  /** {@code throughAFile} makes the error for a path that leads through a regular file. */
+  private Entry lookUp(Function<String, FileSystemException> throughAFile) throws IOException {
     view.checkUsable(text);
+    checkLength(text, LONGEST_PATH);
     Directory root = view.disk.root;
     List<Entry> trail = new ArrayList<>(List.of(new Entry(root, ".", root)));
     for (String name : names) {
       Inode reached = trail.get(trail.size() - 1).inode();
       if (!(reached instanceof Directory directory)) {
-        throw reached == null
-            ? new NoSuchFileException(text)
-            : new FileSystemException(text, null, "Not a directory");
+        throw reached == null ? new NoSuchFileException(text) : throughAFile.apply(text);
       }
+      checkLength(name, LONGEST_NAME);
       if (name.equals("..")) {
         if (trail.size() > 1) {
           trail.remove(trail.size() - 1);
@@ -77,9 +93,46 @@ final class SimPath implements Path {
     return trail.get(trail.size() - 1);
   }
 
+  private void checkLength(String part, int mostBytes) throws FileSystemException {
+    if (part.getBytes(UTF_8).length > mostBytes) {
+      throw new FileSystemException(text, null, "File name too long");
+    }
+  }
+
+  /** Throws unless all but its last name lead to a directory. */
+  void lookUpParent() throws IOException {
+    checkLength(text, LONGEST_PATH);
+    if (!names.isEmpty()
+        && new SimPath(view, absolute, names.subList(0, names.size() - 1)).inode()
+            instanceof RegularFile) {
+      throw notADirectory(text);
+    }
+  }
+
+  /** Whether its last name is "." or "..", which no call can remove or rename. */
+  boolean endsInDots() {
+    return !names.isEmpty() && List.of(".", "..").contains(names.get(names.size() - 1));
+  }
+
   /** What it names, which must exist. */
   Inode inode() throws IOException {
-    Inode inode = lookUp().inode();
+    return inode(SimPath::notADirectory);
+  }
+
+  /** As {@link #inode()}, with the errors of a call that begins by reading the attributes. */
+  Inode stat() throws IOException {
+    return RunningJdk.FINDS_NOTHING_BELOW_A_FILE ? inode(NoSuchFileException::new) : inode();
+  }
+
+  Directory directory() throws IOException {
+    if (inode(NotDirectoryException::new) instanceof Directory directory) {
+      return directory;
+    }
+    throw new NotDirectoryException(text);
+  }
+
+  private Inode inode(Function<String, FileSystemException> throughAFile) throws IOException {
+    Inode inode = lookUp(throughAFile).inode();
     if (inode == null) {
       throw new NoSuchFileException(text);
     }

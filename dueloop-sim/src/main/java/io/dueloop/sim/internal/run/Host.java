@@ -41,6 +41,10 @@ public final class Host {
 
   final Draws blocking;
   final Mishaps.Source slowCalls;
+
+  /** Where the interrupts of its cancelled blocking calls arrive. */
+  final Draws interrupts;
+
   private final Random random;
   private final Disk disk;
   private @Nullable HostProcess process;
@@ -63,6 +67,7 @@ public final class Host {
     timing = new Draws(run.seed, "timing", name);
     blocking = new Draws(run.seed, "blocking", name);
     slowCalls = run.mishaps.source(Mishap.Kind.SLOW_CALLS, name, name);
+    interrupts = new Draws(run.seed, "interrupts", name);
     random = new Random(new Draws(run.seed, "random", name).next());
     disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
   }
@@ -93,10 +98,12 @@ public final class Host {
   }
 
   /**
-   * Before each call of this host's code that changes its disk. If a crash strikes here, it throws.
+   * Before each call of this host's code that changes its disk. If a crash strikes here, the call
+   * never returns.
    */
   void beforeDiskCall() {
-    if (process == null || process.isFrozen()) {
+    HostProcess caller = process;
+    if (caller == null || caller.isFrozen()) {
       return;
     }
     long micros = run.events.now() / 1_000;
@@ -104,6 +111,7 @@ public final class Host {
     microsOfDiskCalls = micros;
     run.planner.willCallDisk(target, diskCalls);
     if (run.faults.strikeAtDiskCall(this, diskCalls)) {
+      caller.standStill();
       throw new Error(
           "The "
               + this

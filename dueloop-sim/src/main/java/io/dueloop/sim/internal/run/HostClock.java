@@ -8,10 +8,19 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneId;
 
-/** A host's two clocks, which follow the simulation's unless a fault skews them. */
+/**
+ * A host's two clocks, which follow the simulation's unless a fault skews them.
+ *
+ * <p>The simulation's time stands still during a step, so a loop that spins on a clock would never
+ * end. After many reads in one instant, each further read therefore takes time: these clocks run
+ * ahead, and the host is busy until the simulation has caught up.
+ */
 final class HostClock implements LoopClock {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final double MILLION = 1e6;
+
+  private static final int FREE_READS = 20_000;
+  private static final long READ_NANOS = 250;
 
   private final EventQueue events;
   private final InstantSource wall = this::instant;
@@ -23,19 +32,44 @@ final class HostClock implements LoopClock {
   private long partsPerMillion;
   private long wallOffset;
 
+  /** The simulation's time at the last read, and how many reads there have been at that time. */
+  private long readAt;
+
+  private long reads;
+  private long spunUntil;
+
   HostClock(EventQueue events) {
     this.events = events;
   }
 
+  /** The simulation's time, as far as this host has got. */
+  long present() {
+    return Math.max(events.now(), spunUntil);
+  }
+
+  private long read() {
+    reads = readAt == events.now() ? reads + 1 : 1;
+    readAt = events.now();
+    if (reads > FREE_READS) {
+      spunUntil = present() + READ_NANOS;
+    }
+    return present();
+  }
+
   @Override
   public long nanos() {
-    long elapsed = events.now() - changedAt;
+    long elapsed = read() - changedAt;
     return nanosAtChange + (partsPerMillion == 0 ? elapsed : (long) (elapsed * rate()));
   }
 
   @Override
   public Instant instant() {
-    return START.plusNanos(events.now() + wallOffset);
+    return START.plusNanos(read() + wallOffset);
+  }
+
+  /** For the times of files, which is no read by the program. */
+  long wallMillis() {
+    return START.plusNanos(present() + wallOffset).toEpochMilli();
   }
 
   /** The simulation's time at which this clock will show {@code nanos}, at its present rate. */
@@ -51,7 +85,7 @@ final class HostClock implements LoopClock {
 
   void skew(long wallNanos, long ratePartsPerMillion) {
     nanosAtChange = nanos();
-    changedAt = events.now();
+    changedAt = present();
     partsPerMillion += ratePartsPerMillion;
     wallOffset += wallNanos;
   }

@@ -25,11 +25,19 @@ record HostMachine(Host host) implements Machine {
 
   @Override
   public long wallMillis() {
-    return host.time.instant().toEpochMilli();
+    return host.time.wallMillis();
   }
 
   @Override
   public void beforeDiskCall() {
     host.beforeDiskCall();
+  }
+
+  @Override
+  public void beforeChannelCall() {
+    HostProcess running = host.run.thread.running();
+    if (running != null) {
+      running.blockingCalls.beforeChannelCall();
+    }
   }
 }

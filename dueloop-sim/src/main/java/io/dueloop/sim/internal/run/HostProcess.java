@@ -6,18 +6,18 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.SimulatedLoop;
 import io.dueloop.internal.loop.World;
+import io.dueloop.internal.thread.LockOwners;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.net.SocketStack;
 import io.dueloop.task.Async;
+import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.spi.SelectorProvider;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -42,12 +42,10 @@ final class HostProcess extends Event implements World {
   private static final int BUSY_ITERATIONS_PER_MICROSECOND = 16;
 
   private static final long LONGEST_ITERATION_NANOS = MILLISECONDS.toNanos(1);
-  private static final long SHORTEST_CALL_NANOS = MICROSECONDS.toNanos(20);
-  private static final long QUICK_CALL_NANOS = MILLISECONDS.toNanos(1);
-  private static final long LONGEST_CALL_NANOS = MILLISECONDS.toNanos(20);
 
   final Host host;
   final SimulatedLoop simulatedLoop;
+  final BlockingCalls blockingCalls;
   private final Run run;
   private final EventQueue events;
   private final SocketStack sockets;
@@ -55,10 +53,6 @@ final class HostProcess extends Event implements World {
   /** What the host's clock showed when the loop was built, and so at the loop's time zero. */
   private final long origin;
 
-  /** When each executor will have finished the blocking calls that it has. */
-  private final IdentityHashMap<Executor, Long> executorsBusyUntil = new IdentityHashMap<>(2);
-
-  private final List<Runnable> callsHeldByPause = new ArrayList<>();
   private long freeAt;
   private long busyIterations;
 
@@ -71,6 +65,7 @@ final class HostProcess extends Event implements World {
     this.host = host;
     run = host.run;
     events = run.events;
+    blockingCalls = new BlockingCalls(this);
     sockets = host.node.boot(this::wake);
     origin = host.time.nanos();
     EventLoop.Builder builder = EventLoop.builder();
@@ -110,7 +105,7 @@ final class HostProcess extends Event implements World {
       return;
     }
     freeAt =
-        events.now()
+        host.time.present()
             + Math.min(
                 ITERATION_NANOS * (1 + busyIterations / BUSY_ITERATIONS_PER_MICROSECOND),
                 LONGEST_ITERATION_NANOS);
@@ -144,14 +139,42 @@ final class HostProcess extends Event implements World {
   }
 
   void resume() {
-    callsHeldByPause.forEach(call -> events.at(events.now(), () -> runBlockingCall(call)));
-    callsHeldByPause.clear();
+    blockingCalls.resume();
     wake();
   }
 
   void freeze() {
     frozen = true;
     events.cancel(this);
+  }
+
+  /**
+   * Holds the calling code, in which the process has just crashed, until the run is over. So none
+   * of its {@code finally} blocks can change what the claims and the clients see. A task suspends.
+   * Other code is on the simulation's thread, and has the rest of the run played on top of it.
+   *
+   * <p>Code that holds a monitor is let go at once, since the next boot may need that monitor.
+   */
+  void standStill() {
+    if (LockOwners.isInMonitor() || LockOwners.isInInitializer()) {
+      return;
+    }
+    if (!run.thread.equals(Thread.currentThread())) {
+      simulatedLoop.endIterationWithThisStep();
+      try {
+        Async.yieldNow();
+      } catch (CancelledError | IllegalStateException closingOrPinned) {
+        // Either way, the disk call throws next.
+      }
+      return;
+    }
+    run.endIteration();
+    run.thread.leave();
+    try {
+      simulatedLoop.setAside(run::playToTheEnd);
+    } finally {
+      run.thread.enter(this);
+    }
   }
 
   /** A failure from after the loop was last idle may have a task on its way to look at it. */
@@ -181,29 +204,12 @@ final class HostProcess extends Event implements World {
 
   @Override
   public void offload(Executor executor, Runnable work) {
-    long start = Math.max(events.now(), executorsBusyUntil.getOrDefault(executor, 0L));
-    long end = Math.max(start, events.now() + drawCallNanos());
-    executorsBusyUntil.put(executor, end);
-    events.at(end, () -> runBlockingCall(work));
+    blockingCalls.add(executor, work);
   }
 
-  private long drawCallNanos() {
-    long nanos = host.blocking.spread(SHORTEST_CALL_NANOS, LONGEST_CALL_NANOS);
-    return nanos <= QUICK_CALL_NANOS
-            || host.slowCalls.happens("has toThread and look-ups take up to 20 ms")
-        ? nanos
-        : QUICK_CALL_NANOS;
-  }
-
-  private void runBlockingCall(Runnable work) {
-    if (frozen) {
-      return;
-    }
-    if (host.isPaused()) {
-      callsHeldByPause.add(work);
-    } else {
-      run.thread.watched(this, work);
-    }
+  @Override
+  public boolean interrupt(Runnable work) {
+    return blockingCalls.interrupt(work);
   }
 
   @Override

@@ -94,21 +94,40 @@ public final class Run {
     try {
       scenario.declare(this);
       begin();
-      playEvents();
     } catch (Throwable error) {
-      Fatal.rethrowIfFatal(error);
-      fail(
-          Verdict.threw(
-              phase == Phase.SETTING_UP
-                  ? "The scenario's set-up threw"
-                  : "A claim, a setting or a fault threw",
-              error));
+      threw(error);
     }
-    reportUnseenFailures();
-    claims.close();
-    eventLog.close();
+    playToTheEnd();
     closeLoops();
     return outcome();
+  }
+
+  /** A process that crashes at a disk call may call this too, from within an event. */
+  void playToTheEnd() {
+    iterating = null;
+    try {
+      if (phase == Phase.PLAYING) {
+        playEvents();
+      }
+    } catch (Throwable error) {
+      threw(error);
+    }
+    if (phase != Phase.CLOSING) {
+      reportUnseenFailures();
+      claims.close();
+      eventLog.close();
+      phase = Phase.CLOSING;
+    }
+  }
+
+  private void threw(Throwable error) {
+    Fatal.rethrowIfFatal(error);
+    fail(
+        Verdict.threw(
+            phase == Phase.SETTING_UP
+                ? "The scenario's set-up threw"
+                : "A claim, a setting or a fault threw",
+            error));
   }
 
   /** The run as it stands, failed by a host that has blocked its thread. */
@@ -158,6 +177,9 @@ public final class Run {
         return;
       }
       events.fireNext();
+      if (phase != Phase.PLAYING) {
+        return;
+      }
     }
   }
 
@@ -200,7 +222,6 @@ public final class Run {
   }
 
   private void closeLoops() {
-    phase = Phase.CLOSING;
     hosts.values().forEach(host -> host.node.endProcess());
     for (HostProcess process : processes) {
       process.freeze();
@@ -222,11 +243,19 @@ public final class Run {
     thread.enter(process);
     try {
       process.simulatedLoop.iterate();
-      checkClaims(process.host);
-      planner.iterated(process.host.target);
+      endIteration();
     } finally {
       thread.leave();
       iterating = null;
+    }
+  }
+
+  /** Checks the claims, and lets the planner know. Outside an iteration it does nothing. */
+  void endIteration() {
+    HostProcess process = iterating;
+    if (process != null) {
+      checkClaims(process.host);
+      planner.iterated(process.host.target);
     }
   }
 
