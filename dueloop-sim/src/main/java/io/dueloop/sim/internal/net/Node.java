@@ -17,6 +17,8 @@ public final class Node {
   /** Closed sockets whose last bytes the kernel is still sending. They outlive their process. */
   final Set<TcpEndpoint> orphans = new LinkedHashSet<>();
 
+  final ConnectionPorts connections = new ConnectionPorts();
+
   private final String name;
   private final InetAddress address;
   private final Map<Node, Link> links = new HashMap<>();
@@ -58,6 +60,7 @@ public final class Node {
     powered = on;
     if (!on) {
       List.copyOf(orphans).forEach(TcpEndpoint::vanish);
+      connections.clear();
     }
     network.reviewConnections();
   }

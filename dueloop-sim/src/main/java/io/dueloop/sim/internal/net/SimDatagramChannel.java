@@ -20,6 +20,7 @@ import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.SelectionKey;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP socket. Each datagram has a latency of its own, so a later one may overtake it. */
@@ -36,7 +37,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
   private record Datagram(InetSocketAddress sender, ByteBuffer bytes) {}
 
   private final SocketStack stack;
-  private final SocketState state = new SocketState();
+  private final SocketState state = new SocketState(SocketKind.DATAGRAM);
   private final Deque<Datagram> received = new ArrayDeque<>();
   private @Nullable InetSocketAddress peer;
   private @Nullable DatagramSocket view;
@@ -62,12 +63,13 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public DatagramChannel connect(SocketAddress address) throws IOException {
+    InetSocketAddress remote = SocketStack.remote(address);
     stack.checkAlive(this);
     if (peer != null) {
       throw new AlreadyConnectedException();
     }
     boundAddress();
-    peer = SocketStack.inet(address);
+    peer = remote;
     received.clear();
     buffered = 0;
     return this;
@@ -81,10 +83,13 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public int send(ByteBuffer data, SocketAddress address) throws IOException {
-    stack.check(this);
     InetSocketAddress target = SocketStack.inet(address);
+    stack.check(this);
     if (peer != null && !peer.equals(target)) {
       throw new AlreadyConnectedException();
+    }
+    if (peer != null && !data.hasRemaining()) {
+      return 0; // The JDK sends no empty datagram on a connected channel.
     }
     if (target.getAddress().isMulticastAddress()) {
       throw multicast();
@@ -94,8 +99,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     }
     checkReachable();
     Link link = stack.node.linkTo(stack.nodeAt(target));
-    InetSocketAddress sender =
-        new InetSocketAddress(stack.node.sourceFor(target.getAddress()), boundAddress().getPort());
+    InetSocketAddress sender = stack.source(boundAddress(), target);
     byte[] bytes = new byte[data.remaining()];
     data.get(bytes);
     int copies = link.copiesOfADatagram();
@@ -134,16 +138,11 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
   private void arrive(
       Link link, InetSocketAddress target, Datagram datagram, Message.Packet trace) {
     SocketStack theirs = link.to.stack();
-    SimDatagramChannel receiver = theirs == null ? null : theirs.udpPorts.holderOf(target);
-    if (receiver == null || (receiver.peer != null && !receiver.peer.equals(datagram.sender))) {
+    SimDatagramChannel receiver =
+        theirs == null ? null : receiverOn(theirs, target, datagram.sender);
+    if (receiver == null) {
       trace.lose();
-      after(
-          link.to.linkTo(link.from),
-          () -> {
-            unreachable |= target.equals(peer);
-            state.watchers.changed();
-          },
-          () -> {});
+      after(link.to.linkTo(link.from), () -> refusalArrives(datagram.sender, target), () -> {});
     } else if (receiver.buffered >= BUFFER) {
       trace.lose();
       link.to.log("has no room for a datagram from", link.from, target.getPort());
@@ -156,6 +155,28 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     }
   }
 
+  /** It goes to whichever socket the target's own datagrams would reach. */
+  private void refusalArrives(InetSocketAddress sender, InetSocketAddress target) {
+    SimDatagramChannel told = receiverOn(stack, sender, target);
+    if (told != null && told.peer != null) {
+      told.unreachable = true;
+      told.state.watchers.changed();
+    }
+  }
+
+  /**
+   * A socket that is connected to the sender comes first. One sender always reaches the same one.
+   */
+  private static @Nullable SimDatagramChannel receiverOn(
+      SocketStack theirs, InetSocketAddress target, InetSocketAddress sender) {
+    IntUnaryOperator choice = count -> sender.getPort() % count;
+    SimDatagramChannel connected =
+        theirs.udpPorts.holderOf(target, channel -> sender.equals(channel.peer), choice);
+    return connected != null
+        ? connected
+        : theirs.udpPorts.holderOf(target, channel -> channel.peer == null, choice);
+  }
+
   private void checkReachable() throws PortUnreachableException {
     if (unreachable) {
       unreachable = false;
@@ -165,7 +186,9 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public @Nullable SocketAddress receive(ByteBuffer into) throws IOException {
+    SocketStack.checkWritable(into);
     stack.check(this);
+    boundAddress();
     checkReachable();
     Datagram first = received.poll();
     if (first == null) {
@@ -179,9 +202,14 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
   @Override
   public int read(ByteBuffer into) throws IOException {
     connectedPeer();
+    SocketStack.checkWritable(into);
     int before = into.position();
-    receive(into);
-    return into.position() - before;
+    if (!into.hasRemaining() || receive(into) == null) {
+      return 0;
+    }
+    return into.position() > before
+        ? into.position() - before
+        : -1; // So the JDK reads an empty one.
   }
 
   @Override
@@ -189,7 +217,8 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     return send(data, connectedPeer());
   }
 
-  private InetSocketAddress connectedPeer() {
+  private InetSocketAddress connectedPeer() throws IOException {
+    checkOpen();
     if (peer == null) {
       throw new NotYetConnectedException();
     }
@@ -222,12 +251,14 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   protected void implCloseSelectableChannel() {
-    stack.udpPorts.release(state.local);
+    state.watchers.closeWhenUnwatched(() -> stack.udpPorts.release(state.local, this));
   }
 
   @Override
   public int readyOps() {
-    return SelectionKey.OP_WRITE | (received.isEmpty() && !unreachable ? 0 : SelectionKey.OP_READ);
+    return unreachable
+        ? ALL_OPS
+        : SelectionKey.OP_WRITE | (received.isEmpty() ? 0 : SelectionKey.OP_READ);
   }
 
   @Override
@@ -237,11 +268,16 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public boolean isConnected() {
-    return peer != null;
+    return peer != null && isOpen();
   }
 
   @Override
-  public @Nullable SocketAddress getRemoteAddress() {
+  public @Nullable SocketAddress getRemoteAddress() throws IOException {
+    checkOpen();
+    return peer;
+  }
+
+  @Nullable InetSocketAddress remote() {
     return peer;
   }
 
@@ -254,14 +290,14 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
   }
 
   @Override
-  public <T> DatagramChannel setOption(SocketOption<T> option, T value) {
-    state.options.set(option, value);
+  public <T> DatagramChannel setOption(SocketOption<T> option, T value) throws IOException {
+    changeOption(option, value);
     return this;
   }
 
   @Override
-  public @Nullable InetSocketAddress getLocalAddress() {
-    return state.local;
+  public @Nullable InetSocketAddress getLocalAddress() throws IOException {
+    return SimChannel.super.getLocalAddress();
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.nio.channels.spi.AbstractSelectionKey;
 import java.nio.channels.spi.AbstractSelector;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,7 @@ final class SimSelector extends AbstractSelector {
   private final Set<SelectionKey> keysView = Collections.unmodifiableSet(keys);
   private final Set<SelectionKey> selected = new LinkedHashSet<>();
   private final List<Key> candidates = new ArrayList<>();
+  private long registrations;
 
   SimSelector(SocketStack stack) {
     super(stack);
@@ -35,6 +37,7 @@ final class SimSelector extends AbstractSelector {
 
   @Override
   protected SelectionKey register(AbstractSelectableChannel channel, int ops, Object attachment) {
+    checkOpen();
     if (channel.provider() != stack) {
       throw World.refusal(
           "A real channel, or one of another host,",
@@ -67,33 +70,72 @@ final class SimSelector extends AbstractSelector {
     return kept > 0;
   }
 
-  @Override
-  public int selectNow(Consumer<SelectionKey> action) {
+  private void checkOpen() {
     if (!isOpen()) {
       throw new ClosedSelectorException();
     }
-    if (!cancelledKeys().isEmpty()) {
-      cancelledKeys().forEach(this::forget);
-      cancelledKeys().clear();
-    }
+  }
+
+  @Override
+  public int selectNow(Consumer<SelectionKey> action) {
+    return selectEach(
+        (key, ops) -> {
+          key.ready = ops;
+          action.accept(key);
+          return true;
+        });
+  }
+
+  /** Hears of a ready key, and returns whether that counts as news. */
+  private interface Selection {
+    boolean take(Key key, int ops);
+  }
+
+  private int selectEach(Selection selection) {
+    checkOpen();
+    forgetCancelled();
     if (!hasReadyKey()) {
       return 0;
     }
     stack.readyOrder.shuffle(candidates);
-    int count = candidates.size();
-    for (int i = 0; i < count; i++) {
+    int updated = 0;
+    for (int i = 0, count = candidates.size(); i < count; i++) {
       Key key = candidates.get(i);
-      key.ready = key.watched.readyOps() & key.interest;
-      action.accept(key);
+      int ops = key.watched.readyOps() & key.interest;
+      if (key.isValid() && ops != 0 && selection.take(key, ops)) {
+        updated++;
+      }
     }
-    return count;
+    forgetCancelled();
+    return updated;
+  }
+
+  /**
+   * A key that was left in the selected set keeps the operations that it had, unless it has hung
+   * up.
+   */
+  private boolean addToSelected(Key key, int ops) {
+    int before = selected.add(key) ? 0 : key.ready;
+    key.ready = key.watched.readyOps() == SimChannel.ALL_OPS ? ops : before | ops;
+    return (ops & ~before) != 0;
+  }
+
+  private void forgetCancelled() {
+    if (!cancelledKeys().isEmpty()) {
+      // The JDK's set has the order of identity hashes, and forgetting a key may close a socket.
+      List<Key> cancelled = new ArrayList<>();
+      cancelledKeys().forEach(key -> cancelled.add((Key) key));
+      cancelledKeys().clear();
+      cancelled.sort(Comparator.comparingLong(key -> key.number));
+      cancelled.forEach(this::forget);
+    }
   }
 
   private void forget(SelectionKey cancelled) {
     Key key = (Key) cancelled;
     keys.remove(key);
     selected.remove(key);
-    key.watched.state().watchers.keys.remove(key);
+    key.watched.state().watchers.remove(key);
     deregister(key);
   }
 
@@ -104,7 +146,7 @@ final class SimSelector extends AbstractSelector {
 
   @Override
   public int selectNow() {
-    return selectNow(selected::add);
+    return selectEach(this::addToSelected);
   }
 
   @Override
@@ -119,11 +161,13 @@ final class SimSelector extends AbstractSelector {
 
   @Override
   public Set<SelectionKey> keys() {
+    checkOpen();
     return keysView;
   }
 
   @Override
   public Set<SelectionKey> selectedKeys() {
+    checkOpen();
     return selected;
   }
 
@@ -141,6 +185,7 @@ final class SimSelector extends AbstractSelector {
   final class Key extends AbstractSelectionKey {
     private final SelectableChannel channel;
     private final SimChannel watched;
+    private final long number = registrations++;
     private int interest;
     private int ready;
     private boolean isCandidate;
@@ -177,13 +222,21 @@ final class SimSelector extends AbstractSelector {
 
     @Override
     public int interestOps() {
+      checkValid();
       return interest;
+    }
+
+    private void checkValid() {
+      if (!isValid()) {
+        throw new CancelledKeyException();
+      }
     }
 
     @Override
     public SelectionKey interestOps(int ops) {
-      if (!isValid()) {
-        throw new CancelledKeyException();
+      checkValid();
+      if ((ops & ~channel.validOps()) != 0) {
+        throw new IllegalArgumentException("The channel does not have the operations " + ops + ".");
       }
       interest = ops;
       look();
@@ -192,6 +245,7 @@ final class SimSelector extends AbstractSelector {
 
     @Override
     public int readyOps() {
+      checkValid();
       return ready;
     }
   }

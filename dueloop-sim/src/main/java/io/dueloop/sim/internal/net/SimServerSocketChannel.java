@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.SocketAddress;
 import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.nio.channels.NotYetBoundException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
@@ -18,14 +19,15 @@ final class SimServerSocketChannel extends ServerSocketChannel implements SimCha
   private static final int DEFAULT_BACKLOG = 50;
 
   private final SocketStack stack;
-  private final SocketState state = new SocketState();
-  private final Deque<TcpEndpoint> waiting = new ArrayDeque<>();
+  private final SocketState state = new SocketState(SocketKind.LISTENER);
+  private final Deque<SimSocketChannel> waiting = new ArrayDeque<>();
   private @Nullable ServerSocket view;
   private int backlog;
 
   SimServerSocketChannel(SocketStack stack) {
     super(stack);
     this.stack = stack;
+    state.options.set(StandardSocketOptions.SO_REUSEADDR, true);
   }
 
   @Override
@@ -43,7 +45,7 @@ final class SimServerSocketChannel extends ServerSocketChannel implements SimCha
   }
 
   void add(TcpEndpoint connection) {
-    waiting.add(connection);
+    waiting.add(new SimSocketChannel(stack, connection, state.options));
     state.watchers.changed();
   }
 
@@ -53,19 +55,24 @@ final class SimServerSocketChannel extends ServerSocketChannel implements SimCha
     if (state.local == null) {
       throw new NotYetBoundException();
     }
-    TcpEndpoint first = waiting.poll();
-    return first == null ? null : new SimSocketChannel(stack, first);
+    return waiting.poll();
   }
 
   @Override
   protected void implCloseSelectableChannel() {
-    stack.tcpPorts.release(state.local);
-    waiting.forEach(connection -> connection.close(true));
-    waiting.clear();
+    state.watchers.closeWhenUnwatched(
+        () -> {
+          stack.tcpPorts.release(state.local, this);
+          waiting.forEach(SimSocketChannel::abort);
+          waiting.clear();
+        });
   }
 
   @Override
   public int readyOps() {
+    if (!state.isBound()) {
+      return ALL_OPS;
+    }
     return waiting.isEmpty() ? 0 : SelectionKey.OP_ACCEPT;
   }
 
@@ -83,14 +90,14 @@ final class SimServerSocketChannel extends ServerSocketChannel implements SimCha
   }
 
   @Override
-  public <T> ServerSocketChannel setOption(SocketOption<T> option, T value) {
-    state.options.set(option, value);
+  public <T> ServerSocketChannel setOption(SocketOption<T> option, T value) throws IOException {
+    changeOption(option, value);
     return this;
   }
 
   @Override
-  public @Nullable InetSocketAddress getLocalAddress() {
-    return state.local;
+  public @Nullable InetSocketAddress getLocalAddress() throws IOException {
+    return SimChannel.super.getLocalAddress();
   }
 
   @Override

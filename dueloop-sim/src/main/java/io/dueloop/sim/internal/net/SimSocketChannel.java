@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.ConnectException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -13,6 +13,7 @@ import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NoConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
@@ -21,13 +22,12 @@ import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TcpEndpoint}, behind the JDK's interface. */
 final class SimSocketChannel extends SocketChannel implements SimChannel {
   private final SocketStack stack;
-  private final SocketState state = new SocketState();
+  private final SocketState state = new SocketState(SocketKind.STREAM);
 
   /** The port that it took for itself. An accepted socket shares its listener's. */
   private @Nullable InetSocketAddress bound;
@@ -35,6 +35,10 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   private @Nullable TcpEndpoint endpoint;
   private @Nullable Socket view;
   private boolean connected;
+
+  /** Whether it named its port. One that the kernel chose goes back when the connection ends. */
+  private boolean choseItsPort;
+
   boolean inputShutDown;
   boolean outputShutDown;
 
@@ -43,40 +47,66 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     this.stack = stack;
   }
 
-  SimSocketChannel(SocketStack stack, TcpEndpoint accepted) {
+  /** A connection that a listener has taken, whose options it inherits. */
+  SimSocketChannel(SocketStack stack, TcpEndpoint accepted, SocketOptions inherited) {
     this(stack);
+    SocketKind.LISTENER.options.forEach(option -> state.options.set(option, inherited.get(option)));
     attach(accepted);
+    state.local = accepted.local;
     connected = true;
   }
 
   private void attach(TcpEndpoint own) {
     endpoint = own;
-    state.local = own.local;
     own.attach(state);
+    stack.node.connections.add(own);
   }
 
   @Override
   public SocketChannel bind(@Nullable SocketAddress at) throws IOException {
+    if (isConnectionPending()) {
+      throw new ConnectionPendingException();
+    }
     bound = state.bind(this, stack, stack.tcpPorts, at);
-
+    choseItsPort = at != null && SocketStack.inet(at).getPort() != 0;
     return this;
   }
 
   @Override
+  public boolean holdsPort() {
+    return endpoint == null || choseItsPort;
+  }
+
+  @Override
   public boolean connect(SocketAddress address) throws IOException {
+    InetSocketAddress remote = SocketStack.remote(address);
     stack.check(this);
     if (endpoint != null) {
       throw connected ? new AlreadyConnectedException() : new ConnectionPendingException();
     }
-    InetSocketAddress remote = SocketStack.inet(address);
-    Node to = stack.nodeAt(remote);
-    if (state.local == null) {
-      bind(null);
+    try {
+      Node to = stack.nodeAt(remote);
+      if (bound == null) {
+        bound = stack.tcpPorts.bind(null, this);
+      }
+      InetSocketAddress from = stack.source(bound, remote);
+      if (choseItsPort
+          && stack
+              .node
+              .connections
+              .on(from.getPort())
+              .anyMatch(
+                  other ->
+                      other.local.equals(from)
+                          && other.remote.equals(remote)
+                          && !other.isClosed())) {
+        throw new BindException("Cannot assign requested address");
+      }
+      attach(TcpEndpoint.connect(stack, from, to, remote));
+    } catch (IOException failed) {
+      close();
+      throw failed;
     }
-    InetSocketAddress from =
-        new InetSocketAddress(
-            stack.node.sourceFor(remote.getAddress()), requireNonNull(state.local).getPort());
-    attach(TcpEndpoint.connect(stack, from, to, remote));
     return false;
   }
 
@@ -88,16 +118,19 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     }
     try {
       connected = connected || endpoint.finishConnect();
-    } catch (ConnectException failed) {
+    } catch (IOException failed) {
       close();
       throw failed;
+    }
+    if (connected) {
+      state.local = endpoint.local;
     }
     state.watchers.changed();
     return connected;
   }
 
   private TcpEndpoint connection() throws IOException {
-    stack.check(this);
+    stack.checkAlive(this);
     if (!connected) {
       throw new NotYetConnectedException();
     }
@@ -106,24 +139,45 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
 
   @Override
   public int read(ByteBuffer into) throws IOException {
-    return connection().read(into);
+    requireNonNull(into);
+    stack.check(this);
+    TcpEndpoint connection = connection();
+    return inputShutDown ? -1 : connection.read(into);
   }
 
-  /** It fills one buffer at most, as a read always may. */
   @Override
   public long read(ByteBuffer[] buffers, int offset, int length) throws IOException {
-    return read(
-        Stream.of(buffers)
-            .skip(offset)
-            .limit(length)
-            .filter(ByteBuffer::hasRemaining)
-            .findFirst()
-            .orElse(ByteBuffer.allocate(0)));
+    Objects.checkFromIndexSize(offset, length, buffers.length);
+    List<ByteBuffer> parts = Arrays.asList(buffers).subList(offset, offset + length);
+    ByteBuffer joined = roomFor(parts);
+    int count =
+        read(parts.stream().anyMatch(ByteBuffer::isReadOnly) ? joined.asReadOnlyBuffer() : joined);
+    joined.flip();
+    for (ByteBuffer part : parts) {
+      while (joined.hasRemaining() && part.hasRemaining()) {
+        part.put(joined.get());
+      }
+    }
+    return count;
+  }
+
+  private static ByteBuffer roomFor(List<ByteBuffer> parts) {
+    long total = parts.stream().mapToLong(ByteBuffer::remaining).sum();
+    return ByteBuffer.allocate((int) Math.min(total, TcpEndpoint.WINDOW));
   }
 
   @Override
   public int write(ByteBuffer data) throws IOException {
-    return connection().write(data);
+    requireNonNull(data);
+    stack.check(this);
+    TcpEndpoint connection = connection();
+    if (data.hasRemaining()) {
+      return connection.write(data);
+    }
+    if (outputShutDown) {
+      throw new AsynchronousCloseException();
+    }
+    return 0;
   }
 
   /** The buffers go as one write, so how a library happens to cut up its bytes changes no event. */
@@ -131,8 +185,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   public long write(ByteBuffer[] buffers, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, buffers.length);
     List<ByteBuffer> parts = Arrays.asList(buffers).subList(offset, offset + length);
-    long total = parts.stream().mapToLong(ByteBuffer::remaining).sum();
-    ByteBuffer joined = ByteBuffer.allocate((int) Math.min(total, TcpEndpoint.WINDOW));
+    ByteBuffer joined = roomFor(parts);
     for (ByteBuffer part : parts) {
       joined.put(part.slice(part.position(), Math.min(part.remaining(), joined.remaining())));
     }
@@ -148,7 +201,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
 
   @Override
   public SocketChannel shutdownInput() throws IOException {
-    connection().endInput();
+    connection().shutdownInput();
     inputShutDown = true;
     return this;
   }
@@ -162,19 +215,31 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
 
   @Override
   protected void implCloseSelectableChannel() {
-    if (endpoint != null) {
-      endpoint.close(state.options.get(StandardSocketOptions.SO_LINGER) == 0);
+    boolean abort = state.options.get(StandardSocketOptions.SO_LINGER) == 0;
+    if (connected && !abort && isRegistered()) {
+      requireNonNull(endpoint).shutdownOutput(); // The JDK does so, since the close has to wait.
     }
-    stack.tcpPorts.release(bound);
+    state.watchers.closeWhenUnwatched(
+        () -> {
+          if (endpoint != null) {
+            endpoint.close(abort);
+          }
+          stack.tcpPorts.release(bound, this);
+        });
+  }
+
+  /** Its listener has closed before anyone accepted it. */
+  void abort() {
+    requireNonNull(endpoint).close(true);
   }
 
   @Override
   public int readyOps() {
-    if (endpoint == null || endpoint.isConnecting()) {
-      return 0;
+    if (endpoint == null || endpoint.isOver()) {
+      return ALL_OPS;
     }
     if (!connected) {
-      return SelectionKey.OP_CONNECT;
+      return endpoint.isConnecting() ? 0 : SelectionKey.OP_CONNECT;
     }
     return (endpoint.isReadable() ? SelectionKey.OP_READ : 0)
         | (endpoint.isWritable() ? SelectionKey.OP_WRITE : 0);
@@ -196,7 +261,12 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   }
 
   @Override
-  public @Nullable InetSocketAddress getRemoteAddress() {
+  public @Nullable InetSocketAddress getRemoteAddress() throws IOException {
+    checkOpen();
+    return remote();
+  }
+
+  @Nullable InetSocketAddress remote() {
     return endpoint == null ? null : endpoint.remote;
   }
 
@@ -213,14 +283,14 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   }
 
   @Override
-  public <T> SocketChannel setOption(SocketOption<T> option, T value) {
-    state.options.set(option, value);
+  public <T> SocketChannel setOption(SocketOption<T> option, T value) throws IOException {
+    changeOption(option, value);
     return this;
   }
 
   @Override
-  public @Nullable InetSocketAddress getLocalAddress() {
-    return state.local;
+  public @Nullable InetSocketAddress getLocalAddress() throws IOException {
+    return SimChannel.super.getLocalAddress();
   }
 
   @Override

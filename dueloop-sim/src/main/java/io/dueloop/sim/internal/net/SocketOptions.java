@@ -6,7 +6,6 @@ import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import jdk.net.ExtendedSocketOptions;
 
 /** The options of one channel. TCP heeds the buffers' sizes, keep-alive, and a linger of zero. */
@@ -18,14 +17,13 @@ final class SocketOptions {
           Map.entry(StandardSocketOptions.SO_LINGER, -1),
           Map.entry(StandardSocketOptions.SO_KEEPALIVE, false),
           Map.entry(StandardSocketOptions.SO_REUSEADDR, false),
+          Map.entry(StandardSocketOptions.SO_REUSEPORT, false),
           Map.entry(StandardSocketOptions.TCP_NODELAY, false),
           Map.entry(StandardSocketOptions.SO_BROADCAST, false),
           Map.entry(StandardSocketOptions.IP_TOS, 0),
           Map.entry(ExtendedSocketOptions.TCP_KEEPIDLE, 7200),
           Map.entry(ExtendedSocketOptions.TCP_KEEPINTERVAL, 75),
           Map.entry(ExtendedSocketOptions.TCP_KEEPCOUNT, 9));
-
-  static final Set<SocketOption<?>> SUPPORTED = DEFAULTS.keySet();
 
   private final Map<SocketOption<?>, Object> values = new HashMap<>(2);
 
@@ -71,7 +69,7 @@ final class SocketOptions {
   }
 
   private static SocketOption<?> supported(SocketOption<?> option) {
-    if (!SUPPORTED.contains(option)) {
+    if (!DEFAULTS.containsKey(option)) {
       throw new UnsupportedOperationException("A simulated socket has no option " + option + ".");
     }
     return option;

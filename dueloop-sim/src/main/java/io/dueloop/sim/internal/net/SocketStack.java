@@ -1,5 +1,7 @@
 package io.dueloop.sim.internal.net;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.events.Draws;
 import java.io.IOException;
@@ -9,6 +11,7 @@ import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.StandardProtocolFamily;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.Pipe;
@@ -30,18 +33,20 @@ public final class SocketStack extends SelectorProvider {
   final Node node;
   final Runnable wake;
   final Draws readyOrder;
-  final PortTable<Object> tcpPorts;
+  final PortTable<SimChannel> tcpPorts;
   final PortTable<SimDatagramChannel> udpPorts;
   final Set<TcpEndpoint> endpoints = new LinkedHashSet<>();
   final List<SimSelector> selectors = new ArrayList<>();
+  private final Draws sharedPorts;
   private boolean ended;
 
   SocketStack(Node node, Runnable wake) {
     this.node = node;
     this.wake = wake;
     readyOrder = new Draws(node.network.seed, "ready channels", node.name());
-    tcpPorts = new PortTable<>(node);
-    udpPorts = new PortTable<>(node);
+    sharedPorts = new Draws(node.network.seed, "shared ports", node.name());
+    tcpPorts = new PortTable<>(node, node.connections);
+    udpPorts = new PortTable<>(node, new ConnectionPorts());
   }
 
   /** Whether the process has a reason to poll now. */
@@ -70,7 +75,11 @@ public final class SocketStack extends SelectorProvider {
   }
 
   @Nullable SimServerSocketChannel listenerAt(InetSocketAddress address) {
-    return tcpPorts.holderOf(address) instanceof SimServerSocketChannel listener ? listener : null;
+    return (SimServerSocketChannel)
+        tcpPorts.holderOf(
+            address,
+            SimServerSocketChannel.class::isInstance,
+            count -> (int) sharedPorts.below(count));
   }
 
   /** What to add to a refusal, if the port has a listener that only its own host can reach. */
@@ -98,13 +107,34 @@ public final class SocketStack extends SelectorProvider {
   }
 
   static InetSocketAddress inet(SocketAddress address) {
-    if (!(address instanceof InetSocketAddress inet)) {
+    if (!(requireNonNull(address) instanceof InetSocketAddress inet)) {
       throw new UnsupportedAddressTypeException();
     }
     if (inet.isUnresolved()) {
       throw new UnresolvedAddressException();
     }
     return inet;
+  }
+
+  /** As a peer's address, the wildcard means this host. */
+  static InetSocketAddress remote(SocketAddress address) {
+    InetSocketAddress inet = inet(address);
+    return inet.getAddress().isAnyLocalAddress()
+        ? new InetSocketAddress(Network.LOOPBACK, inet.getPort())
+        : inet;
+  }
+
+  /** Where the packets of a socket that is bound to {@code local} come from. */
+  InetSocketAddress source(InetSocketAddress local, InetSocketAddress target) {
+    return local.getAddress().isAnyLocalAddress()
+        ? new InetSocketAddress(node.sourceFor(target.getAddress()), local.getPort())
+        : local;
+  }
+
+  static void checkWritable(ByteBuffer into) {
+    if (into.isReadOnly()) {
+      throw new IllegalArgumentException("Read-only buffer");
+    }
   }
 
   static InetSocketAddress orWildcard(@Nullable InetSocketAddress address) {

@@ -12,14 +12,19 @@ import org.jspecify.annotations.Nullable;
  * returns.
  */
 final class SocketState {
+  final SocketKind kind;
   final SocketOptions options = new SocketOptions();
   final Watchers watchers = new Watchers();
 
   /** Null until it is bound. */
   @Nullable InetSocketAddress local;
 
+  SocketState(SocketKind kind) {
+    this.kind = kind;
+  }
+
   /** Takes a port for the channel, and returns the address as bound. Null means any. */
-  <C extends SelectableChannel> InetSocketAddress bind(
+  <C extends SelectableChannel & SimChannel> InetSocketAddress bind(
       C channel, SocketStack stack, PortTable<? super C> ports, @Nullable SocketAddress at)
       throws IOException {
     stack.checkAlive(channel);

@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.net;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventLog;
@@ -11,7 +12,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
+import java.nio.channels.AsynchronousCloseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,9 @@ final class TcpEndpoint {
    */
   private static final long SPLIT_GAP_NANOS = MICROSECONDS.toNanos(150);
 
+  /** How long Linux stays in TIME_WAIT, and how long a closed socket waits for its peer's end. */
+  private static final long TIME_WAIT_NANOS = SECONDS.toNanos(60);
+
   private enum State {
     CONNECTING,
     OPEN,
@@ -91,12 +95,18 @@ final class TcpEndpoint {
 
   private long bytesRead;
   private long bytesReceived;
-  private boolean inputEnded;
+  private boolean inputShutDown;
   private boolean peerEnded;
   private boolean readWasReset;
   private boolean outputEnded;
   private boolean encrypted;
   private boolean established;
+
+  /** Whether its stream ended before the peer's, which makes it the one to stay in TIME_WAIT. */
+  private boolean endedFirst;
+
+  /** When the peer's stream ended. Until then, when its owner closed it. */
+  private long waitsSince;
 
   private TcpEndpoint(
       SocketStack stack,
@@ -230,12 +240,34 @@ final class TcpEndpoint {
   }
 
   /** Returns false while it is still connecting. */
-  boolean finishConnect() throws ConnectException {
+  boolean finishConnect() throws SocketException {
     if (state == State.FAILED && !established) {
       throw new ConnectException(
           RESET.equals(untoldFailure) ? "Connection refused" : untoldFailure);
     }
+    if (state == State.FAILED) {
+      throw new SocketException(untoldFailure);
+    }
     return state != State.CONNECTING;
+  }
+
+  /** Whether nothing more can pass either way. */
+  boolean isOver() {
+    return state == State.FAILED || (outputEnded && (peerEnded || inputShutDown));
+  }
+
+  /** Whether both streams have ended and arrived, after which the kernel sends no reset. */
+  private boolean isFinished() {
+    return outputEnded && peerEnded && sender.isIdle();
+  }
+
+  /** Whether the kernel still knows the connection. A reset ends that at once. */
+  boolean holdsPort() {
+    if (sender.isStopped() || (isFinished() && !endedFirst)) {
+      return false;
+    }
+    boolean onlyWaits = isFinished() || (isClosed() && sender.isIdle());
+    return !onlyWaits || stack.node.network.events.now() - waitsSince < TIME_WAIT_NANOS;
   }
 
   boolean isOpen() {
@@ -255,7 +287,7 @@ final class TcpEndpoint {
   }
 
   boolean isReadable() {
-    return !received.isEmpty() || inputEnded || state == State.FAILED;
+    return !received.isEmpty() || peerEnded || inputShutDown || state == State.FAILED;
   }
 
   /** Linux wakes a writer once a third of its buffer is free. */
@@ -269,6 +301,10 @@ final class TcpEndpoint {
   }
 
   int read(ByteBuffer into) throws IOException {
+    if (readWasReset) {
+      throw new SocketException(RESET); // The JDK repeats this one to every later read.
+    }
+    SocketStack.checkWritable(into);
     int count = 0;
     for (ByteBuffer first; into.hasRemaining() && (first = received.peek()) != null; ) {
       int part = Math.min(first.remaining(), into.remaining());
@@ -285,17 +321,12 @@ final class TcpEndpoint {
       return count;
     }
     String failure = untoldFailure;
-    if (failure != null && !inputEnded) {
-      untoldFailure = null;
-      readWasReset = failure.equals(RESET);
-      if (!readWasReset) {
-        throw new IOException(failure);
-      }
+    if (failure == null || peerEnded) {
+      return -1;
     }
-    if (readWasReset) {
-      throw new SocketException(RESET); // The JDK repeats this one to every later read.
-    }
-    return -1;
+    untoldFailure = null;
+    readWasReset = failure.equals(RESET);
+    throw readWasReset ? new SocketException(RESET) : new IOException(failure);
   }
 
   /** The peer hears of the room. One that has gone answers a window that reopens with a reset. */
@@ -314,7 +345,8 @@ final class TcpEndpoint {
 
   int write(ByteBuffer data) throws IOException {
     if (outputEnded) {
-      throw new ClosedChannelException();
+      untoldFailure = null; // The kernel tells it, and the JDK throws this in its place.
+      throw new AsynchronousCloseException();
     }
     if (state == State.FAILED) {
       String failure = untoldFailure == null ? BROKEN_PIPE : untoldFailure;
@@ -377,6 +409,11 @@ final class TcpEndpoint {
       peer.resetPeer(this);
       return false;
     }
+    if (bringsNewBytes && peer.inputShutDown && peer.outputEnded) {
+      peer.fail(RESET);
+      peer.resetPeer(this);
+      return false;
+    }
     peer.probes.heard();
     if (peer.sender.isStalled()) {
       peer.sender.acknowledge(false); // Every segment carries an acknowledgement.
@@ -386,7 +423,7 @@ final class TcpEndpoint {
 
   /** At the other node, once for each segment, and in order. */
   void deliver(Sender.Kind kind, ByteBuffer bytes) {
-    if (peer == null || peer.isClosed()) {
+    if (peer == null || (peer.isClosed() && kind != Sender.Kind.END)) {
       return;
     }
     switch (kind) {
@@ -405,7 +442,8 @@ final class TcpEndpoint {
 
   private void receiveEnd() {
     peerEnded = true;
-    endInput();
+    waitsSince = stack.node.network.events.now();
+    watchers.changed();
   }
 
   /** At the other node. */
@@ -443,6 +481,7 @@ final class TcpEndpoint {
 
   void shutdownOutput() {
     if (!outputEnded && state == State.OPEN) {
+      endedFirst = !peerEnded;
       sender.send(Sender.Kind.END, logControl("ends its stream to"));
       review();
     }
@@ -450,14 +489,18 @@ final class TcpEndpoint {
     watchers.changed();
   }
 
-  void endInput() {
-    inputEnded = true;
+  /** The peer is not told. Once the output has ended too, its bytes get a reset. */
+  void shutdownInput() {
+    inputShutDown = true;
     watchers.changed();
   }
 
   /** With input unread, the kernel sends a reset even if not asked to. */
   void close(boolean abort) {
-    if (state == State.OPEN && (abort || !received.isEmpty())) {
+    if (!peerEnded) {
+      waitsSince = stack.node.network.events.now();
+    }
+    if (state == State.OPEN && !isFinished() && (abort || !received.isEmpty())) {
       stopSending();
       sendReset();
     } else if (state == State.CONNECTING) {

@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.net;
 
 import io.dueloop.internal.loop.World;
+import io.dueloop.task.Action;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,8 +12,17 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketImpl;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,12 +47,12 @@ final class TcpViews {
 
     @Override
     public @Nullable InetSocketAddress getLocalSocketAddress() {
-      return channel.getLocalAddress();
+      return channel.state().local;
     }
 
     @Override
     public InetAddress getLocalAddress() {
-      return SocketStack.orWildcard(getLocalSocketAddress()).getAddress();
+      return SocketStack.orWildcard(isClosed() ? null : getLocalSocketAddress()).getAddress();
     }
 
     @Override
@@ -52,7 +62,7 @@ final class TcpViews {
 
     @Override
     public @Nullable InetSocketAddress getRemoteSocketAddress() {
-      return channel.getRemoteAddress();
+      return channel.remote();
     }
 
     @Override
@@ -93,17 +103,46 @@ final class TcpViews {
 
     @Override
     public void bind(@Nullable SocketAddress at) throws IOException {
-      channel.bind(at);
+      asSocket(() -> channel.bind(at));
     }
 
     @Override
     public void shutdownInput() throws IOException {
-      channel.shutdownInput();
+      asSocket(() -> channel.shutdownInput());
     }
 
     @Override
     public void shutdownOutput() throws IOException {
-      channel.shutdownOutput();
+      asSocket(() -> channel.shutdownOutput());
+    }
+
+    @Override
+    public <T> Socket setOption(SocketOption<T> option, T value) throws IOException {
+      channel.setOption(option, value);
+      return this;
+    }
+
+    @Override
+    public <T> T getOption(SocketOption<T> option) throws IOException {
+      return channel.getOption(option);
+    }
+
+    @Override
+    public Set<SocketOption<?>> supportedOptions() {
+      return channel.supportedOptions();
+    }
+
+    @Override
+    public void setSoLinger(boolean on, int seconds) throws SocketException {
+      super.setSoLinger(on && seconds >= 0, seconds);
+    }
+
+    @Override
+    public void setTrafficClass(int value) throws SocketException {
+      if (isClosed()) {
+        throw new SocketException("Socket is closed");
+      }
+      super.setTrafficClass((int) SocketKind.STREAM.effective(StandardSocketOptions.IP_TOS, value));
     }
 
     @Override
@@ -127,7 +166,7 @@ final class TcpViews {
 
     @Override
     public @Nullable InetSocketAddress getLocalSocketAddress() {
-      return channel.getLocalAddress();
+      return channel.state().local;
     }
 
     @Override
@@ -153,7 +192,23 @@ final class TcpViews {
 
     @Override
     public void bind(@Nullable SocketAddress at, int backlog) throws IOException {
-      channel.bind(at, backlog);
+      asSocket(() -> channel.bind(at, backlog));
+    }
+
+    @Override
+    public <T> ServerSocket setOption(SocketOption<T> option, T value) throws IOException {
+      channel.setOption(option, value);
+      return this;
+    }
+
+    @Override
+    public <T> T getOption(SocketOption<T> option) throws IOException {
+      return channel.getOption(option);
+    }
+
+    @Override
+    public Set<SocketOption<?>> supportedOptions() {
+      return channel.supportedOptions();
     }
 
     @Override
@@ -167,6 +222,20 @@ final class TcpViews {
     }
   }
 
+  /**
+   * Where a channel throws an unchecked exception for its state or an address, a socket does not.
+   */
+  static void asSocket(Action<IOException> call) throws IOException {
+    try {
+      call.run();
+    } catch (NotYetConnectedException
+        | AlreadyBoundException
+        | UnsupportedAddressTypeException
+        | UnresolvedAddressException refused) {
+      throw (SocketException) new SocketException(refused.toString()).initCause(refused);
+    }
+  }
+
   static UnsupportedOperationException blocking() {
     return World.refusal("A blocking call on a channel's socket()", "Use the channel itself.");
   }
@@ -175,18 +244,25 @@ final class TcpViews {
   private static final class OptionsOnly extends SocketImpl {
     private final SocketOptions options;
 
+    /** The options that only matter to the blocking calls. */
+    private final Map<Integer, Object> unused =
+        new HashMap<>(Map.of(SO_TIMEOUT, 0, SO_OOBINLINE, false));
+
     OptionsOnly(SocketOptions options) {
       this.options = options;
     }
 
     @Override
     public void setOption(int id, Object value) {
-      options.setById(id, value);
+      if (unused.replace(id, value) == null) {
+        options.setById(id, value);
+      }
     }
 
     @Override
     public Object getOption(int id) {
-      return options.getById(id);
+      Object value = unused.get(id);
+      return value != null ? value : options.getById(id);
     }
 
     @Override

@@ -9,7 +9,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code socket()} returns for a UDP channel. It does what {@link TcpViews} do. */
@@ -28,7 +30,7 @@ final class UdpView extends DatagramSocket {
 
   @Override
   public @Nullable InetSocketAddress getLocalSocketAddress() {
-    return channel.getLocalAddress();
+    return isClosed() ? null : channel.state().local;
   }
 
   @Override
@@ -38,12 +40,38 @@ final class UdpView extends DatagramSocket {
 
   @Override
   public int getLocalPort() {
-    return SocketStack.orWildcard(getLocalSocketAddress()).getPort();
+    return isClosed() ? -1 : SocketStack.orWildcard(getLocalSocketAddress()).getPort();
   }
 
   @Override
   public @Nullable SocketAddress getRemoteSocketAddress() {
-    return channel.getRemoteAddress();
+    return channel.remote();
+  }
+
+  @Override
+  public @Nullable InetAddress getInetAddress() {
+    InetSocketAddress remote = channel.remote();
+    return remote == null ? null : remote.getAddress();
+  }
+
+  @Override
+  public int getPort() {
+    InetSocketAddress remote = channel.remote();
+    return remote == null ? -1 : remote.getPort();
+  }
+
+  @Override
+  public synchronized void bind(@Nullable SocketAddress at) throws SocketException {
+    if (at != null && !(at instanceof InetSocketAddress)) {
+      throw new UnsupportedAddressTypeException();
+    }
+    try {
+      TcpViews.asSocket(() -> channel.bind(at));
+    } catch (SocketException failed) {
+      throw failed;
+    } catch (IOException closed) {
+      throw (SocketException) new SocketException("Socket is closed").initCause(closed);
+    }
   }
 
   @Override
@@ -53,7 +81,7 @@ final class UdpView extends DatagramSocket {
 
   @Override
   public boolean isConnected() {
-    return channel.isConnected();
+    return channel.remote() != null;
   }
 
   @Override

@@ -2,10 +2,29 @@ package io.dueloop.sim.internal.net;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The selection keys of one channel, which must hear when it may have become ready. */
 final class Watchers {
   final List<SimSelector.Key> keys = new ArrayList<>(1);
+
+  private @Nullable Runnable pendingClose;
+
+  /** The JDK keeps a closed channel's socket open until each selector has let go of its key. */
+  void closeWhenUnwatched(Runnable close) {
+    if (keys.isEmpty()) {
+      close.run();
+    } else {
+      pendingClose = close;
+    }
+  }
+
+  void remove(SimSelector.Key key) {
+    keys.remove(key);
+    if (pendingClose != null) {
+      closeWhenUnwatched(pendingClose);
+    }
+  }
 
   void changed() {
     for (int i = 0; i < keys.size(); i++) {
