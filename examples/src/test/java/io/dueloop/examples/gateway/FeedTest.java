@@ -43,8 +43,15 @@ class FeedTest {
         WebSocket quick = client.webSocket("ws://127.0.0.1:" + server.port());
         Connection stalled = Net.connect(server.address())) {
       stalled.write(
-          "GET / HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-              + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n");
+          """
+          GET / HTTP/1.1\r
+          Host: a\r
+          Connection: Upgrade\r
+          Upgrade: websocket\r
+          Sec-WebSocket-Version: 13\r
+          Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r
+          \r
+          """);
       while (meters.get("gateway.feed.readers").gauge().value() < 2) {
         Async.sleep(ofMillis(5));
       }
