@@ -3,14 +3,21 @@ package io.dueloop.sim;
 import static io.dueloop.sim.Fault.Kind.KILL;
 import static io.dueloop.sim.Fault.Kind.PARTITION;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.net.Connection;
 import io.dueloop.net.UdpSocket;
+import io.dueloop.task.Async;
 import io.dueloop.testing.Browser;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -26,12 +33,24 @@ class DiagramTest extends SimFixture {
       const canvas = $("canvas"), pen = canvas.getContext("2d"), labels = new Map(), lines = new Set();
       pen.fillText = (label, x, y) => labels.set(label, [x, y]);
       pen.stroke = () => lines.add(`${pen.strokeStyle} ${pen.getLineDash().length ? "broken" : "solid"}`);
+      const dots = [], tips = [];
+      pen.arc = (x, y) => dots.push([x, y]);
+      pen.lineTo = (x, y) => pen.getLineDash().length && tips.push([x, y]);
+      pen.scale = () => { labels.clear(); dots.length = tips.length = 0; };
+      const zoomAt = (x) => canvas.dispatchEvent(new WheelEvent("wheel",
+        { clientX: canvas.getBoundingClientRect().left + x, deltaY: -2000, ctrlKey: true }));
       const hasLine = (colour, kind) =>
         lines.has(`${getComputedStyle(canvas).getPropertyValue(colour)} ${kind}`);
+      const press = (key, shiftKey) =>
+        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, bubbles: true }));
+      const search = (query) => {
+        $("#search").focus(); $("#search").select(); document.execCommand("insertText", false, query);
+      };
+      const placeOf = (start) => [...labels].find(([label]) => label.startsWith(start))[1];
       const click = (css) => { labels.clear(); lines.clear(); $(css).click(); };
       const sayLabels = () => labels.forEach((_, label) => say(label));
       const pointAt = (label) => {
-        const { left, top } = canvas.getBoundingClientRect(), [x, y] = labels.get(label);
+        const { left, top } = canvas.getBoundingClientRect(), [x, y] = placeOf(label);
         canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x + 4, clientY: top + y }));
         say($("#tooltip").innerText);
       };
@@ -72,7 +91,7 @@ class DiagramTest extends SimFixture {
         use(
             failure(1, DiagramTest::partitionAndCrash),
             """
-            pointAt("ping"); pointAt("late\\\\n"); pointAt("KILL");
+            click("#zoom-all"); pointAt("ping"); pointAt("late\\\\n"); pointAt("KILL");
             say(hasLine("--data", "solid") && hasLine("--held", "broken") && hasLine("--lost", "broken"));
             click("#zoom-all"); sayLabels();
             """);
@@ -151,19 +170,147 @@ class DiagramTest extends SimFixture {
         use(
             failure,
             """
+            const lineAt = (end) => all("#events li").at(end).innerText;
             const sayIfAtFailure = () => say(labels.has("FAILURE") && labels.has("line 25000\\\\n"));
             sayIfAtFailure(); say(hasLine("--held", "broken"));
             click("#zoom-all"); text("#range"); text("#events-note");
             say($("#dropped").hidden); say(hasLine("--held", "broken"));
             click("#causes"); click("#true-scale"); click("#to-failure"); sayIfAtFailure();
             click("#faults button"); say(labels.has("PARTITION") && !labels.has("FAILURE"));
+            click("#causes"); click("#zoom-all"); click("#first"); text("#events-note");
+            click("#later"); text("#events-note");
+            click("#faults button"); for (let i = 0; i < 6; i++) { press("-"); }
+            say(parseFloat(lineAt(0)) < 40 && parseFloat(lineAt(-1)) > 40);
+            search("line 2400"); text("#found"); say(labels.has("line 2400\\n"));
+            """);
+    assertThat(said).hasSize(13).startsWith("true", "false");
+    assertThat(said.get(2)).endsWith("zoom in to see every event");
+    assertThat(said.get(3)).matches("[\\d,]+ to (1\\d\\d,\\d+) of \\1 events\\.");
+    assertThat(said.subList(4, 8)).containsExactly("false", "true", "true", "true");
+    assertThat(said.get(8)).startsWith("1 to 100 of");
+    assertThat(said.get(9)).startsWith("101 to 200 of");
+    assertThat(said.get(10)).as("the list opens around the fault").isEqualTo("true");
+    assertThat(said.get(11)).startsWith("Match 1 of 22: app sends").endsWith("\"line 2400\\n\"");
+    assertThat(said.get(12)).isEqualTo("true");
+  }
+
+  /** The store forces and writes in one instant. It loses power, and fails as it boots again. */
+  private static void lostWrite(Simulation sim) {
+    AtomicBoolean hasBooted = new AtomicBoolean();
+    SimHost db =
+        sim.host(
+            "db",
+            host -> {
+              Path log = host.disk().resolve("log");
+              if (hasBooted.getAndSet(true)) {
+                host.note("recovers");
+                assertThat(Files.exists(log) ? Files.size(log) : 0).isEqualTo(35);
+                return;
+              }
+              try (FileChannel file = FileChannel.open(log, CREATE, WRITE)) {
+                Async.sleep(Duration.ofMillis(100));
+                file.force(true);
+                file.write(ByteBuffer.allocate(35).put(34, (byte) 0xfe));
+              }
+            });
+    sim.inject(fault(Fault.Kind.POWER_LOSS, db, 1, 1));
+    sim.client("app", host -> sleepUntil(sim, 3));
+  }
+
+  @Test
+  void labelsKeepTheirOrderAndTheirTimeAndAWriteShowsAllItsBytes() throws Exception {
+    List<String> said =
+        use(
+            failure(50, DiagramTest::lostWrite),
+            """
+            const isAbove = (a, b) => placeOf(a)[0] === placeOf(b)[0] && placeOf(a)[1] < placeOf(b)[1];
+            const isAtItsTime = (label) => dots.some(([x]) => Math.abs(placeOf(label)[0] - 6 - x) < 4);
+            click("#zoom-all");
+            for (let i = 0; i < 2; i++) {
+              say([isAbove("forces", "writes"), isAbove("recovers", "FAILURE")]);
+              say([isAtItsTime("loses"), isAtItsTime("recovers")]);
+              click("#true-scale");
+            }
+            pointAt("writes");
+            """);
+    assertThat(said).hasSize(5);
+    assertThat(said.subList(0, 4)).containsOnly("true,true");
+    assertThat(said.get(4)).contains("\"" + "\\x00".repeat(34) + "\\xfe\"");
+  }
+
+  @Test
+  void aMessageOnItsWayPointsAtItsReceiverAndIsListedWhileItsArrowIsInView() throws Exception {
+    SimulationFailure failure =
+        failure(
+            1,
+            sim -> {
+              sim.inject(fault(PARTITION, echo(sim), 1, 9));
+              List.of("b", "c", "d", "e").forEach(name -> sim.host(name, host -> {}));
+              sim.client(
+                  "app",
+                  host -> {
+                    Connection connection = connect();
+                    sleepUntil(sim, 2);
+                    connection.write("stuck");
+                    sleepUntil(sim, 3);
+                    throw new IllegalStateException("no answer");
+                  });
+            });
+    List<String> said =
+        use(
+            failure,
+            """
+            click("#zoom-all");
+            say(Math.abs(tips[0][1] - placeOf("echo")[1]) <= 2);
+            const selected = all("#events li").find((it) => it.innerText.includes("stuck"));
+            getSelection().selectAllChildren(selected);
+            scrollTo(0, 300); dispatchEvent(new Event("scroll")); pointAt("stuck");
+            zoomAt(placeOf("stuck")[0] + 20);
+            say(getSelection()); text("#events");
+            """);
+    assertThat(said).hasSize(4).startsWith("true");
+    assertThat(said.subList(1, 4))
+        .allMatch(line -> line.contains("\"stuck\"") && line.contains("has not arrived"));
+  }
+
+  @Test
+  void itFindsTextAndJumpsBetweenTheFaultsAndTheFailure() throws Exception {
+    List<String> said =
+        use(
+            failure(1, DiagramTest::partitionAndCrash),
+            """
+            press("p"); text("#found"); click("#previous"); text("#found"); press("n"); text("#found");
+            press("f"); text("#found");
+            search("LATE"); text("#found"); press("Enter"); text("#found"); text("#events .focus");
+            press("Enter", true); text("#found");
+            search("(.*"); text("#found"); press("Escape"); say(all(".match").length);
+            """);
+    assertThat(said).hasSize(10).endsWith("No event that is shown has that text.", "0");
+    assertThat(said.get(0)).startsWith("2 of 3: KILL of bystander").isEqualTo(said.get(2));
+    assertThat(said.get(1)).startsWith("1 of 3: PARTITION of echo");
+    assertThat(said.get(3)).startsWith("3 of 3: ").contains("too slow");
+    assertThat(said.get(4)).startsWith("Match 1 of 2: app sends").isEqualTo(said.get(7));
+    assertThat(said.get(5)).startsWith("Match 2 of 2: echo sends");
+    assertThat(said.get(6)).contains("echo sends", "late");
+  }
+
+  @Test
+  void afterBackThePictureAgreesWithTheControls() throws Exception {
+    Path diagram = failure(1, DiagramTest::partitionAndCrash).diagram();
+    List<String> said =
+        Browser.useAfterBack(
+            Files.copy(diagram, folder.resolve("page.html")),
+            900,
+            HELPERS,
+            "click('#causes'); click('#true-scale'); search('gives up');",
+            """
+            say([$("#causes").checked, $("#true-scale").checked, $("#search").value]);
+            click("#zoom-all"); say([labels.has("echo"), labels.has("bystander"), labels.has("5 s")]);
+            text("#found");
             """);
     assertThat(said)
-        .hasSize(8)
-        .startsWith("true", "false")
-        .endsWith("false", "true", "true", "true");
-    assertThat(said.get(2)).endsWith("zoom in to see every event");
-    assertThat(said.get(3)).matches("The last 100 of 1\\d\\d,\\d+ events\\.");
+        .containsExactly(
+            "true,true,gives up", "true,false,true", "Match 1 of 1: app notes: gives up");
   }
 
   @Test

@@ -87,7 +87,7 @@ function onPaint({ matching, hidden }) {
         hidden > 0 && `Type more to reach ${more}.`,
       ]
     : [hidden > 0 && `The busiest tasks in view have a row. Search to reach ${more}.`];
-  byId("tasks-note").textContent = notes.filter(Boolean).join(" ");
+  setText("tasks-note", notes.filter(Boolean).join(" "));
   point();
 }
 
@@ -122,6 +122,8 @@ function connectSearch() {
     tasks.query = search.value;
     chart.draw();
   };
+  // After Back, the browser fills in the field again, and fires no event for that.
+  addEventListener("pageshow", () => search.value !== tasks.query && search.oninput());
   search.onkeydown = ({ key }) => {
     const best =
       key === "Enter" && search.value.trim() && tasks.matches(chart.from, chart.until)[0];

@@ -27,19 +27,18 @@ class Tasks {
     }
   }
 
-  // The tasks that match the query. An exact match comes first, then names that end with it, then
-  // tasks with a stall in the range, and then those that ran for the longest, or most often.
+  // The tasks that match the query. The best fit of a name comes first, then that of a name with its
+  // number, then tasks with a stall in the range, and then those that ran longest, or most often.
   matches(from, until) {
-    const query = this.query.trim().toLowerCase();
+    const fitOf = this.query.trim() === "" ? () => FIT.anywhere : matcher(this.query);
     const scored = [];
     for (const task of this.all) {
-      const names = [task.name.toLowerCase(), `${task.name.toLowerCase()} #${task.id}`];
-      if (names[1].includes(query)) {
+      const numberedFit = fitOf(`${task.name} #${task.id}`);
+      if (numberedFit > FIT.none) {
         const steps = overlapping(task.steps, from, until);
         scored.push({
           task,
-          fit:
-            query === "" ? 0 : names.includes(query) + names.some((name) => name.endsWith(query)),
+          fit: Math.max(fitOf(task.name), numberedFit - 0.5),
           stalls: steps.some((step) => step.stall),
           time: steps.reduce((sum, step) => sum + timeWithin(step, from, until), 0),
           steps: steps.length,

@@ -1,9 +1,13 @@
 package io.dueloop.testing;
 
+import static java.lang.ProcessBuilder.Redirect.DISCARD;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,11 +23,25 @@ public final class Browser {
       const $ = (css) => document.querySelector(css), all = (css) => [...document.querySelectorAll(css)];
       HELPERS
       onerror = say;
-      onload = () => {
+      const run = () => {
         try { STEPS } catch (error) { say(error); }
-        document.documentElement.textContent = "SAID" + encodeURIComponent(said.join("\\n")) + "SAID";
+        return "SAID" + encodeURIComponent(said.join("\\n")) + "SAID";
       };
+      START
       </script>
+      """;
+
+  private static final String LEAVE_AND_COME_BACK =
+      """
+      addEventListener("pageshow", () => setTimeout(() => {
+        if (history.state) {
+          console.log(run());
+        } else {
+          BEFORE
+          history.replaceState("has left", "");
+          location.href = "away.html";
+        }
+      }));
       """;
 
   private Browser() {}
@@ -37,28 +55,72 @@ public final class Browser {
    */
   public static List<String> use(Path page, int height, String helpers, String steps)
       throws Exception {
-    Files.writeString(
-        page,
-        DRIVER.replace("HELPERS", helpers).replace("STEPS", steps),
-        StandardOpenOption.APPEND);
+    append(
+        page, helpers, steps, "onload = () => { document.documentElement.textContent = run(); };");
     Path dom = page.resolveSibling("dom.html");
-    String flags =
-        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-            + " --disable-background-networking --disable-component-update --window-size=1366,"
-            + height;
-    ProcessBuilder builder = new ProcessBuilder(System.getProperty("chromium"));
-    builder.command().addAll(List.of(flags.split(" ")));
-    builder
-        .command()
-        .addAll(
-            List.of("--user-data-dir=" + page.resolveSibling("profile"), page.toUri().toString()));
     Process browser =
-        builder.redirectOutput(dom.toFile()).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+        command(page, height, "--dump-dom")
+            .redirectOutput(dom.toFile())
+            .redirectError(DISCARD)
+            .start();
     try {
       assertThat(browser.waitFor(90, SECONDS)).isTrue();
     } finally {
       browser.destroyForcibly();
     }
-    return URLDecoder.decode(Files.readString(dom).split("SAID", -1)[1], UTF_8).lines().toList();
+    return saidIn(Files.readString(dom));
+  }
+
+  /**
+   * As {@link #use}, but first runs {@code before}, leaves the page, and comes Back, which loads it
+   * anew.
+   */
+  public static List<String> useAfterBack(
+      Path page, int height, String helpers, String before, String steps) throws Exception {
+    Files.writeString(
+        page.resolveSibling("away.html"),
+        "<script>onload = () => setTimeout(() => history.back());</script>");
+    append(page, helpers, steps, LEAVE_AND_COME_BACK.replace("BEFORE", before));
+    // A dump of the DOM does not outlast a navigation, so the page answers on the console.
+    Path log = page.resolveSibling("console.log");
+    Process browser =
+        command(page, height, "--enable-logging=stderr --disable-features=BackForwardCache")
+            .redirectOutput(DISCARD)
+            .redirectError(log.toFile())
+            .start();
+    try {
+      while (Files.readString(log, ISO_8859_1).split("SAID", -1).length < 3) {
+        assertThat(browser.waitFor(100, MILLISECONDS)).as("the browser has ended").isFalse();
+      }
+      browser.destroy();
+      assertThat(browser.waitFor(30, SECONDS)).isTrue();
+    } finally {
+      browser.destroyForcibly();
+    }
+    return saidIn(Files.readString(log, ISO_8859_1));
+  }
+
+  private static void append(Path page, String helpers, String steps, String start)
+      throws IOException {
+    Files.writeString(
+        page,
+        DRIVER.replace("START", start).replace("HELPERS", helpers).replace("STEPS", steps),
+        StandardOpenOption.APPEND);
+  }
+
+  private static ProcessBuilder command(Path page, int height, String moreFlags) {
+    String flags =
+        "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync"
+            + " --disable-background-networking --disable-component-update --window-size=1366,"
+            + height;
+    ProcessBuilder builder = new ProcessBuilder(System.getProperty("chromium"));
+    builder.command().addAll(List.of((flags + " " + moreFlags).split(" ")));
+    builder.command().add("--user-data-dir=" + page.resolveSibling("profile"));
+    builder.command().add(page.toUri().toString());
+    return builder;
+  }
+
+  private static List<String> saidIn(String output) {
+    return URLDecoder.decode(output.split("SAID", -1)[1], UTF_8).lines().toList();
   }
 }

@@ -44,4 +44,8 @@ final class PageDriver {
   static List<String> use(Path page, String steps) throws Exception {
     return Browser.use(page, 625, HELPERS, steps);
   }
+
+  static List<String> useAfterBack(Path page, String before, String steps) throws Exception {
+    return Browser.useAfterBack(page, 625, HELPERS, before, steps);
+  }
 }

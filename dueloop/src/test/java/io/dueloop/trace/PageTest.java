@@ -119,6 +119,27 @@ class PageTest extends LoopFixture {
   }
 
   @Test
+  void aWholeWordWinsOverABusierTaskAndTheSearchStillHoldsAfterBack() throws Exception {
+    Timeline timeline = Timeline.record(loop);
+    Async.spawn(loop, "serve request-3 (a+b)", () -> clock.advance(ofMillis(1)));
+    Async.spawn(loop, "serve request-33 (a+b)", () -> clock.advance(ofMillis(500)));
+    Async.spawn(loop, "other", () -> clock.advance(ofMillis(1)));
+    loop.runUntilIdle();
+    Path page = folder.resolve("page.html");
+    timeline.writeHtml(page);
+    List<String> said =
+        PageDriver.useAfterBack(
+            page,
+            "press('/'); document.execCommand('insertText', false, 'other');",
+            """
+            say($("#search").value); say(taskRows()); press("Escape"); $("#search").blur();
+            press("+"); press("+"); search("request-3"); press("Enter"); say(taskRows()[0]);
+            search("(A+"); say(taskRows().length);
+            """);
+    assertThat(said).containsExactly("other", "other", "serve request-3 (a+b)", "2");
+  }
+
+  @Test
   void theLoopsRowIsColouredInProportionToTime() throws Exception {
     Timeline timeline = recordWorkers(loop);
     loop.runUntilIdle();

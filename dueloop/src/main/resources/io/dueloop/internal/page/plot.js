@@ -9,6 +9,7 @@ const NARROWEST = 0.1;
 
 class Plot {
   gutter = GUTTER;
+  margin = MARGIN;
 
   constructor(canvas, extent) {
     Object.assign(this, { canvas, extent, pen: canvas.getContext("2d") });
@@ -56,10 +57,10 @@ class Plot {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
-    this.scale = Math.max(1, this.width - this.gutter - MARGIN) / this.span;
+    this.scale = Math.max(1, this.width - this.gutter - this.margin) / this.span;
     this.until = this.from + this.span;
     this.paint();
-    byId("range").textContent = this.range();
+    setText("range", this.range());
   }
 
   range() {

@@ -13,7 +13,14 @@ final class Diagram {
   private static final PageTemplate TEMPLATE =
       new PageTemplate(
           name -> Diagram.class.getResourceAsStream(name),
-          List.of("model.js", "scale.js", "diagram.js", "page.js"));
+          List.of(
+              "model.js",
+              "scale.js",
+              "labels.js",
+              "diagram.js",
+              "list.js",
+              "finder.js",
+              "page.js"));
 
   private Diagram() {}
 

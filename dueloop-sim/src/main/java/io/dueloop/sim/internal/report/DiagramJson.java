@@ -34,8 +34,8 @@ final class DiagramJson {
     out.write(",\"events\":[");
     String separator = "\n";
     for (LogEntry event : eventLog.entries()) {
-      // A fault is drawn as its band, and a receipt as the head of its arrow.
-      if (!event.host().isEmpty() && event.type() != LogEntry.Type.RECEIPT) {
+      // A receipt is drawn as the head of its arrow.
+      if (event.type() != LogEntry.Type.RECEIPT) {
         out.write(separator + event(event));
         separator = ",\n";
       }
@@ -64,7 +64,7 @@ final class DiagramJson {
     return "{\"time\":"
         + micros(event.time())
         + ",\"type\":"
-        + quote(event.type().name())
+        + quote(type(event))
         + ",\"host\":"
         + host(event.host())
         + ",\"text\":"
@@ -78,6 +78,12 @@ final class DiagramJson {
                 + ",\"packets\":"
                 + array(packets, DiagramJson::packet))
         + "}";
+  }
+
+  /** The loss of data or of a connection stands out from the other events that have no type. */
+  private static String type(LogEntry event) {
+    boolean isLoss = event.type() == LogEntry.Type.OTHER && event.verb().startsWith("loses");
+    return isLoss ? "LOSS" : event.type().name();
   }
 
   private static String label(LogEntry event) {

@@ -6,11 +6,22 @@ const HIGHEST_LANE = 300;
 const ROOM_BELOW = 40;
 const OPENING_PIXELS_PER_PLACE = 19;
 const MOST_DRAWN = 1500;
-const MOST_LABELLED = 250;
-const WIDEST_LABEL = 190;
+const ROOM_FOR_LABELS = 150;
+const ROWS_OF_LABELS = [-16, 16, -33, 33, -50, 50, 67, -67];
+const SHARES_OF_ARROW = [0.35, 0.5, 0.65, 0.22, 0.8, 0.28, 0.72, 0.12];
+const MARKS = {
+  FAILURE: { colour: "red", rank: RANK.failure },
+  MISHAP: { colour: "fault", rank: RANK.fault },
+  LOSS: { colour: "red", rank: RANK.loss },
+  NOTE: { colour: "note", rank: RANK.note },
+  BOOT: { colour: "ink", rank: RANK.note },
+};
+const PLAIN_MARK = { colour: "faint", rank: RANK.other };
 const DASHES = { held: [7, 4], lost: [2, 3] };
 
 class Diagram extends Plot {
+  matches = new Set();
+
   constructor(canvas, run, onPaint) {
     super(canvas, { start: 0, end: 1 });
     Object.assign(this, { run, onPaint });
@@ -29,6 +40,10 @@ class Diagram extends Plot {
       thing.left = this.timeScale.place(thing.time);
       thing.right = this.timeScale.place(thing.end ?? thing.time);
     }
+    // An event is in view for as long as one of its packets is.
+    for (const { event, right } of part.packets) {
+      event.right = Math.max(event.right, right);
+    }
     const start = this.timeScale.place(run.start);
     this.extent = { start, end: Math.max(start + 1, this.timeScale.place(run.end)) };
     this.part = part;
@@ -41,12 +56,29 @@ class Diagram extends Plot {
     return [this.from, this.until].map((place) => this.timeScale.time(place));
   }
 
-  // As much of the end as leaves room for labels. Narrow lanes have less of it.
-  showFailure() {
+  // Shows the thing, with as much around it as leaves room for labels. Narrow lanes have less.
+  focusOn(thing) {
+    const { squeezed } = this;
     const pixels = OPENING_PIXELS_PER_PLACE * (this.part.hosts.length > 3 ? 1.8 : 1);
-    const places = (this.canvas.clientWidth - GUTTER) / pixels;
-    const from = this.squeezed.time(this.squeezed.place(this.run.end) - places);
-    this.show(this.timeScale.place(from), this.extent.end);
+    const [left, right] = [thing.time, thing.end ?? thing.time].map((time) => squeezed.place(time));
+    const places = Math.max((this.canvas.clientWidth - GUTTER) / pixels, 1.5 * (right - left));
+    const wanted = (left + right - places) / 2;
+    const from = Math.max(0, Math.min(wanted, squeezed.place(this.run.end) - places));
+    this.focus = thing;
+    this.show(...[from, from + places].map((at) => this.timeScale.place(squeezed.time(at))));
+  }
+
+  focusInView() {
+    const { focus, timeScale } = this;
+    const place = (time) => timeScale.place(time);
+    const span = focus && { left: place(focus.time), right: place(focus.end ?? focus.time) };
+    return span && this.isInView(span) ? focus : undefined;
+  }
+
+  // With half a pixel to spare, since the edges of the view are rounded.
+  isInView({ left, right }) {
+    const spare = 0.5 / this.scale;
+    return right >= this.from - spare && left <= this.until + spare;
   }
 
   range() {
@@ -85,40 +117,47 @@ class Diagram extends Plot {
     this.lane = Math.max(LOWEST_LANE, Math.min(HIGHEST_LANE, even));
     this.height = AXIS + Math.max(1, hosts.length) * this.lane;
     const edge = Math.min(this.lane / 2, 56);
-    const pitch = (this.height - AXIS - 2 * edge) / Math.max(1, hosts.length - 1);
+    this.pitch = (this.height - AXIS - 2 * edge) / Math.max(1, hosts.length - 1);
     this.band = 2 * edge - 4;
-    this.lanes = new Map(hosts.map((host, i) => [host, Math.round(AXIS + edge + i * pitch)]));
+    this.lanes = new Map(hosts.map((host, i) => [host, Math.round(AXIS + edge + i * this.pitch)]));
+    this.margin = Math.min(ROOM_FOR_LABELS, Math.max(MARGIN, this.canvas.clientWidth / 7));
     super.draw();
+  }
+
+  // Where the axis is in sight, under the buttons, while the page scrolls.
+  axisTop() {
+    const bar = document.querySelector("nav").getBoundingClientRect();
+    const hidden = bar.bottom - this.canvas.getBoundingClientRect().top;
+    return Math.max(0, Math.min(this.height, hidden));
+  }
+
+  keepAxisInSight() {
+    if (this.axisTop() !== this.drawnAxisTop) {
+      this.draw();
+    }
   }
 
   paint() {
     const { pen, part } = this;
-    const isInView = (thing) => thing.right >= this.from && thing.left <= this.until;
-    Object.assign(this, { shapes: [], labels: [], taken: [], isThinned: false });
+    const inView = (things) => things.filter((thing) => this.isInView(thing));
+    Object.assign(this, { shapes: [], labels: new Labels(this), isThinned: false });
+    this.rightEdge = this.width - this.margin + MARGIN;
     this.drawGrid();
     this.drawLanes();
     pen.save();
     pen.beginPath();
-    pen.rect(GUTTER - 6, 0, this.width, this.height);
+    pen.rect(GUTTER - 10, 0, this.rightEdge - GUTTER + 10, this.height);
     pen.clip();
-    for (const fault of this.run.faults.filter(isInView)) {
+    for (const fault of inView(this.run.faults)) {
       this.drawFault(fault);
     }
-    const events = part.events.filter(isInView);
-    const marks = events.filter((event) => !event.to);
-    const kindOf = (packet) => `${styleOf(packet)} ${this.lanes.get(packet.event.host)}`;
-    for (const packet of this.thinned(part.packets.filter(isInView), kindOf)) {
-      this.drawPacket(packet);
-    }
-    for (const event of this.thinned(marks, (mark) => mark.type + mark.host)) {
-      this.drawMark(event);
-    }
-    this.drawFailure();
-    this.drawLabels();
+    const events = inView(part.events);
+    this.drawPackets(inView(part.packets));
+    this.drawMarks(events.filter((event) => !event.to && (event.host || isFailure(event))));
     pen.restore();
-    // The axis stays in sight, under the buttons, while the page scrolls.
-    const bar = document.querySelector("nav").getBoundingClientRect();
-    this.drawAxis(Math.max(0, bar.bottom - this.canvas.getBoundingClientRect().top));
+    this.drawLabels();
+    this.drawnAxisTop = this.axisTop();
+    this.drawAxis(this.drawnAxisTop);
     this.onPaint(events);
   }
 
@@ -128,16 +167,27 @@ class Diagram extends Plot {
       return things;
     }
     this.isThinned = true;
-    const kept = things.map((thing) => [`${this.x(thing.left) >> 2} ${kindOf(thing)}`, thing]);
-    return [...new Map(kept).values()];
+    const kept = new Map();
+    for (const thing of things) {
+      const rank = this.rankOf(thing.event ?? thing, RANK.other);
+      kept.set(`${this.x(thing.left) >> 2} ${rank} ${kindOf(thing)}`, thing);
+    }
+    const chosen = new Set(kept.values());
+    return things.filter((thing) => chosen.has(thing));
+  }
+
+  rankOf(thing, usual) {
+    const found = this.matches.has(thing) ? Math.min(RANK.match, usual) : usual;
+    return thing === this.focus ? RANK.focus : found;
   }
 
   drawLanes() {
     this.pen.save();
     this.pen.font = "600 13px system-ui, sans-serif";
     for (const [host, y] of this.lanes) {
-      this.box("edge", GUTTER - 6, y - 1, this.width - GUTTER - MARGIN + 6, 2);
-      this.text(host === this.run.failedHost ? "red" : "ink", host, 12, y, GUTTER - 24);
+      this.box("edge", GUTTER - 6, y - 1, this.rightEdge - GUTTER + 6, 2);
+      const hasFailed = this.run.failures.some((failure) => failure.host === host);
+      this.text(hasFailed ? "red" : "ink", host, 12, y, GUTTER - 24);
       this.shapes.push({ thing: { hosts: [host], text: host }, area: [0, y - 10, GUTTER - 8, 20] });
     }
     this.pen.restore();
@@ -152,7 +202,7 @@ class Diagram extends Plot {
       if (fault.crash) {
         this.box("paper", left, y - 1, width, 2);
       }
-      this.pen.globalAlpha = fault === this.pointed ? 0.35 : 0.15;
+      this.pen.globalAlpha = fault === this.pointed || fault === this.focus ? 0.3 : 0.15;
       this.box(colour, ...area);
       this.pen.globalAlpha = 1;
       if (fault.left >= this.from) {
@@ -163,10 +213,31 @@ class Diagram extends Plot {
       }
       this.shapes.push({ thing: fault, area });
       const spots = [11, 28, this.band - 11].map((down) => [left + 5, area[1] + down]);
-      this.labels.push({ thing: fault, text: fault.kind, colour, rank: 0, spots });
+      const rank = this.rankOf(fault, RANK.fault);
+      this.labels.add([{ thing: fault, text: fault.kind, colour, rank }], spots);
     }
   }
 
+  drawPackets(packets) {
+    const routeOf = ({ event }) => `${this.lanes.get(event.host)} ${this.lanes.get(event.to)}`;
+    const drawn = this.thinned(packets, (packet) => `${styleOf(packet)} ${routeOf(packet)}`);
+    const lines = new Map(drawn.map((packet) => [packet, this.drawPacket(packet)]));
+    const firsts = drawn.filter((packet) => packet.isFirst);
+    // Packets that both leave and end together share a line, and so their labels form a stack.
+    const keyOf = (packet) => `${routeOf(packet)} ${lines.get(packet)[1].map(Math.round)}`;
+    for (const stack of stacksOf(firsts, keyOf, (packet) => this.x(packet.left))) {
+      const labels = stack.map((packet) => {
+        const colour = styleOf(packet);
+        const rank = this.rankOf(packet.event, colour === "control" ? RANK.other : RANK.data);
+        return { thing: packet, text: packet.event.label, colour, rank, centred: true };
+      });
+      const spots = SHARES_OF_ARROW.map((share) => between(...lines.get(stack[0]), share));
+      this.labels.add(labels, spots);
+    }
+  }
+
+  // Every packet points at its receiver. A lost one ends in a cross just short of that lane, and
+  // one that is on its way ends in an open head, past the end of the run. Returns its line.
   drawPacket(packet) {
     const { pen } = this;
     const { event, fate } = packet;
@@ -176,117 +247,92 @@ class Diagram extends Plot {
       (at) => GUTTER + (at - this.from) * this.scale,
     );
     const isLocal = y === target;
-    const reach = fate === "ARRIVED" ? 1 : 0.6;
+    const short = fate === "LOST" ? Math.min(24, this.pitch / 3) : 2;
     const tip = [
-      fate === "LOST" ? Math.max(end, x + 10) : end,
-      isLocal ? y - 3 : y + (target - y) * reach - (fate === "ARRIVED") * Math.sign(target - y) * 2,
+      { ARRIVED: end, LOST: Math.max(end, x + 10), ON_ITS_WAY: end + MARGIN - 4 }[fate],
+      isLocal ? y - 3 : target - Math.sign(target - y) * short,
     ];
     const tail = [x, isLocal ? y - Math.min(24, this.band / 2) : y];
-    const isPointed = event === (this.pointed?.event ?? this.pointed);
+    const isPointed = event === (this.pointed?.event ?? this.pointed) || event === this.focus;
     // In a crowd, ordinary packets fade so that held and lost ones stand out.
-    const isFaint = !isPointed && (style === "control" || (this.isThinned && style === "data"));
+    const isOrdinary = style === "control" || (this.isThinned && style === "data");
+    const isFaint = isOrdinary && !isPointed && !this.matches.has(event);
     pen.globalAlpha = isFaint ? (this.isThinned ? 0.2 : 0.6) : 1;
     pen.lineWidth = isPointed ? 3.5 : isFaint ? 1 : 1.7;
     pen.setLineDash(DASHES[style] ?? []);
-    const line = clipped(tail, tip, this.width);
+    const line = clipped(tail, tip, this.rightEdge);
     this.stroke(style, ...line);
     pen.setLineDash([]);
     if (fate === "LOST") {
       this.cross(style, ...tip, 4.5);
-    } else if (fate === "ARRIVED") {
-      this.arrowhead(style, tail, tip);
+    } else {
+      this.arrowhead(style, tail, tip, fate === "ON_ITS_WAY");
     }
     pen.globalAlpha = 1;
     this.shapes.push({ thing: packet, line });
-    if (packet.isFirst) {
-      const spots = [0.35, 0.5, 0.22, 0.65, 0.8, 0.28, 0.72, 0.12].map((share) =>
-        between(...line, share),
-      );
-      const rank = style === "control" ? 3 : 2;
-      this.labels.push({
-        thing: packet,
-        text: event.label,
-        colour: style,
-        rank,
-        spots,
-        centred: true,
+    return line;
+  }
+
+  drawMarks(events) {
+    const drawn = this.thinned(events, (event) => event.type + event.host);
+    const [hostOf, xOf] = [(event) => event.host, (event) => this.x(event.left)];
+    const reach = Math.max(16, this.pitch / 2 - 8);
+    for (const stack of stacksOf(drawn, hostOf, xOf)) {
+      // A failure on no host, such as a deadlock, is marked above all lanes.
+      const [x, y] = [xOf(stack.at(-1)), this.lanes.get(stack[0].host) ?? AXIS - 6];
+      const spots = ROWS_OF_LABELS.filter((down) => Math.abs(down) <= reach)
+        .map((down) => [x + 2, y + down])
+        .filter(([, middle]) => middle >= AXIS + 7 && middle <= this.height - 7);
+      const labels = stack.map((event) => {
+        const { colour, rank } = MARKS[event.type] ?? PLAIN_MARK;
+        const text = isFailure(event) ? this.titleOf(event) : event.label;
+        return { thing: event, text, colour, rank: this.rankOf(event, rank), mark: [x, y] };
       });
+      for (const { thing, colour } of byImportance(labels).reverse()) {
+        this.drawMark(thing, colour, xOf(thing), y);
+      }
+      this.labels.add(labels, spots);
+      const thing = stack.length > 1 && !this.isThinned ? { events: stack } : stack.at(-1);
+      const line = [-3, 3].map((down) => [x, y + down]);
+      this.shapes.push({ thing, line, isMark: true });
     }
   }
 
-  drawMark(event) {
-    const [x, y] = [this.x(event.left), this.lanes.get(event.host)];
-    const colour = { NOTE: "note", BOOT: "ink" }[event.type] ?? "faint";
-    const grown = event === this.pointed ? 2 : 0;
-    if (colour === "faint") {
+  titleOf(failure) {
+    const { failures } = this.run;
+    return failure === failures[0] ? "FAILURE" : `FAILURE ${failures.indexOf(failure) + 1}`;
+  }
+
+  drawMark(event, colour, x, y) {
+    const grown = event === this.pointed || event === this.focus ? 2 : 0;
+    if (isFailure(event)) {
+      this.box(colour, x - 1, AXIS, 2, this.height);
+      if (event.host) {
+        this.dot(colour, x, y, 8);
+        this.cross("paper", x, y, 3.5);
+      }
+    } else if (colour === "faint") {
       this.box(colour, x - 1 - grown / 2, y - 5 - grown, 2 + grown, 10 + 2 * grown);
     } else {
       this.dot(colour, x, y, 4 + grown);
     }
-    const spots = [-16, 16, -33, 33].map((down) => [x + 2, y + down]);
-    const rank = event.type === "NOTE" ? 1 : 3;
-    this.labels.push({ thing: event, text: event.label, colour, rank, spots });
-    this.shapes.push({
-      thing: event,
-      line: [
-        [x, y - 3],
-        [x, y + 3],
-      ],
-      isMark: true,
-    });
   }
 
-  drawFailure() {
-    const place = this.timeScale.place(this.run.end);
-    if (place - this.until > 1 / this.scale) {
-      return;
-    }
-    const x = this.x(place);
-    const y = this.lanes.get(this.run.failedHost);
-    const thing = { hosts: [], text: this.run.headline };
-    this.box("red", x - 1, AXIS, 2, this.height);
-    if (y) {
-      this.dot("red", x, y, 10);
-      this.cross("paper", x, y, 4);
-      this.shapes.push({
-        thing,
-        line: [
-          [x, y - 6],
-          [x, y + 6],
-        ],
-        isMark: true,
-      });
-    }
-    const spots = [[x - 62, y ? y - Math.min(20, this.band / 2 - 2) : AXIS + 10]];
-    this.labels.push({ thing, text: "FAILURE", colour: "red", rank: -1, spots });
-  }
-
-  // Each label takes the first of its spots that is free, or is left out. Later events go first.
-  // In a crowd, only the lowest ranks get one: the failure and faults, and then notes.
+  // A thin line ties the label of a mark to its lane.
   drawLabels() {
-    const upTo = (rank) => this.labels.filter((label) => label.rank <= rank);
-    const labels = (
-      [3, 1].map(upTo).find((some) => some.length <= MOST_LABELLED) ?? upTo(0)
-    ).reverse();
-    labels.sort((a, b) => a.rank - b.rank);
-    const lanes = [...this.lanes.values()].map((y) => [0, y - 6, this.width, 12]);
-    for (const { thing, text, colour, rank, spots, centred } of labels.slice(0, MOST_LABELLED)) {
-      const shown = this.shortened(text, WIDEST_LABEL);
-      const width = this.pen.measureText(shown).width + 8;
-      const obstacles = centred ? [...lanes, ...this.taken] : this.taken;
-      const area = spots
-        .map(([x, y]) => [
-          Math.min(x - (centred ? width / 2 : 0), this.width - MARGIN - width - 4),
-          y,
-        ])
-        .map(([x, y]) => [Math.max(GUTTER - 4, x), y - 8, width, 16])
-        .find((box) => box[1] >= AXIS - 1 && !obstacles.some((other) => overlap(box, other)));
-      if (area) {
-        this.taken.push(area);
-        this.shapes.push({ thing, area, isMark: true });
-        this.plate(rank === 2 ? colour : "paper", area);
-        this.text(colour, shown, area[0] + 4, area[1] + 8.5, Infinity);
-      }
+    const labels = this.labels.place();
+    this.pen.lineWidth = 1;
+    for (const { mark, area } of labels.filter((label) => label.mark && !isFailure(label.thing))) {
+      const [x, y] = mark;
+      const middle = area[1] + LABEL_HEIGHT / 2;
+      this.stroke("edge", [x, y + Math.sign(middle - y) * 8], [x, middle]);
+    }
+    for (const { thing, area, shown, colour, centred } of labels) {
+      const isMatch = this.matches.has(thing.event ?? thing);
+      const isFramed = centred ? colour !== "control" : isMatch && thing === this.focus;
+      this.shapes.push({ thing, area, isMark: true });
+      this.plate(isMatch ? "notice" : "paper", isFramed ? colour : "paper", area);
+      this.text(colour, shown, area[0] + 4, area[1] + 8.5, Infinity);
     }
   }
 
@@ -329,10 +375,10 @@ class Diagram extends Plot {
     this.stroke(colour, [x - size, y + size], [x + size, y - size]);
   }
 
-  plate(colour, area) {
+  plate(fill, colour, area) {
     const { pen } = this;
     pen.lineWidth = 1;
-    pen.fillStyle = this.colour("paper");
+    pen.fillStyle = this.colour(fill);
     pen.strokeStyle = this.colour(colour);
     pen.beginPath();
     pen.roundRect(...area, 4);
@@ -340,15 +386,19 @@ class Diagram extends Plot {
     pen.stroke();
   }
 
-  arrowhead(colour, tail, [x, y]) {
+  arrowhead(colour, tail, [x, y], isOpen) {
     const angle = Math.atan2(y - tail[1], x - tail[0]);
-    this.pen.fillStyle = this.colour(colour);
+    this.pen.fillStyle = this.colour(isOpen ? "paper" : colour);
     this.pen.beginPath();
     this.pen.moveTo(x, y);
     for (const side of [angle - 0.4, angle + 0.4]) {
       this.pen.lineTo(x - 10 * Math.cos(side), y - 10 * Math.sin(side));
     }
+    this.pen.closePath();
     this.pen.fill();
+    if (isOpen) {
+      this.pen.stroke();
+    }
   }
 }
 
@@ -371,8 +421,4 @@ function distanceTo([x, y], from, to) {
   const share = ((x - from[0]) * dx + (y - from[1]) * dy) / (dx * dx + dy * dy || 1);
   const nearest = between(from, to, Math.max(0, Math.min(1, share)));
   return Math.hypot(x - nearest[0], y - nearest[1]);
-}
-
-function overlap([x1, y1, width1, height1], [x2, y2, width2, height2]) {
-  return x1 < x2 + width2 && x2 < x1 + width1 && y1 < y2 + height2 && y2 < y1 + height1;
 }

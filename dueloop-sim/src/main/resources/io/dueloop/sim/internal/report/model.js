@@ -1,10 +1,18 @@
-// Reads a run, and works out what led to its failure. All times are in microseconds.
+// Reads a run, and works out what led to its failures. All times are in microseconds.
+
+const MOST_DESCRIBED = 12;
 
 class Run {
   constructor(data) {
     Object.assign(this, data);
     this.start = this.truncated ? (this.events[0]?.time ?? 0) : 0;
     this.packets = [];
+    if (!this.events.some(isFailure)) {
+      const host = this.failedHost ?? "";
+      this.events.push({ time: this.end, type: "FAILURE", host, text: this.headline });
+    }
+    this.mishaps = this.events.filter((event) => event.type === "MISHAP");
+    this.failures = this.events.filter(isFailure);
     for (const event of this.events) {
       event.packets = (event.packets ?? []).map(([time, end, fate, held], index) => ({
         event,
@@ -20,15 +28,15 @@ class Run {
       ...this.events.map((event) => event.host),
       ...this.events.map((event) => event.to),
       ...this.faults.flatMap((fault) => fault.hosts),
-      this.failedHost,
     ];
     this.hosts = [...new Set(named.filter(Boolean))];
   }
 
-  // The causal past of the failing iteration: all that its host had done, all that the senders of its
+  // The causal past of the failures: all that their hosts had done, all that the senders of their
   // messages had done before they sent them, and so on. What they sent in vain stays in.
   causes() {
-    const horizons = new Map([[this.failedHost, this.end]]);
+    const onHosts = this.failures.filter((failure) => failure.host);
+    const horizons = new Map(onHosts.map(({ host, time }) => [host, time]));
     const isPast = (host, time) => time <= (horizons.get(host) ?? -1);
     const arrived = this.packets.filter((packet) => packet.fate === "ARRIVED");
     for (const { event, time, end } of arrived.reverse().sort((a, b) => b.end - a.end)) {
@@ -42,11 +50,15 @@ class Run {
     return {
       hosts: this.hosts.filter((host) => horizons.has(host)),
       events: this.events.filter((event) =>
-        event.to ? event.packets.some(counts) : isPast(event.host, event.time),
+        event.to ? event.packets.some(counts) : isFailure(event) || isPast(event.host, event.time),
       ),
       packets: this.packets.filter(counts),
     };
   }
+}
+
+function isFailure(event) {
+  return event.type === "FAILURE";
 }
 
 // Cut to the microsecond, as in the failure's message.
@@ -64,8 +76,19 @@ function fateOf({ time, end, fate, held }) {
   return (held ? "is held, and " : "") + outcomes[fate];
 }
 
-// An event, a packet or a fault, in a few lines.
+// An event in one line.
+function lineOf({ time, text, packets }) {
+  const notable = packets.find((packet) => packet.held || packet.fate !== "ARRIVED");
+  return `${instant(time)} ${text}${notable ? `, which ${fateOf(notable)}` : ""}`;
+}
+
+// An event, a packet, a fault, or the events of a host that are drawn as one, in a few lines.
 function describe(thing) {
+  if (thing.events) {
+    const lines = thing.events.slice(0, MOST_DESCRIBED).map(lineOf);
+    const more = thing.events.length - lines.length;
+    return more > 0 ? [...lines, `And ${count(more, "more event")}, listed below.`] : lines;
+  }
   const event = thing.event ?? thing;
   if (thing.hosts) {
     return [thing.text];

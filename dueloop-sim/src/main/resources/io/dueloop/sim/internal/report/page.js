@@ -1,8 +1,11 @@
 // Fills in the page, and connects its switches to the diagram.
 
-const LISTED = 100;
 const run = new Run(JSON.parse(byId("data").textContent));
-const diagram = new Diagram(byId("chart"), run, fillEvents);
+const diagram = new Diagram(byId("chart"), run, (events) => list.update(events));
+const list = new EventList(diagram);
+const finder = new Finder(diagram);
+const switches = [byId("causes"), byId("true-scale")];
+let applied = [];
 
 function fillHeader() {
   document.title = run.headline;
@@ -11,38 +14,54 @@ function fillHeader() {
   byId("details").hidden = run.details === "";
   byId("token").textContent = run.token;
   byId("dropped").hidden = !run.truncated;
-  if (!run.failedHost) {
+  if (!run.failures.some((failure) => failure.host)) {
     byId("causes").disabled = true;
     byId("causes").parentElement.title = "The run did not fail in the code of one host.";
   }
 }
 
-function fillFaults() {
-  for (const fault of run.faults) {
+function fillLandmarks() {
+  for (const landmark of finder.landmarks) {
     const onclick = () => {
-      const room = Math.max(fault.right - fault.left, diagram.span) / 4;
-      diagram.showAround(fault.left - room, fault.right + room);
+      finder.goToLandmark(landmark);
+      diagram.canvas.scrollIntoView({ block: "nearest" });
     };
-    const link = Object.assign(element("button", fault.text), { className: "link", onclick });
-    byId("faults").append(element("li", link));
+    const text = isFailure(landmark) ? lineOf(landmark) : landmark.text;
+    const link = Object.assign(element("button", text), { className: "link", onclick });
+    byId(isFailure(landmark) ? "failures" : "faults").append(element("li", link));
   }
-  if (run.faults.length === 0) {
+  if (!byId("faults").hasChildNodes()) {
     byId("faults").append(element("li", "No fault had begun."));
   }
 }
 
-function fillEvents(events) {
-  const lines = events.slice(-LISTED).map(({ time, text, packets }) => {
-    const notable = packets.find((packet) => packet.held || packet.fate !== "ARRIVED");
-    return element("li", `${instant(time)} ${text}${notable ? `, which ${fateOf(notable)}` : ""}`);
-  });
-  byId("events").replaceChildren(...lines);
-  byId("events-note").textContent =
-    events.length > LISTED ? `The last ${LISTED} of ${count(events.length, "event")}.` : "";
+// Makes the picture agree with the switches and the search.
+function applyControls() {
+  const hasChanged = switches.some(({ checked }, i) => checked !== applied[i]);
+  const query = byId("search").value;
+  const isNewPart = switches[0].checked !== applied[0];
+  applied = switches.map(({ checked }) => checked);
+  if (hasChanged) {
+    const [onlyCauses, toScale] = applied;
+    diagram.choose(onlyCauses ? run.causes() : run, toScale);
+  }
+  if (query !== finder.query || (isNewPart && query !== "")) {
+    finder.search(query);
+  }
 }
 
-function applySwitches() {
-  diagram.choose(byId("causes").checked ? run.causes() : run, byId("true-scale").checked);
+function onSearchKey({ key, shiftKey, target }) {
+  if (key === "Enter") {
+    finder.stepToMatch(shiftKey ? -1 : 1);
+  } else if (key === "Escape") {
+    target.value = "";
+    target.blur();
+    applyControls();
+  }
+}
+
+function goToFailure() {
+  finder.goToLandmark(run.failures[0]);
 }
 
 function point(pointer) {
@@ -52,15 +71,28 @@ function point(pointer) {
 }
 
 fillHeader();
-fillFaults();
-applySwitches();
-diagram.showFailure();
-byId("causes").onchange = applySwitches;
-byId("true-scale").onchange = applySwitches;
-byId("to-failure").onclick = () => diagram.showFailure();
-addEventListener("scroll", () => diagram.draw());
+fillLandmarks();
+applyControls();
+goToFailure();
+for (const control of switches) {
+  control.onchange = applyControls;
+}
+byId("search").oninput = applyControls;
+byId("search").onkeydown = onSearchKey;
+// After Back, the browser sets the controls as they were, and fires no event for that.
+addEventListener("pageshow", applyControls);
+byId("to-failure").onclick = goToFailure;
+byId("previous").onclick = () => finder.stepToLandmark(-1);
+byId("next").onclick = () => finder.stepToLandmark(1);
+addEventListener("scroll", () => {
+  point();
+  diagram.keepAxisInSight();
+});
 connectControls(diagram, point, {
-  f: () => diagram.showFailure(),
+  f: goToFailure,
+  p: () => finder.stepToLandmark(-1),
+  n: () => finder.stepToLandmark(1),
   c: () => byId("causes").click(),
   t: () => byId("true-scale").click(),
+  "/": () => byId("search").focus(),
 });
