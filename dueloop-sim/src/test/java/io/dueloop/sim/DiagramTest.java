@@ -227,7 +227,7 @@ class DiagramTest extends SimFixture {
             const isAtItsTime = (label) => dots.some(([x]) => Math.abs(placeOf(label)[0] - 6 - x) < 4);
             click("#zoom-all");
             for (let i = 0; i < 2; i++) {
-              say([isAbove("forces", "writes"), isAbove("recovers", "FAILURE")]);
+              say([isAbove("forces", "writes"), placeOf("recovers")[0] <= placeOf("FAILURE")[0]]);
               say([isAtItsTime("loses"), isAtItsTime("recovers")]);
               click("#true-scale");
             }
@@ -288,7 +288,7 @@ class DiagramTest extends SimFixture {
     assertThat(said).hasSize(10).endsWith("No event that is shown has that text.", "0");
     assertThat(said.get(0)).startsWith("2 of 3: KILL of bystander").isEqualTo(said.get(2));
     assertThat(said.get(1)).startsWith("1 of 3: PARTITION of echo");
-    assertThat(said.get(3)).startsWith("3 of 3: ").contains("too slow");
+    assertThat(said.get(3)).startsWith("3 of 3: ").contains("'app' threw");
     assertThat(said.get(4)).startsWith("Match 1 of 2: app sends").isEqualTo(said.get(7));
     assertThat(said.get(5)).startsWith("Match 2 of 2: echo sends");
     assertThat(said.get(6)).contains("echo sends", "late");
