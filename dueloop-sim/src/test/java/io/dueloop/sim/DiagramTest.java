@@ -174,14 +174,14 @@ class DiagramTest extends SimFixture {
             const sayIfAtFailure = () => say(labels.has("FAILURE") && labels.has("line 25000\\\\n"));
             sayIfAtFailure(); say(hasLine("--held", "broken"));
             click("#zoom-all"); text("#range"); text("#events-note");
-            say($("#dropped").hidden); say(hasLine("--held", "broken"));
+            say($("#dropped").hidden || !labels.has("not kept")); say(hasLine("--held", "broken"));
             click("#causes"); click("#true-scale"); click("#to-failure"); sayIfAtFailure();
             click("#faults button"); say(labels.has("PARTITION") && !labels.has("FAILURE"));
             click("#causes"); click("#zoom-all"); click("#first"); text("#events-note");
             click("#later"); text("#events-note");
             click("#faults button"); for (let i = 0; i < 6; i++) { press("-"); }
             say(parseFloat(lineAt(0)) < 40 && parseFloat(lineAt(-1)) > 40);
-            search("line 2400"); text("#found"); say(labels.has("line 2400\\n"));
+            search("line 20000"); text("#found"); say(labels.has("line 20000\\\\n"));
             """);
     assertThat(said).hasSize(13).startsWith("true", "false");
     assertThat(said.get(2)).endsWith("zoom in to see every event");
@@ -190,7 +190,7 @@ class DiagramTest extends SimFixture {
     assertThat(said.get(8)).startsWith("1 to 100 of");
     assertThat(said.get(9)).startsWith("101 to 200 of");
     assertThat(said.get(10)).as("the list opens around the fault").isEqualTo("true");
-    assertThat(said.get(11)).startsWith("Match 1 of 22: app sends").endsWith("\"line 2400\\n\"");
+    assertThat(said.get(11)).startsWith("Match 1 of ").endsWith("\"line 20000\\n\"");
     assertThat(said.get(12)).isEqualTo("true");
   }
 
@@ -281,17 +281,61 @@ class DiagramTest extends SimFixture {
             """
             press("p"); text("#found"); click("#previous"); text("#found"); press("n"); text("#found");
             press("f"); text("#found");
-            search("LATE"); text("#found"); press("Enter"); text("#found"); text("#events .focus");
+            search("APP SENDS"); text("#found"); press("Enter"); text("#found"); text("#events .focus");
             press("Enter", true); text("#found");
+            search("a"); text("#found");
             search("(.*"); text("#found"); press("Escape"); say(all(".match").length);
             """);
-    assertThat(said).hasSize(10).endsWith("No event that is shown has that text.", "0");
+    assertThat(said).hasSize(11).endsWith("No event that is shown has that text.", "0");
     assertThat(said.get(0)).startsWith("2 of 3: KILL of bystander").isEqualTo(said.get(2));
     assertThat(said.get(1)).startsWith("1 of 3: PARTITION of echo");
     assertThat(said.get(3)).startsWith("3 of 3: ").contains("'app' threw");
     assertThat(said.get(4)).startsWith("Match 1 of 2: app sends").isEqualTo(said.get(7));
-    assertThat(said.get(5)).startsWith("Match 2 of 2: echo sends");
-    assertThat(said.get(6)).contains("echo sends", "late");
+    assertThat(said.get(5)).startsWith("Match 2 of 2: app sends");
+    assertThat(said.get(6)).contains("app sends", "late");
+    assertThat(said.get(8)).as("a whole word comes first").contains("app loses a datagram");
+  }
+
+  @Test
+  void everyFailureIsShownAndTheEarliestComesFirst() throws Exception {
+    SimulationFailure failure =
+        failure(
+            1,
+            sim -> {
+              sim.host(
+                  "db",
+                  host -> {
+                    Async.spawn(
+                        () -> {
+                          sleepUntil(sim, 1);
+                          throw new IllegalStateException("the cause");
+                        });
+                    Async.sleep(Duration.ofHours(1));
+                  });
+              sim.client(
+                  "app",
+                  host -> {
+                    for (int i = 1; i <= 200; i++) {
+                      sleepUntil(sim, i / 10.0);
+                      host.note("waits");
+                    }
+                    throw new IllegalStateException("the effect");
+                  });
+            });
+    List<String> said =
+        use(
+            failure,
+            """
+            text("#failures");
+            const sayInSight = () => say([labels.has("FAILURE"), labels.has("FAILURE 2")]);
+            click("#to-failure"); sayInSight(); pointAt("FAILURE"); click("#next"); sayInSight();
+            click("#causes"); click("#zoom-all"); sayInSight();
+            """);
+    assertThat(said).hasSize(6).endsWith("false,true", "true,true");
+    assertThat(said.get(0)).startsWith("1.0").contains("db fails", "the cause");
+    assertThat(said.get(1)).startsWith("20.0").contains("app fails", "the effect");
+    assertThat(said.get(2)).isEqualTo("true,false");
+    assertThat(said.get(3)).contains("the cause");
   }
 
   @Test

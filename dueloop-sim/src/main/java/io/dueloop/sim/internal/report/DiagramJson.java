@@ -8,6 +8,7 @@ import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import io.dueloop.sim.internal.fault.FaultSpec;
+import io.dueloop.sim.internal.fault.Strength;
 import io.dueloop.sim.internal.run.Outcome;
 import java.io.IOException;
 import java.io.Writer;
@@ -30,7 +31,7 @@ final class DiagramJson {
     out.write(",\"token\":" + quote(outcome.token().toString()));
     out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + eventLog.isTruncated());
     out.write(",\"failedHost\":" + (failedHost == null ? "null" : host(failedHost)));
-    out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome.time())));
+    out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome)));
     out.write(",\"events\":[");
     String separator = "\n";
     for (LogEntry event : eventLog.entries()) {
@@ -43,7 +44,7 @@ final class DiagramJson {
     out.write("]}");
   }
 
-  private static String fault(FaultSpec fault, long endOfRun) {
+  private static String fault(FaultSpec fault, Outcome outcome) {
     return "{\"kind\":"
         + quote(fault.kind().name())
         + ",\"crash\":"
@@ -53,9 +54,9 @@ final class DiagramJson {
         + ",\"time\":"
         + micros(fault.start())
         + ",\"end\":"
-        + micros(Math.min(endOfRun, Nanos.plus(fault.start(), fault.length())))
+        + micros(Math.min(outcome.time(), Nanos.plus(fault.start(), fault.length())))
         + ",\"text\":"
-        + quote(fault.toString())
+        + quote(Strength.describe(outcome.seed(), fault))
         + "}";
   }
 

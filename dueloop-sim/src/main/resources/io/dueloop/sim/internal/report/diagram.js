@@ -33,7 +33,7 @@ class Diagram extends Plot {
     const before = this.timeScale && this.timesInView();
     const spans = [...part.packets, ...run.faults];
     const things = [...part.events, ...spans];
-    const moments = [run.start, run.end, ...things.map((thing) => thing.time)];
+    const moments = [0, run.end, ...things.map((thing) => thing.time)];
     this.squeezed = new SqueezedScale([...moments, ...spans.map((thing) => thing.end)]);
     this.timeScale = toScale ? TRUE_SCALE : this.squeezed;
     for (const thing of things) {
@@ -44,8 +44,7 @@ class Diagram extends Plot {
     for (const { event, right } of part.packets) {
       event.right = Math.max(event.right, right);
     }
-    const start = this.timeScale.place(run.start);
-    this.extent = { start, end: Math.max(start + 1, this.timeScale.place(run.end)) };
+    this.extent = { start: 0, end: Math.max(1, this.timeScale.place(run.end)) };
     this.part = part;
     if (before) {
       this.show(...before.map((time) => this.timeScale.place(time)));
@@ -143,6 +142,7 @@ class Diagram extends Plot {
     Object.assign(this, { shapes: [], labels: new Labels(this), isThinned: false });
     this.rightEdge = this.width - this.margin + MARGIN;
     this.drawGrid();
+    this.drawWhatWasNotKept();
     this.drawLanes();
     pen.save();
     pen.beginPath();
@@ -179,6 +179,19 @@ class Diagram extends Plot {
   rankOf(thing, usual) {
     const found = this.matches.has(thing) ? Math.min(RANK.match, usual) : usual;
     return thing === this.focus ? RANK.focus : found;
+  }
+
+  drawWhatWasNotKept() {
+    const width = this.x(this.timeScale.place(this.run.keptFrom)) - GUTTER;
+    if (width > 0) {
+      const thing = {
+        hosts: [],
+        text: `Events before ${instant(this.run.keptFrom)} were not kept.`,
+      };
+      const label = { thing, text: "not kept", colour: "faint", rank: RANK.fault };
+      this.box("rule", GUTTER, AXIS, width, this.height);
+      this.labels.add([label], [[GUTTER, AXIS + 9]]);
+    }
   }
 
   drawLanes() {

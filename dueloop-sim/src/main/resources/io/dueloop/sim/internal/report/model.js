@@ -5,7 +5,9 @@ const MOST_DESCRIBED = 12;
 class Run {
   constructor(data) {
     Object.assign(this, data);
-    this.start = this.truncated ? (this.events[0]?.time ?? 0) : 0;
+    // Of the time before this, only the faults, the mishaps and the failures were kept.
+    const first = this.events.find((event) => !isFailure(event) && event.type !== "MISHAP");
+    this.keptFrom = this.truncated ? (first?.time ?? 0) : 0;
     this.packets = [];
     if (!this.events.some(isFailure)) {
       const host = this.failedHost ?? "";

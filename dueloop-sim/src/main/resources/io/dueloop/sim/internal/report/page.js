@@ -26,7 +26,7 @@ function fillLandmarks() {
       finder.goToLandmark(landmark);
       diagram.canvas.scrollIntoView({ block: "nearest" });
     };
-    const text = isFailure(landmark) ? lineOf(landmark) : landmark.text;
+    const text = landmark.hosts ? landmark.text : lineOf(landmark);
     const link = Object.assign(element("button", text), { className: "link", onclick });
     byId(isFailure(landmark) ? "failures" : "faults").append(element("li", link));
   }
