@@ -3,7 +3,6 @@ package io.dueloop.stress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
-import io.dueloop.examples.Http;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.netty.Netty;
@@ -13,10 +12,17 @@ import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
 import io.dueloop.testing.ChildJvm;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -139,8 +145,30 @@ class RoutingFlagsTest {
   }
 
   private static Channel listen(int port) throws Exception {
-    return Http.listen(
-        port, (request, client) -> Http.send(client, Http.text(HttpResponseStatus.OK, "Hello")));
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(Netty.eventLoop(EventLoop.current()))
+            .channel(NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel client) {
+                    client
+                        .pipeline()
+                        .addLast(
+                            new HttpServerCodec(), new HttpObjectAggregator(1024), new Greeter());
+                  }
+                })
+            .bind("127.0.0.1", port);
+    Netty.await(bound);
+    return bound.channel();
+  }
+
+  private static final class Greeter extends SimpleChannelInboundHandler<Object> {
+    @Override
+    protected void channelRead0(ChannelHandlerContext client, Object request) {
+      client.writeAndFlush(NettyResponses.ok("Hello"));
+    }
   }
 
   private static String statusLine(int port) throws IOException {

@@ -10,7 +10,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
-import io.dueloop.examples.Http;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.netty.Netty;
@@ -49,7 +48,6 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpClientCodec;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -185,7 +183,7 @@ class SimulatedNettyTest {
 
     private static void answer(Channel client, FullHttpRequest request) {
       client.writeAndFlush(
-          Http.text(HttpResponseStatus.OK, letters(Integer.parseInt(request.uri().substring(1)))));
+          NettyResponses.ok(letters(Integer.parseInt(request.uri().substring(1)))));
     }
 
     private static String letters(int count) {
