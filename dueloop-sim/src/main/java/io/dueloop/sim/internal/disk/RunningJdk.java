@@ -16,6 +16,9 @@ final class RunningJdk {
   /** Whether {@code transferFrom} refuses a source that it cannot read before all else. */
   static final boolean CHECKS_THE_SOURCE_FIRST = RELEASE >= 21;
 
+  /** Whether an interrupt during a transfer closes the other channel as well. */
+  static final boolean INTERRUPTS_BOTH_ENDS = RELEASE >= 22;
+
   /**
    * Whether a path that leads through a regular file counts as missing. That came with updates of
    * releases, so this asks the JDK about one of its own files.

@@ -252,6 +252,7 @@ final class SimFileChannel extends FileChannel {
     }
     checkNotNegative(position, "position");
     checkNotNegative(count, "count");
+    beginTransfer(target);
     long most = Math.min(count, size() - position);
     long done = 0;
     while (done < most) {
@@ -276,6 +277,9 @@ final class SimFileChannel extends FileChannel {
     checkWritable();
     checkNotNegative(position, "position");
     checkNotNegative(count, "count");
+    if (count > 0 || !RunningJdk.TRANSFERS_PAST_THE_END) {
+      beginTransfer(source);
+    }
     if (!RunningJdk.TRANSFERS_PAST_THE_END && position > size()) {
       return 0;
     }
@@ -291,6 +295,17 @@ final class SimFileChannel extends FileChannel {
       done += write(chunk.flip(), position + done);
     }
     return done;
+  }
+
+  private void beginTransfer(Channel other) throws IOException {
+    try {
+      enterKernel();
+    } catch (ClosedByInterruptException interrupted) {
+      if (RunningJdk.INTERRUPTS_BOTH_ENDS) {
+        other.close();
+      }
+      throw interrupted;
+    }
   }
 
   @Override

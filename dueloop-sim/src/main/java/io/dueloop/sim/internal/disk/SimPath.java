@@ -270,7 +270,10 @@ final class SimPath implements Path {
 
   @Override
   public Path toRealPath(LinkOption... options) throws IOException {
-    inode();
+    // The C library walks such a path name by name, so only what it leads to has a limit.
+    List<String> steps = new ArrayList<>(names);
+    steps.subList(0, Math.max(0, steps.size() - 1)).removeIf("."::equals);
+    new SimPath(view, absolute, steps).inode();
     return toAbsolutePath().normalize();
   }
 
