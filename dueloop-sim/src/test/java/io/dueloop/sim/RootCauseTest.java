@@ -16,6 +16,7 @@ import io.dueloop.sim.internal.run.Token;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
+import io.dueloop.task.TaskGroup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -74,6 +75,20 @@ class RootCauseTest extends SimFixture {
               sim.client("app", host -> Async.sleep(ofSeconds(1)));
             });
     assertThat(failure).message().containsSubsequence("the cause", "Then", "ArithmeticException");
+  }
+
+  @Test
+  void eachFailureOfAGroupIsShown() {
+    Simulation.Program main =
+        host ->
+            TaskGroup.run(
+                group -> {
+                  group.spawn(() -> check(false, "one child"));
+                  group.spawn(() -> check(false, "another child"));
+                });
+    assertThat(failure(1, sim -> sim.client("app", main)))
+        .message()
+        .containsSubsequence("one child", "In the same group", "another child", "No fault");
   }
 
   @Test

@@ -3,8 +3,10 @@ package io.dueloop.sim.internal.report;
 import io.dueloop.sim.internal.events.LogEntry;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -61,10 +63,11 @@ record Excerpt(List<String> earlier, List<String> last) {
   private static BitSet choose(List<Line> lines) {
     BitSet shown = new BitSet();
     shown.set(Math.max(0, lines.size() - LAST_LINES), lines.size());
-    int[] landmarks = new int[LogEntry.Type.values().length];
+    Map<LogEntry.Type, Integer> landmarks = new EnumMap<>(LogEntry.Type.class);
     for (int i = 0; i < lines.size(); i++) {
       LogEntry event = lines.get(i).first();
-      if (isLandmark(event) && landmarks[event.type().ordinal()]++ < MOST_LANDMARKS_OF_A_TYPE) {
+      if (isLandmark(event)
+          && landmarks.merge(event.type(), 1, Integer::sum) <= MOST_LANDMARKS_OF_A_TYPE) {
         shown.set(Math.max(0, i - LINES_BEFORE), Math.min(lines.size(), i + 1 + LINES_AFTER));
       }
     }
@@ -97,12 +100,14 @@ record Excerpt(List<String> earlier, List<String> last) {
     return lines;
   }
 
-  /** Keeps the last ones as far back as they differ from each other, and folds the rest. */
+  /** Keeps as many of the last ones as still add something, and folds the rest. */
   private static void addRepeats(List<LogEntry> repeats, List<Line> lines) {
     Set<List<String>> kept = new HashSet<>();
     int folded = repeats.size();
-    while (folded > 0 && kept.size() < LAST_LINES && kept.add(content(repeats.get(folded - 1)))) {
-      folded--;
+    for (int i = repeats.size() - 1; i >= Math.max(0, repeats.size() - LAST_LINES); i--) {
+      if (kept.add(content(repeats.get(i)))) {
+        folded = i;
+      }
     }
     if (folded < FEWEST_FOLDED) {
       folded = 0;

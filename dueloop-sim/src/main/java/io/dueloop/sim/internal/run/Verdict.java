@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public record Verdict(String identity, String summary, String details, @Nullable
   public static final String NOT_REPEATABLE = "not repeatable";
 
   private static final int MOST_TASKS = 20;
+  private static final int MOST_OF_A_GROUP = 10;
   private static final int MOST_FRAMES = 6;
   private static final int MOST_CAUSES = 20;
   private static final int MOST_CHARS_COMPARED = 200;
@@ -53,14 +55,24 @@ public record Verdict(String identity, String summary, String details, @Nullable
 
   /** {@code who} begins the sentence. */
   static Verdict threw(String who, Throwable error) {
-    Throwable first = error;
-    while (first instanceof TaskGroupException group) {
-      first = group.failures().get(0);
-    }
+    List<Throwable> all = ungrouped(error).limit(MOST_OF_A_GROUP).toList();
+    Throwable first = all.get(0);
     Throwable root = rootCause(first);
     String identity = identityOf(first) + (root == first ? "" : identityOf(root));
-    String details = describe("", first) + (root == first ? "" : describe("Caused by: ", root));
+    String details =
+        describe("", first)
+            + (root == first ? "" : describe("Caused by: ", root))
+            + all.stream()
+                .skip(1)
+                .map(other -> describe("In the same group: ", other))
+                .collect(Collectors.joining());
     return new Verdict(identity, who, details, error);
+  }
+
+  private static Stream<Throwable> ungrouped(Throwable error) {
+    return error instanceof TaskGroupException group
+        ? group.failures().stream().flatMap(Verdict::ungrouped)
+        : Stream.of(error);
   }
 
   /** Checks may share a helper, and those of a table share all their calls. */
