@@ -174,7 +174,7 @@ class DiagramTest extends SimFixture {
             const sayIfAtFailure = () => say(labels.has("FAILURE") && labels.has("line 25000\\\\n"));
             sayIfAtFailure(); say(hasLine("--held", "broken"));
             click("#zoom-all"); text("#range"); text("#events-note");
-            say($("#dropped").hidden || !labels.has("not kept")); say(hasLine("--held", "broken"));
+            say($("#dropped").hidden || !labels.has("earlier events were not kept")); say(hasLine("--held", "broken"));
             click("#causes"); click("#true-scale"); click("#to-failure"); sayIfAtFailure();
             click("#faults button"); say(labels.has("PARTITION") && !labels.has("FAILURE"));
             click("#causes"); click("#zoom-all"); click("#first"); text("#events-note");

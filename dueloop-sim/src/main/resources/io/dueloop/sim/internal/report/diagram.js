@@ -188,9 +188,14 @@ class Diagram extends Plot {
         hosts: [],
         text: `Events before ${instant(this.run.keptFrom)} were not kept.`,
       };
-      const label = { thing, text: "not kept", colour: "faint", rank: RANK.fault };
+      const label = {
+        thing,
+        text: "earlier events were not kept",
+        colour: "faint",
+        rank: RANK.fault,
+      };
       this.box("rule", GUTTER, AXIS, width, this.height);
-      this.labels.add([label], [[GUTTER, AXIS + 9]]);
+      this.labels.add([label], [[GUTTER + width, AXIS + 9]]);
     }
   }
 
