@@ -281,14 +281,16 @@ class DiskCrashTest extends SimFixture {
           sim -> {
             List<String> ran = new ArrayList<>();
             AtomicInteger boots = new AtomicInteger();
-            sim.host(
-                "db",
-                host -> {
-                  if (boots.incrementAndGet() <= 2) {
-                    Async.spawn(() -> place.accept(() -> save(host, ran)));
-                    Async.spawn(() -> place.accept(() -> ran.add("the next")));
-                  }
-                });
+            SimHost db =
+                sim.host(
+                    "db",
+                    host -> {
+                      if (boots.incrementAndGet() <= 2) {
+                        Async.spawn(() -> place.accept(() -> save(host, ran)));
+                        Async.spawn(() -> place.accept(() -> ran.add("the next")));
+                      }
+                    });
+            Files.createFile(db.disk().resolve("data")); // So the crash is at the stream's write.
             sim.inject(killAtDiskCall(1, ofSeconds(1).toNanos()));
             sim.inject(killAtDiskCall(1, ofSeconds(2).toNanos()));
             sim.always("nothing runs after the crash", ran::isEmpty);
@@ -304,7 +306,7 @@ class DiskCrashTest extends SimFixture {
 
   private static void save(SimHost host, List<String> ran) {
     try {
-      Files.createFile(host.disk().resolve("data"));
+      Files.writeString(host.disk().resolve("data"), "text");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {

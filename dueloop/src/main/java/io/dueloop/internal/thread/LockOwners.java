@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
 /**
  * Who holds which of the JVM's locks, as far as the JVM tells. Most answers come from its
@@ -39,10 +40,17 @@ public final class LockOwners {
    * virtual thread can tell only if {@code java.lang} is open.
    */
   public static boolean isInMonitor() {
+    return isInMonitor(holder -> true);
+  }
+
+  /** As {@link #isInMonitor()}, but only in the methods of classes whose names pass the test. */
+  public static boolean isInMonitor(Predicate<String> holders) {
     if (Jdk.canCarry()) {
-      return Jdk.holdsMonitor();
+      return Jdk.holdsMonitor(holders);
     }
-    return HAS_MANAGEMENT && !Jdk.isVirtual(Thread.currentThread()) && Management.holdsMonitor();
+    return HAS_MANAGEMENT
+        && !Jdk.isVirtual(Thread.currentThread())
+        && Management.holdsMonitor(holders);
   }
 
   /** Whether the thread waits, with no time limit, for something that may have an owner. */

@@ -1,8 +1,11 @@
 package io.dueloop.internal.thread;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+import java.util.function.Predicate;
 
 /** What {@code java.management} tells of platform threads. Load it only if that module is there. */
 final class Management {
@@ -13,10 +16,12 @@ final class Management {
   private Management() {}
 
   /** For the calling thread. */
-  static boolean holdsMonitor() {
+  static boolean holdsMonitor(Predicate<String> holders) {
     long[] own = {LockOwners.idOf(Thread.currentThread())};
     return THREADS.isObjectMonitorUsageSupported()
-        && THREADS.getThreadInfo(own, true, false)[0].getLockedMonitors().length > 0;
+        && Arrays.stream(THREADS.getThreadInfo(own, true, false)[0].getLockedMonitors())
+            .map(MonitorInfo::getLockedStackFrame)
+            .anyMatch(frame -> frame == null || holders.test(frame.getClassName()));
   }
 
   static boolean isBlocked(long thread) {

@@ -11,6 +11,7 @@ import java.lang.reflect.Method;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that reaches for what Java 17 lacks: virtual threads, and carrying them. */
@@ -86,7 +87,12 @@ public final class Jdk {
 
   /** Whether the calling thread is inside {@code synchronized}. Needs {@link #canCarry}. */
   public static boolean holdsMonitor() {
-    return requireNonNull(Carrying.ACCESS).holdsMonitor();
+    return holdsMonitor(holder -> true);
+  }
+
+  /** As {@link #holdsMonitor()}, but only in the methods of classes whose names pass the test. */
+  public static boolean holdsMonitor(Predicate<String> holders) {
+    return requireNonNull(Carrying.ACCESS).holdsMonitor(holders);
   }
 
   /** False only if {@code java.lang} is open to us, and shows that the thread never had any. */
@@ -134,8 +140,10 @@ public final class Jdk {
       StackWalker liveFrames,
       MethodHandle monitorsOf) {
 
-    boolean holdsMonitor() {
-      return liveFrames.walk(frames -> frames.anyMatch(this::hasMonitor));
+    boolean holdsMonitor(Predicate<String> holders) {
+      return liveFrames.walk(
+          frames ->
+              frames.anyMatch(frame -> hasMonitor(frame) && holders.test(frame.getClassName())));
     }
 
     private boolean hasMonitor(StackWalker.StackFrame frame) {
@@ -181,7 +189,7 @@ public final class Jdk {
                 (Executor) scheduler.get(null),
                 (StackWalker) walker.invoke(null),
                 lang.findVirtual(liveFrame, "getMonitors", MethodType.methodType(Object[].class)));
-        access.holdsMonitor();
+        access.holdsMonitor(holder -> true);
         // A JVM without continuations has all of the above, and refuses only this.
         Thread unused =
             (Thread) newThread.invokeExact((Executor) Runnable::run, (Runnable) () -> {});

@@ -153,13 +153,16 @@ final class HostProcess extends Event implements World {
    * of its {@code finally} blocks can change what the claims and the clients see. A task suspends.
    * Other code is on the simulation's thread, and has the rest of the run played on top of it.
    *
-   * <p>Code that holds a monitor is let go at once, since the next boot may need that monitor.
+   * <p>Code that holds a monitor is let go at once, since the next boot may need that monitor. The
+   * JDK's monitors do not count: they guard a stream, which dies with its boot.
    */
   void standStill() {
-    if (LockOwners.isInMonitor() || LockOwners.isInInitializer()) {
+    if (LockOwners.isInMonitor(holder -> !holder.startsWith("java.") && !holder.startsWith("sun."))
+        || LockOwners.isInInitializer()) {
       return;
     }
     if (!run.thread.equals(Thread.currentThread())) {
+      loop().setDebug(false); // Debug mode refuses to suspend inside the JDK's monitors too.
       simulatedLoop.endIterationWithThisStep();
       try {
         Async.yieldNow();
