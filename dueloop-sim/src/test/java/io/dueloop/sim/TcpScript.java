@@ -33,6 +33,9 @@ final class TcpScript extends SocketScript {
     ServerSocketChannel listener = adopt(provider.openServerSocketChannel());
     chooseReuse(listener);
     bind(listener, "listen", listener::bind);
+    if (oneIn(10)) {
+      connectTwiceFromOnePort(bound.get(listener));
+    }
     SocketChannel client = openClient();
     connect(client);
     if (!oneIn(5)) {
@@ -59,6 +62,16 @@ final class TcpScript extends SocketScript {
           use((ServerSocketChannel) channel);
         }
       }
+    }
+  }
+
+  /** The second is refused, since the first still has that pair of addresses. */
+  private void connectTwiceFromOnePort(InetSocketAddress target) throws IOException {
+    InetSocketAddress from = new InetSocketAddress("127.0.0.1", 0);
+    for (int i = 0; i < 2; i++) {
+      SocketChannel client = adopt(provider.openSocketChannel()).setOption(SO_REUSEADDR, true);
+      from = (InetSocketAddress) client.bind(from).getLocalAddress();
+      ask(client, "connect from " + show(from), () -> client.connect(target));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.dueloop.sim;
 
+import static java.net.StandardSocketOptions.SO_BROADCAST;
 import static java.net.StandardSocketOptions.SO_REUSEADDR;
 
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,6 +43,21 @@ final class UdpScript extends SocketScript {
     DatagramSocket view = channel.socket();
     switch (random.nextInt(24)) {
       case 0 -> open();
+      case 9 -> {
+        // The JDK may bind anew for it, which changes who is served on an address that is shared.
+        if (Collections.frequency(bound.values(), bound.get(channel)) <= 1) {
+          run(channel, "disconnect", channel::disconnect);
+        }
+      }
+      case 10 ->
+          ask(
+              channel,
+              "socket()'s options",
+              () ->
+                  List.of(
+                      view.setOption(SO_BROADCAST, true).getBroadcast(),
+                      view.getReuseAddress(),
+                      view.getOption(SO_REUSEADDR)));
       case 1 -> useAnOption(channel);
       case 2, 3 -> askReadiness(channel);
       case 4 -> useTheSelector(channel);

@@ -77,7 +77,9 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public DatagramChannel disconnect() {
-    peer = null;
+    if (isOpen()) {
+      peer = null;
+    }
     return this;
   }
 
@@ -157,7 +159,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   /** It goes to whichever socket the target's own datagrams would reach. */
   private void refusalArrives(InetSocketAddress sender, InetSocketAddress target) {
-    SimDatagramChannel told = receiverOn(stack, sender, target);
+    SimDatagramChannel told = receiverOn(stack, /* target= */ sender, /* sender= */ target);
     if (told != null && told.peer != null) {
       told.unreachable = true;
       told.state.watchers.changed();

@@ -154,8 +154,10 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
         read(parts.stream().anyMatch(ByteBuffer::isReadOnly) ? joined.asReadOnlyBuffer() : joined);
     joined.flip();
     for (ByteBuffer part : parts) {
-      while (joined.hasRemaining() && part.hasRemaining()) {
-        part.put(joined.get());
+      int taken = Math.min(joined.remaining(), part.remaining());
+      if (taken > 0) {
+        part.put(joined.array(), joined.position(), taken);
+        joined.position(joined.position() + taken);
       }
     }
     return count;

@@ -10,8 +10,10 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketOption;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code socket()} returns for a UDP channel. It does what {@link TcpViews} do. */
@@ -72,6 +74,22 @@ final class UdpView extends DatagramSocket {
     } catch (IOException closed) {
       throw (SocketException) new SocketException("Socket is closed").initCause(closed);
     }
+  }
+
+  @Override
+  public <T> DatagramSocket setOption(SocketOption<T> option, T value) throws IOException {
+    channel.setOption(option, value);
+    return this;
+  }
+
+  @Override
+  public <T> T getOption(SocketOption<T> option) throws IOException {
+    return channel.getOption(option);
+  }
+
+  @Override
+  public Set<SocketOption<?>> supportedOptions() {
+    return channel.supportedOptions();
   }
 
   @Override
