@@ -72,6 +72,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     peer = remote;
     received.clear();
     buffered = 0;
+    unreachable = false;
     return this;
   }
 
@@ -99,7 +100,11 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     if (data.remaining() > LARGEST) {
       throw new SocketException("Message too long");
     }
-    checkReachable();
+    if (takeRefusal()) {
+      int lost = data.remaining();
+      data.position(data.limit());
+      return lost;
+    }
     Link link = stack.node.linkTo(stack.nodeAt(target));
     InetSocketAddress sender = stack.source(boundAddress(), target);
     byte[] bytes = new byte[data.remaining()];
@@ -179,11 +184,14 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
         : theirs.udpPorts.holderOf(target, channel -> channel.peer == null, choice);
   }
 
-  private void checkReachable() throws PortUnreachableException {
-    if (unreachable) {
-      unreachable = false;
+  /** Takes the error, if there is one. The JDK throws it only while the channel is connected. */
+  private boolean takeRefusal() throws PortUnreachableException {
+    boolean refused = unreachable;
+    unreachable = false;
+    if (refused && peer != null) {
       throw new PortUnreachableException();
     }
+    return refused;
   }
 
   @Override
@@ -191,7 +199,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     SocketStack.checkWritable(into);
     stack.check(this);
     boundAddress();
-    checkReachable();
+    takeRefusal();
     Datagram first = received.poll();
     if (first == null) {
       return null;

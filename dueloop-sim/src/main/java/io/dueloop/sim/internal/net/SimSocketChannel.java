@@ -32,6 +32,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   /** The port that it took for itself. An accepted socket shares its listener's. */
   private @Nullable InetSocketAddress bound;
 
+  private @Nullable InetSocketAddress peer;
   private @Nullable TcpEndpoint endpoint;
   private @Nullable Socket view;
   private boolean connected;
@@ -53,6 +54,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     SocketKind.LISTENER.options.forEach(option -> state.options.set(option, inherited.get(option)));
     attach(accepted);
     state.local = accepted.local;
+    peer = accepted.remote;
     connected = true;
   }
 
@@ -84,6 +86,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     if (endpoint != null) {
       throw connected ? new AlreadyConnectedException() : new ConnectionPendingException();
     }
+    peer = remote;
     try {
       Node to = stack.nodeAt(remote);
       if (bound == null) {
@@ -269,7 +272,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   }
 
   @Nullable InetSocketAddress remote() {
-    return endpoint == null ? null : endpoint.remote;
+    return peer;
   }
 
   @Override
