@@ -159,7 +159,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     for (ByteBuffer part : parts) {
       int taken = Math.min(joined.remaining(), part.remaining());
       if (taken > 0) {
-        part.put(joined.array(), joined.position(), taken);
+        part.put(joined.slice(joined.position(), taken));
         joined.position(joined.position() + taken);
       }
     }
