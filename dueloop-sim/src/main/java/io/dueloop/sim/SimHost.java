@@ -27,6 +27,8 @@ public sealed interface SimHost permits HostHandle {
    * <p>In this host's own code, the path and the channels opened through it are dead after this
    * boot. The set-up, a claim or another host gets a path that lasts for the run, even while this
    * host is down, and what those write is durable at once.
+   *
+   * <p>Pass the path itself. A library that is given its text opens that name on the real disk.
    */
   Path disk();
 

@@ -58,7 +58,7 @@ class ManualTest {
   }
 
   private static List<Path> pages() throws IOException {
-    return files("{README.md,docs/**.md,conformance/README.md}");
+    return files("{README.md,docs/**.md,conformance/README.md,conformance/tcp/README.md}");
   }
 
   private static List<MatchResult> matches(Path file, String regex) throws IOException {
