@@ -541,4 +541,25 @@ class DiskCrashTest extends SimFixture {
               });
         });
   }
+
+  /** The JVM crashes if a thread that holds a monitor carries a virtual thread. */
+  @Test
+  void noTaskIsCarriedOnTopOfACrashedCallbackThatHoldsItsStreamsMonitor() {
+    explore(
+        1,
+        sim -> {
+          SimHost db =
+              sim.host(
+                  "db", host -> EventLoop.current().execute(() -> save(host, new ArrayList<>())));
+          Files.createFile(db.disk().resolve("data"));
+          sim.inject(killAtDiskCall(1, ofSeconds(10).toNanos()));
+          sim.client(
+              "app",
+              host -> {
+                sleepUntil(sim, 1);
+                assertThat(db.isUp()).isFalse();
+                assertThat(Thread.currentThread().toString()).doesNotContain("@dueloop-simulation");
+              });
+        });
+  }
 }

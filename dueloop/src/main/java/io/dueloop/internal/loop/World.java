@@ -20,7 +20,10 @@ public interface World {
   int VERSION = 3;
 
   /** Marks the thread that runs a simulation, on which no real loop may be built. */
-  interface Runner {}
+  interface Runner {
+    /** Whether a crashed host's code, on top of which the run goes on, holds a monitor. */
+    boolean holdsMonitor();
+  }
 
   /** {@link #VERSION} as the core has it. */
   static int version() {

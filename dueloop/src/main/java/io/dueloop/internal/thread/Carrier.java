@@ -1,5 +1,6 @@
 package io.dueloop.internal.thread;
 
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Jdk;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.spi.AbstractInterruptibleChannel;
@@ -8,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Mounts carried tasks on the loop's thread where that is safe, and else on a worker while the
  * loop's thread waits. A virtual thread cannot carry another, and JDK 25 crashes if a carrier holds
- * a monitor. The frames below a run stay the same throughout, so one look in each run is enough.
+ * a monitor. The frames below a run stay the same throughout, so one look in each run is enough. A
+ * simulation is the exception, and says so itself.
  */
 final class Carrier {
   private final EagerGate unmounted = new EagerGate();
@@ -23,7 +25,8 @@ final class Carrier {
       boolean safe = !Jdk.isVirtual(Thread.currentThread()) && !Jdk.holdsMonitor();
       trap = safe ? new InterruptTrap() : null;
     }
-    if (trap == null) {
+    if (trap == null
+        || (Thread.currentThread() instanceof World.Runner runner && runner.holdsMonitor())) {
       mountElsewhere(continuation);
     } else {
       if (!trap.isOpen()) {

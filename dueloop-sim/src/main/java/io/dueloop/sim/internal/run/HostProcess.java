@@ -173,9 +173,12 @@ final class HostProcess extends Event implements World {
     }
     run.endIteration();
     run.thread.leave();
+    int holders = run.thread.monitorHolders;
+    run.thread.monitorHolders += LockOwners.isInMonitor() ? 1 : 0;
     try {
       simulatedLoop.setAside(run::playToTheEnd);
     } finally {
+      run.thread.monitorHolders = holders;
       run.thread.enter(this);
     }
   }

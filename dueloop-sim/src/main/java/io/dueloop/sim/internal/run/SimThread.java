@@ -29,9 +29,17 @@ public final class SimThread extends Thread implements World.Runner {
   private volatile String progress = "the first run is under way";
   private volatile boolean abandoned;
 
+  /** How many crashed hosts stand still on this stack with a monitor. */
+  int monitorHolders;
+
   public SimThread(Runnable work) {
     super(work, "dueloop-simulation");
     setDaemon(true);
+  }
+
+  @Override
+  public boolean holdsMonitor() {
+    return monitorHolders > 0;
   }
 
   /** From any thread. It is odd inside a host's code, and changes with each entry and exit. */
