@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.internal.socket.SharedBuffers;
+import io.dueloop.internal.stream.BufferedInput;
 import io.dueloop.internal.stream.StreamInput;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.task.Async;
@@ -10,8 +11,10 @@ import io.dueloop.task.Task;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,7 +62,11 @@ class IdleMemoryTest extends NetFixture {
             ByteQueue.class.getPackageName(),
             StreamInput.class.getPackageName())
         .contains(object.getClass().getPackageName())) {
-      for (Field field : object.getClass().getDeclaredFields()) {
+      List<Field> fields = new ArrayList<>(List.of(object.getClass().getDeclaredFields()));
+      if (object instanceof BufferedInput) {
+        fields.addAll(List.of(BufferedInput.class.getDeclaredFields()));
+      }
+      for (Field field : fields) {
         if (!Modifier.isStatic(field.getModifiers())) {
           field.setAccessible(true);
           total += bufferBytes(field.get(object), seen);
