@@ -2,7 +2,6 @@ package io.dueloop.internal.stream;
 
 import io.dueloop.task.Awaitable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a protocol in another of our modules needs of a {@code Connection}, each of which implements
@@ -41,6 +40,6 @@ public interface ConnectionControl {
      * Called in place of {@code handle}. {@code stopping} is shared by the connections of one loop,
      * so do not cancel it.
      */
-    void serve(C connection, Awaitable<@Nullable Void> stopping) throws Exception;
+    void serve(C connection, Awaitable<?> stopping) throws Exception;
   }
 }

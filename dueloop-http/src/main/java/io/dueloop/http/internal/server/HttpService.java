@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record HttpService(Settings settings, Handler handler)
     implements ConnectionHandler, Draining<Connection> {
   @Override
-  public void serve(Connection connection, Awaitable<@Nullable Void> stopping) throws Exception {
+  public void serve(Connection connection, Awaitable<?> stopping) throws Exception {
     new ServerConnection(connection, settings, handler, stopping).serve();
   }
 

@@ -36,7 +36,7 @@ final class ServerConnection implements RequestMessage.Sender {
   final RequestReader reader;
   final Settings settings;
   final Handler handler;
-  final Awaitable<@Nullable Void> stopping;
+  final Awaitable<?> stopping;
 
   private final Connection connection;
   private final Task<?> owner = Task.current();
@@ -55,10 +55,7 @@ final class ServerConnection implements RequestMessage.Sender {
   boolean cancellable;
 
   ServerConnection(
-      Connection connection,
-      Settings settings,
-      Handler handler,
-      Awaitable<@Nullable Void> stopping) {
+      Connection connection, Settings settings, Handler handler, Awaitable<?> stopping) {
     this.connection = connection;
     this.settings = settings;
     this.handler = handler;
@@ -226,6 +223,7 @@ final class ServerConnection implements RequestMessage.Sender {
   }
 
   @Override
+  @SuppressWarnings("NullAway") // JDK 17 reads no annotation on a type argument from a jar.
   public Awaitable<@Nullable Void> disconnected() {
     return connection.inputEnded();
   }
