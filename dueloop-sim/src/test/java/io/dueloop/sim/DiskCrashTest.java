@@ -275,7 +275,9 @@ class DiskCrashTest extends SimFixture {
             Runnable::run,
             save -> EventLoop.current().execute(save),
             save -> Async.toThread(save::run));
-    for (Consumer<Runnable> place : places) {
+    // Before Java 24, a stream's monitor pins a virtual thread, which then cannot stand still.
+    boolean pins = Runtime.version().feature() < 24 && threads != TaskThreads.PLATFORM;
+    for (Consumer<Runnable> place : places.subList(pins ? 1 : 0, places.size())) {
       explore(
           3,
           sim -> {

@@ -7,6 +7,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.loop.SimulatedLoop;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.thread.LockOwners;
+import io.dueloop.internal.util.Jdk;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.EventQueue;
@@ -158,7 +159,8 @@ final class HostProcess extends Event implements World {
    */
   void standStill() {
     if (LockOwners.isInMonitor(holder -> !holder.startsWith("java.") && !holder.startsWith("sun."))
-        || LockOwners.isInInitializer()) {
+        || LockOwners.isInInitializer()
+        || mayBePinned()) {
       return;
     }
     if (!run.thread.equals(Thread.currentThread())) {
@@ -181,6 +183,16 @@ final class HostProcess extends Event implements World {
       run.thread.monitorHolders = holders;
       run.thread.enter(this);
     }
+  }
+
+  /**
+   * Before Java 24, a virtual thread that waits inside any monitor keeps its carrier, and a few of
+   * those would stop all others. Only with {@code java.lang} open can we see that there is none.
+   */
+  private static boolean mayBePinned() {
+    return Runtime.version().feature() < 24
+        && Jdk.isVirtual(Thread.currentThread())
+        && (!Jdk.canCarry() || LockOwners.isInMonitor());
   }
 
   /** A failure from after the loop was last idle may have a task on its way to look at it. */
