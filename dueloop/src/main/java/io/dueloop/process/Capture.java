@@ -40,10 +40,9 @@ final class Capture {
     this.limit = limit;
   }
 
-  Subprocess.Result run(byte[] input) throws IOException {
+  Subprocess.Result run() throws IOException {
     List<byte[]> stdout = new ArrayList<>();
     List<byte[]> stderr = new ArrayList<>();
-    child.feed(input);
     try {
       TaskGroup.run(
           group -> {

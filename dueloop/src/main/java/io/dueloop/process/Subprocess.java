@@ -74,6 +74,13 @@ public final class Subprocess implements AutoCloseable {
   private final Runnable closeHook = this::loopClosed;
   private @Nullable ProcessHandle handle;
   private @Nullable ChildInput stdin;
+
+  /**
+   * That of {@link #run}. It is queued with the start, since the exit may come before the task
+   * resumes.
+   */
+  private byte @Nullable [] wholeInput;
+
   private @Nullable AsyncInput stdout;
   private @Nullable AsyncInput stderr;
   private final Hold running;
@@ -103,10 +110,16 @@ public final class Subprocess implements AutoCloseable {
    * @throws UnsupportedOperationException in a simulation
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
+    return start(command, null);
+  }
+
+  private static Subprocess start(ProcessBuilder command, byte @Nullable [] wholeInput)
+      throws IOException {
     Task.current();
     Engine.of(EventLoop.current()).refuseInSimulation("A subprocess");
     ProcessBuilder copy = Commands.copyOf(command);
     Subprocess subprocess = new Subprocess(EventLoop.current(), copy);
+    subprocess.wholeInput = wholeInput;
     try {
       subprocess.launch(copy);
       subprocess.awaitStart();
@@ -148,9 +161,9 @@ public final class Subprocess implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is input, but the command's stdin is redirected. Leave it as Redirect.PIPE, or pass no input.");
     }
-    try (Subprocess subprocess = start(command)) {
+    try (Subprocess subprocess = start(command, input)) {
       subprocess.child.includeOrphans();
-      return new Capture(subprocess, outputLimit).run(input);
+      return new Capture(subprocess, outputLimit).run();
     }
   }
 
@@ -175,11 +188,6 @@ public final class Subprocess implements AutoCloseable {
       throw Sneaky.<IOException>rethrow(
           failure instanceof IOException e ? Rethrown.copyOf(e) : failure);
     }
-  }
-
-  /** Queues all of the child's input, and its end. */
-  void feed(byte[] input) {
-    requireNonNull(stdin).offer(ByteBuffer.wrap(input));
   }
 
   /**
@@ -390,6 +398,10 @@ public final class Subprocess implements AutoCloseable {
                       child.waiters,
                       Subprocess.this::release,
                       Subprocess.this::close);
+              if (wholeInput != null) {
+                stdin.offer(ByteBuffer.wrap(wholeInput));
+                wholeInput = null;
+              }
               running.take();
               started.complete(null);
             }

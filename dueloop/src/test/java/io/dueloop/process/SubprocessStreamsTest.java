@@ -4,11 +4,13 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.net.AsyncInput;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
+import io.dueloop.testing.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -285,5 +287,18 @@ class SubprocessStreamsTest extends SubprocessFixture {
           }
         });
     assertThat(committed).doesNotExist();
+  }
+
+  @Test
+  void aDescendantGetsTheInputThoughTheLoopHearsOfTheStartAndTheExitTogether() throws Exception {
+    run(
+        () -> {
+          Task<Subprocess.Result> result =
+              Async.spawn(() -> Subprocess.run(sh("exec 3<&0; wc -c <&3 &"), noise(1 << 20)));
+          Async.yieldNow();
+          EventLoop current = EventLoop.current();
+          Threads.waitUntil(() -> current.stats().backlog() >= 2);
+          assertThat(text(result.await().stdout())).contains("1048576");
+        });
   }
 }
