@@ -114,7 +114,7 @@ class SimulatedHttpTest {
     private void visit(SimHost host) throws Exception {
       Random random = host.random();
       lastId = random.nextInt(1 << 30);
-      boolean secure = random.nextInt(16) == 0;
+      boolean secure = random.nextInt(4) == 0;
       HttpOptions options =
           secure
               ? with(Tls.client(Certificates.client()).withPeerName("localhost"))
