@@ -378,7 +378,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     private @Nullable LoopObserver observer;
     private long spinNanos;
     private Propagation propagation = Propagation.NONE;
-    private Duration shutdownGrace = Duration.ofSeconds(5);
+    private @Nullable Duration shutdownGrace;
     private @Nullable TaskThreads taskThreads;
     private @Nullable Function<? super EventLoop, ? extends Poller> poller;
 
@@ -486,7 +486,11 @@ public final class EventLoop implements Executor, AutoCloseable {
     /**
      * Sets how long tasks may take to clean up: in {@link EventLoop#close()}, and after {@code
      * Async.run} or a {@code LoopService} has cancelled its main task. After a signal, the caller
-     * of {@code Async.run} has at least as long again to unwind. The default is 5 seconds.
+     * of {@code Async.run} has at least as long again to unwind.
+     *
+     * <p>The default is 5 seconds. For a main task, they count from when the loop's servers have
+     * drained, in {@code serveForever(grace)} or {@code shutdown(grace)}. A period that is set here
+     * counts from the cancellation, and so bounds the drain too.
      *
      * @throws IllegalArgumentException if it is negative
      */

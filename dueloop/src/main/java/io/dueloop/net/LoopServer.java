@@ -39,6 +39,7 @@ final class LoopServer implements Server {
   private final Runnable closeHook = this::close;
   private final Set<Waiter> waiters = new HashSet<>();
   private boolean handlersCancelled;
+  private boolean draining;
 
   LoopServer(EventLoop loop, SocketAddress at, NetOptions options, ServerConnections connections)
       throws IOException {
@@ -150,16 +151,32 @@ final class LoopServer implements Server {
     }
     stopping.complete(null);
     stopAccepting();
-    closed().onDone(limit::cancel);
+    setDraining(!handlersCancelled);
+    closed()
+        .onDone(
+            () -> {
+              limit.cancel();
+              setDraining(false);
+            });
     if (!connections.isCallerAHandler()) {
       serveForever();
     }
+  }
+
+  private void setDraining(boolean wanted) {
+    if (wanted && !draining) {
+      engine.drains.begin();
+    } else if (draining && !wanted) {
+      engine.drains.end();
+    }
+    draining = wanted;
   }
 
   @Override
   public void close() {
     engine.check("close");
     stopNow();
+    setDraining(false);
     if (!handlersCancelled) {
       handlersCancelled = true;
       waiters.forEach(Waiter::serverCloses);

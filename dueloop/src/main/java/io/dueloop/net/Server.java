@@ -28,7 +28,8 @@ public sealed interface Server extends AutoCloseable permits LoopServer {
   /**
    * Suspends until the server has {@link #closed}. Cancelling the caller, as Ctrl-C does to the
    * main task, runs {@link #shutdown} with this grace before the cancellation passes on. Cancelling
-   * it again cuts the grace short.
+   * it again cuts the grace short. So does a {@code shutdownGrace} that you have set on the loop,
+   * but not the default one.
    */
   void serveForever(Duration grace);
 

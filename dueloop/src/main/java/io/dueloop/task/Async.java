@@ -44,11 +44,12 @@ public final class Async {
    * Runs {@code main} as a task on a new loop, closes the loop, and returns main's result or throws
    * its exception. Call it from any thread that is not on a loop.
    *
-   * <p>Ctrl-C, SIGTERM or an interrupt cancels main, and gives it 5 seconds to clean up, or the
-   * loop's {@linkplain EventLoop.Builder#shutdownGrace grace period} in the other forms. This then
-   * throws main's {@link CancelledError}; after an interrupt, the flag stays set. After a signal,
-   * the JVM waits a bounded time for the calling thread to unwind, and then exits with the signal's
-   * usual status. A second Ctrl-C names the tasks that are left, and halts the JVM.
+   * <p>Ctrl-C, SIGTERM or an interrupt cancels main, and gives it the loop's {@linkplain
+   * EventLoop.Builder#shutdownGrace grace period} to clean up: by default, 5 seconds after its
+   * servers have drained. This then throws main's {@link CancelledError}; after an interrupt, the
+   * flag stays set. After a signal, the JVM waits a bounded time for the calling thread to unwind,
+   * and then exits with the signal's usual status. A second Ctrl-C names the tasks that are left,
+   * and halts the JVM.
    */
   public static <T extends @Nullable Object, E extends Exception> T run(Body<T, E> main) throws E {
     return run(EventLoop.builder(), main);

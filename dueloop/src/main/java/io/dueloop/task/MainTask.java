@@ -11,6 +11,7 @@ import io.dueloop.internal.util.Nanos;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * running --cancel--&gt; cleaning up --it ends, or the grace does--&gt; closing --finish--&gt; finished
  * </pre>
  *
- * <p>Cleaning up and closing each have the loop's grace period.
+ * <p>Cleaning up and closing each have the loop's grace period. The loop's {@code Drains} may
+ * prolong the first.
  */
 final class MainTask<T extends @Nullable Object> {
   /** What each phase may take beyond the grace before the loop is taken to be blocked. */
@@ -35,6 +37,11 @@ final class MainTask<T extends @Nullable Object> {
   private final Duration grace;
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final CountDownLatch finished = new CountDownLatch(1);
+
+  private @Nullable Handle limit;
+
+  /** What the drains have added to the time for cleaning up. */
+  private final AtomicLong prolongedNanos = new AtomicLong();
 
   /** Guarded by this. */
   private boolean named;
@@ -55,13 +62,30 @@ final class MainTask<T extends @Nullable Object> {
     }
     cancelled.countDown();
     if (state.cancel()) {
-      Handle limit = loop.callLater(grace, () -> reportIfOverdue(giveUp));
-      state.listen(DoneListener.of(limit::cancel));
+      checkAfter(grace, giveUp);
+      state.listen(DoneListener.of(this::cancelLimit));
+    }
+  }
+
+  private void checkAfter(Duration time, Runnable giveUp) {
+    limit = loop.callLater(time, () -> reportIfOverdue(giveUp));
+  }
+
+  private void cancelLimit() {
+    if (limit != null) {
+      limit.cancel();
     }
   }
 
   private void reportIfOverdue(Runnable giveUp) {
-    if (!state.isDone() && finished.getCount() > 0 && !state.tasks().engine.isClosing()) {
+    if (state.isDone() || finished.getCount() == 0 || state.tasks().engine.isClosing()) {
+      return;
+    }
+    long left = state.tasks().engine.drains.graceLeftNanos();
+    if (left > 0) {
+      prolongedNanos.addAndGet(left);
+      checkAfter(Duration.ofNanos(left), giveUp);
+    } else {
       Diagnostics.reportOverdue(List.of(state), "The time for cleaning up ran out for ");
       giveUp.run();
     }
@@ -99,7 +123,9 @@ final class MainTask<T extends @Nullable Object> {
   private boolean await(CountDownLatch event, long nanos, Thread runner) {
     boolean interrupted = false;
     long since = System.nanoTime();
-    while (event.getCount() > 0 && System.nanoTime() - since < nanos && !isInExit(runner)) {
+    while (event.getCount() > 0
+        && System.nanoTime() - since - prolongedNanos.get() < nanos
+        && !isInExit(runner)) {
       try {
         if (event.await(LOOK_NANOS, NANOSECONDS)) {
           break;

@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * it, and that is not checked.
  */
 public final class Engine {
+  private static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
+
   private static volatile @Nullable Function<EventLoop, Engine> lookup;
 
   // Any thread may read these.
@@ -59,6 +61,7 @@ public final class Engine {
   public final Channels channels;
   public final Iteration iteration;
   public final Lifecycle lifecycle;
+  public final Drains drains;
 
   /** Each is removed and called as the present run ends. Only the owner may use the chain. */
   public final Chain<RunEndHook> runEndHooks = new Chain<>();
@@ -81,8 +84,10 @@ public final class Engine {
     propagation = settings.propagation();
     world = settings.world();
     name = settings.name();
-    shutdownGrace = settings.shutdownGrace();
+    Duration chosenGrace = settings.shutdownGrace();
+    shutdownGrace = chosenGrace != null ? chosenGrace : DEFAULT_GRACE;
     scheduler = new Scheduler(settings, this::alarm);
+    drains = new Drains(scheduler.time, chosenGrace != null ? 0 : DEFAULT_GRACE.toNanos());
     ownership = scheduler.ownership;
     stop = new StopRequest(scheduler.inbox);
     failures = new FailureReporter(name, settings.exceptionHandler());

@@ -21,5 +21,5 @@ public record Settings(
     long spinNanos,
     @Nullable Function<? super EventLoop, ? extends Poller> poller,
     Propagation propagation,
-    Duration shutdownGrace,
+    @Nullable Duration shutdownGrace,
     @Nullable World world) {}

@@ -23,7 +23,7 @@ public final class Proxy {
   private static final String USAGE = "proxy PORT BACKEND... (a backend is [127.0.0.1:]PORT)";
   private static final int MOST_CLIENTS = 1_000;
 
-  /** How long clients may hold up the shutdown: a little less than the loop's grace period. */
+  /** How long clients may hold up the shutdown. */
   private static final Duration DRAIN = Duration.ofSeconds(4);
 
   /** With no idle limit, a peer that lost its power would hold its place for ever. */
