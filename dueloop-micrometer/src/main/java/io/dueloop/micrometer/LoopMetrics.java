@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
 import io.dueloop.LoopStats;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -35,8 +36,8 @@ import java.util.stream.Stream;
 public final class LoopMetrics implements MeterBinder, AutoCloseable {
   private record Bound(MeterRegistry registry, Meter meter) {}
 
-  private final EventLoop loop;
-  private final Tags tags;
+  private final List<EventLoop> loops;
+  private final Tags furtherTags;
   private final List<Bound> bound = new ArrayList<>();
 
   /** Meters with no tag but the loop's name. */
@@ -46,51 +47,26 @@ public final class LoopMetrics implements MeterBinder, AutoCloseable {
 
   /** Meters with further tags. */
   public LoopMetrics(EventLoop loop, Iterable<Tag> tags) {
-    this.loop = requireNonNull(loop, "loop is null. Pass the loop to measure.");
-    this.tags = Tags.of("loop", loop.name()).and(tags);
+    this(List.of(requireNonNull(loop, "loop is null. Pass the loop to measure.")), tags);
+  }
+
+  /** Meters for each loop of a group, with no tag but that loop's name. */
+  public LoopMetrics(LoopGroup group) {
+    this(requireNonNull(group, "group is null. Pass the group to measure.").loops(), Tags.empty());
+  }
+
+  private LoopMetrics(List<EventLoop> loops, Iterable<Tag> tags) {
+    this.loops = loops;
+    this.furtherTags = Tags.of(tags);
   }
 
   @Override
   public synchronized void bindTo(MeterRegistry registry) {
-    Stream.<Meter>of(
-            gauge("timers.pending", "Timers that are not yet due", LoopStats::pendingTimers)
-                .register(registry),
-            gauge("backlog", "Callbacks that wait for their turn", LoopStats::backlog)
-                .register(registry),
-            gauge("tasks", "Tasks that have not ended", LoopStats::tasks).register(registry),
-            gauge("channels", "Channels that the loop watches", LoopStats::channels)
-                .register(registry),
-            gauge("utilisation", "The busy share of all time run", LoopStats::utilisation)
-                .register(registry),
-            counter("iterations", "Iterations begun", LoopStats::iterations).register(registry),
-            counter("stalls", "Callbacks that kept the loop for too long", LoopStats::stalls)
-                .register(registry),
-            counter("lags", "Iterations whose short callbacks added up", LoopStats::lags)
-                .register(registry),
-            counter("busy", "Time spent running", seconds(LoopStats::busyTime))
-                .baseUnit("seconds")
-                .register(registry),
-            counter("idle", "Time spent waiting", seconds(LoopStats::idleTime))
-                .baseUnit("seconds")
-                .register(registry),
-            FunctionTimer.builder(
-                    "dueloop.timers.lateness",
-                    loop,
-                    it -> it.stats().dueTimers(),
-                    read(seconds(LoopStats::totalLateness)),
-                    SECONDS)
-                .description("How late timers were")
-                .tags(tags)
-                .register(registry),
-            TimeGauge.builder(
-                    "dueloop.timers.worst.lateness",
-                    loop,
-                    SECONDS,
-                    read(seconds(LoopStats::worstLateness)))
-                .description("How late the latest timer so far was")
-                .tags(tags)
-                .register(registry))
-        .forEach(meter -> bound.add(new Bound(registry, meter)));
+    for (EventLoop loop : loops) {
+      new Meters(loop, Tags.of("loop", loop.name()).and(furtherTags))
+          .register(registry)
+          .forEach(meter -> bound.add(new Bound(registry, meter)));
+    }
   }
 
   /** Removes the meters from each registry. The loop is not affected. */
@@ -100,16 +76,62 @@ public final class LoopMetrics implements MeterBinder, AutoCloseable {
     bound.clear();
   }
 
-  private Gauge.Builder<EventLoop> gauge(
-      String name, String description, ToDoubleFunction<LoopStats> value) {
-    return Gauge.builder("dueloop." + name, loop, read(value)).description(description).tags(tags);
-  }
+  /** The meters of one loop. */
+  private record Meters(EventLoop loop, Tags tags) {
+    Stream<Meter> register(MeterRegistry registry) {
+      return Stream.of(
+          gauge("timers.pending", "Timers that are not yet due", LoopStats::pendingTimers)
+              .register(registry),
+          gauge("backlog", "Callbacks that wait for their turn", LoopStats::backlog)
+              .register(registry),
+          gauge("tasks", "Tasks that have not ended", LoopStats::tasks).register(registry),
+          gauge("channels", "Channels that the loop watches", LoopStats::channels)
+              .register(registry),
+          gauge("utilisation", "The busy share of all time run", LoopStats::utilisation)
+              .register(registry),
+          counter("iterations", "Iterations begun", LoopStats::iterations).register(registry),
+          counter("stalls", "Callbacks that kept the loop for too long", LoopStats::stalls)
+              .register(registry),
+          counter("lags", "Iterations whose short callbacks added up", LoopStats::lags)
+              .register(registry),
+          counter("busy", "Time spent running", seconds(LoopStats::busyTime))
+              .baseUnit("seconds")
+              .register(registry),
+          counter("idle", "Time spent waiting", seconds(LoopStats::idleTime))
+              .baseUnit("seconds")
+              .register(registry),
+          FunctionTimer.builder(
+                  "dueloop.timers.lateness",
+                  loop,
+                  it -> it.stats().dueTimers(),
+                  read(seconds(LoopStats::totalLateness)),
+                  SECONDS)
+              .description("How late timers were")
+              .tags(tags)
+              .register(registry),
+          TimeGauge.builder(
+                  "dueloop.timers.worst.lateness",
+                  loop,
+                  SECONDS,
+                  read(seconds(LoopStats::worstLateness)))
+              .description("How late the latest timer so far was")
+              .tags(tags)
+              .register(registry));
+    }
 
-  private FunctionCounter.Builder<EventLoop> counter(
-      String name, String description, ToDoubleFunction<LoopStats> value) {
-    return FunctionCounter.builder("dueloop." + name, loop, read(value))
-        .description(description)
-        .tags(tags);
+    private Gauge.Builder<EventLoop> gauge(
+        String name, String description, ToDoubleFunction<LoopStats> value) {
+      return Gauge.builder("dueloop." + name, loop, read(value))
+          .description(description)
+          .tags(tags);
+    }
+
+    private FunctionCounter.Builder<EventLoop> counter(
+        String name, String description, ToDoubleFunction<LoopStats> value) {
+      return FunctionCounter.builder("dueloop." + name, loop, read(value))
+          .description(description)
+          .tags(tags);
+    }
   }
 
   private static ToDoubleFunction<EventLoop> read(ToDoubleFunction<LoopStats> value) {

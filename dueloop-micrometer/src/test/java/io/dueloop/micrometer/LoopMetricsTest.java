@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
 import io.dueloop.LoopObserver;
 import io.dueloop.Stall;
 import io.dueloop.VirtualClock;
@@ -81,6 +82,18 @@ class LoopMetricsTest {
           .containsEntry("dueloop_timers_lateness_seconds_count", 1.0)
           .containsEntry("dueloop_timers_lateness_seconds_sum", 1.0)
           .containsEntry("dueloop_timers_worst_lateness_seconds", 1.0);
+    }
+  }
+
+  @Test
+  void eachLoopOfAGroupHasItsMeters() {
+    try (LoopGroup group = LoopGroup.start(2, EventLoop.builder().name("web"))) {
+      LoopMetrics metrics = new LoopMetrics(group);
+      metrics.bindTo(registry);
+      assertThat(scrape())
+          .containsKeys("dueloop_tasks{loop=\"web-1\"}", "dueloop_tasks{loop=\"web-2\"}");
+      metrics.close();
+      assertThat(registry.getMeters()).isEmpty();
     }
   }
 
