@@ -64,7 +64,7 @@ class BadRequestTest extends ServerFixture {
         arguments(505, "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"),
         arguments(417, head("POST /", "Expect: more")),
         arguments(431, head("GET /", "A: " + "a".repeat(33_000))),
-        arguments(431, head("GET /" + "a".repeat(33_000))),
+        arguments(414, head("GET /" + "a".repeat(33_000))),
         arguments(431, head("GET /" + "a".repeat(20_000), "A: " + "a".repeat(20_000))),
         arguments(431, head("GET /", "A:\r\n".repeat(9_000) + "A:")));
   }
@@ -128,7 +128,7 @@ class BadRequestTest extends ServerFixture {
 
   @Test
   void aLineThatNeverEndsIsRefusedAtTheLimit() throws Exception {
-    inTask(() -> serve(echo).send("GET /" + "a".repeat(33_000)).assertRefused(431));
+    inTask(() -> serve(echo).send("GET /" + "a".repeat(33_000)).assertRefused(414));
     assertThat(millis()).isZero();
   }
 

@@ -53,8 +53,7 @@ record OddRequest(String text, @Nullable List<Integer> ours, String reason) {
           line("GET http://other/ HTTP/1.1")
               .served("RFC 9112 3.2.2: the target's host replaces Host"),
           line("GET http:/// HTTP/1.1").refused(400, CLOSES),
-          line("GET /" + "a".repeat(40_000) + " HTTP/1.1")
-              .refused(431, "RFC 9112 3 has 414, but one limit covers the line and the headers"),
+          line("GET /" + "a".repeat(40_000) + " HTTP/1.1"),
           line("GET / HTTP/1.0"),
           line("GET / HTTP/1.2"),
           line("GET / HTTP/2.0").refused(505, "RFC 9110 15.6.6: we have no upgrade to offer"),

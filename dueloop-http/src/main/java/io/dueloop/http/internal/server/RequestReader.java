@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.netty.util.AsciiString;
 import java.io.IOException;
 import java.util.List;
@@ -43,9 +44,12 @@ final class RequestReader extends MessageReader {
     int start = input.readerIndex();
     HttpRequest head = (HttpRequest) pollHead();
     refuseFolding(input.array(), start, input.readerIndex());
+    boolean atFirstLine = headSize == 0;
     headSize += input.readerIndex() - start;
     if (headSize + (head == null ? input.readableBytes() : 0) > headerLimit) {
-      throw headTooLarge();
+      throw atFirstLine && input.indexOf(start, start + headerLimit, (byte) '\n') < 0
+          ? lineTooLong()
+          : headTooLarge();
     }
     if (head == null) {
       return null;
@@ -83,6 +87,11 @@ final class RequestReader extends MessageReader {
     }
   }
 
+  private HttpException lineTooLong() {
+    return new HttpException(
+        414, "The request's first line has more than " + headerLimit + " bytes.");
+  }
+
   private HttpException headTooLarge() {
     return new HttpException(
         431, "The request's first line and headers have more than " + headerLimit + " bytes.");
@@ -100,13 +109,18 @@ final class RequestReader extends MessageReader {
       return refusal;
     }
     HttpException refusal =
-        inBody
-            ? new HttpException(400, "The request's chunks are malformed.")
-            : cause instanceof TooLongFrameException
-                ? headTooLarge()
-                : new HttpException(400, "The request's first line or headers are malformed.");
+        inBody ? new HttpException(400, "The request's chunks are malformed.") : badHead(cause);
     refusal.initCause(cause);
     return refusal;
+  }
+
+  private HttpException badHead(Throwable cause) {
+    if (cause instanceof TooLongHttpLineException) {
+      return lineTooLong();
+    }
+    return cause instanceof TooLongFrameException
+        ? headTooLarge()
+        : new HttpException(400, "The request's first line or headers are malformed.");
   }
 
   private final class Decoder extends HttpRequestDecoder {
