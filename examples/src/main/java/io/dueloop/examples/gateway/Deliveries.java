@@ -12,12 +12,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,16 +43,21 @@ final class Deliveries {
   private final SharedQueue<Event> arrivals = new SharedQueue<>(100);
   private final AtomicInteger pending = new AtomicInteger();
   private final Map<String, Host> hosts = new HashMap<>();
+  private final Queue<Event> leftOver;
   private final EventStore store;
   private final Handler client;
-  private final Consumer<Event> news;
+  private final Feed feed;
   private final MeterRegistry meters;
 
-  Deliveries(EventStore store, Handler client, Consumer<Event> news, MeterRegistry meters) {
+  /** Suspends to read what an earlier run left pending. Store no event until it has returned. */
+  Deliveries(EventStore store, Handler client, Feed feed, MeterRegistry meters)
+      throws SQLException {
     this.store = store;
     this.client = client;
-    this.news = news;
+    this.feed = feed;
     this.meters = meters;
+    leftOver = new ArrayDeque<>(store.pending());
+    pending.set(leftOver.size());
     meters.gauge("gateway.pending", pending);
   }
 
@@ -71,7 +77,7 @@ final class Deliveries {
     TaskGroup.run(
         group -> {
           while (true) {
-            Event event = arrivals.take();
+            Event event = leftOver.isEmpty() ? arrivals.take() : leftOver.remove();
             group.spawn("event " + event.id(), () -> deliver(event));
           }
         });
@@ -111,7 +117,7 @@ final class Deliveries {
     Event next = event.afterAttempt(post(event) ? Status.DELIVERED : ifRefused);
     store.save(next);
     meters.counter("gateway.attempts", "status", next.status().name()).increment();
-    news.accept(next);
+    feed.publish(Api.json(next));
     return next;
   }
 

@@ -7,7 +7,6 @@ import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.examples.CommandLine;
 import io.dueloop.http.AsyncHttpClient;
-import io.dueloop.http.Handler;
 import io.dueloop.http.Http;
 import io.dueloop.http.HttpOptions;
 import io.dueloop.http.Response;
@@ -18,10 +17,8 @@ import io.dueloop.task.Async;
 import io.dueloop.task.TaskGroup;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.sql.SQLException;
-import java.util.List;
+import java.net.SocketAddress;
 import javax.sql.DataSource;
 
 /**
@@ -31,14 +28,6 @@ import javax.sql.DataSource;
 final class Gateway {
   static final HttpOptions OPTIONS =
       HttpOptions.defaults().withBodyLimit(1 << 20).withMessageLimit(1 << 10).withMaxRedirects(0);
-
-  /** Says where the routes are served. A simulated host has one loop, and no group. */
-  interface Listener {
-    Server listen(Handler routes) throws IOException;
-  }
-
-  private final PrometheusMeterRegistry meters =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
   public static void main(String[] args) {
     String usage = "gateway [HOST:]PORT [JDBC_URL]";
@@ -55,39 +44,35 @@ final class Gateway {
         LoopGroup group = LoopGroup.start()) {
       database.setJdbcUrl(jdbcUrl);
       Api.warmUp();
-      Gateway gateway = new Gateway();
-      group.loops().forEach(loop -> new LoopMetrics(loop).bindTo(gateway.meters));
-      Listener listener =
-          routes -> CommandLine.announce(Http.listen(group, address, OPTIONS, routes));
-      Async.run(
-          EventLoop.builder().shutdownGrace(ofSeconds(25)),
-          () -> gateway.serve(database, listener));
+      EventLoop.Builder loop = EventLoop.builder().shutdownGrace(ofSeconds(25));
+      Async.run(loop, () -> serve(group, address, database));
     }
   }
 
   /** Suspends until cancelled. Then requests get 10 s to end, and after them the deliveries. */
-  void serve(DataSource database, Listener listener) throws IOException, SQLException {
+  private static void serve(LoopGroup group, SocketAddress at, DataSource data) throws Exception {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new LoopMetrics(group).bindTo(meters);
     new LoopMetrics(EventLoop.current()).bindTo(meters);
-    EventStore store = new EventStore(database);
+    EventStore store = new EventStore(data);
     Feed feed = new Feed(meters);
     try (AsyncHttpClient client = AsyncHttpClient.create(OPTIONS)) {
-      Deliveries deliveries =
-          new Deliveries(store, client, event -> feed.publish(Api.json(event)), meters);
-      Api api = new Api(store, deliveries);
-      Router routes =
-          new Router()
-              .post("/events", api::submit)
-              .get("/events/{id}", api::show)
-              .get("/feed", request -> Response.webSocket(feed::serve))
-              .get("/metrics", request -> Response.text(meters.scrape()));
-      List<Event> unfinished = store.pending();
-      Server server = listener.listen(routes);
+      Deliveries deliveries = new Deliveries(store, client, feed, meters);
+      Router routes = routes(new Api(store, deliveries), feed, meters);
+      Server server = CommandLine.announce(Http.listen(group, at, OPTIONS, routes));
       TaskGroup.run(
           tasks -> {
             tasks.spawn("deliveries", deliveries::run);
-            tasks.spawn("recovery", () -> unfinished.forEach(deliveries::add));
             server.serveForever(ofSeconds(10));
           });
     }
+  }
+
+  static Router routes(Api api, Feed feed, PrometheusMeterRegistry meters) {
+    return new Router()
+        .post("/events", api::submit)
+        .get("/events/{id}", api::show)
+        .get("/feed", request -> Response.webSocket(feed::serve))
+        .get("/metrics", request -> Response.text(meters.scrape()));
   }
 }

@@ -18,6 +18,8 @@ import io.dueloop.http.Request;
 import io.dueloop.http.Response;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.sql.Connection;
@@ -50,15 +52,24 @@ class GatewayTest {
     ((Logger) LoggerFactory.getLogger(Gateway.class.getPackageName())).setLevel(Level.ERROR);
   }
 
+  private static void serveOnOneLoop(JdbcDataSource database) throws IOException, SQLException {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    EventStore store = new EventStore(database);
+    Feed feed = new Feed(meters);
+    try (AsyncHttpClient client = AsyncHttpClient.create(Gateway.OPTIONS)) {
+      Deliveries deliveries = new Deliveries(store, client, feed, meters);
+      Http.listen(WEB, Gateway.OPTIONS, Gateway.routes(new Api(store, deliveries), feed, meters));
+      deliveries.run();
+    }
+  }
+
   private static void withGateway(Simulation sim, Handler receiver, User user) {
     JdbcDataSource database = new JdbcDataSource();
     database.setURL("jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1");
     sim.limit(ofDays(1));
     sim.host("shop", host -> Http.listen(WEB, receiver));
     sim.host("bank", host -> Http.listen(WEB, receiver));
-    sim.host(
-        "gateway",
-        host -> new Gateway().serve(database, routes -> Http.listen(WEB, Gateway.OPTIONS, routes)));
+    sim.host("gateway", host -> serveOnOneLoop(database));
     sim.client(
         "user",
         host -> {
