@@ -43,6 +43,7 @@ final class StreamProtocol implements Protocol, Source, FileSink {
     this.transport = transport;
     this.whenConnected = whenConnected;
     input = new StreamInput(this);
+    input.borrowArraysOf(engine());
     output = new StreamOutput(this);
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);

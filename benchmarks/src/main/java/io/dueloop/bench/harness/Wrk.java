@@ -18,7 +18,9 @@ import java.util.regex.Pattern;
  */
 public record Wrk(int connections, String path, String script) {
   private static final Pattern REQUESTS = Pattern.compile("(\\d+) requests in ");
-  private static final int TURNS = 4;
+
+  /** With wrk on one of two cores, a server's JIT compiler is busy for its first 8 s or so. */
+  private static final int TURNS = 10;
 
   public static Optional<String> whyMissing() {
     try {

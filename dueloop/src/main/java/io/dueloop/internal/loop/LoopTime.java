@@ -40,6 +40,11 @@ public final class LoopTime {
     return clock.instant();
   }
 
+  /** The second of {@link #instant}, which the system's clock tells at half the cost. */
+  public long epochSecond() {
+    return clock == SYSTEM ? System.currentTimeMillis() / 1000 : instant().getEpochSecond();
+  }
+
   public @Nullable VirtualTime virtual() {
     return virtual;
   }

@@ -10,15 +10,13 @@ import java.nio.ByteBuffer;
  * of those can be inside another.
  */
 public final class SharedBuffers {
-  static final int SIZE = 64 << 10;
-
-  public final ByteBuffer input = ByteBuffer.allocateDirect(SIZE);
+  public final ByteBuffer input = ByteBuffer.allocateDirect(64 << 10);
 
   /**
    * Given a heap buffer, the JDK would copy all of it for each attempt, and keep a copy for each
    * thread.
    */
-  final ByteBuffer output = ByteBuffer.allocateDirect(SIZE);
+  final ByteBuffer output = ByteBuffer.allocateDirect(256 << 10);
 
   /** These two grow when a TLS engine asks for more. */
   ByteBuffer decrypted = ByteBuffer.allocate(1024);

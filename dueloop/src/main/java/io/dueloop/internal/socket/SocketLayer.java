@@ -220,7 +220,7 @@ public final class SocketLayer implements Layer {
   }
 
   private boolean sendCopy(ByteBuffer data) throws IOException {
-    int count = Math.min(data.remaining(), SharedBuffers.SIZE);
+    int count = Math.min(data.remaining(), buffers.output.capacity());
     int sent =
         channel.write(buffers.output.clear().put(0, data, data.position(), count).limit(count));
     data.position(data.position() + sent);

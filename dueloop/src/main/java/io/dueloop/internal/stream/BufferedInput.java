@@ -2,8 +2,10 @@ package io.dueloop.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Require;
+import io.dueloop.internal.util.SpareArrays;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +20,11 @@ public abstract class BufferedInput {
 
   protected BufferedInput(ReadLimits limits) {
     this.limits = limits;
+  }
+
+  /** For a stream that may carry bulk. Only that loop may use it afterwards. */
+  public final void borrowArraysOf(Engine engine) {
+    buffer.borrowFrom(engine.shared(SpareArrays.class, SpareArrays::new));
   }
 
   /** Suspends until the buffer holds this many bytes. Returns false if the stream ends first. */

@@ -2,6 +2,7 @@ package io.dueloop.internal.util;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Bytes, first in first out, in one array. An empty queue holds no array. */
 public final class ByteQueue {
@@ -11,6 +12,12 @@ public final class ByteQueue {
   private byte[] bytes = NONE;
   private int start;
   private int end;
+  private @Nullable SpareArrays spares;
+
+  /** From now on, large arrays come from there, and go back once a read has emptied the queue. */
+  public void borrowFrom(SpareArrays spares) {
+    this.spares = spares;
+  }
 
   public int size() {
     return end - start;
@@ -34,9 +41,13 @@ public final class ByteQueue {
   private void makeRoom(int count) {
     int size = size();
     long wanted = Math.max(Math.addExact(size, count), Math.min(2L * size + count, LARGEST));
-    byte[] target = wanted <= bytes.length ? bytes : new byte[(int) wanted];
+    byte[] target = wanted <= bytes.length ? bytes : newArray((int) wanted);
     System.arraycopy(bytes, start, target, 0, size);
     moveInto(target, size);
+  }
+
+  private byte[] newArray(int size) {
+    return spares == null ? new byte[size] : spares.borrow(size);
   }
 
   /** Makes room for this many bytes in all, and for no more. */
@@ -73,8 +84,13 @@ public final class ByteQueue {
   }
 
   public byte[] take(int count) {
-    byte[] taken = count == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, start + count);
-    drop(count);
+    byte[] taken = bytes;
+    if (count == taken.length) {
+      clear();
+    } else {
+      taken = Arrays.copyOfRange(bytes, start, start + count);
+      drop(count);
+    }
     return taken;
   }
 
@@ -89,6 +105,9 @@ public final class ByteQueue {
   public void drop(int count) {
     start += count;
     if (start >= end) {
+      if (spares != null) {
+        spares.giveBack(bytes);
+      }
       clear();
     }
   }

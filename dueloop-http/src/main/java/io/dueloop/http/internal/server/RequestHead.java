@@ -93,8 +93,9 @@ final class RequestHead {
     int bracket = end > 2 && text.charAt(0) == '[' && text.charAt(end - 1) == ']' ? 1 : 0;
     for (int i = bracket; i < end - bracket; i++) {
       char c = text.charAt(i);
-      boolean plain = c <= 'z' && Character.isLetterOrDigit(c);
-      if (!plain && (bracket == 1 ? ".-_~%:" : ".-_~%").indexOf(c) < 0) {
+      boolean plain =
+          (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.' || (c >= 'A' && c <= 'Z');
+      if (!plain && (bracket == 1 ? "-_~%:" : "-_~%").indexOf(c) < 0) {
         return false;
       }
     }

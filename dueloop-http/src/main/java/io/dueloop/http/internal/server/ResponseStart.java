@@ -21,7 +21,7 @@ final class ResponseStart {
 
   /** The status line, and the date by the loop's clock. */
   static String withDate(int status, Engine engine) {
-    long second = engine.scheduler.time.instant().getEpochSecond();
+    long second = engine.scheduler.time.epochSecond();
     Dated dated = latest;
     if (dated.second != second) {
       dated = dated(second);

@@ -1,6 +1,5 @@
 package io.dueloop.http.internal.wire;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dueloop.http.internal.message.Body;
 import io.dueloop.http.internal.message.Headers;
@@ -12,8 +11,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,19 +35,22 @@ public final class MessageWriter implements AutoCloseable {
     OMIT
   }
 
-  private static final List<String> HOP_BY_HOP =
-      List.of(
-          "Content-Length",
-          "Transfer-Encoding",
-          "Connection",
-          "Keep-Alive",
-          "Upgrade",
-          "Proxy-Connection",
-          "TE",
-          "Trailer");
+  private static final String[] HOP_BY_HOP = {
+    "Content-Length",
+    "Transfer-Encoding",
+    "Connection",
+    "Keep-Alive",
+    "Upgrade",
+    "Proxy-Connection",
+    "TE",
+    "Trailer"
+  };
 
   /** A body up to this size is copied behind its head, to go in one write. */
   private static final int SMALL = 8 << 10;
+
+  private static final int LONGEST_FRAMING =
+      ("Content-Length: " + Long.MAX_VALUE + "\r\n\r\n").length();
 
   private final Wire wire;
   private final Headers headers;
@@ -126,11 +126,9 @@ public final class MessageWriter implements AutoCloseable {
    */
   public void send(String start) throws Exception {
     if (body instanceof Body.Bytes given && given.bytes().length <= SMALL && sendsBody()) {
-      byte[] head = head(start);
-      byte[] message = Arrays.copyOf(head, head.length + given.bytes().length);
-      System.arraycopy(given.bytes(), 0, message, head.length, given.bytes().length);
+      ByteBuffer message = head(start, given.bytes());
       begun = true;
-      wire.write(ByteBuffer.wrap(message));
+      wire.write(message);
     } else {
       sendHead(start);
       sendBody();
@@ -140,7 +138,7 @@ public final class MessageWriter implements AutoCloseable {
   /** The first half of {@link #send}. */
   public void sendHead(String start) throws IOException {
     begun = true;
-    wire.write(ByteBuffer.wrap(head(start)));
+    wire.write(head(start, new byte[0]));
   }
 
   /** The second half of {@link #send}. */
@@ -167,26 +165,51 @@ public final class MessageWriter implements AutoCloseable {
     return length < 0 && (mode == Mode.SEND || mode == Mode.SEND_IF_ANY);
   }
 
-  private byte[] head(String start) {
-    StringBuilder head = new StringBuilder(256).append(start);
+  /** The head, followed by these bytes. */
+  private ByteBuffer head(String start, byte[] behind) {
+    int most = start.length() + LONGEST_FRAMING + behind.length;
+    for (int line = 0; line < headers.size(); line++) {
+      most += headers.name(line).length() + headers.value(line).length() + ": \r\n".length();
+    }
+    byte[] head = new byte[most];
+    int at = put(start, head, 0);
     boolean namesOthers = headers.first("Connection") != null;
     for (int line = 0; line < headers.size(); line++) {
       String name = headers.name(line);
       if (!isHopByHop(name) && !(namesOthers && headers.hasToken("Connection", name))) {
-        head.append(name).append(": ").append(headers.value(line)).append("\r\n");
+        at = putLine(name, headers.value(line), head, at);
       }
     }
     if (isChunked()) {
-      head.append("Transfer-Encoding: chunked\r\n");
+      at = putLine("Transfer-Encoding", "chunked", head, at);
     } else if (mode != Mode.OMIT && length >= (mode == Mode.SEND_IF_ANY ? 1 : 0)) {
-      head.append("Content-Length: ").append(length).append("\r\n");
+      at = putLine("Content-Length", Long.toString(length), head, at);
     }
-    return head.append("\r\n").toString().getBytes(ISO_8859_1);
+    return ByteBuffer.wrap(head).position(endLine(head, at)).put(behind).flip();
+  }
+
+  private static int putLine(String name, String value, byte[] head, int from) {
+    int at = put(name, head, from);
+    head[at++] = ':';
+    head[at++] = ' ';
+    return endLine(head, put(value, head, at));
+  }
+
+  private static int endLine(byte[] head, int at) {
+    head[at] = '\r';
+    head[at + 1] = '\n';
+    return at + 2;
+  }
+
+  @SuppressWarnings("deprecation") // It keeps each character's low byte, and a head is Latin-1.
+  private static int put(String text, byte[] head, int at) {
+    text.getBytes(0, text.length(), head, at);
+    return at + text.length();
   }
 
   private static boolean isHopByHop(String name) {
     for (String hop : HOP_BY_HOP) {
-      if (hop.equalsIgnoreCase(name)) {
+      if (hop.length() == name.length() && hop.equalsIgnoreCase(name)) {
         return true;
       }
     }
