@@ -14,7 +14,7 @@ import java.net.SocketAddress;
  *
  * <pre>{@code
  * Router routes = new Router().get("/hello/{name}", request -> Response.text(request.param("name")));
- * Http.listen(new InetSocketAddress(8080), routes).serveForever(Duration.ofSeconds(4));
+ * Http.listen(new InetSocketAddress(8080), routes).serveForever(Duration.ofSeconds(25));
  * }</pre>
  *
  * <p>Each request is handled in a task that starts with the context of {@code listen}, and holds

@@ -36,8 +36,8 @@ public final class HttpOptions {
   }
 
   /**
-   * The most bytes in a message's first line and headers. Past it a server answers 431. The default
-   * is 32 KiB.
+   * The most bytes in a message's first line and headers. Past it a server answers 431, or 414 if
+   * the first line alone is too long. The default is 32 KiB.
    */
   public HttpOptions withHeaderLimit(int bytes) {
     return with(copy -> copy.headerLimit = Require.atLeast(1, bytes, "bytes"));

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Target {
   /** The printable ASCII that {@link URI} takes nowhere in a path or a query. */
-  private static final String UNSAFE = " \"<>\\^`{|}[]#";
+  private static final BitSet UNSAFE =
+      " \"<>\\^`{|}[]#".chars().collect(BitSet::new, BitSet::set, BitSet::or);
 
   /** Never empty. */
   public final String rawPath;
@@ -109,7 +111,7 @@ public final class Target {
         throw new IllegalArgumentException(
             "The URL has a % with no two hexadecimal digits after it. Write a percent sign as %25.");
       }
-      if (c > 0x7e || UNSAFE.indexOf(c) >= 0) {
+      if (c > 0x7e || UNSAFE.get(c)) {
         escaped = escaped != null ? escaped : new StringBuilder().append(text, 0, at);
         escaped.append(
             HexFormat.of()

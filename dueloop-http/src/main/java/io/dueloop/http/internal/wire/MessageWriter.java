@@ -1,6 +1,5 @@
 package io.dueloop.http.internal.wire;
 
-
 import io.dueloop.http.internal.message.Body;
 import io.dueloop.http.internal.message.Headers;
 import io.dueloop.internal.util.Log;
