@@ -1,5 +1,6 @@
 package io.dueloop.bench.http;
 
+import static io.dueloop.bench.harness.Workload.Contender.floor;
 import static io.dueloop.bench.harness.Workload.Contender.ours;
 import static io.dueloop.bench.harness.Workload.Contender.peer;
 
@@ -35,12 +36,14 @@ public final class HttpWorkloads {
     withNetty.put("Netty epoll", NettyHttpServer.onNetty());
     Map<String, List<String>> vertx =
         Map.of("Vert.x", WebServer.VERTX_CALLBACKS.command(List.of()));
+    Wrk waiting = new Wrk(256, "/wait", "");
     return List.of(
         underWrk(
             "http-wait",
             "Each request waits 1 ms, on 256 connections",
-            new Wrk(256, "/wait", ""),
-            straightLine),
+            waiting,
+            straightLine,
+            floor("a bare selector", waiting.against(WebServer.BARE.command(List.of())))),
         underWrk(
             "http-plain", "A short reply, on 64 connections", new Wrk(64, "/plain", ""), withNetty),
         underWrk(
@@ -74,9 +77,12 @@ public final class HttpWorkloads {
   }
 
   private static Workload underWrk(
-      String name, String title, Wrk load, Map<String, List<String>> peers) {
+      String name, String title, Wrk load, Map<String, List<String>> peers, Contender... more) {
     return workload(
-        name, title, contenders(load::against, peers).map(each -> each.unless(Wrk::whyMissing)));
+        name,
+        title,
+        Stream.concat(contenders(load::against, peers), Stream.of(more))
+            .map(each -> each.unless(Wrk::whyMissing)));
   }
 
   private static Workload workload(String name, String title, Stream<Contender> contenders) {

@@ -18,7 +18,8 @@ enum WebServer {
   HELIDON,
   JETTY,
   VERTX_AWAIT,
-  VERTX_CALLBACKS;
+  VERTX_CALLBACKS,
+  BARE;
 
   static final String GREETING = "Hello, world!";
   static final Duration WAIT = Duration.ofMillis(1);
@@ -37,6 +38,7 @@ enum WebServer {
           case JETTY -> ThreadedRoutes.jetty();
           case VERTX_AWAIT -> VertxRoutes.awaiting();
           case VERTX_CALLBACKS -> VertxRoutes.withCallbacks();
+          case BARE -> BareServer.listen();
         });
     System.in.readAllBytes(); // Until the client has gone.
     System.exit(0);

@@ -44,6 +44,9 @@ public final class StreamOutput {
 
   private @Nullable Promise<Boolean> fileMayGoOn;
 
+  /** The size of the last batch. The next is likely to be the same, and so need not grow. */
+  private int lastGathered;
+
   private int sinceLastYield;
   private boolean pushQueued;
   private boolean paused;
@@ -72,6 +75,7 @@ public final class StreamOutput {
     if (data.remaining() > COALESCE) {
       sink.send(data);
     } else {
+      gathered.reserve(lastGathered);
       gathered.add(data);
     }
     pushSoon();
@@ -280,6 +284,7 @@ public final class StreamOutput {
   /** Hands the gathered writes to the sink. */
   public void push() {
     if (!gathered.isEmpty()) {
+      lastGathered = gathered.size();
       ByteBuffer data = gathered.view();
       try {
         sink.send(data);

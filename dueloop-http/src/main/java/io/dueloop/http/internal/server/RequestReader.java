@@ -43,7 +43,7 @@ final class RequestReader extends MessageReader {
     }
     int start = input.readerIndex();
     HttpRequest head = (HttpRequest) pollHead();
-    refuseFolding(input.array(), start, input.readerIndex());
+    refuseFolding(input, start, input.readerIndex());
     boolean atFirstLine = headSize == 0;
     headSize += input.readerIndex() - start;
     if (headSize + (head == null ? input.readableBytes() : 0) > headerLimit) {
@@ -76,14 +76,13 @@ final class RequestReader extends MessageReader {
     return false;
   }
 
-  private static void refuseFolding(byte[] lines, int start, int end) throws HttpException {
+  private static void refuseFolding(ByteBuf lines, int start, int end) throws HttpException {
     for (int at = start; at < end; at++) {
-      if (lines[at] == ' ' || lines[at] == '\t') {
+      if (lines.getByte(at) == ' ' || lines.getByte(at) == '\t') {
         throw new HttpException(400, "A header line begins with white space.");
       }
-      while (at < end && lines[at] != '\n') {
-        at++;
-      }
+      int lineEnd = lines.indexOf(at, end, (byte) '\n');
+      at = lineEnd < 0 ? end : lineEnd;
     }
   }
 
