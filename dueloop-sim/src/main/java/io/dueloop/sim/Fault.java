@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fault {
   /**
-   * The first six strike the links between the fault's hosts and all the others, and the rest those
-   * hosts.
+   * {@link #STALL} and the first six strike the links between the fault's hosts and all the others,
+   * and the rest those hosts. {@link Simulation#chaos} uses the last five only when they are named,
+   * since a program that is right may not survive them.
    */
   public enum Kind {
     /**
@@ -54,8 +55,33 @@ public final class Fault {
      * Steps the wall clock by up to a minute either way, and changes the rate of the loop's clock
      * by up to a tenth. That clock never goes back.
      */
-    CLOCK_SKEW
+    CLOCK_SKEW,
+    /**
+     * Holds up one connection or datagram until the fault ends, while others between the same hosts
+     * go on.
+     */
+    STALL,
+    /**
+     * Has disk calls take from 10 ms to seconds. In {@code toThread} that call waits, and on the
+     * loop the whole host does.
+     */
+    DISK_SLOW,
+    /**
+     * Fails disk calls with an {@link java.io.IOException}. A {@code force} that fails may drop
+     * what it was to write, and the next one succeeds.
+     */
+    DISK_ERROR,
+    /** Cuts short or fails the writes that need room. */
+    DISK_FULL,
+    /** Flips bits of data that has been forced. It has no length. */
+    CORRUPT,
+    /** As {@link #POWER_LOSS}, and the disk is empty afterwards. */
+    WIPE,
+    /** As {@link #POWER_LOSS}, and the host's name has another IP address afterwards. */
+    NEW_ADDRESS
   }
+
+  private static final Duration LARGEST_AMOUNT = Duration.ofDays(36_525);
 
   final FaultSpec spec;
 
@@ -83,6 +109,47 @@ public final class Fault {
         new FaultSpec(Require.given(kind, "kind"), names, FaultSpec.NOW, Nanos.NEVER, 0));
   }
 
+  /**
+   * A fault of the one link between two hosts. {@link Kind#ONE_WAY} strikes what {@code a} sends to
+   * {@code b}. It begins when it is injected, and lasts to the end of the run.
+   *
+   * @throws IllegalArgumentException if the kind strikes hosts and not links, or the hosts are the
+   *     same
+   */
+  public static Fault between(Kind kind, SimHost a, SimHost b) {
+    FaultSpec spec = of(kind, Require.given(a, "a")).spec;
+    if (FaultSpec.strikesHosts(kind)) {
+      throw new IllegalArgumentException(kind + " strikes a host, and not a link. Use Fault.of.");
+    }
+    if (a.name().equals(Require.given(b, "b").name())) {
+      throw new IllegalArgumentException("Both ends of the link are " + a + ". Pass two hosts.");
+    }
+    return new Fault(spec.withHosts(spec.hosts(), List.of(b.name())));
+  }
+
+  /**
+   * The same fault, with a strength that the seed does not pick: the delay of {@link Kind#SLOW} or
+   * {@link Kind#DISK_SLOW}, or the step of {@link Kind#CLOCK_SKEW}. A negative step goes back, and
+   * the rate of the loop's clock stays as it is.
+   *
+   * @throws IllegalArgumentException for another kind, a negative delay, or more than 100 years
+   */
+  public Fault by(Duration amount) {
+    if (kind() != Kind.SLOW && kind() != Kind.DISK_SLOW && kind() != Kind.CLOCK_SKEW) {
+      throw new IllegalArgumentException(
+          "Only SLOW, DISK_SLOW and CLOCK_SKEW have an amount. To say how long "
+              + kind()
+              + " goes on, use lasting.");
+    }
+    if (kind() != Kind.CLOCK_SKEW) {
+      Nanos.notNegative(amount, "amount");
+    }
+    if (Require.given(amount, "amount").abs().compareTo(LARGEST_AMOUNT) > 0) {
+      throw new IllegalArgumentException("The amount is " + amount + ". Pass 100 years at most.");
+    }
+    return new Fault(spec.withAmount(amount.toNanos()));
+  }
+
   /** The same fault, beginning at this time of {@link Simulation#now}. */
   public Fault at(Duration time) {
     return new Fault(spec.withStart(Nanos.notNegative(time, "time")));
@@ -98,9 +165,27 @@ public final class Fault {
     return spec.kind();
   }
 
-  /** The names of the hosts that it strikes, sorted. The list cannot be changed. */
+  /**
+   * The names of the hosts that it strikes, sorted, and then those of {@link #farSide}. The list
+   * cannot be changed.
+   */
   public List<String> hosts() {
-    return spec.hosts();
+    return spec.bothSides();
+  }
+
+  /**
+   * For a fault that strikes only some links, the hosts at their other ends, sorted: the {@code b}
+   * of {@link #between}. Otherwise it is empty. The list cannot be changed.
+   */
+  public List<String> farSide() {
+    return spec.farSide();
+  }
+
+  /** What {@link #by} has given, or empty if the seed picks the strength. */
+  public Optional<Duration> amount() {
+    return spec.amount() == FaultSpec.DRAWN
+        ? Optional.empty()
+        : Optional.of(Duration.ofNanos(spec.amount()));
   }
 
   /**
@@ -114,7 +199,7 @@ public final class Fault {
 
   /**
    * How long it lasts from its start, or empty if to the end of the run. It is zero for {@link
-   * Kind#RESET} and {@link Kind#HANG_UP}.
+   * Kind#RESET}, {@link Kind#HANG_UP} and {@link Kind#CORRUPT}.
    */
   public Optional<Duration> length() {
     return spec.length() == Nanos.NEVER
@@ -123,7 +208,7 @@ public final class Fault {
   }
 
   /**
-   * For a crash that {@link Simulation#chaos} has put just before a call that changes or forces the
+   * For a fault that {@link Simulation#chaos} has put just before a call that changes or forces the
    * host's disk: which such call it is, counting from 1 at the fault's start. For any other fault,
    * 0.
    */
@@ -141,7 +226,8 @@ public final class Fault {
    */
   @Override
   public int hashCode() {
-    return Objects.hash(kind().name(), hosts(), spec.start(), spec.length(), diskCall());
+    return Objects.hash(
+        kind().name(), hosts(), spec.start(), spec.length(), diskCall(), spec.amount());
   }
 
   /** Such as "PARTITION of db at 3.200000 s for 0.150000 s". */

@@ -37,6 +37,21 @@ final class HostHandle implements SimHost {
   }
 
   @Override
+  public int boots() {
+    return open("boots").boots();
+  }
+
+  @Override
+  public void exit() {
+    open("exit").exit();
+  }
+
+  @Override
+  public boolean buggify(String site) {
+    return open("buggify").buggify(Require.given(site, "site"));
+  }
+
+  @Override
   public Path disk() {
     return open("disk").disk();
   }

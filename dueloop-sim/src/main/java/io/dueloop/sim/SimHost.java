@@ -13,11 +13,34 @@ public sealed interface SimHost permits HostHandle {
   /** The name that it was declared with. */
   String name();
 
-  /** Its address, from 127.77.0.1 upward in the order of declaration, with that port. */
+  /**
+   * Its present address, with that port. Addresses count from 127.77.0.1 in the order of
+   * declaration, and only {@link Fault.Kind#NEW_ADDRESS} changes one.
+   */
   InetSocketAddress address(int port);
 
   /** False from a crash until its next boot. A paused host is up. */
   boolean isUp();
+
+  /** How often it has booted: 1 in its first boot. A rolling upgrade picks its version by this. */
+  int boots();
+
+  /**
+   * Ends its process as {@link Fault.Kind#KILL} does, for a program that stops on an error. The
+   * host boots again within a second. In the host's own code the call never returns, and no {@code
+   * finally} acts. Elsewhere it returns at once, and does nothing if the host is down.
+   *
+   * @throws IllegalStateException for a client, whose {@code main} must return
+   */
+  void exit();
+
+  /**
+   * Whether to take a rare path at this site, such as a time-out that comes early. It is seldom
+   * true, and never outside the time of {@link Simulation#chaos}. A failure lists each true answer,
+   * and shrinking takes away those that it does not need. Production code takes this method as a
+   * {@code Predicate<String>}, which is always false outside tests.
+   */
+  boolean buggify(String site);
 
   /**
    * The root directory of its disk, for {@link java.nio.file.Files} and {@link

@@ -13,6 +13,7 @@ import io.dueloop.sim.internal.search.Seeds;
 import io.dueloop.sim.internal.search.Supervisor;
 import io.dueloop.sim.internal.search.Totals;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -64,6 +65,9 @@ public final class Simulation {
      */
     void run(SimHost host) throws Exception;
   }
+
+  private static final List<Fault.Kind> USUAL_KINDS =
+      List.copyOf(EnumSet.range(Fault.Kind.PARTITION, Fault.Kind.DISK_SLOW));
 
   final Run run;
 
@@ -171,9 +175,11 @@ public final class Simulation {
 
   /**
    * Has the seed plan faults, which all begin and end within this time from now. It picks some of
-   * the given kinds, or of all if none is given. Half the seeds put them at random times, and half
-   * target busy moments, notes and disk calls. When a run fails, these are the faults that are
-   * shrunk.
+   * the given kinds. If none is given, those are all but {@code DISK_ERROR}, {@code DISK_FULL},
+   * {@code CORRUPT}, {@code WIPE} and {@code NEW_ADDRESS}. A fault of the network may part hosts
+   * from all the others, or strike one link, or leave a bridge or a ring. Half the seeds put them
+   * at random times, and half target busy moments, notes and disk calls. When a run fails, these
+   * are the faults that are shrunk.
    *
    * <p>If a run ends before its first fault, its seed runs again with faults that begin earlier. A
    * search in which none ever strikes fails.
@@ -183,7 +189,18 @@ public final class Simulation {
     for (Fault.Kind kind : Require.given(kinds, "kinds")) {
       Require.given(kind, "kind");
     }
-    open("chaos").planner.add(nanos, List.of(kinds.length == 0 ? Fault.Kind.values() : kinds));
+    open("chaos").planner.add(nanos, kinds.length == 0 ? USUAL_KINDS : List.of(kinds));
+  }
+
+  /**
+   * Has {@link #chaos} crash or pause a host only while fewer than this many are down or paused,
+   * and wipe or corrupt no more hosts than this in a run. There is no limit by default. It does not
+   * hold back a fault of {@link #inject}.
+   *
+   * @throws IllegalArgumentException if the number is negative
+   */
+  public void atMostDown(int hosts) {
+    open("atMostDown").faults.atMostDown(Require.atLeast(0, hosts, "hosts"));
   }
 
   /**

@@ -20,9 +20,11 @@ public final class Mishaps {
     private String sentence() {
       return mishap.kind()
           + LogEntry.oneLine(
-              mishap.from().equals(mishap.to())
-                  ? " on " + mishap.from()
-                  : " from " + mishap.from() + " to " + mishap.to())
+              mishap.kind() == Mishap.Kind.BUGGIFY
+                  ? " at \"" + mishap.to() + "\" on " + mishap.from()
+                  : mishap.from().equals(mishap.to())
+                      ? " on " + mishap.from()
+                      : " from " + mishap.from() + " to " + mishap.to())
           + ", which "
           + effect;
     }

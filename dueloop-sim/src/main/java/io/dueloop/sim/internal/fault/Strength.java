@@ -9,8 +9,8 @@ import io.dueloop.sim.internal.events.LogEntry;
 import java.math.BigDecimal;
 
 /**
- * How hard a fault strikes. The seed decides that, whatever the fault's length, which shrinking
- * changes.
+ * How hard a fault strikes. Unless the fault has an amount, the seed decides that, whatever the
+ * fault's length, which shrinking changes.
  */
 public final class Strength {
   private static final long LEAST_DELAY_NANOS = MILLISECONDS.toNanos(10);
@@ -23,12 +23,16 @@ public final class Strength {
 
   private Strength() {}
 
-  private static Draws draws(long seed, FaultSpec fault) {
+  /** For whatever the seed decides about one fault. */
+  public static Draws draws(long seed, FaultSpec fault) {
     return new Draws(seed, fault.subject(), Long.toString(fault.start()));
   }
 
+  /** Of a packet or of a disk call. */
   public static long delayNanos(long seed, FaultSpec slow) {
-    return draws(seed, slow).spread(LEAST_DELAY_NANOS, MOST_DELAY_NANOS);
+    return slow.amount() != FaultSpec.DRAWN
+        ? slow.amount()
+        : draws(seed, slow).spread(LEAST_DELAY_NANOS, MOST_DELAY_NANOS);
   }
 
   public static long lossPercent(long seed, FaultSpec loss) {
@@ -36,6 +40,9 @@ public final class Strength {
   }
 
   public static Skew skew(long seed, FaultSpec skew) {
+    if (skew.amount() != FaultSpec.DRAWN) {
+      return new Skew(skew.amount(), 0);
+    }
     Draws draws = draws(seed, skew);
     return new Skew(
         draws.spread(MILLISECONDS.toNanos(1), MOST_WALL_STEP_NANOS) * (draws.oneIn(2) ? 1 : -1),
@@ -46,7 +53,7 @@ public final class Strength {
   public static String describe(long seed, FaultSpec fault) {
     return fault
         + switch (fault.kind()) {
-          case SLOW -> ", which adds " + LogEntry.seconds(delayNanos(seed, fault));
+          case SLOW, DISK_SLOW -> ", which adds " + LogEntry.seconds(delayNanos(seed, fault));
           case LOSS -> ", which loses " + lossPercent(seed, fault) + "% of the packets";
           case CLOCK_SKEW -> describe(skew(seed, fault));
           default -> "";
@@ -57,8 +64,10 @@ public final class Strength {
     return ", which steps the wall clock "
         + (skew.stepNanos() < 0 ? "back by " : "forward by ")
         + LogEntry.seconds(Math.abs(skew.stepNanos()))
-        + " and runs the loop's clock "
-        + BigDecimal.valueOf(Math.abs(skew.partsPerMillion()) / 100, 2)
-        + (skew.partsPerMillion() < 0 ? "% slow" : "% fast");
+        + (skew.partsPerMillion() == 0
+            ? ""
+            : " and runs the loop's clock "
+                + BigDecimal.valueOf(Math.abs(skew.partsPerMillion()) / 100, 2)
+                + (skew.partsPerMillion() < 0 ? "% slow" : "% fast"));
   }
 }

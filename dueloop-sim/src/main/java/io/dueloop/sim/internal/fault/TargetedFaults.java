@@ -3,6 +3,7 @@ package io.dueloop.sim.internal.fault;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.fault.Victims.Sides;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ public final class TargetedFaults {
 
   private final Chaos chaos;
   private final EventQueue clock;
-  private final List<Fault.Kind> crashes;
+  private final List<Fault.Kind> diskCallKinds;
 
   /**
    * Decides which notes count in this run, so that frequent ones do not always crowd out the rare.
@@ -58,7 +59,7 @@ public final class TargetedFaults {
   public TargetedFaults(Chaos chaos, EventQueue clock, boolean atOnce) {
     this.chaos = chaos;
     this.clock = clock;
-    crashes = chaos.kinds.stream().filter(FaultSpec::isCrash).toList();
+    diskCallKinds = chaos.kinds.stream().filter(FaultSpec::fitsDiskCall).toList();
     noteFilter = chaos.draws.next();
     faultsLeft = chaos.draws.spread(2, Chaos.MOST_FAULTS);
     template = chaos.draws.oneIn(2) ? drawTemplate() : null;
@@ -80,7 +81,9 @@ public final class TargetedFaults {
 
   private Trigger drawTrigger() {
     return chaos.draws.pick(
-        crashes.isEmpty() ? List.of(Trigger.ITERATION, Trigger.NOTE) : List.of(Trigger.values()));
+        diskCallKinds.isEmpty()
+            ? List.of(Trigger.ITERATION, Trigger.NOTE)
+            : List.of(Trigger.values()));
   }
 
   /** Its faults are short enough that several fit in the span, one after another. */
@@ -89,7 +92,7 @@ public final class TargetedFaults {
     Trigger trigger = drawTrigger();
     return new Template(
         trigger,
-        draws.pick(trigger == Trigger.DISK_CALL ? crashes : chaos.kinds),
+        draws.pick(trigger == Trigger.DISK_CALL ? diskCallKinds : chaos.kinds),
         draws.spread(span() / 128 + 1, span() / 8 + 1),
         !draws.oneIn(3));
   }
@@ -113,7 +116,7 @@ public final class TargetedFaults {
     return wanted && toSkip-- <= 0;
   }
 
-  private void addFault(Fault.Kind kind, List<String> victims, long delay, int diskCall) {
+  private void addFault(Fault.Kind kind, Sides victims, long delay, int diskCall) {
     long length =
         following == null
             ? chaos.drawLength()
@@ -143,8 +146,8 @@ public final class TargetedFaults {
 
   public void willCallDisk(FaultTarget host, int number) {
     if (!host.isClient() && firesAt(Trigger.DISK_CALL)) {
-      Fault.Kind kind = following == null ? chaos.draws.pick(crashes) : following.kind();
-      addFault(kind, List.of(host.name()), 0, number);
+      Fault.Kind kind = following == null ? chaos.draws.pick(diskCallKinds) : following.kind();
+      addFault(kind, Sides.of(List.of(host.name())), 0, number);
     }
   }
 
@@ -152,8 +155,10 @@ public final class TargetedFaults {
   private void addFaultSoon(FaultTarget host) {
     Draws draws = chaos.draws;
     Fault.Kind kind = following == null ? draws.pick(chaos.kinds) : following.kind();
-    List<String> victims =
-        host.canSuffer(kind) && !draws.oneIn(4) ? List.of(host.name()) : chaos.someVictims(kind);
+    Sides victims =
+        host.canSuffer(kind) && !draws.oneIn(4)
+            ? chaos.victims.around(host.name(), kind)
+            : chaos.victims.any(kind);
     boolean atOnce = following == null ? draws.oneIn(2) : following.atOnce();
     addFault(kind, victims, atOnce ? 1 : draws.spread(250, LONGEST_DELAY_MICROS), 0);
   }

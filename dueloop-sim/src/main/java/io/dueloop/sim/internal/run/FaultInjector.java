@@ -5,16 +5,11 @@ import io.dueloop.internal.util.Sneaky;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.Strength;
-import io.dueloop.sim.internal.net.Impairment;
-import io.dueloop.sim.internal.net.Node;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Begins and ends the faults of one run, and knows when the last is over. */
@@ -33,6 +28,11 @@ public final class FaultInjector {
   /** How many faults, and times of chaos, have an end that is still to come. */
   private int unfinished;
 
+  /** When the last of those ends. */
+  private long lastEnd;
+
+  private final Tolerance tolerance = new Tolerance();
+
   FaultInjector(Run run) {
     this.run = run;
   }
@@ -44,25 +44,36 @@ public final class FaultInjector {
   private final class Injected {
     final FaultSpec fault;
     final List<Host> hosts;
+    final boolean isPlanned;
+    FaultSpec struck;
     @Nullable Runnable heal;
     int diskCallsSeen;
 
-    Injected(FaultSpec fault) {
+    Injected(FaultSpec fault, boolean isPlanned) {
       this.fault = fault;
+      this.struck = fault;
+      this.isPlanned = isPlanned;
       this.hosts = fault.hosts().stream().map(run::host).toList();
+      fault.farSide().forEach(run::host);
     }
 
     void strike() {
-      begun.add(fault);
-      run.eventLog.add("", fault.subject(), FaultSpec.isInstant(fault.kind()) ? "" : "begins");
-      heal = begin(fault, hosts);
+      List<Host> victims = isPlanned ? tolerance.admit(fault.kind(), hosts, run.hosts()) : hosts;
+      if (victims.isEmpty()) {
+        return;
+      }
+      tolerance.struck(fault.kind(), victims);
+      struck = fault.withHosts(victims.stream().map(Host::name).toList(), fault.farSide());
+      begun.add(struck);
+      run.eventLog.add("", struck.subject(), FaultSpec.isInstant(fault.kind()) ? "" : "begins");
+      heal = begin(struck, victims);
     }
 
     void end() {
       awaitingDiskCall.remove(this);
       if (heal != null) {
         if (!FaultSpec.isInstant(fault.kind())) {
-          run.eventLog.add("", fault.subject(), "ends");
+          run.eventLog.add("", struck.subject(), "ends");
         }
         heal.run();
       }
@@ -77,13 +88,8 @@ public final class FaultInjector {
     FaultSpec fault =
         given.diskCall() > 0 && given.start() != FaultSpec.NOW
             ? given
-            : new FaultSpec(
-                given.kind(),
-                given.hosts(),
-                Math.max(given.start(), run.events.now()),
-                given.length(),
-                0);
-    Injected injected = new Injected(fault);
+            : given.withStart(Math.max(given.start(), run.events.now())).withDiskCall(0);
+    Injected injected = new Injected(fault, plan != SCRIPTED);
     if (FaultSpec.isCrash(fault.kind())
         && injected.hosts.stream().anyMatch(host -> host.target.isClient())) {
       throw new IllegalArgumentException(
@@ -103,6 +109,27 @@ public final class FaultInjector {
     if (time == Nanos.NEVER) {
       return;
     }
+    lastEnd = Math.max(lastEnd, time);
+    holdCalm(time, plan, end);
+  }
+
+  /**
+   * Boots a host that has ended itself. Calm waits for that only if a fault may have been the
+   * cause, or a host that exits at each boot would put it off for good.
+   */
+  void restart(long time, Runnable boot) {
+    if (unfinished > 0 && run.events.now() <= lastEnd) {
+      holdCalm(time, SCRIPTED, boot);
+    } else {
+      run.events.at(time, boot);
+    }
+  }
+
+  public void atMostDown(int hosts) {
+    tolerance.mostHosts = hosts;
+  }
+
+  private void holdCalm(long time, int plan, Runnable end) {
     unfinished++;
     run.events.lastAt(
         time,
@@ -118,50 +145,40 @@ public final class FaultInjector {
   }
 
   /**
-   * Strikes with the crash that is set for this disk call, if there is one, and returns whether it
-   * has.
+   * Strikes with the faults that are set for this disk call.
    *
    * @param number of the call among the host's in this microsecond, from 1
    */
-  boolean strikeAtDiskCall(Host host, int number) {
+  void strikeAtDiskCall(Host host, int number) {
     long now = run.events.now();
-    for (Injected crash : awaitingDiskCall) {
-      if (crash.hosts.get(0) == host && crash.fault.start() <= now) {
-        crash.diskCallsSeen = now - crash.fault.start() < 1_000 ? number : crash.diskCallsSeen + 1;
-        if (crash.diskCallsSeen >= crash.fault.diskCall()) {
-          awaitingDiskCall.remove(crash);
-          crash.strike();
-          return true;
+    for (int i = 0; i < awaitingDiskCall.size() && host.isUp(); i++) {
+      Injected aimed = awaitingDiskCall.get(i);
+      if (aimed.hosts.get(0) == host && aimed.fault.start() <= now) {
+        aimed.diskCallsSeen = now - aimed.fault.start() < 1_000 ? number : aimed.diskCallsSeen + 1;
+        if (aimed.diskCallsSeen >= aimed.fault.diskCall()) {
+          awaitingDiskCall.remove(i--);
+          aimed.strike();
         }
       }
     }
-    return false;
   }
 
   /** Returns what ends it. */
   private Runnable begin(FaultSpec fault, List<Host> hosts) {
-    Set<Node> group =
-        hosts.stream().map(host -> host.node).collect(Collectors.toCollection(LinkedHashSet::new));
     return switch (fault.kind()) {
-      case PARTITION -> impair(new Impairment(Impairment.Effect.CUT, group, 0));
-      case ONE_WAY -> impair(new Impairment(Impairment.Effect.CUT_OUTBOUND, group, 0));
-      case SLOW ->
-          impair(
-              new Impairment(Impairment.Effect.DELAY, group, Strength.delayNanos(run.seed, fault)));
-      case LOSS ->
-          impair(
-              new Impairment(Impairment.Effect.LOSS, group, Strength.lossPercent(run.seed, fault)));
-      case RESET -> {
-        run.network.resetConnections(group);
-        yield () -> {};
+      case PARTITION, ONE_WAY, SLOW, LOSS, RESET, HANG_UP, STALL -> NetworkFaults.begin(run, fault);
+      case DISK_SLOW, DISK_ERROR, DISK_FULL, CORRUPT -> {
+        List<Runnable> heals = hosts.stream().map(host -> DiskFaults.begin(host, fault)).toList();
+        yield () -> heals.forEach(Runnable::run);
       }
-      case HANG_UP -> {
-        run.network.hangUpConnections(group);
-        yield () -> {};
-      }
-      case KILL, POWER_LOSS -> {
-        boolean losingPower = fault.kind() == Fault.Kind.POWER_LOSS;
+      case KILL, POWER_LOSS, WIPE, NEW_ADDRESS -> {
+        boolean losingPower = fault.kind() != Fault.Kind.KILL;
         hosts.forEach(host -> host.crash(losingPower));
+        if (fault.kind() == Fault.Kind.WIPE) {
+          hosts.forEach(DiskFaults::wipe);
+        } else if (fault.kind() == Fault.Kind.NEW_ADDRESS) {
+          hosts.forEach(NetworkFaults::readdress);
+        }
         yield () -> hosts.forEach(host -> host.endCrash(losingPower));
       }
       case PAUSE -> {
@@ -176,11 +193,6 @@ public final class FaultInjector {
         yield () -> hosts.forEach(host -> host.skew(-step, -rate));
       }
     };
-  }
-
-  private Runnable impair(Impairment impairment) {
-    run.network.impair(impairment);
-    return () -> run.network.heal(impairment);
   }
 
   public void awaitCalm() {

@@ -1,5 +1,6 @@
 package io.dueloop.sim.internal.run;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dueloop.EventLoop;
@@ -29,6 +30,9 @@ public final class Host {
     void run() throws Exception;
   }
 
+  private static final long SOONEST_RESTART_NANOS = MILLISECONDS.toNanos(50);
+  private static final long LATEST_RESTART_NANOS = MILLISECONDS.toNanos(900);
+
   final Run run;
   final Node node;
   final HostClock time;
@@ -46,8 +50,11 @@ public final class Host {
   final Draws interrupts;
 
   private final Random random;
-  private final Disk disk;
+  final Disk disk;
+  private final Draws restarts;
+  private final BuggifySites buggifySites = new BuggifySites(this);
   private @Nullable HostProcess process;
+  private int boots;
   private int crashes;
   private int powerLosses;
   private int pauses;
@@ -68,6 +75,7 @@ public final class Host {
     blocking = new Draws(run.seed, "blocking", name);
     slowCalls = run.mishaps.source(Mishap.Kind.SLOW_CALLS, name, name);
     interrupts = new Draws(run.seed, "interrupts", name);
+    restarts = new Draws(run.seed, "restarts", name);
     random = new Random(new Draws(run.seed, "random", name).next());
     disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
   }
@@ -76,6 +84,7 @@ public final class Host {
   void boot() {
     if (process == null && crashes == 0) {
       run.eventLog.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
+      boots++;
       process = new HostProcess(this);
       process.fire();
     }
@@ -110,13 +119,47 @@ public final class Host {
     diskCalls = micros == microsOfDiskCalls ? diskCalls + 1 : 1;
     microsOfDiskCalls = micros;
     run.planner.willCallDisk(target, diskCalls);
-    if (run.faults.strikeAtDiskCall(this, diskCalls)) {
-      caller.standStill();
-      throw new Error(
-          "The "
-              + this
-              + " has crashed at this disk call. Nothing that it does from here on counts.");
+    run.faults.strikeAtDiskCall(this, diskCalls);
+    if (caller.isFrozen()) {
+      throw stopCaller(caller, "has crashed at this disk call");
     }
+  }
+
+  /**
+   * Holds the calling code, whose process has just ended, and returns what to throw if it cannot.
+   */
+  private Error stopCaller(HostProcess caller, String what) {
+    caller.standStill();
+    return new Error("The " + this + " " + what + ". Nothing that it does from here on counts.");
+  }
+
+  /** Ends its process, and boots again soon. If the caller is that process, this never returns. */
+  public void exit() {
+    if (target.isClient()) {
+      throw new IllegalStateException(
+          "The " + this + " is a client, whose main must return. Declare it with sim.host.");
+    }
+    HostProcess ending = process;
+    if (ending == null || run.isCallerDead()) {
+      return;
+    }
+    run.eventLog.add(name(), "exits", "");
+    run.planner.noted(target, "exits");
+    crash(false);
+    run.faults.restart(
+        run.events.now() + restarts.spread(SOONEST_RESTART_NANOS, LATEST_RESTART_NANOS),
+        () -> endCrash(false));
+    if (run.thread.running() == ending && !run.claims.areBeingChecked()) {
+      throw stopCaller(ending, "has exited");
+    }
+  }
+
+  public int boots() {
+    return boots;
+  }
+
+  public boolean buggify(String site) {
+    return !run.isCallerDead() && buggifySites.ask(site);
   }
 
   void endCrash(boolean losingPower) {
@@ -170,8 +213,7 @@ public final class Host {
   }
 
   public void note(String text) {
-    HostProcess caller = run.iterating();
-    if (caller == null || !caller.isFrozen()) {
+    if (!run.isCallerDead()) {
       run.eventLog.add(LogEntry.Type.NOTE, name(), "notes:", text, 0);
       run.planner.noted(target, text);
     }

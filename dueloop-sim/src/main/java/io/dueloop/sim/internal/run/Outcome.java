@@ -51,11 +51,21 @@ public record Outcome(
     return declared.hosts() > 1 || FaultSpec.strikesHosts(fault.fault().kind());
   }
 
-  /** Whether a fault of {@code chaos} has struck. Plans are in whole microseconds. */
+  /**
+   * Whether a fault of {@code chaos} has struck. Plans are in whole microseconds, and {@code
+   * atMostDown} may have spared some of a fault's hosts.
+   */
   public boolean metChaos() {
-    List<FaultSpec> struck =
-        begun.stream().map(fault -> fault.withStart(fault.start() / 1_000 * 1_000)).toList();
-    return planned.stream().anyMatch(each -> hasVictim(each) && struck.contains(each.fault()));
+    return planned.stream()
+        .filter(this::hasVictim)
+        .map(PlannedFault::fault)
+        .anyMatch(
+            plan ->
+                begun.stream()
+                    .anyMatch(
+                        fault ->
+                            fault.kind() == plan.kind()
+                                && fault.start() / 1_000 == plan.start() / 1_000));
   }
 
   public boolean failsAs(Outcome other) {

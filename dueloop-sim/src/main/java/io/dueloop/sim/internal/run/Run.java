@@ -282,6 +282,12 @@ public final class Run {
     claims.sometimes(claim, false);
   }
 
+  /** Whether the calling code is of a process that has crashed, so that nothing it does counts. */
+  boolean isCallerDead() {
+    HostProcess caller = thread.running();
+    return caller != null && caller.isFrozen();
+  }
+
   @Nullable HostProcess iterating() {
     return iterating;
   }
@@ -392,6 +398,10 @@ public final class Run {
     } else {
       events.at(time, action);
     }
+  }
+
+  List<Host> hosts() {
+    return List.copyOf(hosts.values());
   }
 
   List<FaultTarget> faultTargets() {

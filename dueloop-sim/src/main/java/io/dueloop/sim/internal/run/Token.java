@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * sim1:SEED:DIGEST:FAULT:...[:only;MISHAP;...]:CHECK
  *
- * FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[/DISK_CALL]
+ * FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[~FAR_HOST,FAR_HOST][/DISK_CALL]
  * MISHAP = KIND/FROM/TO/NUMBER
  * </pre>
  *
@@ -52,9 +52,7 @@ public record Token(
     for (PlannedFault planned : faults) {
       FaultSpec fault = planned.fault();
       String hosts =
-          fault.hosts().stream()
-              .map(name -> URLEncoder.encode(name, UTF_8))
-              .collect(Collectors.joining(","));
+          format(fault.hosts()) + (fault.farSide().isEmpty() ? "" : "~" + format(fault.farSide()));
       text.append(':')
           .append(planned.plan())
           .append('/')
@@ -72,6 +70,12 @@ public record Token(
       mishaps.forEach(mishap -> text.append(';').append(format(mishap)));
     }
     return text + ":" + check(text.toString());
+  }
+
+  private static String format(List<String> hosts) {
+    return hosts.stream()
+        .map(name -> URLEncoder.encode(name, UTF_8))
+        .collect(Collectors.joining(","));
   }
 
   private static String format(Mishap mishap) {
@@ -127,16 +131,21 @@ public record Token(
 
   private static PlannedFault parseFault(String text) {
     String[] fields = text.split("/", -1);
-    List<String> hosts =
-        Stream.of(fields[4].split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
+    String[] sides = fields[4].split("~", 2);
     return new PlannedFault(
         Integer.parseInt(fields[0]),
         new FaultSpec(
             Fault.Kind.valueOf(fields[1]),
-            hosts,
+            parseHosts(sides[0]),
+            sides.length > 1 ? parseHosts(sides[1]) : List.of(),
             Long.parseLong(fields[2]) * 1_000,
             Long.parseLong(fields[3]) * 1_000,
-            fields.length > 5 ? Integer.parseInt(fields[5]) : 0));
+            fields.length > 5 ? Integer.parseInt(fields[5]) : 0,
+            FaultSpec.DRAWN));
+  }
+
+  private static List<String> parseHosts(String text) {
+    return Stream.of(text.split(",", -1)).map(name -> URLDecoder.decode(name, UTF_8)).toList();
   }
 
   private static Mishap parseMishap(String text) {
