@@ -1,5 +1,7 @@
 package io.dueloop.examples.raft.bugs;
 
+import io.dueloop.examples.raft.RaftScenario;
+import io.dueloop.sim.Simulation;
 import java.util.List;
 import java.util.Locale;
 
@@ -24,6 +26,10 @@ enum Bug {
   LONGEST_LOG_WINS("RaftNode", "request.lastTerm() == log.lastTerm()", "true"),
   LATE_APPEND_TRUNCATES("RaftNode", " && !log.has(prev + 1, entry.term())", "");
 
+  /** What searches for it: a public class with a public constructor that takes nothing. */
+  final Class<? extends Simulation.Scenario> scenario;
+
+  /** The class that it changes, in the scenario's package. */
   final String className;
 
   /** Pairs of a text and what replaces it. */
@@ -31,6 +37,11 @@ enum Bug {
   private final List<String> changes;
 
   Bug(String className, String... changes) {
+    this(RaftScenario.class, className, changes);
+  }
+
+  Bug(Class<? extends Simulation.Scenario> scenario, String className, String... changes) {
+    this.scenario = scenario;
     this.className = className;
     this.changes = List.of(changes);
   }

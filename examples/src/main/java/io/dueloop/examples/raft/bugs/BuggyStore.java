@@ -41,7 +41,7 @@ final class BuggyStore extends ClassLoader {
     // JSpecify is not on the class path of bin/bench.
     loader.compile(file(module, bug), source.replaceAll("import org\\.jspecify.*|@Nullable ", ""));
     return loader
-        .loadClass(RaftScenario.class.getName())
+        .loadClass(bug.scenario.getName())
         .asSubclass(Simulation.Scenario.class)
         .getConstructor()
         .newInstance();
