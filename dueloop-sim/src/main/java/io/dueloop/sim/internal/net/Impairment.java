@@ -1,13 +1,11 @@
 package io.dueloop.sim.internal.net;
 
-import java.util.Set;
-
 /**
- * What one fault does to the links between a group of nodes and all the others.
+ * What one fault does to its links.
  *
  * @param amount for {@link Effect#DELAY} in nanoseconds, and for {@link Effect#LOSS} in percent
  */
-public record Impairment(Effect effect, Set<Node> group, long amount) {
+public record Impairment(Effect effect, LinkSet links, long amount) {
   /** All but the second work in both directions. */
   public enum Effect {
     CUT,
@@ -17,7 +15,6 @@ public record Impairment(Effect effect, Set<Node> group, long amount) {
   }
 
   boolean affects(Node from, Node to) {
-    return group.contains(from) != group.contains(to)
-        && (effect != Effect.CUT_OUTBOUND || group.contains(from));
+    return effect == Effect.CUT_OUTBOUND ? links.leadsOut(from, to) : links.joins(from, to);
   }
 }

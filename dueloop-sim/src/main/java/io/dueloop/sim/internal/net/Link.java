@@ -6,8 +6,12 @@ import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Mishap;
 import io.dueloop.sim.internal.events.Mishaps;
+import java.net.InetAddress;
 
-/** The way from one node to another, or to itself, in one direction. */
+/**
+ * The way from one node to an address of another, or of itself, in one direction. Once the other
+ * has left that address, the link is cut for good.
+ */
 final class Link {
   private static final long LOOPBACK_NANOS = MICROSECONDS.toNanos(20);
 
@@ -26,6 +30,7 @@ final class Link {
   final Network network;
   final Node from;
   final Node to;
+  private final InetAddress address;
   final Draws splits;
 
   /** For what TCP does once something is wrong. */
@@ -43,6 +48,7 @@ final class Link {
     this.network = network;
     this.from = from;
     this.to = to;
+    address = to.address();
     latencies = new Draws(network.seed, "latency", from.name(), to.name());
     losses = new Draws(network.seed, "loss", from.name(), to.name());
     timers = new Draws(network.seed, "TCP's timers", from.name(), to.name());
@@ -52,6 +58,35 @@ final class Link {
     duplicatedDatagrams = mishaps(Mishap.Kind.DUPLICATED_DATAGRAM);
     slowness = latencies.oneIn(SLOW_ONE_IN) ? drawSlowness() : 0;
     flaky = from != to && losses.oneIn(FLAKY_ONE_IN);
+  }
+
+  private Link(Link same, InetAddress address) {
+    this.address = address;
+    network = same.network;
+    from = same.from;
+    to = same.to;
+    latencies = same.latencies;
+    losses = same.losses;
+    timers = same.timers;
+    splits = same.splits;
+    splitWrites = same.splitWrites;
+    lostDatagrams = same.lostDatagrams;
+    duplicatedDatagrams = same.duplicatedDatagrams;
+    slowness = same.slowness;
+    flaky = same.flaky;
+  }
+
+  /** The same way, with the same draws, to another address that the node has or had. */
+  Link toAddress(InetAddress other) {
+    return new Link(this, other);
+  }
+
+  boolean isToOldAddress() {
+    return !address.equals(to.address());
+  }
+
+  private boolean leadsToNobody() {
+    return !to.isPowered() || isToOldAddress();
   }
 
   Link reverse() {
@@ -77,7 +112,7 @@ final class Link {
         return true;
       }
     }
-    return !to.isPowered();
+    return leadsToNobody();
   }
 
   boolean isSlowed() {
@@ -87,7 +122,7 @@ final class Link {
   /** Whether a fault could take a packet of TCP, or the answer to it. */
   boolean mayLoseEitherWay() {
     if (network.impairments.isEmpty()) {
-      return !to.isPowered();
+      return leadsToNobody();
     }
     return isCut() || reverse().isCut() || total(Impairment.Effect.LOSS) > 0;
   }

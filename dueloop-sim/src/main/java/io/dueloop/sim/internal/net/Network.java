@@ -2,6 +2,7 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.Mishaps;
@@ -10,18 +11,20 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one run, the links between them, and what impairs those at present. */
 public final class Network {
   /** 127.77.0.1 and up, so that an address that leaks to a real socket stays on the machine. */
-  private static final int MOST_NODES = 0xFFFE;
+  private static final int MOST_ADDRESSES = 0xFFFE;
 
   static final InetAddress LOOPBACK = address("localhost", 127, 0, 0, 1);
 
@@ -31,10 +34,16 @@ public final class Network {
   final Mishaps mishaps;
   final List<Impairment> impairments = new ArrayList<>();
 
+  /** Those that are on their way, oldest first. */
+  final Set<DatagramFlight> datagrams = new LinkedHashSet<>();
+
   long leastLatency = MICROSECONDS.toNanos(500);
   long mostLatency = MICROSECONDS.toNanos(2_500);
 
   private final Map<String, Node> byName = new LinkedHashMap<>();
+  private final List<Stall> stalls = new ArrayList<>();
+
+  /** With the addresses that nodes have left. */
   private final Map<InetAddress, Node> byAddress = new HashMap<>();
 
   public Network(long seed, EventQueue events, EventLog eventLog, Mishaps mishaps) {
@@ -59,14 +68,28 @@ public final class Network {
       throw new IllegalArgumentException(
           "The host name '" + name + "' is blank or taken. Give each host a name of its own.");
     }
-    int number = byName.size() + 1;
-    if (number > MOST_NODES) {
-      throw new IllegalStateException("A simulation has " + MOST_NODES + " hosts at most.");
-    }
-    Node node = new Node(this, name, address(name, 127, 77, number >> 8, number));
+    Node node = new Node(this, name, unusedAddress(name, byName.size() + 1));
     byName.put(key, node);
     byAddress.put(node.address(), node);
     return node;
+  }
+
+  /** These count down from the last, so that they shift no address of a host declared later. */
+  InetAddress spareAddressFor(Node node) {
+    int taken = byAddress.size() - byName.size();
+    InetAddress spare = unusedAddress(node.name(), MOST_ADDRESSES - taken);
+    byAddress.put(spare, node);
+    return spare;
+  }
+
+  private InetAddress unusedAddress(String name, int number) {
+    if (byAddress.size() == MOST_ADDRESSES) {
+      throw new IllegalStateException(
+          "A simulation has "
+              + MOST_ADDRESSES
+              + " hosts at most, and each NEW_ADDRESS counts as one.");
+    }
+    return address(name, 127, 77, number >> 8, number);
   }
 
   public InetAddress resolve(String name) throws UnknownHostException {
@@ -88,7 +111,7 @@ public final class Network {
     return node.address();
   }
 
-  /** The node that an address means to {@code asker}, if any. */
+  /** The node that an address means to {@code asker}, if any. It may have left the address. */
   @Nullable Node find(InetAddress address, Node asker) {
     return isLocalOnly(address) || address.isAnyLocalAddress() ? asker : byAddress.get(address);
   }
@@ -122,20 +145,42 @@ public final class Network {
     }
   }
 
-  /** Gives a reset to both ends of each connection between these nodes and the others. */
-  public void resetConnections(Set<Node> group) {
-    forEachConnection(group, TcpEndpoint::resetBothEnds);
+  /** Holds up one connection or datagram on these links. Returns what ends that. */
+  public Runnable stall(LinkSet links, Draws draws) {
+    List<Stall.Traffic> onItsWay = new ArrayList<>(datagrams);
+    for (Node node : byName.values()) {
+      Stream.concat(node.endpoints().stream(), node.orphans.stream())
+          .filter(TcpEndpoint::hasBytesOnTheWire)
+          .forEach(onItsWay::add);
+    }
+    Stall stall = new Stall(links, draws, onItsWay);
+    stalls.add(stall);
+    return () -> {
+      stalls.remove(stall);
+      stall.end();
+    };
+  }
+
+  void offerToStalls(Stall.Traffic justSent, boolean isConnect) {
+    for (int i = 0; i < stalls.size(); i++) {
+      stalls.get(i).offer(justSent, isConnect);
+    }
+  }
+
+  /** Gives a reset to both ends of each connection over these links. */
+  public void resetConnections(LinkSet links) {
+    forEachConnection(links, TcpEndpoint::resetBothEnds);
   }
 
   /** As {@link #resetConnections}, with a clean end of stream. */
-  public void hangUpConnections(Set<Node> group) {
-    forEachConnection(group, TcpEndpoint::hangUpBothEnds);
+  public void hangUpConnections(LinkSet links) {
+    forEachConnection(links, TcpEndpoint::hangUpBothEnds);
   }
 
-  private static void forEachConnection(Set<Node> group, Consumer<TcpEndpoint> action) {
-    for (Node node : group) {
+  private static void forEachConnection(LinkSet links, Consumer<TcpEndpoint> action) {
+    for (Node node : Stream.concat(links.near().stream(), links.far().stream()).toList()) {
       for (TcpEndpoint endpoint : node.endpoints()) {
-        if (!group.contains(endpoint.remoteNode())) {
+        if (links.joins(node, endpoint.remoteNode())) {
           action.accept(endpoint);
         }
       }

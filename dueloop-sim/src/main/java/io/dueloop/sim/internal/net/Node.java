@@ -4,6 +4,7 @@ import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import java.net.InetAddress;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,9 @@ public final class Node {
   final ConnectionPorts connections = new ConnectionPorts();
 
   private final String name;
-  private final InetAddress address;
+  private final Set<InetAddress> oldAddresses = new HashSet<>();
   private final Map<Node, Link> links = new HashMap<>();
+  private InetAddress address;
   private @Nullable SocketStack stack;
   private boolean powered = true;
 
@@ -37,6 +39,17 @@ public final class Node {
 
   public InetAddress address() {
     return address;
+  }
+
+  /** Takes an address that nobody has had, while the power is off. Nobody gets the old one. */
+  public void readdress() {
+    oldAddresses.add(address);
+    address = network.spareAddressFor(this);
+    network.eventLog.add(name, "moves to the address", address.getHostAddress());
+  }
+
+  boolean hasLeft(InetAddress old) {
+    return oldAddresses.contains(old);
   }
 
   /**
@@ -77,8 +90,14 @@ public final class Node {
     return stack == null ? List.of() : List.copyOf(stack.endpoints);
   }
 
+  /** To its present address. */
   Link linkTo(Node other) {
-    return links.computeIfAbsent(other, to -> new Link(network, this, to));
+    Link link = links.computeIfAbsent(other, to -> new Link(network, this, to));
+    if (link.isToOldAddress()) {
+      link = link.toAddress(other.address);
+      links.put(other, link);
+    }
+    return link;
   }
 
   /** The address that this node's packets to {@code target} come from. */

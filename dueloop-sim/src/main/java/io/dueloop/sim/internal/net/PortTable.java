@@ -42,7 +42,7 @@ final class PortTable<T extends SimChannel> {
     InetSocketAddress wanted =
         at == null ? new InetSocketAddress(WILDCARD, 0) : SocketStack.inet(at);
     InetAddress address = wanted.getAddress().isAnyLocalAddress() ? WILDCARD : wanted.getAddress();
-    if (node.network.find(address, node) != node) {
+    if (node.network.find(address, node) != node || node.hasLeft(address)) {
       throw new BindException("Cannot assign requested address");
     }
     int port = wanted.getPort() != 0 ? wanted.getPort() : freePort();

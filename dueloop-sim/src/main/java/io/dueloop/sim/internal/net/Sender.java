@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One direction of a TCP connection, from the send buffer to the peer's acknowledgement. What it is
  * given arrives once and in order, unless the connection fails.
  *
- * <p>Nothing is timed until a segment or an acknowledgement is lost. The sender is then
+ * <p>Nothing is timed until a segment or an acknowledgement is lost or held. The sender is then
  * <em>stalled</em>: it sends no more than its congestion window, and from its first time-outs on
  * only repeats its oldest segment, ever more seldom, until that is acknowledged or it gives up.
  */
@@ -92,11 +92,16 @@ final class Sender extends Event {
       if (stopped && !arrived) {
         discard();
       } else if (!discarded) {
-        if (!arrived) {
-          trace.hold();
-        }
-        stall();
+        hold();
       }
+    }
+
+    @Override
+    public void hold() {
+      if (!arrived) {
+        trace.hold();
+      }
+      stall();
     }
   }
 
@@ -269,6 +274,9 @@ final class Sender extends Event {
     if (backoff != null && (isNews || unacknowledged.isEmpty())) {
       endStall();
       unacknowledged.stream().filter(segment -> !segment.onTheWire).forEach(Segment::launch);
+      if (route.isHeld()) {
+        stall();
+      }
     }
     transmit();
     owner.acknowledged();
@@ -318,6 +326,16 @@ final class Sender extends Event {
     if (oldest != null && !oldest.onTheWire) {
       oldest.launch();
     }
+  }
+
+  /** The whole of the oldest write that has bytes on the wire, if any has. */
+  byte @Nullable [] oldestWriteOnTheWire() {
+    for (Segment segment : undelivered) {
+      if (segment.size > 0 && segment.onTheWire && !segment.arrived) {
+        return segment.bytes.array();
+      }
+    }
+    return null;
   }
 
   /** The bytes that take up the send buffer. */

@@ -105,7 +105,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
       data.position(data.limit());
       return lost;
     }
-    Link link = stack.node.linkTo(stack.nodeAt(target));
+    Link link = stack.linkTo(target);
     InetSocketAddress sender = stack.source(boundAddress(), target);
     byte[] bytes = new byte[data.remaining()];
     data.get(bytes);
@@ -113,7 +113,11 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     Message message =
         link.network.eventLog.addBytes(
             link.from.name(),
-            copies == 0 ? "loses a datagram for" : "sends a datagram to",
+            copies > 0
+                ? "sends a datagram to"
+                : link.isToOldAddress()
+                    ? "loses a datagram for an old address of"
+                    : "loses a datagram for",
             link.to.name(),
             target.getPort(),
             bytes);
@@ -123,19 +127,19 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     for (int copy = 0; copy < copies; copy++) {
       Message.Packet trace = message.depart();
       Datagram datagram = new Datagram(sender, ByteBuffer.wrap(bytes));
-      after(link, () -> arrive(link, target, datagram, trace), trace::lose);
+      new DatagramFlight(
+              link, target.getPort(), bytes, trace, () -> arrive(link, target, datagram, trace))
+          .launch();
     }
     return bytes.length;
   }
 
-  private static void after(Link link, Runnable arrival, Runnable loss) {
+  private static void after(Link link, Runnable arrival) {
     EventQueue events = link.network.events;
     events.at(
         events.now() + link.latency(),
         () -> {
-          if (link.isCut()) {
-            loss.run();
-          } else {
+          if (!link.isCut()) {
             arrival.run();
           }
         });
@@ -149,7 +153,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
         theirs == null ? null : receiverOn(theirs, target, datagram.sender);
     if (receiver == null) {
       trace.lose();
-      after(link.to.linkTo(link.from), () -> refusalArrives(datagram.sender, target), () -> {});
+      after(link.to.linkTo(link.from), () -> refusalArrives(datagram.sender, target));
     } else if (receiver.buffered >= BUFFER) {
       trace.lose();
       link.to.log("has no room for a datagram from", link.from, target.getPort());

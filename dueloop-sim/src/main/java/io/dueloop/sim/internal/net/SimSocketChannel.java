@@ -88,7 +88,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     }
     peer = remote;
     try {
-      Node to = stack.nodeAt(remote);
+      Link link = stack.linkTo(remote);
       if (bound == null) {
         bound = stack.tcpPorts.bind(null, this);
       }
@@ -105,7 +105,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
                           && !other.isClosed())) {
         throw new BindException("Cannot assign requested address");
       }
-      attach(TcpEndpoint.connect(stack, from, to, remote));
+      attach(TcpEndpoint.connect(stack, from, link, remote));
     } catch (IOException failed) {
       close();
       throw failed;

@@ -141,7 +141,7 @@ public final class SocketStack extends SelectorProvider {
     return address != null ? address : new InetSocketAddress(0);
   }
 
-  Node nodeAt(InetSocketAddress address) throws NoRouteToHostException {
+  Link linkTo(InetSocketAddress address) throws NoRouteToHostException {
     Node found = node.network.find(address.getAddress(), node);
     if (found == null) {
       throw new NoRouteToHostException(
@@ -149,7 +149,8 @@ public final class SocketStack extends SelectorProvider {
               + address.getAddress().getHostAddress()
               + ". Use a host's name, or its address(port)");
     }
-    return found;
+    Link link = node.linkTo(found);
+    return found.hasLeft(address.getAddress()) ? link.toAddress(address.getAddress()) : link;
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * that has it. {@link Sender} sends the stream; {@link Handshake} and {@link Probes} are its
  * timers.
  */
-final class TcpEndpoint {
+final class TcpEndpoint implements Stall.Traffic {
   /** The size of the send buffer, and of the receive buffer, unless an option sets it. */
   static final int WINDOW = 64 << 10;
 
@@ -111,7 +112,7 @@ final class TcpEndpoint {
   private TcpEndpoint(
       SocketStack stack,
       InetSocketAddress local,
-      Node to,
+      Link link,
       InetSocketAddress remote,
       State state,
       SocketOptions options) {
@@ -120,7 +121,7 @@ final class TcpEndpoint {
     this.remote = remote;
     this.state = state;
     this.options = options;
-    out = new Route(stack.node.linkTo(to));
+    out = new Route(link);
     sender = new Sender(this, out);
     probes = new Probes(this, sender, out.link);
     sizeBuffers();
@@ -128,10 +129,11 @@ final class TcpEndpoint {
   }
 
   static TcpEndpoint connect(
-      SocketStack stack, InetSocketAddress local, Node to, InetSocketAddress remote) {
+      SocketStack stack, InetSocketAddress local, Link link, InetSocketAddress remote) {
     TcpEndpoint client =
-        new TcpEndpoint(stack, local, to, remote, State.CONNECTING, new SocketOptions());
-    Message request = client.logControl("connects to");
+        new TcpEndpoint(stack, local, link, remote, State.CONNECTING, new SocketOptions());
+    Message request =
+        client.logControl(link.isToOldAddress() ? "connects to an old address of" : "connects to");
     client.handshake =
         new Handshake(
             client.out.link,
@@ -139,6 +141,7 @@ final class TcpEndpoint {
             client::requestArrives,
             client::timeOut);
     client.handshake.begin();
+    link.network.offerToStalls(client, /* isConnect= */ true);
     return client;
   }
 
@@ -203,7 +206,7 @@ final class TcpEndpoint {
           new TcpEndpoint(
               theirs,
               /* local= */ remote,
-              stack.node,
+              back,
               /* remote= */ local,
               State.OPEN,
               listener.state().options);
@@ -390,6 +393,37 @@ final class TcpEndpoint {
     if (split < bytes.length) {
       sender.send(message, ByteBuffer.wrap(bytes, split, bytes.length - split), SPLIT_GAP_NANOS);
     }
+    stack.node.network.offerToStalls(this, /* isConnect= */ false);
+  }
+
+  boolean hasBytesOnTheWire() {
+    return sender.oldestWriteOnTheWire() != null;
+  }
+
+  @Override
+  public Link link() {
+    return out.link;
+  }
+
+  @Override
+  public boolean isHeld() {
+    return out.isHeld();
+  }
+
+  /** Holds what this side sends, and perhaps what its peer sends too. */
+  @Override
+  public Runnable hold(Draws draws) {
+    List<Route> routes = peer != null && draws.oneIn(2) ? List.of(out, peer.out) : List.of(out);
+    String verb = "has one connection held up " + (routes.size() == 1 ? "to" : "to and from");
+    byte[] first = sender.oldestWriteOnTheWire();
+    if (first == null || encrypted) {
+      log(verb);
+    } else {
+      stack.node.network.eventLog.addBytes(
+          stack.node.name(), verb, remoteNode().name(), remote.getPort(), first);
+    }
+    routes.forEach(Route::hold);
+    return () -> routes.forEach(Route::release);
   }
 
   /** The record type of a handshake, and a version from SSL 3.0 to TLS 1.3. */

@@ -3,6 +3,7 @@ package io.dueloop.sim.internal.run;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.Strength;
 import io.dueloop.sim.internal.net.Impairment;
+import io.dueloop.sim.internal.net.LinkSet;
 import io.dueloop.sim.internal.net.Node;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,34 +16,34 @@ final class NetworkFaults {
 
   /** Returns what ends it. */
   static Runnable begin(Run run, FaultSpec fault) {
-    Set<Node> group = nodes(run, fault.hosts());
+    LinkSet links = new LinkSet(nodes(run, fault.hosts()), nodes(run, fault.farSide()));
     return switch (fault.kind()) {
-      case PARTITION -> impair(run, new Impairment(Impairment.Effect.CUT, group, 0));
-      case ONE_WAY -> impair(run, new Impairment(Impairment.Effect.CUT_OUTBOUND, group, 0));
+      case PARTITION -> impair(run, new Impairment(Impairment.Effect.CUT, links, 0));
+      case ONE_WAY -> impair(run, new Impairment(Impairment.Effect.CUT_OUTBOUND, links, 0));
       case SLOW ->
           impair(
               run,
-              new Impairment(Impairment.Effect.DELAY, group, Strength.delayNanos(run.seed, fault)));
+              new Impairment(Impairment.Effect.DELAY, links, Strength.delayNanos(run.seed, fault)));
       case LOSS ->
           impair(
               run,
-              new Impairment(Impairment.Effect.LOSS, group, Strength.lossPercent(run.seed, fault)));
+              new Impairment(Impairment.Effect.LOSS, links, Strength.lossPercent(run.seed, fault)));
       case RESET -> {
-        run.network.resetConnections(group);
+        run.network.resetConnections(links);
         yield () -> {};
       }
       case HANG_UP -> {
-        run.network.hangUpConnections(group);
+        run.network.hangUpConnections(links);
         yield () -> {};
       }
-      case STALL -> () -> {}; // SCAFFOLD
+      case STALL -> run.network.stall(links, Strength.draws(run.seed, fault));
       default -> throw new IllegalArgumentException(fault + " is no fault of the network.");
     };
   }
 
   /** Gives a host that has just crashed another address. */
   static void readdress(Host host) {
-    // SCAFFOLD
+    host.node.readdress();
   }
 
   private static Set<Node> nodes(Run run, List<String> names) {
