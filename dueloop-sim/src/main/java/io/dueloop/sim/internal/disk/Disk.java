@@ -1,11 +1,14 @@
 package io.dueloop.sim.internal.disk;
 
+import io.dueloop.sim.internal.disk.Defect.Call;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.EventLog;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,9 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One host's disk, which outlives its boots. Every change and force goes through here, which gives
- * a crash its chance first, and then writes the event log. Reads leave no trace.
+ * a crash its chance first, then the {@link Defects}, and then writes the event log. Reads leave no
+ * trace, unless they fail.
  *
- * <p>A visitor's changes never crash the host, and are durable at once.
+ * <p>A visitor's changes never crash the host, never fail, and are durable at once.
  */
 public final class Disk {
   /** Ends the code of a process that is no more. No handler of IOException may act on it. */
@@ -33,6 +37,7 @@ public final class Disk {
 
   private static final int MOST_CUTS = 8;
 
+  public final Defects defects;
   final Directory root;
   final SimFileSystemProvider provider = new SimFileSystemProvider();
   final TempNames tempNames = new TempNames();
@@ -57,6 +62,7 @@ public final class Disk {
     this.machine = machine;
     this.seed = seed;
     this.eventLog = eventLog;
+    defects = new Defects(machine, eventLog);
     cuts = new Draws(seed, "cuts", hostName());
     versionsSeed = new Draws(seed, "versions", hostName()).next();
     listingSeed = new Draws(seed, "listing", hostName()).next();
@@ -77,6 +83,7 @@ public final class Disk {
           "the last " + unwrittenBytes + " bytes of its write to " + unfinishedWrite.path());
       unfinishedWrite = null;
     }
+    defects.endProcess();
     ownersView.end();
     ownersView = new SimFileSystem(this);
     List.copyOf(ownersChannels).forEach(SimFileChannel::abandon);
@@ -89,6 +96,17 @@ public final class Disk {
   public void losePower(long second) {
     long key = Draws.mix(new Draws(seed, "disk", hostName()).next(), second);
     new PowerLoss(key, hostName(), eventLog).strike(names, root);
+  }
+
+  /** Empties it, after a loss of power has left no change of a name unforced. */
+  public void wipe() {
+    eventLog.add(hostName(), "loses", "all that was on its disk");
+    root.entries.clear();
+    root.durable.clear();
+  }
+
+  public void corrupt(Draws draws) {
+    eventLog.add(hostName(), "flips", BitRot.strike(root, draws));
   }
 
   String hostName() {
@@ -137,16 +155,34 @@ public final class Disk {
     return new RegularFile(++inodes, machine.wallMillis(), Draws.mix(versionsSeed, inodes));
   }
 
-  /** A crash may come before it, or at one of a few of the ends of pages within it. */
-  void write(RegularFile file, long position, byte[] bytes) throws IOException {
+  void beforeOpen(String path) throws IOException {
+    defects.check(Call.READ, "open", root, path);
+  }
+
+  /** Returns how many bytes it read, or -1 at the end. */
+  int read(RegularFile file, long position, ByteBuffer into) throws IOException {
+    if (position < file.size()) {
+      long end = Math.min(position + into.remaining(), file.size());
+      defects.check(Call.READ, "read", file, position, end);
+    }
+    return file.read(position, into);
+  }
+
+  /**
+   * A fault may begin before it, or at one of a few of the ends of pages within it. Returns how
+   * many bytes it wrote, which is at least one if there are any.
+   */
+  int write(RegularFile file, long position, byte[] bytes) throws IOException {
     if (position > RegularFile.LARGEST - bytes.length) {
       throw new IOException(
           "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");
     }
     boolean byOwner = beginChange();
-    eventLog.addBytes(hostName(), "writes to", file.path(), 0, bytes);
     int start = (int) position;
-    int end = start + bytes.length;
+    int wantedEnd = start + bytes.length;
+    int end = bytes.length == 0 ? start : defects.endOfWrite(file, start, start, wantedEnd);
+    byte[] accepted = end == wantedEnd ? bytes : Arrays.copyOf(bytes, end - start);
+    eventLog.addBytes(hostName(), "writes to", file.path(), 0, accepted);
     int at = start;
     for (int cutsLeft = byOwner ? MOST_CUTS : 0; at < end; cutsLeft--) {
       int endsOfPages = (end - 1) / PAGE - at / PAGE;
@@ -163,48 +199,59 @@ public final class Disk {
         unwrittenBytes = end - at;
         machine.beforeDiskCall();
         unfinishedWrite = null;
+        end = end < wantedEnd ? end : defects.endOfWrite(file, start, at, end);
       }
     }
+    return end - start;
   }
 
-  void truncate(RegularFile file, long size) {
+  void truncate(RegularFile file, long size) throws IOException {
     if (size < file.size()) {
       boolean byOwner = beginChange();
+      defects.check(Call.CHANGE, "cut off", file, size, file.size());
       eventLog.add(hostName(), "truncates", file.path() + " to " + size + " bytes");
       file.truncate((int) size);
       endChange(file, byOwner);
     }
   }
 
-  void force(Inode inode) {
+  void force(Inode inode) throws IOException {
     beginChange();
+    defects.checkForce(inode);
     eventLog.add(hostName(), "forces", inode.path());
     makeDurable(inode);
   }
 
   /** Ends a write with SYNC or DSYNC, which does nothing for the rest of the file. */
-  void forceWrite(RegularFile file, long position, int length) {
+  void forceWrite(RegularFile file, long position, int length) throws IOException {
     beginChange();
+    defects.checkForce(file);
     eventLog.add(hostName(), "forces", "that write to " + file.path());
     file.force((int) position, (int) position + length);
   }
 
-  void create(Entry entry, String path) {
-    changeNames("creates", "the creation of ", path, List.of(entry));
+  void create(Entry entry, String path) throws IOException {
+    changeNames(Call.CREATE, "create", "the creation of ", path, List.of(entry));
   }
 
-  void delete(Entry entry, String path) {
-    changeNames("deletes", "the deletion of ", path, List.of(entry.with(null)));
+  void delete(Entry entry, String path) throws IOException {
+    changeNames(Call.CHANGE, "delete", "the deletion of ", path, List.of(entry.with(null)));
   }
 
-  void rename(Entry from, Entry to, String paths) {
+  void rename(Entry from, Entry to, String paths) throws IOException {
     changeNames(
-        "renames", "the renaming of ", paths, List.of(from.with(null), to.with(from.inode())));
+        Call.CHANGE,
+        "rename",
+        "the renaming of ",
+        paths,
+        List.of(from.with(null), to.with(from.inode())));
   }
 
-  private void changeNames(String verb, String noun, String paths, List<Entry> entries) {
+  private void changeNames(Call call, String verb, String noun, String paths, List<Entry> entries)
+      throws IOException {
     boolean byOwner = beginChange();
-    eventLog.add(hostName(), verb, paths);
+    defects.check(call, verb, entries.get(0).parent(), paths);
+    eventLog.add(hostName(), verb + "s", paths);
     names.apply(noun + paths, entries);
     entries.forEach(entry -> endChange(entry.parent(), byOwner));
   }

@@ -4,6 +4,7 @@ import io.dueloop.sim.internal.events.Draws;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The earlier versions of a sector or of a file's size, from the durable one on. Write-back may
@@ -49,6 +50,10 @@ final class History<T> {
       }
     }
     return present;
+  }
+
+  void forEach(Consumer<T> action) {
+    versions.forEach(version -> action.accept(version.value));
   }
 
   T any(Draws draws) {

@@ -14,6 +14,9 @@ abstract sealed class Inode permits RegularFile, Directory {
   FileTime modified;
   FileTime accessed;
 
+  /** Linux reports a failed write-back once, so the next force succeeds. */
+  boolean lastForceFailed;
+
   /** The name that it was last given or opened by. The root has none. */
   @Nullable Entry place;
 

@@ -6,6 +6,8 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,9 @@ final class RegularFile extends Inode {
 
   /** By number. A sector that held nothing and has been written once needs no entry. */
   private final Map<Integer, History<byte[]>> histories = new HashMap<>();
+
+  /** What the device holds of each sector that a failed force has marked clean, by number. */
+  private final Map<Integer, byte[]> dropped = new HashMap<>();
 
   private @Nullable History<Integer> sizes;
   private byte[] data = NOTHING;
@@ -101,7 +106,9 @@ final class RegularFile extends Inode {
       if (unforcedSectors.get(sector)) {
         histories.computeIfAbsent(sector, absent -> ofNewSector()).add(copyOf(sector), changes);
       } else if (sector * SECTOR < size) {
-        histories.put(sector, new History<>(seed, copyOf(sector), changes));
+        byte[] onDevice = dropped.remove(sector);
+        histories.put(
+            sector, new History<>(seed, onDevice != null ? onDevice : copyOf(sector), changes));
       }
     }
     unforcedSectors.set(from / SECTOR, sectorsIn(to));
@@ -136,6 +143,48 @@ final class RegularFile extends Inode {
     leastSize = size;
     truncated = false;
     changes = 0;
+  }
+
+  /**
+   * As {@link #force()}, but the chosen sectors never reach the device, unless they are written
+   * again. Returns those.
+   */
+  BitSet drop(IntPredicate chosen) {
+    BitSet sectors = new BitSet();
+    unforcedSectors.get(0, sectorsIn(size)).stream().filter(chosen).forEach(sectors::set);
+    History<byte[]> ofNewSector = ofNewSector();
+    for (int sector : sectors.stream().toArray()) {
+      byte[] durable = histories.getOrDefault(sector, ofNewSector).durable();
+      dropped.put(sector, Arrays.copyOf(durable, Math.min(SECTOR, size - sector * SECTOR)));
+    }
+    force();
+    return sectors;
+  }
+
+  /** Has readers see what the device holds of the dropped sectors. Returns those. */
+  BitSet evict() {
+    BitSet sectors = new BitSet();
+    dropped.forEach(
+        (sector, onDevice) -> {
+          System.arraycopy(onDevice, 0, data, sector * SECTOR, onDevice.length);
+          sectors.set(sector);
+        });
+    dropped.clear();
+    return sectors;
+  }
+
+  /** Flips bits of a byte in every version of it, so that no crash mends it. */
+  void flip(int position, byte bits) {
+    data[position] ^= bits;
+    int offset = position % SECTOR;
+    Consumer<byte[]> flip =
+        version -> {
+          if (offset < version.length) {
+            version[offset] ^= bits;
+          }
+        };
+    flip.accept(dropped.getOrDefault(position / SECTOR, NOTHING));
+    histories.getOrDefault(position / SECTOR, ofNewSector()).forEach(flip);
   }
 
   /** Makes these bytes durable, and as much of the size as it takes to read them. */

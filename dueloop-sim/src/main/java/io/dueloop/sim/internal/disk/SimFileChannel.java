@@ -25,7 +25,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 
-/** An open file, or a directory that is open to be forced. No write is short. */
+/** An open file, or a directory that is open to be forced. Only a full disk cuts a write short. */
 final class SimFileChannel extends FileChannel {
   private static final int TRANSFER_BYTES = 64 << 10;
 
@@ -134,7 +134,7 @@ final class SimFileChannel extends FileChannel {
     if (position > Long.MAX_VALUE - into.remaining()) {
       throw new IOException("Invalid argument");
     }
-    return into.hasRemaining() ? file().read(position, into) : 0;
+    return into.hasRemaining() ? disk.read(file(), position, into) : 0;
   }
 
   @Override
@@ -173,16 +173,17 @@ final class SimFileChannel extends FileChannel {
     enterKernel();
     RegularFile file = file();
     byte[] bytes = new byte[from.remaining()];
-    if (bytes.length > 0) {
-      from.get(from.position(), bytes);
-      long start = appends ? file.size() : position;
-      disk.write(file, start, bytes);
-      from.position(from.limit());
-      if (forcesEachWrite) {
-        disk.forceWrite(file, start, bytes.length);
-      }
+    if (bytes.length == 0) {
+      return 0;
     }
-    return bytes.length;
+    from.get(from.position(), bytes);
+    long start = appends ? file.size() : position;
+    int count = disk.write(file, start, bytes);
+    if (forcesEachWrite) {
+      disk.forceWrite(file, start, count);
+    }
+    from.position(from.position() + count);
+    return count;
   }
 
   /** One call of the disk, as {@code writev} is. */
@@ -197,8 +198,11 @@ final class SimFileChannel extends FileChannel {
       joined.put(part.duplicate());
     }
     int count = write(joined.flip());
+    int left = count;
     for (ByteBuffer part : parts) {
-      part.position(part.limit());
+      int taken = Math.min(left, part.remaining());
+      part.position(part.position() + taken);
+      left -= taken;
     }
     return count;
   }
@@ -292,7 +296,10 @@ final class SimFileChannel extends FileChannel {
       if (source.read(chunk) <= 0) {
         break;
       }
-      done += write(chunk.flip(), position + done);
+      chunk.flip();
+      while (chunk.hasRemaining()) {
+        done += write(chunk, position + done);
+      }
     }
     return done;
   }

@@ -39,6 +39,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileAttributeView;
 import java.nio.file.spi.FileSystemProvider;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +100,7 @@ final class SimFileSystemProvider extends FileSystemProvider {
       throws IOException {
     checkOptions(options);
     SimPath file = SimPath.of(path);
+    file.view.disk.beforeOpen(path.toString());
     boolean writes = options.contains(WRITE) || options.contains(APPEND);
     Inode inode = writes ? openForWriting(file, options) : file.inode();
     if (inode instanceof RegularFile) {
@@ -208,7 +210,11 @@ final class SimFileSystemProvider extends FileSystemProvider {
     makeRoom(to, chosen);
     if (original instanceof RegularFile file) {
       RegularFile copy = openForWriting(to, Set.of(CREATE_NEW));
-      to.view.disk.write(copy, 0, file.contents());
+      byte[] bytes = file.contents();
+      int done = 0;
+      do {
+        done += to.view.disk.write(copy, done, Arrays.copyOfRange(bytes, done, bytes.length));
+      } while (done < bytes.length);
     } else {
       createDirectory(to);
     }
