@@ -25,9 +25,10 @@ class SimLayeringTest {
           "events", List.of(),
           "disk", List.of("events"),
           "net", List.of("events"),
+          "history", List.of("events"),
           "fault", List.of("events", "Fault"),
           "run", List.of("events", "disk", "net", "fault", "Fault", "RoutingProvider"),
-          "report", List.of("events", "fault", "run"),
+          "report", List.of("events", "fault", "history", "run"),
           "search", List.of("events", "fault", "run", "report"));
 
   @Test

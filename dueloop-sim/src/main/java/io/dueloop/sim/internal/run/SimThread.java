@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * another thread can tell when a host blocks.
  */
 public final class SimThread extends Thread implements World.Runner {
+  private static final List<SimThread> ALIVE = new CopyOnWriteArrayList<>();
+
   private final Map<Class<?>, Object> shared = new HashMap<>();
 
   /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */
@@ -35,6 +38,26 @@ public final class SimThread extends Thread implements World.Runner {
   public SimThread(Runnable work) {
     super(work, "dueloop-simulation");
     setDaemon(true);
+  }
+
+  @Override
+  public void run() {
+    ALIVE.add(this);
+    try {
+      super.run();
+    } finally {
+      ALIVE.remove(this);
+    }
+  }
+
+  /** From any thread: the run that the calling code is part of, if any. */
+  static @Nullable Run runOfCaller() {
+    for (SimThread thread : ALIVE) {
+      if (thread.isCurrent()) {
+        return thread.run;
+      }
+    }
+    return null;
   }
 
   @Override
