@@ -286,7 +286,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * makes one iteration that does not wait.
    */
   public void stop() {
-    engine.stop.request();
+    engine.lifecycle.stop();
   }
 
   /**
@@ -509,17 +509,40 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     String chooseName() {
-      return name != null ? name : "dueloop-" + UNNAMED.incrementAndGet();
+      if (name != null) {
+        return name;
+      }
+      World world = World.ofCaller();
+      return world != null ? world.nextLoopName() : "dueloop-" + UNNAMED.incrementAndGet();
     }
 
     EventLoop build(String chosen) {
-      Engine current = CurrentLoop.get();
-      if (Thread.currentThread() instanceof World.Runner
-          || (current != null && current.world != null)) {
-        throw World.refusal(
-            "Another loop", "Each host has one: use EventLoop.current(), or declare another host.");
+      World world = World.ofCaller();
+      if (world != null) {
+        return world.addLoop(copyForHost().name(chosen));
+      }
+      if (Thread.currentThread() instanceof World.Runner) {
+        throw World.refusal("A loop outside any host", "Create it in a host's code.");
       }
       return build(chosen, null);
+    }
+
+    /**
+     * Without the clock and the exception handler, which are the host's. The kind of task thread
+     * and debug mode pass on from the calling loop, so that what a scenario sets holds for all.
+     */
+    private Builder copyForHost() {
+      Engine caller = CurrentLoop.get();
+      Builder copy = new Builder();
+      copy.debug = debug || (caller != null && caller.loop.isDebug());
+      copy.taskThreads =
+          taskThreads != null || caller == null ? taskThreads : caller.loop.taskThreads;
+      copy.stallThresholdNanos = stallThresholdNanos;
+      copy.observer = observer;
+      copy.propagation = propagation;
+      copy.shutdownGrace = shutdownGrace;
+      copy.poller = poller;
+      return copy;
     }
 
     private EventLoop build(String chosen, @Nullable World world) {

@@ -1,5 +1,6 @@
 package io.dueloop;
 
+import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.time.Duration;
@@ -19,6 +20,10 @@ import java.util.stream.Stream;
  *
  * <p>If a signal ends the JVM and nobody closes the group, it is closed after all shutdown hooks.
  *
+ * <p>On a simulated host, the loops have the host's clock, and any uncaught failure fails the run.
+ * They take turns in an order that the seed picks, and one may overtake another between any two
+ * callbacks or steps of tasks, but never inside one.
+ *
  * <p>Any thread may call the methods of a group.
  */
 public final class LoopGroup implements AutoCloseable {
@@ -33,12 +38,13 @@ public final class LoopGroup implements AutoCloseable {
   }
 
   /**
-   * Starts a loop with the default settings for each core.
+   * Starts a loop with the default settings for each core. A simulated host has four.
    *
    * @return the group, which keeps the JVM alive until it is closed
    */
   public static LoopGroup start() {
-    return start(Runtime.getRuntime().availableProcessors(), EventLoop.builder());
+    int cores = World.ofCaller() != null ? World.CORES : Runtime.getRuntime().availableProcessors();
+    return start(cores, EventLoop.builder());
   }
 
   /**

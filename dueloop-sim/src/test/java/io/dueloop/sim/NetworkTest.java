@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.EventLoop;
-import io.dueloop.LoopGroup;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
@@ -261,9 +260,9 @@ class NetworkTest extends SimFixture {
   void whatWouldLeaveTheSimulationIsRefusedByName() {
     List<ThrowingCallable> escapes =
         List.of(
-            EventLoop::create,
-            LoopGroup::start,
-            () -> Async.toThread(EventLoop::create),
+            () -> EventLoop.create().runForever(),
+            () -> Async.run(() -> {}),
+            () -> Async.toThread(() -> Async.run(() -> {})),
             () -> Net.listen(UnixDomainSocketAddress.of("never.sock"), peer -> {}),
             () -> Net.connect(UnixDomainSocketAddress.of("never.sock")),
             () -> Subprocess.run(new ProcessBuilder("true")),
@@ -283,7 +282,7 @@ class NetworkTest extends SimFixture {
                         escape ->
                             assertThatThrownBy(escape)
                                 .hasMessageContaining("cannot be used in a simulation"))));
-    assertThat(failure(1, sim -> sim.host("db", host -> EventLoop.create())))
+    assertThat(failure(1, sim -> sim.host("db", host -> EventLoop.create().runOnce())))
         .hasMessageContaining("EventLoop.current()");
   }
 }

@@ -97,6 +97,7 @@ final class GroupConnections implements ServerConnections {
     emptied = new Promise<>(home);
     limit = new ConnectionLimit(home, Require.given(options, "options").values.maxConnections);
     int left = Require.given(group, "group").loops().size();
+    refuseAnotherHosts(Engine.of(group.loops().get(0)));
     for (EventLoop loop : group.loops()) {
       left--;
       try {
@@ -110,6 +111,13 @@ final class GroupConnections implements ServerConnections {
     CompletableFuture.allOf(
             shares.stream().map(share -> share.ended).toArray(CompletableFuture<?>[]::new))
         .whenComplete((nothing, failure) -> engine.enqueueThreadsafe(this::allEnded));
+  }
+
+  private void refuseAnotherHosts(Engine member) {
+    if ((engine.world != null || member.world != null) && member.provider() != engine.provider()) {
+      throw new UnsupportedOperationException(
+          "A LoopGroup cannot be used in a simulation unless this host has started it. Call LoopGroup.start in the host's code.");
+    }
   }
 
   private void allEnded() {
@@ -146,16 +154,23 @@ final class GroupConnections implements ServerConnections {
           checkPending = false;
           checkLoops();
         };
+    if (engine.world != null || !runLaterInRealTime(check)) {
+      home.callLater(Duration.ofNanos(CHECK_AFTER_NANOS), check);
+    }
+    checkPending = true;
+  }
+
+  private boolean runLaterInRealTime(Runnable check) {
     try {
       Workers.POOL.execute(
           () -> {
             LockSupport.parkNanos(CHECK_AFTER_NANOS); // An early check does no harm.
             engine.enqueueThreadsafe(check);
           });
+      return true;
     } catch (OutOfMemoryError noThread) {
-      home.callLater(Duration.ofNanos(CHECK_AFTER_NANOS), check);
+      return false;
     }
-    checkPending = true;
   }
 
   private void checkLoops() {

@@ -173,7 +173,6 @@ public final class Net {
       LoopGroup group, SocketAddress at, NetOptions options, ConnectionHandler handler)
       throws IOException {
     EventLoop loop = EventLoop.current();
-    Engine.of(loop).refuseInSimulation("A LoopGroup");
     return new LoopServer(
         loop, at, options, new GroupConnections(loop, group, options, serving(handler)));
   }

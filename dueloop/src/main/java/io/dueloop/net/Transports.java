@@ -58,7 +58,6 @@ public final class Transports {
       throws IOException {
     Require.given(protocols, "protocols");
     Engine.of(loop).checkMaySchedule("listen");
-    Engine.of(loop).refuseInSimulation("A LoopGroup");
     return new LoopServer(
         loop,
         at,

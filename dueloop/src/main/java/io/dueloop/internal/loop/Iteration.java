@@ -7,6 +7,7 @@ import io.dueloop.internal.job.TraceSink;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.TimerQueue;
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.watchdog.BusyTime;
 import io.dueloop.internal.watchdog.Sampler;
 import io.dueloop.internal.watchdog.StallRecord;
@@ -39,6 +40,11 @@ public final class Iteration {
   private int batchEnd;
   private boolean collecting;
   private boolean inBatch;
+
+  /** Whether {@link #runPart} has left some of a batch, and where that batch ends. */
+  private boolean partlyRun;
+
+  private int wholeBatchEnd;
 
   /** A poller's own handler, while it runs, and how many of those have ended. */
   private @Nullable Runnable inPoll;
@@ -75,6 +81,32 @@ public final class Iteration {
     this.horizon = horizon;
     collect(mayWait);
     runBatch();
+    end();
+  }
+
+  /**
+   * For a simulation: begins an iteration that never waits, or goes on with one, and runs no more
+   * than so many of its entries.
+   */
+  void runPart(int most) {
+    if (!partlyRun) {
+      horizon = Nanos.NEVER;
+      collect(false);
+      wholeBatchEnd = batchEnd;
+    }
+    batchEnd = ready.head() + Math.min(most, wholeBatchEnd - ready.head());
+    runBatch();
+    partlyRun = ready.head() != wholeBatchEnd;
+    if (!partlyRun) {
+      end();
+    }
+  }
+
+  boolean isPartlyRun() {
+    return partlyRun;
+  }
+
+  private void end() {
     stalls.endIteration(position() - batchStart);
     if (ready.isEmpty()) {
       whenIdle.run();

@@ -34,7 +34,7 @@ public final class Lifecycle {
   private final StopRequest stop;
   private final BusyTime busyTime;
 
-  private final Shutdown shutdown;
+  final Shutdown shutdown;
 
   /** Registered while the loop runs on a thread that we started. */
   private final Runnable closeAtExit = this::closeAndWait;
@@ -62,6 +62,11 @@ public final class Lifecycle {
 
   /** {@code first} runs on the loop, before its first iteration. */
   public void run(String method, Runnable first, RunMode mode) {
+    if (engine.world != null && !running) {
+      throw World.refusal(
+          method + ", which would block the host,",
+          "Use EventLoop.current(), or start() the other loop.");
+    }
     Engine outer = CurrentLoop.get();
     if (outer != null && outer != engine) {
       throw new IllegalStateException(
@@ -75,14 +80,39 @@ public final class Lifecycle {
     runClaimed(first, mode, false);
   }
 
-  /** Claims the loop for a {@link SimulatedLoop}. */
-  void beginStepping() {
-    claim("A simulation", Thread.currentThread());
-    stop.setRunner(Thread.currentThread());
+  /** For a {@link SimulatedLoop}: a step of closing. Returns false if only the end is left. */
+  boolean stepShutdown() {
+    return shutdown.step(graceNanos);
   }
 
+  /** For a {@link SimulatedLoop}: ends its run, which was asked to stop. */
   void endStepping() {
+    engine.runEnded();
+    stop.clear();
     running = false;
+  }
+
+  /** For a {@link SimulatedLoop}: closes it on this thread, with no further grace. */
+  void closeNow() {
+    if (!hasClosed()) {
+      scheduler.closing = true;
+      graceNanos = 0;
+      running = true;
+      scheduler.ownership.setOwner(Thread.currentThread());
+      runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
+    }
+  }
+
+  boolean hasClosed() {
+    return closed.getCount() == 0;
+  }
+
+  /** From any thread. */
+  public void stop() {
+    stop.request();
+    if (engine.world != null) {
+      engine.world.runChanged();
+    }
   }
 
   public void startInGroup() {
@@ -91,6 +121,11 @@ public final class Lifecycle {
   }
 
   public void start() {
+    if (engine.world != null) {
+      claim("start", Thread.currentThread());
+      engine.world.runChanged();
+      return;
+    }
     Thread previous = scheduler.ownership.owner();
     Thread thread = new Thread(() -> runClaimed(NOTHING, RunMode.FOREVER, true), engine.name);
     thread.setDaemon(false);
@@ -214,7 +249,10 @@ public final class Lifecycle {
   }
 
   public void refuseCloseFromWithin() {
-    if (scheduler.world != null && running && !scheduler.ownership.inLoop()) {
+    if (scheduler.world != null
+        && scheduler.world.isMainLoop()
+        && running
+        && !scheduler.ownership.inLoop()) {
       throw World.refusal("Closing a host's loop", "To end a host, inject a KILL fault.");
     }
     if (scheduler.ownership.inLoop()) {
@@ -231,11 +269,20 @@ public final class Lifecycle {
    */
   public BooleanSupplier close(long graceNanos) {
     refuseCloseFromWithin();
-    if (beginClose(graceNanos)) {
+    long patienceNanos = Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS);
+    boolean isOursToClose = beginClose(graceNanos);
+    if (engine.world != null) {
+      Runnable wait = engine.world.closing(patienceNanos);
+      return () -> {
+        wait.run();
+        return closedInTime;
+      };
+    }
+    if (isOursToClose) {
       runClaimed(NOTHING, RunMode.NOT_AT_ALL, false);
     }
     long since = System.nanoTime();
-    return () -> awaitClosed(since, Nanos.plus(graceNanos, CLOSE_MARGIN_NANOS));
+    return () -> awaitClosed(since, patienceNanos);
   }
 
   private boolean closeAndWait() {

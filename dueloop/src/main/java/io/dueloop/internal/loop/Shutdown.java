@@ -26,6 +26,9 @@ final class Shutdown {
   private @Nullable VirtualMachineError fatal;
   private boolean interrupted;
 
+  /** The loop time at which the grace period of {@link #step} ends, or -1 before the first. */
+  private long steppedUntil = -1;
+
   Shutdown(Engine engine) {
     this.engine = engine;
     this.scheduler = engine.scheduler;
@@ -35,12 +38,46 @@ final class Shutdown {
   /** Returns whether everything ended within the grace period. */
   boolean run(long graceNanos) {
     this.graceNanos = graceNanos;
-    engine.pending.forgetLostOutput();
+    if (!isStepping()) {
+      engine.pending.forgetLostOutput();
+    }
     boolean inTime = runSteps();
     if (fatal != null) {
       throw fatal;
     }
     return inTime && !engine.pending.hasLostOutput();
+  }
+
+  /**
+   * For a simulation, in which nothing may wait: takes the next step of the grace period. Once this
+   * returns false, {@link #run} with no grace does the rest.
+   */
+  boolean step(long graceNanos) {
+    if (!isStepping()) {
+      steppedUntil = Nanos.plus(scheduler.time.now(), graceNanos);
+      engine.stop.beginShutdown();
+      engine.pending.forgetLostOutput();
+      runHandOffs();
+      return true;
+    }
+    if (!hasWorkToEnd() || scheduler.time.now() >= steppedUntil) {
+      return false;
+    }
+    engine.withTasks(TaskLifecycle::cancelTasks);
+    iterate(false, steppedUntil);
+    return true;
+  }
+
+  boolean isStepping() {
+    return steppedUntil >= 0;
+  }
+
+  long steppedUntil() {
+    return steppedUntil;
+  }
+
+  private boolean hasWorkToEnd() {
+    return engine.liveTasks() > 0 || engine.pending.finishOutputs();
   }
 
   private boolean runSteps() {
@@ -73,7 +110,7 @@ final class Shutdown {
 
   /** The grace runs out on the loop's clock, or in real time if that clock stands still. */
   private boolean endTasks(long end, long started) {
-    while (engine.liveTasks() > 0 || engine.pending.finishOutputs()) {
+    while (hasWorkToEnd()) {
       engine.withTasks(TaskLifecycle::cancelTasks);
       iterate(true, end);
       if (scheduler.time.now() >= end || System.nanoTime() - started >= graceNanos) {

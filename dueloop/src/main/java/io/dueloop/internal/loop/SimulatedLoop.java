@@ -3,14 +3,12 @@ package io.dueloop.internal.loop;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
-import io.dueloop.internal.util.Nanos;
-import java.time.Duration;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loop that a simulation runs one iteration at a time, on the thread that built it. It counts as
- * running from then until {@link #close}, and the watchdog does not see it.
+ * A loop that a simulation runs one step at a time, on its own thread. {@code start} gives it no
+ * thread, {@code close} leaves the closing to further steps, and the watchdog does not see it.
  */
 public final class SimulatedLoop {
   /** What {@link #nextWake} gives if callbacks are ready. */
@@ -21,11 +19,16 @@ public final class SimulatedLoop {
   private final Engine engine;
   private final Scheduler scheduler;
 
+  /** Never started. It is the owner that a refused caller is told of. */
+  private @Nullable Thread standIn;
+
+  /** Whether the last step of closing did something, so that the next may have more to do. */
+  private boolean closingGoesOn;
+
   /** Builds the loop in a world. */
   public SimulatedLoop(EventLoop.Builder builder, World world) {
     engine = Engine.of(requireNonNull(factory).apply(builder, world));
     scheduler = engine.scheduler;
-    engine.lifecycle.beginStepping();
   }
 
   /** Called once, as {@link EventLoop} is initialized. */
@@ -39,22 +42,79 @@ public final class SimulatedLoop {
 
   /** The loop time at which it next has work, channels apart; {@link Long#MAX_VALUE} for never. */
   public long nextWake() {
-    if (!scheduler.ready.isEmpty() || scheduler.inbox.size() > 0) {
+    Shutdown shutdown = engine.lifecycle.shutdown;
+    if (!scheduler.ready.isEmpty()
+        || scheduler.inbox.size() > 0
+        || closingGoesOn
+        || (scheduler.closing && !shutdown.isStepping())) {
       return AT_ONCE;
     }
-    return Math.min(scheduler.timers.firstDeadline(), scheduler.wallClock.nextLook());
+    long next = Math.min(scheduler.timers.firstDeadline(), scheduler.wallClock.nextLook());
+    return shutdown.isStepping() ? Math.min(next, shutdown.steppedUntil()) : next;
   }
 
-  /** Runs one iteration, which never waits. */
-  public void iterate() {
+  /**
+   * Takes a step, which never waits: an iteration, or no more than {@code most} callbacks of one.
+   * Between iterations, a loop other than the host's main one stops or closes if it was asked to.
+   */
+  public void step(int most) {
+    Iteration iteration = engine.iteration;
     CurrentLoop.set(engine);
     scheduler.ownership.setRunner(Thread.currentThread());
+    engine.stop.setRunner(Thread.currentThread());
     try {
-      engine.iteration.run(false, Nanos.NEVER);
+      if (scheduler.closing && !iteration.isPartlyRun()) {
+        stepShutdown();
+        return;
+      }
+      iteration.runPart(most);
+      if (engine.stop.isRequested()
+          && !scheduler.closing
+          && !iteration.isPartlyRun()
+          && !requireNonNull(engine.world).isMainLoop()) {
+        engine.lifecycle.endStepping();
+      }
     } finally {
       scheduler.ownership.setRunner(null);
       CurrentLoop.set(null);
     }
+  }
+
+  private void stepShutdown() {
+    boolean isFirst = !engine.lifecycle.shutdown.isStepping();
+    int position = engine.iteration.position();
+    if (engine.lifecycle.stepShutdown()) {
+      closingGoesOn = isFirst || engine.iteration.position() != position;
+    } else {
+      close();
+    }
+  }
+
+  /**
+   * Says whether code on the simulation's thread may use the running loop as its owner. It may not
+   * while that code is another loop's of the same host, which would have a thread of its own.
+   */
+  public void lend(boolean toThisThread) {
+    if (engine.lifecycle.isRunning()) {
+      scheduler.ownership.setOwner(toThisThread ? Thread.currentThread() : standIn());
+    }
+  }
+
+  private Thread standIn() {
+    if (standIn == null) {
+      standIn = new Thread(null, null, engine.name, 0, false);
+    }
+    return standIn;
+  }
+
+  public boolean hasClosed() {
+    return engine.lifecycle.hasClosed();
+  }
+
+  /** Whether the caller, which runs code of this loop, is a task that can still suspend. */
+  public boolean maySuspend() {
+    TaskLifecycle tasks = engine.taskLifecycle();
+    return tasks != null && tasks.isCallerATask() && !engine.isGraceOver();
   }
 
   /** From a task: ends the iteration as soon as that task suspends. */
@@ -62,7 +122,7 @@ public final class SimulatedLoop {
     engine.iteration.endBatch();
   }
 
-  /** Runs other loops from within this one's code, on the thread that built it. */
+  /** Runs other loops from within this one's code, on the simulation's thread. */
   public void setAside(Runnable others) {
     Engine current = CurrentLoop.get();
     Thread runner = scheduler.ownership.holder();
@@ -88,7 +148,6 @@ public final class SimulatedLoop {
 
   /** Closes the loop with no grace period. */
   public void close() {
-    engine.lifecycle.endStepping();
-    loop().close(Duration.ZERO);
+    engine.lifecycle.closeNow();
   }
 }

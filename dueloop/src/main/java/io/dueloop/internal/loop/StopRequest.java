@@ -27,6 +27,10 @@ public final class StopRequest {
     inbox.wake();
   }
 
+  boolean isRequested() {
+    return requested;
+  }
+
   void clear() {
     requested = false;
   }

@@ -1,5 +1,6 @@
 package io.dueloop.internal.loop;
 
+import io.dueloop.EventLoop;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a simulation puts in the place of the operating system, for one loop. Only {@code
@@ -17,18 +19,51 @@ public interface World {
   /**
    * Changes with this interface or {@link SimulatedLoop}. The compiler copies it into its users.
    */
-  int VERSION = 3;
+  int VERSION = 4;
+
+  /** How many cores a simulated host has, on any real machine. */
+  int CORES = 4;
 
   /** Marks the thread that runs a simulation, on which no real loop may be built. */
   interface Runner {
     /** Whether a crashed host's code, on top of which the run goes on, holds a monitor. */
     boolean holdsMonitor();
+
+    /** The world of the host whose code it is running, if any. */
+    @Nullable World world();
+  }
+
+  /** From any thread: the world of the calling code, or null if that is no host's. */
+  static @Nullable World ofCaller() {
+    Engine current = CurrentLoop.get();
+    if (current != null) {
+      return current.world;
+    }
+    return Thread.currentThread() instanceof Runner runner ? runner.world() : null;
   }
 
   /** {@link #VERSION} as the core has it. */
   static int version() {
     return VERSION;
   }
+
+  /** From any thread: whether this is the loop that the host booted with, which never closes. */
+  boolean isMainLoop();
+
+  /** From the host's code: a name for another loop, the same in every run. */
+  String nextLoopName();
+
+  /** From the host's code: builds another loop of this host. It may change the builder. */
+  EventLoop addLoop(EventLoop.Builder builder);
+
+  /** From any thread: the loop has been started, or asked to stop. */
+  void runChanged();
+
+  /**
+   * From any thread: the loop has been asked to close. The result takes the place of blocking until
+   * it has closed, or that much time has passed.
+   */
+  Runnable closing(long patienceNanos);
 
   /** Where the loop's sockets and its selector come from. */
   SelectorProvider provider();

@@ -50,7 +50,7 @@ final class Gateway {
   }
 
   /** Suspends until cancelled. Then requests get 10 s to end, and after them the deliveries. */
-  private static void serve(LoopGroup group, SocketAddress at, DataSource data) throws Exception {
+  static void serve(LoopGroup group, SocketAddress at, DataSource data) throws Exception {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new LoopMetrics(group).bindTo(meters);
     new LoopMetrics(EventLoop.current()).bindTo(meters);
@@ -68,7 +68,7 @@ final class Gateway {
     }
   }
 
-  static Router routes(Api api, Feed feed, PrometheusMeterRegistry meters) {
+  private static Router routes(Api api, Feed feed, PrometheusMeterRegistry meters) {
     return new Router()
         .post("/events", api::submit)
         .get("/events/{id}", api::show)

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import io.dueloop.LoopGroup;
 import io.dueloop.http.AsyncHttpClient;
 import io.dueloop.http.Handler;
 import io.dueloop.http.Http;
@@ -18,8 +19,6 @@ import io.dueloop.http.Request;
 import io.dueloop.http.Response;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.sql.Connection;
@@ -52,14 +51,9 @@ class GatewayTest {
     ((Logger) LoggerFactory.getLogger(Gateway.class.getPackageName())).setLevel(Level.ERROR);
   }
 
-  private static void serveOnOneLoop(JdbcDataSource database) throws IOException, SQLException {
-    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    EventStore store = new EventStore(database);
-    Feed feed = new Feed(meters);
-    try (AsyncHttpClient client = AsyncHttpClient.create(Gateway.OPTIONS)) {
-      Deliveries deliveries = new Deliveries(store, client, feed, meters);
-      Http.listen(WEB, Gateway.OPTIONS, Gateway.routes(new Api(store, deliveries), feed, meters));
-      deliveries.run();
+  private static void serve(JdbcDataSource database) throws Exception {
+    try (LoopGroup group = LoopGroup.start()) {
+      Gateway.serve(group, WEB, database);
     }
   }
 
@@ -69,7 +63,7 @@ class GatewayTest {
     sim.limit(ofDays(1));
     sim.host("shop", host -> Http.listen(WEB, receiver));
     sim.host("bank", host -> Http.listen(WEB, receiver));
-    sim.host("gateway", host -> serveOnOneLoop(database));
+    sim.host("gateway", host -> serve(database));
     sim.client(
         "user",
         host -> {

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One machine on the network. It outlives its boots, each of which has a {@link SocketStack}. */
@@ -55,8 +56,8 @@ public final class Node {
   /**
    * Starts a process. {@code wake} hears when one of the channels that it watches becomes ready.
    */
-  public SocketStack boot(Runnable wake) {
-    stack = new SocketStack(this, wake);
+  public SocketStack boot(Supplier<Runnable> callersWake) {
+    stack = new SocketStack(this, callersWake);
     return stack;
   }
 

@@ -23,6 +23,9 @@ import java.util.function.Consumer;
  * the seed.
  */
 final class SimSelector extends AbstractSelector {
+  /** Wakes the loop that polls it. */
+  final Runnable wake;
+
   private final SocketStack stack;
   private final Set<SelectionKey> keys = new LinkedHashSet<>();
   private final Set<SelectionKey> keysView = Collections.unmodifiableSet(keys);
@@ -30,9 +33,10 @@ final class SimSelector extends AbstractSelector {
   private final List<Key> candidates = new ArrayList<>();
   private long registrations;
 
-  SimSelector(SocketStack stack) {
+  SimSelector(SocketStack stack, Runnable wake) {
     super(stack);
     this.stack = stack;
+    this.wake = wake;
   }
 
   @Override
@@ -199,14 +203,14 @@ final class SimSelector extends AbstractSelector {
       return isValid() && (watched.readyOps() & interest) != 0;
     }
 
-    /** Wakes the host if the channel is ready. */
+    /** Wakes the loop if the channel is ready. */
     void look() {
       if (isReady()) {
         if (!isCandidate) {
           isCandidate = true;
           candidates.add(this);
         }
-        stack.wake.run();
+        wake.run();
       }
     }
 

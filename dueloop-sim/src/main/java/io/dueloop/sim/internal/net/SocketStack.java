@@ -26,12 +26,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The sockets of one process on a node. Once that has ended, none of them reaches the network. */
 public final class SocketStack extends SelectorProvider {
   final Node node;
-  final Runnable wake;
+
+  /** Gives what wakes the loop whose code is running, and so owns a selector that is opened. */
+  private final Supplier<Runnable> callersWake;
+
   final Draws readyOrder;
   final PortTable<SimChannel> tcpPorts;
   final PortTable<SimDatagramChannel> udpPorts;
@@ -40,27 +44,28 @@ public final class SocketStack extends SelectorProvider {
   private final Draws sharedPorts;
   private boolean ended;
 
-  SocketStack(Node node, Runnable wake) {
+  SocketStack(Node node, Supplier<Runnable> callersWake) {
     this.node = node;
-    this.wake = wake;
+    this.callersWake = callersWake;
     readyOrder = new Draws(node.network.seed, "ready channels", node.name());
     sharedPorts = new Draws(node.network.seed, "shared ports", node.name());
     tcpPorts = new PortTable<>(node, node.connections);
     udpPorts = new PortTable<>(node, new ConnectionPorts());
   }
 
-  /** Whether the process has a reason to poll now. */
-  public boolean needsPoll() {
+  /** Whether the loop that this wakes has a reason to poll now. */
+  public boolean needsPoll(Runnable wake) {
     for (int i = 0; i < selectors.size(); i++) {
-      if (selectors.get(i).needsPoll()) {
+      if (selectors.get(i).wake == wake && selectors.get(i).needsPoll()) {
         return true;
       }
     }
     return false;
   }
 
+  /** Whether the loop whose code is running has one. */
   public boolean hasSelector() {
-    return !selectors.isEmpty();
+    return selectors.stream().anyMatch(selector -> selector.wake == callersWake.get());
   }
 
   void end(boolean powered) {
@@ -155,7 +160,7 @@ public final class SocketStack extends SelectorProvider {
 
   @Override
   public AbstractSelector openSelector() {
-    SimSelector selector = new SimSelector(this);
+    SimSelector selector = new SimSelector(this, callersWake.get());
     selectors.add(selector);
     return selector;
   }

@@ -86,7 +86,7 @@ public final class Host {
       run.eventLog.add(LogEntry.Type.BOOT, name(), "boots", "", 0);
       boots++;
       process = new HostProcess(this);
-      process.fire();
+      process.main.fire();
     }
   }
 
@@ -128,7 +128,7 @@ public final class Host {
   /**
    * Holds the calling code, whose process has just ended, and returns what to throw if it cannot.
    */
-  private Error stopCaller(HostProcess caller, String what) {
+  Error stopCaller(HostProcess caller, String what) {
     caller.standStill();
     return new Error("The " + this + " " + what + ". Nothing that it does from here on counts.");
   }

@@ -1,81 +1,60 @@
 package io.dueloop.sim.internal.run;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.SimulatedLoop;
-import io.dueloop.internal.loop.World;
 import io.dueloop.internal.thread.LockOwners;
 import io.dueloop.internal.util.Jdk;
-import io.dueloop.internal.util.Nanos;
-import io.dueloop.sim.internal.events.Event;
-import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.net.SocketStack;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
-import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A host's process, from its boot to its crash: its loop and its sockets. As an event, it is that
- * loop's next iteration.
+ * A host's process, from its boot to its crash: its sockets, its blocking calls and its loops. It
+ * boots with one loop, and its code may start more.
  *
- * <p>It runs until a crash <em>freezes</em> it, or the run has its verdict. A frozen loop is left
- * exactly as it was, so that no {@code finally} can act, and is closed only after the verdict.
+ * <p>It runs until a crash <em>freezes</em> it, or the run has its verdict. Its loops are then left
+ * exactly as they were, so that no {@code finally} can act, and are closed only after the verdict.
  */
-final class HostProcess extends Event implements World {
-  private static final long ITERATION_NANOS = MICROSECONDS.toNanos(1);
-  private static final long LONGEST_WAKE_NANOS = MICROSECONDS.toNanos(100);
-
-  /**
-   * A host that stays busy takes longer over each iteration, so that one which only yields does not
-   * need a million of them for each second.
-   */
-  private static final int BUSY_ITERATIONS_PER_MICROSECOND = 16;
-
-  private static final long LONGEST_ITERATION_NANOS = MILLISECONDS.toNanos(1);
-
+final class HostProcess {
   final Host host;
-  final SimulatedLoop simulatedLoop;
   final BlockingCalls blockingCalls;
+  final SocketStack sockets;
+  final Interleaving interleaving;
+  final CloseWaits closeWaits;
+
+  /** In the order in which they were built, closed ones included. */
+  final List<HostLoop> loops = new ArrayList<>(1);
+
+  final HostLoop main;
   private final Run run;
-  private final EventQueue events;
-  private final SocketStack sockets;
+  private HostLoop active;
 
-  /** What the host's clock showed when the loop was built, and so at the loop's time zero. */
-  private final long origin;
-
-  private long freeAt;
-  private long busyIterations;
-
-  /** The loop time at which it last had nothing ready. */
-  private long lastIdle = -1;
+  /** What wakes the loop that is being built. */
+  private @Nullable Runnable building;
 
   private boolean frozen;
 
   HostProcess(Host host) {
     this.host = host;
     run = host.run;
-    events = run.events;
     blockingCalls = new BlockingCalls(this);
-    sockets = host.node.boot(this::wake);
-    origin = host.time.nanos();
+    interleaving = new Interleaving(host);
+    closeWaits = new CloseWaits(run);
+    sockets = host.node.boot(() -> building != null ? building : active().waker());
     EventLoop.Builder builder = EventLoop.builder();
     host.settings.accept(builder);
-    builder.name(host.name()).clock(host.time).exceptionHandler(run::uncaught);
-    simulatedLoop = new SimulatedLoop(builder, this);
+    main = new HostLoop(this, builder.name(host.name()));
+    active = main;
+    loops.add(main);
+    main.loop().start();
     run.processes.add(this);
-    Task<Optional<Throwable>> main = Async.spawn(loop(), "main", this::runMain);
-    main.onDone(() -> run.mainEnded(this, main));
+    Task<Optional<Throwable>> task = Async.spawn(main.loop(), "main", this::runMain);
+    task.onDone(() -> run.mainEnded(this, task));
   }
 
   /** Gives what main throws as a value, which is then not reported a second time. */
@@ -92,51 +71,49 @@ final class HostProcess extends Event implements World {
     return frozen;
   }
 
-  EventLoop loop() {
-    return simulatedLoop.loop();
+  /** The loop whose code is running, or ran last. */
+  HostLoop active() {
+    return active;
   }
 
-  @Override
-  protected void fire() {
-    if (host.isPaused()) {
-      return;
-    }
-    run.iterate(this);
-    if (frozen) {
-      return;
-    }
-    freeAt =
-        host.time.present()
-            + Math.min(
-                ITERATION_NANOS * (1 + busyIterations / BUSY_ITERATIONS_PER_MICROSECOND),
-                LONGEST_ITERATION_NANOS);
-    long next = simulatedLoop.nextWake();
-    if (next == SimulatedLoop.AT_ONCE || sockets.needsPoll()) {
-      busyIterations++;
-      events.schedule(this, freeAt);
-      return;
-    }
-    busyIterations = 0;
-    lastIdle = host.time.nanos() - origin;
-    if (next == Nanos.NEVER) {
-      events.cancel(this);
-    } else {
-      wakeAt(host.time.timeOf(Nanos.plus(origin, next)));
+  HostLoop addLoop(EventLoop.Builder builder) {
+    HostLoop added = new HostLoop(this, builder);
+    loops.add(added);
+    interleaving.begin();
+    return added;
+  }
+
+  /** Builds a loop, and has the selectors that are opened meanwhile wake it. */
+  <T> T withSelectorsOf(Runnable wake, Supplier<T> build) {
+    building = wake;
+    try {
+      return build.get();
+    } finally {
+      building = null;
     }
   }
 
-  /** Has it run an iteration soon. During one of its own, the end of that will look anyway. */
+  /** Takes a step of one loop, to which the others belong to other threads. */
+  void step(HostLoop loop) {
+    active = loop;
+    lendOthers(loop, false);
+    try {
+      loop.step();
+    } finally {
+      lendOthers(loop, true);
+    }
+  }
+
+  private void lendOthers(HostLoop own, boolean toThisThread) {
+    for (int i = 0; i < loops.size(); i++) {
+      if (loops.get(i) != own) {
+        loops.get(i).simulated.lend(toThisThread);
+      }
+    }
+  }
+
   void wake() {
-    if (!frozen
-        && run.iterating() != this
-        && !isDueBy(Math.max(freeAt, events.now() + LONGEST_WAKE_NANOS))) {
-      wakeAt(events.now());
-    }
-  }
-
-  private void wakeAt(long time) {
-    events.schedule(
-        this, Math.max(freeAt, Nanos.plus(time, host.timing.below(LONGEST_WAKE_NANOS))));
+    loops.forEach(HostLoop::wake);
   }
 
   void resume() {
@@ -146,7 +123,19 @@ final class HostProcess extends Event implements World {
 
   void freeze() {
     frozen = true;
-    events.cancel(this);
+    loops.forEach(run.events::cancel);
+  }
+
+  /** After the verdict. A {@code finally} block may add loops meanwhile. */
+  void closeLoops() {
+    for (int i = 0; i < loops.size(); i++) {
+      active = loops.get(i);
+      active.simulated.close();
+    }
+  }
+
+  boolean hasTasks() {
+    return loops.stream().anyMatch(loop -> loop.loop().stats().tasks() > 0);
   }
 
   /**
@@ -164,8 +153,8 @@ final class HostProcess extends Event implements World {
       return;
     }
     if (!run.thread.equals(Thread.currentThread())) {
-      loop().setDebug(false); // Debug mode refuses to suspend inside the JDK's monitors too.
-      simulatedLoop.endIterationWithThisStep();
+      active.loop().setDebug(false); // Debug mode refuses to suspend inside the JDK's monitors too.
+      active.simulated.endIterationWithThisStep();
       try {
         Async.yieldNow();
       } catch (CancelledError | IllegalStateException closingOrPinned) {
@@ -174,13 +163,20 @@ final class HostProcess extends Event implements World {
       return;
     }
     run.endIteration();
+    setAside(run::playToTheEnd);
+  }
+
+  /** From this process's code on the simulation's thread: plays other events on top of it. */
+  void setAside(Runnable play) {
+    HostLoop caller = active;
     run.thread.leave();
     int holders = run.thread.monitorHolders;
     run.thread.monitorHolders += LockOwners.isInMonitor() ? 1 : 0;
     try {
-      simulatedLoop.setAside(run::playToTheEnd);
+      caller.simulated.setAside(play);
     } finally {
       run.thread.monitorHolders = holders;
+      active = caller;
       run.thread.enter(this);
     }
   }
@@ -193,64 +189,5 @@ final class HostProcess extends Event implements World {
     return Runtime.version().feature() < 24
         && Jdk.isVirtual(Thread.currentThread())
         && (!Jdk.canCarry() || LockOwners.isInMonitor());
-  }
-
-  /** A failure from after the loop was last idle may have a task on its way to look at it. */
-  void reportUnseenFailures() {
-    simulatedLoop.reportUnseenFailures(lastIdle + 1);
-  }
-
-  @Override
-  public SelectorProvider provider() {
-    return sockets;
-  }
-
-  @Override
-  public <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer) {
-    return Pollers.open(sockets, factory, closer);
-  }
-
-  @Override
-  public List<InetAddress> resolve(String name) throws UnknownHostException {
-    try {
-      return List.of(run.network.resolve(name));
-    } catch (UnknownHostException unknown) {
-      run.eventLog.add(host.name(), "finds no host named", name);
-      throw unknown;
-    }
-  }
-
-  @Override
-  public void offload(Executor executor, Runnable work) {
-    blockingCalls.add(executor, work);
-  }
-
-  @Override
-  public boolean interrupt(Runnable work) {
-    return blockingCalls.interrupt(work);
-  }
-
-  @Override
-  public void handedOff() {
-    if (run.thread.isCurrent()) {
-      wake();
-    } else {
-      run.foreignHandOff(host);
-    }
-  }
-
-  @Override
-  public void futureFailed(Throwable error) {
-    run.failures.futureFailed(error);
-  }
-
-  @Override
-  public void willWrite(ByteBuffer data) {
-    run.eventLog.addDiagnostic(host.name(), "writes", data);
-  }
-
-  @Override
-  public <T> T shared(Class<T> type, Supplier<T> factory) {
-    return run.thread.shared(type, factory);
   }
 }

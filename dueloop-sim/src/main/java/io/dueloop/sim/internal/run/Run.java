@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopFailure;
 import io.dueloop.internal.util.Fatal;
-import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.EventQueue;
 import io.dueloop.sim.internal.events.LogEntry;
@@ -22,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -107,7 +107,7 @@ public final class Run {
     iterating = null;
     try {
       if (phase == Phase.PLAYING) {
-        playEvents();
+        playEvents(() -> false);
       }
     } catch (Throwable error) {
       threw(error);
@@ -118,6 +118,29 @@ public final class Run {
       eventLog.close();
       phase = Phase.CLOSING;
     }
+  }
+
+  /**
+   * From within an event, for code that blocks: plays other events until the condition holds, or to
+   * the end of the run.
+   */
+  void playUntil(BooleanSupplier done) {
+    HostProcess outer = iterating;
+    iterating = null;
+    try {
+      playEvents(done);
+    } catch (Throwable error) {
+      threw(error);
+    }
+    if (isPlaying() && done.getAsBoolean()) {
+      iterating = outer;
+    } else {
+      playToTheEnd();
+    }
+  }
+
+  boolean isPlaying() {
+    return phase == Phase.PLAYING;
   }
 
   private void threw(Throwable error) {
@@ -161,8 +184,8 @@ public final class Run {
     planner.begin();
   }
 
-  private void playEvents() {
-    while (!failures.any() && (clients == 0 || clientsReturned < clients)) {
+  private void playEvents(BooleanSupplier done) {
+    while (!failures.any() && !done.getAsBoolean() && (clients == 0 || clientsReturned < clients)) {
       if (events.isEmpty() || events.nextTime() > limit) {
         if (!events.isEmpty()) {
           fail(
@@ -191,11 +214,7 @@ public final class Run {
     boolean failed = failures.any();
     for (HostProcess process : processes) {
       reporting = process;
-      if (failed && !process.isFrozen()) {
-        process.simulatedLoop.reportUnseenFailures(Nanos.NEVER);
-      } else {
-        process.reportUnseenFailures();
-      }
+      process.loops.forEach(loop -> loop.reportUnseenFailures(failed && !process.isFrozen()));
     }
     reporting = null;
   }
@@ -225,8 +244,8 @@ public final class Run {
     hosts.values().forEach(host -> host.node.endProcess());
     for (HostProcess process : processes) {
       process.freeze();
-      thread.watched(process, process.simulatedLoop::close);
-      if (process.loop().stats().tasks() > 0) {
+      thread.watched(process, process::closeLoops);
+      if (process.hasTasks()) {
         failures.add(
             process.host.name(),
             Verdict.of(
@@ -237,12 +256,13 @@ public final class Run {
     phase = Phase.OVER;
   }
 
-  /** Runs one iteration of a host's loop, and then checks the claims. */
-  void iterate(HostProcess process) {
+  /** Takes one step of a host's loop, and then checks the claims. */
+  void iterate(HostLoop loop) {
+    HostProcess process = loop.process;
     iterating = process;
     thread.enter(process);
     try {
-      process.simulatedLoop.iterate();
+      process.step(loop);
       endIteration();
     } finally {
       thread.leave();

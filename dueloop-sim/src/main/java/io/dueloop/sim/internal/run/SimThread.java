@@ -65,6 +65,12 @@ public final class SimThread extends Thread implements World.Runner {
     return monitorHolders > 0;
   }
 
+  @Override
+  public @Nullable World world() {
+    HostProcess process = running();
+    return process == null ? null : process.active();
+  }
+
   /** From any thread. It is odd inside a host's code, and changes with each entry and exit. */
   public long crossings() {
     return crossings.get();
@@ -94,7 +100,7 @@ public final class SimThread extends Thread implements World.Runner {
 
   private Thread holder() {
     HostProcess process = inside;
-    Thread holder = process == null ? null : process.simulatedLoop.holder();
+    Thread holder = process == null ? null : process.active().simulated.holder();
     return holder != null ? holder : this;
   }
 

@@ -129,7 +129,8 @@ public record Verdict(String identity, String summary, String details, @Nullable
   /** The lines at which the tasks of these processes wait. */
   static String waitsOf(List<HostProcess> processes) {
     return processes.stream()
-        .flatMap(process -> TaskDump.of(process.loop()).tasks().stream())
+        .flatMap(process -> process.loops.stream())
+        .flatMap(loop -> TaskDump.of(loop.loop()).tasks().stream())
         .map(task -> usersFrames(task.stack()).toString())
         .distinct()
         .sorted()
@@ -139,16 +140,11 @@ public record Verdict(String identity, String summary, String details, @Nullable
   /** Who waits for what and where, in these processes. */
   static String tasksOf(List<HostProcess> processes) {
     return processes.stream()
+        .flatMap(process -> process.loops.stream())
         .flatMap(
-            process ->
-                TaskDump.of(process.loop()).tasks().stream()
-                    .map(
-                        task ->
-                            "\n  On "
-                                + process.host
-                                + ", "
-                                + task
-                                + lines(usersFrames(task.stack()))))
+            loop ->
+                TaskDump.of(loop.loop()).tasks().stream()
+                    .map(task -> "\n  On " + loop + ", " + task + lines(usersFrames(task.stack()))))
         .limit(MOST_TASKS)
         .collect(Collectors.joining());
   }
