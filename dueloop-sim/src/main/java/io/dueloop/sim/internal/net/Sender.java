@@ -329,6 +329,7 @@ final class Sender extends Event {
   }
 
   /** The whole of the oldest write that has bytes on the wire, if any has. */
+  @SuppressWarnings("ByteBufferBackingArray") // Each write has an array of its own.
   byte @Nullable [] oldestWriteOnTheWire() {
     for (Segment segment : undelivered) {
       if (segment.size > 0 && segment.onTheWire && !segment.arrived) {
