@@ -16,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
@@ -355,6 +356,64 @@ class DiagramTest extends SimFixture {
     assertThat(said)
         .containsExactly(
             "true,true,gives up", "true,false,true", "Match 1 of 1: app notes: gives up");
+  }
+
+  @Test
+  void itOpensAtTheOperationsThatNoOrderExplainsWhichStayText() throws Exception {
+    List<String> said =
+        use(
+            failure(1, sim -> HistoryInSimulationTest.staleRead(sim, HOSTILE)),
+            """
+            press("-"); say(labels.has("FAILURE"));
+            say([hasLine("--ink", "solid"), hasLine("--fault", "broken"), hasLine("--red", "solid")]);
+            pointAt("WRITE"); say(document.images.length); text("#operations");
+            press("f"); say([...labels.keys()].filter((label) => label.startsWith("◂")).length);
+            """);
+    assertThat(said).hasSize(9).startsWith("false", "true,true,true").endsWith("3");
+    assertThat(said.get(2))
+        .endsWith("on writer: WRITE " + HOSTILE + " 2 -> ok")
+        .isEqualTo(said.get(4));
+    assertThat(said.get(3)).isEqualTo("0");
+    assertThat(said.get(7)).endsWith("on reader: READ " + HOSTILE + " -> 2");
+  }
+
+  @Test
+  void aFaultOfOneLinkNamesItsFarSideAndEveryOtherKindAndAnExitHaveABand() throws Exception {
+    SimulationFailure failure =
+        failure(
+            1,
+            sim -> {
+              SimHost a = sim.host("a", host -> {});
+              SimHost b = sim.host("b", host -> {});
+              SimHost c = sim.host("c", host -> {});
+              sim.inject(
+                  Fault.between(PARTITION, a, c)
+                      .at(Duration.ofSeconds(1))
+                      .lasting(Duration.ofSeconds(2)));
+              sim.inject(
+                  Fault.between(Fault.Kind.ONE_WAY, b, a)
+                      .at(Duration.ofSeconds(4))
+                      .lasting(Duration.ofSeconds(1)));
+              int second = 6;
+              for (Fault.Kind kind : EnumSet.range(Fault.Kind.STALL, Fault.Kind.NEW_ADDRESS)) {
+                sim.inject(
+                    Fault.of(kind, List.of(a, b, c).get(second % 3))
+                        .at(Duration.ofSeconds(second++))
+                        .lasting(Duration.ofMillis(900)));
+              }
+              sim.client(
+                  "app",
+                  host -> {
+                    sleepUntil(sim, 14);
+                    b.exit();
+                    sleepUntil(sim, 16);
+                    throw new IllegalStateException("the end");
+                  });
+            });
+    assertThat(use(failure, "click('#zoom-all'); sayLabels();"))
+        .contains("PARTITION with a", "PARTITION with c", "ONE_WAY to a", "ONE_WAY from b", "exit")
+        .contains("STALL", "DISK_SLOW", "DISK_ERROR", "DISK_FULL", "CORRUPT", "WIPE", "NEW_ADDRESS")
+        .doesNotContain("PARTITION", "ONE_WAY");
   }
 
   @Test

@@ -17,6 +17,7 @@ final class Diagram {
               "model.js",
               "scale.js",
               "labels.js",
+              "operations.js",
               "diagram.js",
               "list.js",
               "finder.js",

@@ -9,6 +9,8 @@ import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.Strength;
+import io.dueloop.sim.internal.history.NotLinearizableError;
+import io.dueloop.sim.internal.history.Operation;
 import io.dueloop.sim.internal.run.Outcome;
 import java.io.IOException;
 import java.io.Writer;
@@ -32,6 +34,7 @@ final class DiagramJson {
     out.write(",\"end\":" + micros(outcome.time()) + ",\"truncated\":" + eventLog.isTruncated());
     out.write(",\"failedHost\":" + (failedHost == null ? "null" : host(failedHost)));
     out.write(",\"faults\":" + array(outcome.begun(), fault -> fault(fault, outcome)));
+    out.write(",\"operations\":" + operations(outcome));
     out.write(",\"events\":[");
     String separator = "\n";
     for (LogEntry event : eventLog.entries()) {
@@ -51,12 +54,46 @@ final class DiagramJson {
         + FaultSpec.isCrash(fault.kind())
         + ",\"hosts\":"
         + array(fault.hosts(), DiagramJson::host)
+        + ",\"farSide\":"
+        + array(fault.farSide(), DiagramJson::host)
         + ",\"time\":"
         + micros(fault.start())
         + ",\"end\":"
         + micros(Math.min(outcome.time(), Nanos.plus(fault.start(), fault.length())))
         + ",\"text\":"
         + quote(Strength.describe(outcome.seed(), fault))
+        + "}";
+  }
+
+  /** Those that no order explains, of the first history that has failed. */
+  private static String operations(Outcome outcome) {
+    return outcome.failures().stream()
+        .flatMap(failure -> failure.verdict().thrown())
+        .filter(NotLinearizableError.class::isInstance)
+        .map(NotLinearizableError.class::cast)
+        .findFirst()
+        .map(
+            error ->
+                array(
+                    error.operations.stream().filter(each -> each.call().nanos() >= 0).toList(),
+                    each -> operation(each, each.call().equals(error.unexplained.call()), outcome)))
+        .orElse("[]");
+  }
+
+  private static String operation(Operation operation, boolean isUnexplained, Outcome outcome) {
+    Operation.Moment end = operation.end();
+    return "{\"host\":"
+        + host(operation.call().host())
+        + ",\"time\":"
+        + micros(operation.call().nanos())
+        + ",\"end\":"
+        + micros(end == null || end.nanos() < 0 ? outcome.time() : end.nanos())
+        + ",\"verdict\":"
+        + quote(isUnexplained ? "UNEXPLAINED" : end == null ? "UNKNOWN" : "OK")
+        + ",\"label\":"
+        + quote(operation.label())
+        + ",\"text\":"
+        + quote(operation.toString())
         + "}";
   }
 
@@ -81,10 +118,10 @@ final class DiagramJson {
         + "}";
   }
 
-  /** The loss of data or of a connection stands out from the other events that have no type. */
+  /** An exit, and the loss of data or of a connection, stand out from the events with no type. */
   private static String type(LogEntry event) {
     boolean isLoss = event.type() == LogEntry.Type.OTHER && event.verb().startsWith("loses");
-    return isLoss ? "LOSS" : event.type().name();
+    return isLoss ? "LOSS" : Excerpt.isExit(event) ? "EXIT" : event.type().name();
   }
 
   private static String label(LogEntry event) {

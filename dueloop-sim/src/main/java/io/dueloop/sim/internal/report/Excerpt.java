@@ -3,7 +3,7 @@ package io.dueloop.sim.internal.report;
 import io.dueloop.sim.internal.events.LogEntry;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 
 /**
  * The events that a failure's message shows: those around each <em>landmark</em>, which is the
- * start or end of a fault, a mishap or a failure, and the last ones. Repeats are folded first, so
- * that retries do not crowd out what led to them.
+ * start or end of a fault, a mishap, an exit or a failure, and the last ones. Repeats are folded
+ * first, so that retries do not crowd out what led to them.
  *
  * @param earlier the lines up to the last gap
  * @param last the lines from there to the end
@@ -54,8 +54,13 @@ record Excerpt(List<String> earlier, List<String> last) {
     return new Excerpt(earlier, last);
   }
 
+  static boolean isExit(LogEntry event) {
+    return event.type() == LogEntry.Type.OTHER && event.verb().equals("exits");
+  }
+
   private static boolean isLandmark(LogEntry event) {
     return event.host().isEmpty()
+        || isExit(event)
         || event.type() == LogEntry.Type.FAILURE
         || event.type() == LogEntry.Type.MISHAP;
   }
@@ -63,11 +68,12 @@ record Excerpt(List<String> earlier, List<String> last) {
   private static BitSet choose(List<Line> lines) {
     BitSet shown = new BitSet();
     shown.set(Math.max(0, lines.size() - LAST_LINES), lines.size());
-    Map<LogEntry.Type, Integer> landmarks = new EnumMap<>(LogEntry.Type.class);
+    Map<String, Integer> landmarks = new HashMap<>();
     for (int i = 0; i < lines.size(); i++) {
       LogEntry event = lines.get(i).first();
       if (isLandmark(event)
-          && landmarks.merge(event.type(), 1, Integer::sum) <= MOST_LANDMARKS_OF_A_TYPE) {
+          && landmarks.merge(isExit(event) ? event.verb() : event.type().name(), 1, Integer::sum)
+              <= MOST_LANDMARKS_OF_A_TYPE) {
         shown.set(Math.max(0, i - LINES_BEFORE), Math.min(lines.size(), i + 1 + LINES_AFTER));
       }
     }

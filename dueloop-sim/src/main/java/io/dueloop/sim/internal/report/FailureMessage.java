@@ -2,6 +2,8 @@ package io.dueloop.sim.internal.report;
 
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.LogEntry;
+import io.dueloop.sim.internal.events.Mishap;
+import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.Strength;
 import io.dueloop.sim.internal.run.Failure;
 import io.dueloop.sim.internal.run.Outcome;
@@ -65,17 +67,41 @@ public final class FailureMessage {
     return text.toString();
   }
 
+  /** Every site of {@code buggify} that was true is listed with the faults, once for each host. */
   private static String faultsAndMishaps(Outcome outcome) {
-    List<String> faults =
-        outcome.begun().stream().map(fault -> Strength.describe(outcome.seed(), fault)).toList();
-    List<Object> mishaps = new ArrayList<>(outcome.mishaps());
-    if (mishaps.size() > MOST_MISHAPS) {
+    List<String> faults = new ArrayList<>();
+    outcome.begun().forEach(fault -> faults.add(Strength.describe(outcome.seed(), fault)));
+    Map<List<String>, List<Mishaps.Happened>> sites = new LinkedHashMap<>();
+    List<Object> mishaps = new ArrayList<>();
+    for (Mishaps.Happened each : outcome.mishaps()) {
+      Mishap mishap = each.mishap();
+      if (mishap.kind() == Mishap.Kind.BUGGIFY) {
+        sites
+            .computeIfAbsent(List.of(mishap.from(), mishap.to()), site -> new ArrayList<>())
+            .add(each);
+      } else {
+        mishaps.add(each);
+      }
+    }
+    sites.values().forEach(hits -> faults.add(describeHits(hits)));
+    int more = mishaps.size() - MOST_MISHAPS;
+    if (more > 0) {
       mishaps.subList(MOST_MISHAPS, mishaps.size()).clear();
-      mishaps.add("... and " + (outcome.mishaps().size() - MOST_MISHAPS) + " more");
+      mishaps.add("... and " + more + " more");
     }
     return faults.isEmpty() && mishaps.isEmpty()
         ? "\nNo fault had begun."
         : section("Faults:", faults) + section("Mishaps, which need no fault:", mishaps);
+  }
+
+  private static String describeHits(List<Mishaps.Happened> hits) {
+    String last = LogEntry.seconds(hits.get(hits.size() - 1).time());
+    return hits.get(0)
+        + switch (hits.size()) {
+          case 1 -> "";
+          case 2 -> " and at " + last;
+          default -> " and " + (hits.size() - 1) + " more times up to " + last;
+        };
   }
 
   private static ReportedFailure word(

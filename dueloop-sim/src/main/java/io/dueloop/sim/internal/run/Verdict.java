@@ -75,6 +75,15 @@ public record Verdict(String identity, String summary, String details, @Nullable
         : Stream.of(error);
   }
 
+  /** What was thrown, with the members of its groups, and the causes of each. */
+  public Stream<Throwable> thrown() {
+    return Stream.ofNullable(cause)
+        .flatMap(Verdict::ungrouped)
+        .flatMap(
+            error ->
+                Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES));
+  }
+
   /** Checks may share a helper, and those of a table share all their calls. */
   private static String identityOf(Throwable error) {
     String line = Objects.toString(error.getMessage(), "").strip().lines().findFirst().orElse("");

@@ -31,7 +31,7 @@ class Diagram extends Plot {
   choose(part, toScale) {
     const { run } = this;
     const before = this.timeScale && this.timesInView();
-    const spans = [...part.packets, ...run.faults];
+    const spans = [...part.packets, ...run.bands, ...run.operations];
     const things = [...part.events, ...spans];
     const moments = [0, run.end, ...things.map((thing) => thing.time)];
     this.squeezed = new SqueezedScale([...moments, ...spans.map((thing) => thing.end)]);
@@ -108,17 +108,19 @@ class Diagram extends Plot {
   draw() {
     const { failedHost } = this.run;
     const hosts = [...this.part.hosts];
-    const room = innerHeight - this.canvas.offsetTop - AXIS - ROOM_BELOW;
+    this.lanesTop = AXIS + heightOfOperations(this.run);
+    const room = innerHeight - this.canvas.offsetTop - this.lanesTop - ROOM_BELOW;
     const even = Math.floor(room / Math.max(1, hosts.length));
     if (even < LOWEST_LANE) {
       hosts.sort((a, b) => (b === failedHost) - (a === failedHost));
     }
     this.lane = Math.max(LOWEST_LANE, Math.min(HIGHEST_LANE, even));
-    this.height = AXIS + Math.max(1, hosts.length) * this.lane;
+    this.height = this.lanesTop + Math.max(1, hosts.length) * this.lane;
     const edge = Math.min(this.lane / 2, 56);
-    this.pitch = (this.height - AXIS - 2 * edge) / Math.max(1, hosts.length - 1);
+    this.pitch = (this.height - this.lanesTop - 2 * edge) / Math.max(1, hosts.length - 1);
     this.band = 2 * edge - 4;
-    this.lanes = new Map(hosts.map((host, i) => [host, Math.round(AXIS + edge + i * this.pitch)]));
+    const first = this.lanesTop + edge;
+    this.lanes = new Map(hosts.map((host, i) => [host, Math.round(first + i * this.pitch)]));
     this.margin = Math.min(ROOM_FOR_LABELS, Math.max(MARGIN, this.canvas.clientWidth / 7));
     super.draw();
   }
@@ -144,12 +146,19 @@ class Diagram extends Plot {
     this.drawGrid();
     this.drawWhatWasNotKept();
     this.drawLanes();
+    for (const [row, operation] of this.run.operations.entries()) {
+      drawOperation(this, operation, row);
+    }
     pen.save();
     pen.beginPath();
     pen.rect(GUTTER - 10, 0, this.rightEdge - GUTTER + 10, this.height);
     pen.clip();
-    for (const fault of inView(this.run.faults)) {
-      this.drawFault(fault);
+    for (const fault of inView(this.run.bands)) {
+      if (fault.farSide.length > 0) {
+        this.drawFaultOfLinks(fault);
+      } else {
+        this.drawFault(fault);
+      }
     }
     const events = inView(part.events);
     this.drawPackets(inView(part.packets));
@@ -236,6 +245,40 @@ class Diagram extends Plot {
     }
   }
 
+  // It spares the hosts' other links, so it gets no band across their lanes. A line joins the two
+  // sides where it begins, and each lane has a strip towards the other side, which its label names.
+  drawFaultOfLinks(fault) {
+    const left = this.x(fault.left);
+    const width = Math.max(4, this.x(fault.right) - left);
+    const rank = this.rankOf(fault, RANK.fault);
+    const lanesOf = (hosts) => hosts.map((host) => this.lanes.get(host)).filter(Boolean);
+    const [outwards, inwards] = fault.kind === "ONE_WAY" ? ["to", "from"] : ["with", "with"];
+    const all = lanesOf([...fault.hosts, ...fault.farSide]);
+    const hasStart = fault.left >= this.from && all.length > 0;
+    if (hasStart) {
+      this.box("fault", left, Math.min(...all), 1, Math.max(...all) - Math.min(...all));
+    }
+    for (const [near, far, word] of [
+      [fault.hosts, fault.farSide, outwards],
+      [fault.farSide, fault.hosts, inwards],
+    ]) {
+      for (const y of lanesOf(near)) {
+        const side = lanesOf(far).some((other) => other > y) ? 1 : -1;
+        const area = [left, y + 5 * side - 3, width, 6];
+        this.pen.globalAlpha = fault === this.pointed || fault === this.focus ? 0.8 : 0.45;
+        this.box("fault", ...area);
+        this.pen.globalAlpha = 1;
+        if (hasStart) {
+          this.dot("fault", left, y, 4);
+        }
+        this.shapes.push({ thing: fault, area });
+        const text = `${fault.kind} ${word} ${far.join(", ")}`;
+        const spots = [18, -18, 35, -35].map((away) => [left + 5, y + away * side]);
+        this.labels.add([{ thing: fault, text, colour: "fault", rank }], spots);
+      }
+    }
+  }
+
   drawPackets(packets) {
     const routeOf = ({ event }) => `${this.lanes.get(event.host)} ${this.lanes.get(event.to)}`;
     const drawn = this.thinned(packets, (packet) => `${styleOf(packet)} ${routeOf(packet)}`);
@@ -300,7 +343,7 @@ class Diagram extends Plot {
       const [x, y] = [xOf(stack.at(-1)), this.lanes.get(stack[0].host) ?? AXIS - 6];
       const spots = ROWS_OF_LABELS.filter((down) => Math.abs(down) <= reach)
         .map((down) => [x + 2, y + down])
-        .filter(([, middle]) => middle >= AXIS + 7 && middle <= this.height - 7);
+        .filter(([, middle]) => middle >= this.lanesTop + 7 && middle <= this.height - 7);
       const labels = stack.map((event) => {
         const { colour, rank } = MARKS[event.type] ?? PLAIN_MARK;
         const text = isFailure(event) ? this.titleOf(event) : event.label;

@@ -15,6 +15,7 @@ class Run {
     }
     this.mishaps = this.events.filter((event) => event.type === "MISHAP");
     this.failures = this.events.filter(isFailure);
+    this.bands = [...this.faults, ...this.exits()];
     for (const event of this.events) {
       event.packets = (event.packets ?? []).map(([time, end, fate, held], index) => ({
         event,
@@ -29,9 +30,26 @@ class Run {
     const named = [
       ...this.events.map((event) => event.host),
       ...this.events.map((event) => event.to),
-      ...this.faults.flatMap((fault) => fault.hosts),
+      ...this.faults.flatMap((fault) => [...fault.hosts, ...fault.farSide]),
     ];
     this.hosts = [...new Set(named.filter(Boolean))];
+  }
+
+  // A host that exits is drawn as one that has crashed, until it boots again.
+  exits() {
+    const exits = [];
+    const down = new Map();
+    for (const { type, host, time, text } of this.events) {
+      if (type === "EXIT") {
+        const hosts = [host];
+        exits.push({ kind: "exit", crash: true, hosts, farSide: [], time, end: this.end, text });
+        down.set(host, exits.at(-1));
+      } else if (type === "BOOT" && down.has(host)) {
+        down.get(host).end = time;
+        down.delete(host);
+      }
+    }
+    return exits;
   }
 
   // The causal past of the failures: all that their hosts had done, all that the senders of their
@@ -84,7 +102,7 @@ function lineOf({ time, text, packets }) {
   return `${instant(time)} ${text}${notable ? `, which ${fateOf(notable)}` : ""}`;
 }
 
-// An event, a packet, a fault, or the events of a host that are drawn as one, in a few lines.
+// An event, a packet, a fault, an operation, or the events that are drawn as one, in a few lines.
 function describe(thing) {
   if (thing.events) {
     const lines = thing.events.slice(0, MOST_DESCRIBED).map(lineOf);
@@ -92,7 +110,7 @@ function describe(thing) {
     return more > 0 ? [...lines, `And ${count(more, "more event")}, listed below.`] : lines;
   }
   const event = thing.event ?? thing;
-  if (thing.hosts) {
+  if (thing.hosts || thing.verdict) {
     return [thing.text];
   }
   const fates = event.packets.map(

@@ -20,16 +20,24 @@ function fillHeader() {
   }
 }
 
+function addLink(list, text, go) {
+  const onclick = () => {
+    go();
+    diagram.canvas.scrollIntoView({ block: "nearest" });
+  };
+  const link = Object.assign(element("button", text), { className: "link", onclick });
+  byId(list).append(element("li", link));
+}
+
 function fillLandmarks() {
   for (const landmark of finder.landmarks) {
-    const onclick = () => {
-      finder.goToLandmark(landmark);
-      diagram.canvas.scrollIntoView({ block: "nearest" });
-    };
     const text = landmark.hosts ? landmark.text : lineOf(landmark);
-    const link = Object.assign(element("button", text), { className: "link", onclick });
-    byId(isFailure(landmark) ? "failures" : "faults").append(element("li", link));
+    addLink(isFailure(landmark) ? "failures" : "faults", text, () => finder.goToLandmark(landmark));
   }
+  for (const operation of run.operations) {
+    addLink("operations", operation.text, () => diagram.focusOn(operation));
+  }
+  byId("history").hidden = run.operations.length === 0;
   if (!byId("faults").hasChildNodes()) {
     byId("faults").append(element("li", "No fault had begun."));
   }
@@ -73,7 +81,12 @@ function point(pointer) {
 fillHeader();
 fillLandmarks();
 applyControls();
-goToFailure();
+// A history is checked long after the operations that went wrong.
+if (run.operations.length > 0) {
+  diagram.focusOn(spanOfOperations(run));
+} else {
+  goToFailure();
+}
 for (const control of switches) {
   control.onchange = applyControls;
 }
