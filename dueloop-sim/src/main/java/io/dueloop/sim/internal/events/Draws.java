@@ -21,6 +21,17 @@ public final class Draws {
     }
   }
 
+  /** Gives the numbers that the draws with this {@link #state} had still to give. */
+  public static Draws resuming(long state) {
+    Draws draws = new Draws(0);
+    draws.state = state;
+    return draws;
+  }
+
+  public long state() {
+    return state;
+  }
+
   /** Adds a value to a hash, with the finalizer of SplitMix64. */
   public static long mix(long hash, long value) {
     long bits = (hash ^ value) + GOLDEN_RATIO;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Where the faults of {@code Simulation.chaos} come from in one run: first those that are given,
  * and from some time on, new ones.
  *
+ * @param aimed those that follow the given ones, and find their place as the run goes
  * @param from when new faults may begin
  * @param draws the seed of the new faults
  * @param kinds those that new faults may have, where {@code chaos} allows them
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FaultSchedule(
     List<PlannedFault> given,
+    List<Aim> aimed,
     long from,
     long draws,
     List<Fault.Kind> kinds,
@@ -31,7 +33,15 @@ public record FaultSchedule(
       long draws,
       long horizon,
       @Nullable List<Mishap> mishaps) {
-    this(given, from, draws, List.of(Fault.Kind.values()), Integer.MAX_VALUE, horizon, mishaps);
+    this(
+        given,
+        List.of(),
+        from,
+        draws,
+        List.of(Fault.Kind.values()),
+        Integer.MAX_VALUE,
+        horizon,
+        mishaps);
   }
 
   /** All faults are new. */
@@ -54,7 +64,11 @@ public record FaultSchedule(
         null);
   }
 
+  public FaultSchedule followedBy(List<Aim> aims) {
+    return new FaultSchedule(given, aims, from, draws, kinds, most, horizon, mishaps);
+  }
+
   public FaultSchedule limitedTo(List<Fault.Kind> fewerKinds, int mostFaults) {
-    return new FaultSchedule(given, from, draws, fewerKinds, mostFaults, horizon, mishaps);
+    return new FaultSchedule(given, aimed, from, draws, fewerKinds, mostFaults, horizon, mishaps);
   }
 }

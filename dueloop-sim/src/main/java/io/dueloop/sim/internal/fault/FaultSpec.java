@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  * @param diskCall for a fault of one host, which of its disk calls from the start on it strikes at;
  *     else 0
  * @param amount a delay or a step of the clock; {@link #DRAWN} if the seed picks it
+ * @param strengthKey see {@link Strength#pinned}; {@link #DRAWN} unless shrinking has set it
  */
 public record FaultSpec(
     Fault.Kind kind,
@@ -26,7 +27,8 @@ public record FaultSpec(
     long start,
     long length,
     int diskCall,
-    long amount) {
+    long amount,
+    long strengthKey) {
   public static final long NOW = -1;
   public static final long DRAWN = Long.MIN_VALUE;
 
@@ -38,7 +40,7 @@ public record FaultSpec(
 
   /** A fault of these hosts against all the others, whose strength the seed picks. */
   public FaultSpec(Fault.Kind kind, List<String> hosts, long start, long length, int diskCall) {
-    this(kind, hosts, List.of(), start, length, diskCall, DRAWN);
+    this(kind, hosts, List.of(), start, length, diskCall, DRAWN, DRAWN);
   }
 
   public static boolean isInstant(Fault.Kind kind) {
@@ -86,23 +88,27 @@ public record FaultSpec(
   }
 
   public FaultSpec withHosts(List<String> names, List<String> far) {
-    return new FaultSpec(kind, names, far, start, length, diskCall, amount);
+    return new FaultSpec(kind, names, far, start, length, diskCall, amount, strengthKey);
   }
 
   public FaultSpec withStart(long nanos) {
-    return new FaultSpec(kind, hosts, farSide, nanos, length, diskCall, amount);
+    return new FaultSpec(kind, hosts, farSide, nanos, length, diskCall, amount, strengthKey);
   }
 
   public FaultSpec withLength(long nanos) {
-    return new FaultSpec(kind, hosts, farSide, start, nanos, diskCall, amount);
+    return new FaultSpec(kind, hosts, farSide, start, nanos, diskCall, amount, strengthKey);
   }
 
   public FaultSpec withDiskCall(int number) {
-    return new FaultSpec(kind, hosts, farSide, start, length, number, amount);
+    return new FaultSpec(kind, hosts, farSide, start, length, number, amount, strengthKey);
   }
 
   public FaultSpec withAmount(long nanos) {
-    return new FaultSpec(kind, hosts, farSide, start, length, diskCall, nanos);
+    return new FaultSpec(kind, hosts, farSide, start, length, diskCall, nanos, strengthKey);
+  }
+
+  public FaultSpec withStrengthKey(long key) {
+    return new FaultSpec(kind, hosts, farSide, start, length, diskCall, amount, key);
   }
 
   /** Such as "PARTITION of db". Digests and draws depend on it, and so do stored tokens. */

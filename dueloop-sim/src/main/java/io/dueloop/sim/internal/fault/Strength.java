@@ -25,7 +25,17 @@ public final class Strength {
 
   /** For whatever the seed decides about one fault. */
   public static Draws draws(long seed, FaultSpec fault) {
-    return new Draws(seed, fault.subject(), Long.toString(fault.start()));
+    return fault.strengthKey() != FaultSpec.DRAWN
+        ? Draws.resuming(fault.strengthKey())
+        : new Draws(seed, fault.subject(), Long.toString(fault.start()));
+  }
+
+  /** The same fault, which keeps its strength when it is given another start or other hosts. */
+  public static FaultSpec pinned(long seed, FaultSpec fault) {
+    return switch (fault.kind()) {
+      case PARTITION, ONE_WAY, RESET, HANG_UP, KILL, POWER_LOSS, PAUSE, WIPE, NEW_ADDRESS -> fault;
+      default -> fault.withStrengthKey(draws(seed, fault).state());
+    };
   }
 
   /** Of a packet or of a disk call. */

@@ -20,14 +20,6 @@ import org.jspecify.annotations.Nullable;
  * ever agree so often.
  */
 public final class TargetedFaults {
-  private enum Trigger {
-    /** The end of any iteration of a host's loop. Busy times have more of them. */
-    ITERATION,
-    /** A note, or a claim of {@code sometimes} that holds: what the scenario finds worth saying. */
-    NOTE,
-    DISK_CALL
-  }
-
   /** What most faults of one run have in common. Their lengths differ by up to four times. */
   private record Template(Trigger trigger, Fault.Kind kind, long leastLength, boolean atOnce) {}
 
@@ -138,10 +130,8 @@ public final class TargetedFaults {
     }
   }
 
-  /** Notes that differ only in their numbers are of one sort. */
   private boolean counts(String note) {
-    return note.chars().filter(Character::isLetter).asLongStream().reduce(noteFilter, Draws::mix)
-        >= 0;
+    return Note.sort(noteFilter, note) >= 0;
   }
 
   public void willCallDisk(FaultTarget host, int number) {

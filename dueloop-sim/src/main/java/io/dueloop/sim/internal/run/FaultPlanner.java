@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.fault.AimedFaults;
 import io.dueloop.sim.internal.fault.Chaos;
 import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.fault.FaultTarget;
+import io.dueloop.sim.internal.fault.Note;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import io.dueloop.sim.internal.fault.TargetedFaults;
 import java.util.ArrayList;
@@ -16,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls of {@code Simulation.chaos} in one run, and the faults that they have led to. */
 public final class FaultPlanner {
+  private static final int MOST_NOTES = 10_000;
+
   final List<PlannedFault> injected = new ArrayList<>();
+  final List<Note> notes = new ArrayList<>();
 
   private final Run run;
   private final FaultSchedule schedule;
   private final List<TargetedFaults> targeted = new ArrayList<>();
+  private final AimedFaults aimed;
 
   /** Those of the set-up, which wait until all its hosts are known; null once the run has begun. */
   private @Nullable List<Runnable> waiting = new ArrayList<>();
@@ -32,6 +38,7 @@ public final class FaultPlanner {
   FaultPlanner(Run run, FaultSchedule schedule) {
     this.run = run;
     this.schedule = schedule;
+    aimed = new AimedFaults(schedule.aimed(), run.events, this::inject);
   }
 
   public void add(long during, List<Fault.Kind> kinds) {
@@ -43,6 +50,7 @@ public final class FaultPlanner {
     run.faults.delayCalm(until, plan, () -> {});
     Runnable planning =
         () -> {
+          aimed.allow(new AimedFaults.Period(plan, until, kinds, run.faultTargets()));
           if (from < until) {
             plan(
                 new Chaos(
@@ -108,16 +116,22 @@ public final class FaultPlanner {
   }
 
   void iterated(FaultTarget host) {
+    aimed.iterated(host);
     for (int i = 0; i < targeted.size(); i++) {
       targeted.get(i).iterated(host);
     }
   }
 
   void noted(FaultTarget host, String text) {
+    if (isChaosAt(run.events.now()) && notes.size() < MOST_NOTES) {
+      notes.add(new Note(run.events.now(), host.name(), text));
+    }
+    aimed.noted(host, text);
     targeted.forEach(each -> each.noted(host, text));
   }
 
   void willCallDisk(FaultTarget host, int number) {
+    aimed.willCallDisk(host, number);
     targeted.forEach(each -> each.willCallDisk(host, number));
   }
 }

@@ -3,6 +3,7 @@ package io.dueloop.sim.internal.run;
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSpec;
+import io.dueloop.sim.internal.fault.Note;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param begun the faults that had begun, scripted ones included
  * @param reachedInChaos when each claim of {@code sometimes} first held, if faults could still come
  *     then
+ * @param notes what hosts have said while faults could still come, oldest first
  */
 public record Outcome(
     long seed,
@@ -29,7 +31,8 @@ public record Outcome(
     Declared declared,
     EventLog eventLog,
     Map<String, Boolean> sometimes,
-    Map<String, Long> reachedInChaos) {
+    Map<String, Long> reachedInChaos,
+    List<Note> notes) {
   /**
    * What the scenario has asked for.
    *

@@ -172,7 +172,8 @@ public final class Run {
         new Outcome.Declared(hosts.size(), scriptsFaults, planner.chaosEnds()),
         eventLog,
         claims.reached,
-        reachedInChaos);
+        reachedInChaos,
+        planner.notes);
   }
 
   private void begin() {

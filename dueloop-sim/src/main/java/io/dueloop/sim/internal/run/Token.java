@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * sim1:SEED:DIGEST:FAULT:...[:only;MISHAP;...]:CHECK
  *
- * FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[~FAR_HOST,FAR_HOST][/DISK_CALL]
+ * FAULT = PLAN/KIND/START/LENGTH/HOST,HOST[~FAR_HOST,FAR_HOST][/DISK_CALL][@STRENGTH]
  * MISHAP = KIND/FROM/TO/NUMBER
  * </pre>
  *
  * <p>The seed, the plan, the times and the number of the disk call are decimal, the times in
- * microseconds. The digest is 16 hexadecimal digits. Hosts' names are URL-encoded. The check is the
- * last four hexadecimal digits of the CRC-32 of all before its colon, and catches a token that was
- * cut short.
+ * microseconds. The digest and the key of a strength are 16 hexadecimal digits. Hosts' names are
+ * URL-encoded. The check is the last four hexadecimal digits of the CRC-32 of all before its colon,
+ * and catches a token that was cut short.
  *
  * @param mishaps those that shrinking has left; null, and no field, for all that the seed draws
  */
@@ -64,6 +64,9 @@ public record Token(
           .append('/')
           .append(hosts)
           .append(fault.diskCall() == 0 ? "" : "/" + fault.diskCall());
+      if (fault.strengthKey() != FaultSpec.DRAWN) {
+        text.append('@').append(HexFormat.of().toHexDigits(fault.strengthKey()));
+      }
     }
     if (mishaps != null) {
       text.append(':').append(ONLY);
@@ -130,7 +133,8 @@ public record Token(
   }
 
   private static PlannedFault parseFault(String text) {
-    String[] fields = text.split("/", -1);
+    String[] parts = text.split("@", 2);
+    String[] fields = parts[0].split("/", -1);
     String[] sides = fields[4].split("~", 2);
     return new PlannedFault(
         Integer.parseInt(fields[0]),
@@ -141,7 +145,8 @@ public record Token(
             Long.parseLong(fields[2]) * 1_000,
             Long.parseLong(fields[3]) * 1_000,
             fields.length > 5 ? Integer.parseInt(fields[5]) : 0,
-            FaultSpec.DRAWN));
+            FaultSpec.DRAWN,
+            parts.length > 1 ? HexFormat.fromHexDigitsToLong(parts[1]) : FaultSpec.DRAWN));
   }
 
   private static List<String> parseHosts(String text) {

@@ -125,8 +125,18 @@ public final class Search {
     Outcome least =
         new Shrinker(
                 again,
-                schedule ->
-                    thread.play(new Run(thread, failure.seed(), schedule, false, null), scenario))
+                (schedules, wanted) -> {
+                  for (int i = 0; i < schedules.size(); i++) {
+                    Outcome outcome =
+                        thread.play(
+                            new Run(thread, failure.seed(), schedules.get(i), false, null),
+                            scenario);
+                    if (wanted.test(outcome)) {
+                      return new Shrinker.Found(i, outcome);
+                    }
+                  }
+                  return null;
+                })
             .shrink();
     Outcome shown = least == again ? again : recordAgain(least);
     int planned = failure.planned().size();

@@ -1,108 +1,115 @@
 package io.dueloop.sim.internal.search;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
-
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Mishap;
 import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.FaultSchedule;
+import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.fault.PlannedFault;
+import io.dueloop.sim.internal.fault.Strength;
 import io.dueloop.sim.internal.run.Outcome;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a failing run's faults fewer and shorter. It drops halves of the list, then quarters, down
- * to single faults, and then halves the length of each that is left. It keeps a change only if the
- * run still fails in the same way. Last, it drops the mishaps as it has dropped faults.
+ * Makes a failing run's faults fewer and smaller, and keeps a change only if the run still fails in
+ * the same way. It drops halves of the list, then quarters, down to single faults. One that is left
+ * may only bring about the timing that another depends on, so it then tries {@link Variations} with
+ * fewer faults. Last, it takes hosts out of each fault, halves its length, and drops mishaps. That
+ * comes last because a fault that is barely long enough seldom works in another place.
  *
- * <p>A fault may be needed only because it brings about the timing that a later one depends on. So
- * if many are left, it keeps the first few, draws fewer targeted ones of the same kinds, and begins
- * again with any such run that fails in the same way.
+ * <p>All bounds are in runs and not in time, so that the result is the same on every machine.
  */
 final class Shrinker {
-  /** A bound in runs and not in time, so that the result is the same on every machine. */
+  record Found(int index, Outcome outcome) {}
+
+  /** Plays the failure's seed with other faults. */
+  interface Player {
+    /** The first of these schedules whose outcome is wanted, if there is one. */
+    @Nullable Found first(List<FaultSchedule> schedules, Predicate<Outcome> wanted);
+  }
+
+  /** For each round of dropping or shortening. */
   private static final int MOST_RUNS = 400;
 
-  private static final int MOST_RETARGETED_RUNS = 1_000;
+  /**
+   * How many variations may pass in a row, by the number of faults left. A few faults are easy to
+   * follow and probably all needed, so they get few runs.
+   */
+  private static final List<Integer> PATIENCE = List.of(0, 0, 60, 150, 250, 300, 2_000);
 
-  /** So few faults are easy to follow, and not worth another search. */
-  private static final int FEW = 5;
-
+  private static final int MOST_VARIATIONS = 4_000;
   private static final long SHORTEST_MICROS = 1_000;
 
-  private final Function<FaultSchedule, Outcome> runWith;
+  private final Player player;
   private Outcome best;
   private int runs;
+  private int variations;
 
-  Shrinker(Outcome failure, Function<FaultSchedule, Outcome> runWith) {
+  Shrinker(Outcome failure, Player player) {
     this.best = failure;
-    this.runWith = runWith;
+    this.player = player;
   }
 
   Outcome shrink() {
-    cutDown();
-    for (int i = 0; i < MOST_RETARGETED_RUNS && best.planned().size() > FEW; i++) {
-      Outcome other =
-          runWith.apply(retargeted(new Draws(best.seed(), "shrink", Integer.toString(i))));
-      if (other.failsAs(best) && other.planned().size() < best.planned().size()) {
-        best = other;
-        runs = 0;
-        cutDown();
-      }
+    do {
+      runs = 0;
+      dropFaults();
+    } while (vary());
+    runs = 0;
+    trimFaults();
+    runs = 0;
+    while (dropMishaps()) {
+      dropFaults();
+      trimFaults();
     }
-    dropMishaps();
     return best;
   }
 
-  private void dropMishaps() {
-    runs = 0;
+  /** Returns whether it has found a failure with fewer faults. */
+  private boolean vary() {
+    Outcome failure = best;
+    int size = failure.planned().size();
+    int patience = PATIENCE.get(Math.min(size, PATIENCE.size() - 1));
+    Variations others = new Variations(failure);
+    List<FaultSchedule> schedules = new ArrayList<>();
+    for (int i = variations; i < Math.min(variations + patience, MOST_VARIATIONS); i++) {
+      schedules.add(others.draw(new Draws(failure.seed(), "shrink", Integer.toString(i))));
+    }
+    Found found =
+        player.first(schedules, other -> other.failsAs(failure) && other.planned().size() < size);
+    if (found != null) {
+      best = found.outcome();
+      variations += found.index() + 1;
+    }
+    return found != null;
+  }
+
+  /** Returns whether any has gone. */
+  private boolean dropMishaps() {
+    int before = best.mishaps().size();
     dropChunks(
         () -> best.mishaps().stream().map(Mishaps.Happened::mishap).toList(),
         fewer -> attempt(best.planned(), fewer));
-    if (best.token().mishaps() != null) {
-      cutDown();
-    }
+    return best.mishaps().size() < before;
   }
 
-  /**
-   * Keeps the first few faults, and has fewer than the rest targeted anew, from some time before a
-   * later one.
-   */
-  private FaultSchedule retargeted(Draws draws) {
-    List<PlannedFault> faults =
-        best.planned().stream()
-            .sorted(Comparator.comparingLong(each -> each.fault().start()))
-            .toList();
-    int kept = (int) draws.below(FEW);
-    long earliest = kept == 0 ? 0 : startMicros(faults.get(kept - 1));
-    long latest = startMicros(draws.pick(faults.subList(kept, faults.size())));
-    long from = MICROSECONDS.toNanos(draws.between(earliest, latest) + 1);
-    return FaultSchedule.branching(
-            best.planned().stream().filter(faults.subList(0, kept)::contains).toList(),
-            from,
-            draws.next())
-        .limitedTo(faults.stream().map(each -> each.fault().kind()).toList(), faults.size() - 1);
-  }
-
-  private static long startMicros(PlannedFault planned) {
-    return planned.fault().start() / 1_000;
-  }
-
-  private void cutDown() {
+  private void dropFaults() {
     List<PlannedFault> begun =
         best.planned().stream().filter(each -> each.fault().start() <= best.time()).toList();
     if (begun.size() < best.planned().size()) {
       attempt(begun);
     }
-    do {
-      dropChunks(() -> best.planned(), this::attempt);
-    } while (shortenEach() && best.planned().size() > 1);
+    dropChunks(() -> best.planned(), this::attempt);
+  }
+
+  private void trimFaults() {
+    while (trimEach() && best.planned().size() > 1) {
+      dropFaults();
+    }
   }
 
   private <T> void dropChunks(Supplier<List<T>> left, Predicate<List<T>> stillFails) {
@@ -122,10 +129,13 @@ final class Shrinker {
     }
   }
 
-  /** Returns whether any became shorter. */
-  private boolean shortenEach() {
+  /** Returns whether any became smaller. */
+  private boolean trimEach() {
     boolean any = false;
     for (int index = 0; index < best.planned().size(); index++) {
+      while (index < best.planned().size() && spareAHost(index)) {
+        any = true;
+      }
       while (index < best.planned().size() && halve(index)) {
         any = true;
       }
@@ -133,13 +143,33 @@ final class Shrinker {
     return any;
   }
 
+  private boolean spareAHost(int index) {
+    FaultSpec fault = Strength.pinned(best.seed(), best.planned().get(index).fault());
+    for (String host : fault.bothSides()) {
+      List<String> near = without(fault.hosts(), host);
+      List<String> far = without(fault.farSide(), host);
+      boolean keepsItsSides = !near.isEmpty() && far.isEmpty() == fault.farSide().isEmpty();
+      if (keepsItsSides && replace(index, fault.withHosts(near, far))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static List<String> without(List<String> hosts, String host) {
+    return hosts.stream().filter(other -> !other.equals(host)).toList();
+  }
+
   private boolean halve(int index) {
-    List<PlannedFault> shorter = new ArrayList<>(best.planned());
-    PlannedFault planned = shorter.get(index);
-    long micros = planned.fault().length() / 1_000 / 2;
-    shorter.set(
-        index, new PlannedFault(planned.plan(), planned.fault().withLength(micros * 1_000)));
-    return micros >= SHORTEST_MICROS && attempt(shorter);
+    FaultSpec fault = best.planned().get(index).fault();
+    long micros = fault.length() / 1_000 / 2;
+    return micros >= SHORTEST_MICROS && replace(index, fault.withLength(micros * 1_000));
+  }
+
+  private boolean replace(int index, FaultSpec fault) {
+    List<PlannedFault> faults = new ArrayList<>(best.planned());
+    faults.set(index, faults.get(index).with(fault));
+    return attempt(faults);
   }
 
   private boolean attempt(List<PlannedFault> faults) {
@@ -150,9 +180,8 @@ final class Shrinker {
     if (runs++ >= MOST_RUNS) {
       return false;
     }
-    Outcome outcome = runWith.apply(FaultSchedule.exactly(faults, mishaps));
-    boolean same = outcome.failsAs(best);
-    best = same ? outcome : best;
-    return same;
+    Found same = player.first(List.of(FaultSchedule.exactly(faults, mishaps)), best::failsAs);
+    best = same == null ? best : same.outcome();
+    return same != null;
   }
 }
