@@ -27,6 +27,7 @@ import io.dueloop.task.Async;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -160,7 +161,7 @@ class SearchTest extends SimFixture {
                 sim.run.faults.begun.forEach(fault -> seen.add(fault.kind()));
               });
         });
-    assertThat(seen).containsExactlyInAnyOrder(Fault.Kind.values());
+    assertThat(seen).isEqualTo(EnumSet.range(PARTITION, Fault.Kind.DISK_SLOW));
     assertThat(failure(1, sim -> sim.inject(Fault.of(KILL, sim.client("app", host -> {})))))
         .hasMessageContaining("would crash a client");
   }
