@@ -20,10 +20,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * One run of many hosts in one thread, in virtual time. Each host has a loop, and the code on it
- * runs unchanged on a simulated network. One seed decides all latencies and faults, so a run
- * repeats exactly, provided that the code takes its time and randomness from its {@link SimHost}
- * and starts no threads.
+ * One run of many hosts in one thread, in virtual time. Each host has a loop and may start a {@link
+ * io.dueloop.LoopGroup}, and its code runs unchanged on a simulated network. One seed decides all
+ * latencies and faults, so a run repeats exactly, provided that the code takes its time and
+ * randomness from its {@link SimHost} and starts no threads.
  *
  * <pre>{@code
  * Simulation.explore(100, sim -> {

@@ -207,6 +207,43 @@ class HostGroupTest extends SimFixture {
   }
 
   @Test
+  void aCloseInToThreadReturnsThoughAnotherHostEndsMeanwhile() {
+    explore(
+        2,
+        sim -> {
+          sim.host("quitter", host -> EventLoop.current().callLater(ofMillis(1500), host::exit));
+          sim.client(
+              "app",
+              host -> {
+                LoopGroup group = LoopGroup.start();
+                startSlowToEnd(group, new ArrayList<>());
+                sleepUntil(sim, 1);
+                assertThat(Async.toThread(() -> group.close(ofSeconds(5)))).isTrue();
+                assertNear(sim, 2);
+              });
+        });
+  }
+
+  @Test
+  void aLargeBatchOfHandOffsKeepsItsOrderAndTakesLittleTime() {
+    explore(
+        5,
+        sim ->
+            sim.client(
+                "app",
+                host -> {
+                  List<Integer> run = new ArrayList<>();
+                  try (LoopGroup group = LoopGroup.start()) {
+                    EventLoop loop = group.next();
+                    IntStream.range(0, 20_000).forEach(i -> loop.execute(() -> run.add(i)));
+                    Async.await(Async.submit(loop, () -> {}));
+                  }
+                  assertThat(run).hasSize(20_000).isSorted();
+                  assertNear(sim, 0);
+                }));
+  }
+
+  @Test
   void aTaskThatOutlastsTheGraceFailsTheRunWhenThatEnds() {
     Simulation.Program main =
         host -> {

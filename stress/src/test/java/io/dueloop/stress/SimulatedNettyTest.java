@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dueloop.EventLoop;
+import io.dueloop.LoopGroup;
 import io.dueloop.TaskThreads;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
@@ -255,6 +256,39 @@ class SimulatedNettyTest {
   @Tag("slow")
   void httpSurvivesEveryFaultAndRepeatsToTheNanosecond(boolean tls) {
     assertRepeats(tls, tls ? 10 : 40);
+  }
+
+  @Test
+  void aServerRunsOnAGroupOfItsHost() {
+    explore(
+        5,
+        sim -> {
+          sim.host(
+              "web",
+              host -> {
+                LoopGroup group = LoopGroup.start(2, EventLoop.builder().poller(Netty.nio()));
+                Consumer<Channel> greet =
+                    channel ->
+                        channel.writeAndFlush(
+                            Unpooled.copiedBuffer(EventLoop.current().name() + "\n", UTF_8));
+                Netty.await(
+                    new ServerBootstrap()
+                        .group(thisLoop(), Netty.eventLoopGroup(group))
+                        .channel(NioServerSocketChannel.class)
+                        .childHandler(pipeline(greet))
+                        .bind(PORT));
+              });
+          sim.client(
+              "user",
+              host -> {
+                Async.sleep(ofSeconds(1));
+                try (Connection first = Net.connect("web", PORT);
+                    Connection second = Net.connect("web", PORT)) {
+                  assertThat(List.of(first.readLine(), second.readLine()))
+                      .containsExactlyInAnyOrder("web-1-1", "web-1-2");
+                }
+              });
+        });
   }
 
   @Test

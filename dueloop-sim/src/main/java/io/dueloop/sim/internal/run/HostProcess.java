@@ -162,6 +162,9 @@ final class HostProcess {
       }
       return;
     }
+    if (run.hasBlockedCaller()) {
+      return; // Its call of close could never return, with the rest of the run on top of it.
+    }
     run.endIteration();
     setAside(run::playToTheEnd);
   }

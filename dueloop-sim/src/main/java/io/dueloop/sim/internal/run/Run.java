@@ -71,6 +71,7 @@ public final class Run {
   private @Nullable HostProcess reporting;
 
   private boolean scriptsFaults;
+  private int blockedCallers;
   private int clients;
   private int clientsReturned;
 
@@ -127,16 +128,24 @@ public final class Run {
   void playUntil(BooleanSupplier done) {
     HostProcess outer = iterating;
     iterating = null;
+    blockedCallers++;
     try {
       playEvents(done);
     } catch (Throwable error) {
       threw(error);
+    } finally {
+      blockedCallers--;
     }
     if (isPlaying() && done.getAsBoolean()) {
       iterating = outer;
     } else {
       playToTheEnd();
     }
+  }
+
+  /** Whether code further down the thread's stack waits for {@link #playUntil} to return. */
+  boolean hasBlockedCaller() {
+    return blockedCallers > 0;
   }
 
   boolean isPlaying() {
