@@ -14,19 +14,21 @@ import java.nio.file.Path;
 final class Ballot {
   static final int NOBODY = -1;
 
+  private static final String FILE = "ballot";
+
   private final Path folder;
-  private final Path file;
   private int term;
-  private int vote = NOBODY;
+  private int vote;
 
   Ballot(Path folder) throws IOException {
     this.folder = folder;
-    file = folder.resolve("ballot");
-    if (Files.exists(file)) {
-      ByteBuffer saved = ByteBuffer.wrap(Files.readAllBytes(file));
-      term = saved.getInt();
-      vote = saved.getInt();
-    }
+    ByteBuffer saved = Checksums.read(folder.resolve(FILE));
+    term = saved.getInt();
+    vote = saved.getInt();
+  }
+
+  static boolean isIn(Path folder) {
+    return !Files.notExists(folder.resolve(FILE));
   }
 
   int term() {
@@ -37,17 +39,21 @@ final class Ballot {
     return vote;
   }
 
-  /** Replaces the file by a rename, so that a crash leaves either the old ballot or the new. */
   void save(int newTerm, int newVote) throws IOException {
+    write(folder, newTerm, newVote);
+    term = newTerm;
+    vote = newVote;
+  }
+
+  /** Replaces the file by a rename, so that a crash leaves either the old ballot or the new. */
+  static void write(Path folder, int newTerm, int newVote) throws IOException {
     Path draft = folder.resolve("ballot.new");
-    Files.write(draft, ByteBuffer.allocate(8).putInt(newTerm).putInt(newVote).array());
+    Files.write(draft, Checksums.prefixed(ByteBuffer.allocate(8).putInt(newTerm).putInt(newVote)));
     try (FileChannel written = FileChannel.open(draft, WRITE)) {
       written.force(true);
     }
-    Files.move(draft, file, ATOMIC_MOVE);
+    Files.move(draft, folder.resolve(FILE), ATOMIC_MOVE);
     forceNames(folder);
-    term = newTerm;
-    vote = newVote;
   }
 
   /** A file that was made or renamed survives a power loss only once its folder is forced. */

@@ -43,10 +43,12 @@ final class Invariants {
   private final Map<Integer, Watched> leaders = new HashMap<>();
   private final Map<Position, Content> written = new HashMap<>();
   private final List<Entry> committed = new ArrayList<>(List.of(new Entry(0, "")));
+  private boolean dataLost;
 
   Invariants(Simulation sim, int size) {
     this.sim = sim;
     this.size = size;
+    sim.always("no node finds its files damaged", () -> !dataLost);
     claim("a term has one leader", this::leadsAlone);
     claim("no node takes back its term or its vote", Invariants::keepsItsBallot);
     claim("logs that share an entry match up to it", this::matchesOtherLogs);
@@ -67,6 +69,11 @@ final class Invariants {
     host.node = node;
     host.entries.clear();
     host.commit = 0;
+  }
+
+  /** Called in place of {@link #watch}, at a boot that finds forced data missing. */
+  void dataLost() {
+    dataLost = true;
   }
 
   boolean allHaveCommittedAll() {

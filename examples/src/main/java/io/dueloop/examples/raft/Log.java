@@ -2,6 +2,8 @@ package io.dueloop.examples.raft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
+import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -12,13 +14,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.zip.CRC32;
 
 /**
  * A node's entries, numbered from 1, in memory and in one file. Each change is on disk when its
  * method returns. A record is a checksum of the rest, a term, a length and a command.
+ *
+ * <p>A bad last record may be one that a crash has torn, or one that was acknowledged and has
+ * rotted since. To tell them apart, a second file says how far the first has been forced.
  */
 final class Log implements AutoCloseable {
+  private static final String FILE = "log";
+  private static final String END_FILE = "log.end";
   private static final int HEADER = 12;
 
   /** An entry, and where its record ends in the file. */
@@ -28,18 +34,39 @@ final class Log implements AutoCloseable {
   private final List<Stored> entries = new ArrayList<>(List.of(new Stored(new Entry(0, ""), 0)));
 
   private final FileChannel file;
+  private final FileChannel endFile;
 
   Log(Path folder, Consumer<String> notes) throws IOException {
-    Path path = folder.resolve("log");
-    file = FileChannel.open(path, CREATE, WRITE);
-    recover(ByteBuffer.wrap(Files.readAllBytes(path)));
+    Path path = folder.resolve(FILE);
+    ByteBuffer bytes = Checksums.readAll(path);
+    long promised = Checksums.read(folder.resolve(END_FILE)).getLong();
+    recover(bytes);
+    if (end() < promised) {
+      throw new DataLostException(path, "is damaged after entry " + lastIndex());
+    }
+    file = FileChannel.open(path, WRITE);
+    endFile = FileChannel.open(folder.resolve(END_FILE), WRITE, DSYNC);
     if (file.size() > end()) {
       file.truncate(end());
       notes.accept("drops a torn record");
     }
-    // A process that was killed may have left bytes and names that it had not yet forced.
-    file.force(true);
+    // A process that was killed may have left bytes and names that it had not yet forced. If a
+    // force has failed, such bytes may be readable and yet never reach the disk, so write them
+    // anew.
+    write(file, bytes.limit((int) end()).position((int) promised), promised);
+    forceUpTo(end());
     Ballot.forceNames(folder);
+  }
+
+  /** Makes the files of a log with no entries. */
+  static void create(Path folder) throws IOException {
+    Files.write(folder.resolve(FILE), new byte[0], CREATE, WRITE, SYNC);
+    Files.write(folder.resolve(END_FILE), endRecord(0), CREATE, WRITE, SYNC);
+    Ballot.forceNames(folder);
+  }
+
+  static boolean hasRecordsIn(Path folder) throws IOException {
+    return !Files.notExists(folder.resolve(FILE)) && Files.size(folder.resolve(FILE)) > 0;
   }
 
   /** Reads up to the first record that is not whole. */
@@ -80,22 +107,46 @@ final class Log implements AutoCloseable {
     record.putInt(0).putInt(entry.term()).putInt(command.length).put(command).flip();
     record.putInt(0, checksum(record, 0, command.length));
     long position = file.size();
-    while (record.hasRemaining()) {
-      position += file.write(record, position);
-    }
-    file.force(true);
-    entries.add(new Stored(entry, position));
+    write(file, record, position);
+    Stored stored = new Stored(entry, position + record.limit());
+    forceUpTo(stored.end());
+    entries.add(stored);
   }
 
   void truncateAfter(int index) throws IOException {
-    file.truncate(entries.get(index).end());
+    long newEnd = entries.get(index).end();
+    saveEnd(newEnd);
+    file.truncate(newEnd);
     file.force(true);
     entries.subList(index + 1, entries.size()).clear();
   }
 
+  /** Never try it again: a force that fails may drop the bytes, and the next one succeeds. */
+  private void forceUpTo(long end) throws IOException {
+    file.force(true);
+    saveEnd(end);
+  }
+
+  /** It lies within one sector, so a crash leaves either the old end or the new. */
+  private void saveEnd(long end) throws IOException {
+    write(endFile, ByteBuffer.wrap(endRecord(end)), 0);
+  }
+
+  private static byte[] endRecord(long end) {
+    return Checksums.prefixed(ByteBuffer.allocate(Long.BYTES).putLong(end));
+  }
+
+  private static void write(FileChannel to, ByteBuffer bytes, long start) throws IOException {
+    for (long at = start; bytes.hasRemaining(); ) {
+      at += to.write(bytes, at);
+    }
+  }
+
   @Override
   public void close() throws IOException {
-    file.close();
+    try (endFile) {
+      file.close();
+    }
   }
 
   private long end() {
@@ -103,8 +154,6 @@ final class Log implements AutoCloseable {
   }
 
   private static int checksum(ByteBuffer bytes, int start, int commandLength) {
-    CRC32 crc = new CRC32();
-    crc.update(bytes.slice(start + Integer.BYTES, HEADER - Integer.BYTES + commandLength));
-    return (int) crc.getValue();
+    return Checksums.of(bytes.slice(start + Integer.BYTES, HEADER - Integer.BYTES + commandLength));
   }
 }

@@ -194,7 +194,12 @@ final class RaftNode {
         step.run();
       }
     } catch (IOException e) {
-      diskFailure.fail(e);
+      diskFailure.fail(
+          new IOException(
+              "The disk is full or has failed ("
+                  + e.getMessage()
+                  + "), so this member stops. Mend the disk, and start it again.",
+              e));
     }
   }
 }

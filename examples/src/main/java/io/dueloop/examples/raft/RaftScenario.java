@@ -2,17 +2,26 @@ package io.dueloop.examples.raft;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
 
+import io.dueloop.net.Resolver;
+import io.dueloop.sim.Fault;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 
 /**
- * Three servers, their clients and every kind of fault. Public, for a planted bug's class loader.
+ * Three servers, their clients and the default kinds of fault, with checks inside the members too.
+ * Its two other forms check only what the clients see. Public, for a planted bug's class loader.
  */
 public final class RaftScenario implements Simulation.Scenario {
   static final String INHERITS = "a leader is elected with uncommitted entries of an earlier term";
@@ -22,28 +31,76 @@ public final class RaftScenario implements Simulation.Scenario {
   private static final Duration FAULTS = ofSeconds(4);
   private static final Duration RECOVERY = ofSeconds(10);
 
+  /** The default kinds of fault, as the clients see them. */
+  public static final class ClientsOnly implements Simulation.Scenario {
+    @Override
+    public void setUp(Simulation sim) throws IOException {
+      sim.chaos(FAULTS);
+      addClients(sim, addServers(sim, (id, node) -> {}, () -> {}), () -> true);
+    }
+  }
+
+  /** Every kind of fault, as the clients see them. One member may lose its data. */
+  public static final class EveryKind implements Simulation.Scenario {
+    @Override
+    public void setUp(Simulation sim) throws IOException {
+      sim.chaos(FAULTS, Fault.Kind.values());
+      sim.atMostDown(SIZE / 2);
+      addClients(sim, addServers(sim, (id, node) -> {}, () -> {}), () -> true);
+    }
+  }
+
   @Override
-  public void setUp(Simulation sim) {
+  public void setUp(Simulation sim) throws IOException {
     Invariants invariants = new Invariants(sim, SIZE);
+    sim.chaos(FAULTS);
+    addClients(
+        sim,
+        addServers(sim, invariants::watch, invariants::dataLost),
+        invariants::allHaveCommittedAll);
+  }
+
+  /** Returns their names and ports. */
+  private static List<InetSocketAddress> addServers(
+      Simulation sim, BiConsumer<Integer, RaftNode> onStart, Runnable onLoss) throws IOException {
     List<InetSocketAddress> members = new ArrayList<>();
+    Map<String, SimHost> hosts = new HashMap<>();
+    Resolver names = name -> List.of(requireNonNull(hosts.get(name)).address(0).getAddress());
     for (int i = 0; i < SIZE; i++) {
       int id = i;
       SimHost server =
           sim.host(
               "node" + id,
-              host ->
+              host -> {
+                try {
                   RaftServer.serve(
                       id,
                       members,
+                      names,
                       host.disk(),
                       host.random(),
                       note -> onNote(sim, host, note),
-                      node -> invariants.watch(id, node)));
-      members.add(server.address(7000));
+                      node -> onStart.accept(id, node));
+                } catch (DataLostException lost) {
+                  // Another boot would find the same.
+                  host.note("stays out: " + lost.getMessage());
+                  sim.sometimes("a member stays out", true);
+                  onLoss.run();
+                } catch (IOException failed) {
+                  host.note("stops: " + failed.getMessage());
+                  host.exit();
+                }
+              });
+      RaftServer.format(server.disk());
+      hosts.put(server.name(), server);
+      members.add(InetSocketAddress.createUnresolved(server.name(), 7000));
     }
-    sim.chaos(FAULTS);
-    sim.limit(ofSeconds(60));
+    return members;
+  }
 
+  private static void addClients(
+      Simulation sim, List<InetSocketAddress> members, BooleanSupplier caughtUp) {
+    sim.limit(ofSeconds(60));
     Workload workload = new Workload(sim, members, FAULTS);
     for (int i = 0; i < WRITERS; i++) {
       sim.client("writer" + i, workload::write);
@@ -56,17 +113,21 @@ public final class RaftScenario implements Simulation.Scenario {
                   .map(server -> Async.spawn(() -> workload.read(host, server)))
                   .toList());
           sim.awaitCalm();
-          Async.timeoutOrElse(
-              RECOVERY,
-              () -> {
-                workload.finish(host);
-                while (!invariants.allHaveCommittedAll()) {
-                  Async.sleep(ofMillis(50));
-                }
-              },
-              () -> {
-                throw new AssertionError("The cluster has not recovered 10 s after the last fault");
-              });
+          boolean recovered =
+              Async.timeoutOrElse(
+                  RECOVERY,
+                  () -> {
+                    workload.finish(host);
+                    while (!caughtUp.getAsBoolean()) {
+                      Async.sleep(ofMillis(50));
+                    }
+                    return true;
+                  },
+                  () -> false);
+          workload.assertLinearizable();
+          if (!recovered) {
+            throw new AssertionError("The cluster has not recovered 10 s after the last fault");
+          }
         });
   }
 

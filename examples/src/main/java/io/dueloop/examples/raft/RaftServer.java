@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dueloop.examples.CommandLine;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
+import io.dueloop.net.Resolver;
 import io.dueloop.net.Server;
-import io.dueloop.net.UdpSocket;
 import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
+import io.dueloop.task.Task;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +39,11 @@ final class RaftServer {
         () -> {
           Path folder = Files.createDirectories(Path.of(args[0]).toAbsolutePath());
           Ballot.forceNames(folder.resolve(".."));
+          format(folder);
           serve(
               members.indexOf(own),
               members,
+              name -> List.of(InetAddress.getAllByName(name)),
               folder,
               new Random(),
               System.out::println,
@@ -60,22 +64,42 @@ final class RaftServer {
     return numbers.stream().map(port -> new InetSocketAddress("127.0.0.1", port)).toList();
   }
 
-  /** Runs member number {@code self} until the task is cancelled or the disk fails. */
+  /**
+   * Makes the files of a member that has never run, unless the folder has some. {@link #serve}
+   * never does, since it would take a disk that was wiped for a new member's.
+   */
+  static void format(Path folder) throws IOException {
+    if (!Ballot.isIn(folder) && !Log.hasRecordsIn(folder)) {
+      Log.create(folder);
+      Ballot.write(folder, 0, Ballot.NOBODY);
+    }
+  }
+
+  /**
+   * Runs member number {@code self} until the task is cancelled or the disk fails.
+   *
+   * @throws DataLostException before it has sent anything, if its files are missing or damaged
+   */
   static void serve(
       int self,
       List<InetSocketAddress> members,
+      Resolver resolver,
       Path folder,
       Random random,
       Consumer<String> notes,
       Consumer<RaftNode> onStart)
       throws Exception {
-    try (UdpSocket socket = UdpSocket.bind(members.get(self));
+    try (Peers peers = new Peers(self, members, resolver);
         Log log = new Log(folder, notes)) {
-      RaftNode node =
-          new RaftNode(new Peers(self, members, socket), new Ballot(folder), log, random, notes);
-      try (Server clients = Net.listen(members.get(self), client -> converse(node, client))) {
+      RaftNode node = new RaftNode(peers, new Ballot(folder), log, random, notes);
+      try (Server clients = Net.listen(peers.ownAddress(), client -> converse(node, client))) {
         onStart.accept(node);
-        node.runForever();
+        Task<?> lookUps = Async.spawn(peers::followNames);
+        try {
+          node.runForever();
+        } finally {
+          lookUps.cancel();
+        }
       }
     }
   }

@@ -1,68 +1,93 @@
 package io.dueloop.examples.raft;
 
 import static java.time.Duration.ofMillis;
-import static java.util.Objects.requireNonNull;
 
+import io.dueloop.sim.History;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
- * Clients, and what they may be told. All writers increment one counter, and each also sets a key
- * of its own to rising numbers. So a value is right if it is no less than all that was acknowledged
- * before the request began, and no more than all that has been sent.
+ * Clients, and the history of what they were told. All writers increment one counter, and each also
+ * sets a key of its own to rising numbers.
  */
 final class Workload {
   private static final String COUNTER = "counter";
+  private static final Pattern PADDING = Pattern.compile(" x*$");
 
-  /** The bounds on one key's value. */
-  private static final class Bounds {
-    long acknowledged;
-    long sent;
+  /** Only a {@code set} has a value. */
+  private record Request(String verb, String key, long value) {
+    @Override
+    public String toString() {
+      return verb + " " + key + (verb.equals("set") ? " " + value : "");
+    }
   }
 
+  /** What one key would answer on a single machine. It holds 0 until it is written. */
+  private static final class Register implements History.Model<Long, Request, String> {
+    @Override
+    public Long next(Long held, Request request) {
+      return switch (request.verb()) {
+        case "set" -> request.value();
+        case "incr" -> held + 1;
+        default -> held;
+      };
+    }
+
+    @Override
+    public String output(Long held, Request request) {
+      long value = next(held, request);
+      return request.verb().equals("set") ? "ok" : value == 0 ? "none" : "ok " + value;
+    }
+
+    @Override
+    public Object key(Request request) {
+      return request.key();
+    }
+  }
+
+  private final History<Request, String> history = History.of(0L, new Register());
   private final Simulation sim;
   private final List<InetSocketAddress> servers;
   private final Duration length;
-  private final Map<String, Bounds> keys = new LinkedHashMap<>();
-  private final Set<Long> counts = new HashSet<>();
+  private final List<String> keys = new ArrayList<>(List.of(COUNTER));
+  private int writers;
 
   Workload(Simulation sim, List<InetSocketAddress> servers, Duration length) {
     this.sim = sim;
     this.servers = servers;
     this.length = length;
-    keys.put(COUNTER, new Bounds());
   }
 
   /** Writes until the time is over, and then finishes the write that it has begun. */
   void write(SimHost host) {
     Random random = host.random();
-    Bounds own = new Bounds();
-    keys.put(host.name(), own);
+    keys.add(host.name());
+    writers++;
     try (RaftClient client = new RaftClient(servers, host.name())) {
-      while (sim.now().compareTo(length) < 0) {
+      for (long sets = 0; sim.now().compareTo(length) < 0; ) {
         if (random.nextBoolean()) {
-          increment(client);
+          write(client, new Request("incr", COUNTER, 0), "");
         } else {
           // Long enough that a record often lies in two sectors of the disk.
-          String padding = "x".repeat(random.nextInt(700));
-          String reply = client.write("set " + host.name() + " " + ++own.sent + " " + padding);
-          if (!reply.equals("ok")) {
-            throw new AssertionError("A set got '" + reply + "'");
-          }
-          own.acknowledged = own.sent;
+          String padding = " " + "x".repeat(random.nextInt(700));
+          write(client, new Request("set", host.name(), ++sets), padding);
         }
         Async.sleep(ofMillis(random.nextInt(150)));
       }
     }
+    writers--;
+  }
+
+  private void write(RaftClient client, Request request, String padding) {
+    History.Call<String> call = history.begin(request);
+    call.ok(client.write(request + padding));
   }
 
   /** Asks one server only, so that it goes on asking a leader that others have left. */
@@ -70,68 +95,38 @@ final class Workload {
     Random random = host.random();
     try (RaftClient client = new RaftClient(List.of(server), host.name())) {
       while (sim.now().compareTo(length) < 0) {
-        String key = List.copyOf(keys.keySet()).get(random.nextInt(keys.size()));
-        long least = bounds(key).acknowledged;
-        String reply = client.askOnce("get " + key);
-        if (reply != null) {
-          checkRead(key, least, reply);
-        }
+        readOnce(client, keys.get(random.nextInt(keys.size())));
         Async.sleep(ofMillis(random.nextInt(200)));
       }
     }
   }
 
-  /** Writes once more, and reads every key. */
+  /** Returns whether a leader has answered. */
+  private boolean readOnce(RaftClient client, String key) {
+    Request request = new Request("get", key, 0);
+    History.Call<String> call = history.begin(request);
+    String reply = client.askOnce(request.toString());
+    if (reply == null) {
+      call.failed();
+      return false;
+    }
+    call.ok(PADDING.matcher(reply).replaceFirst(""));
+    return true;
+  }
+
+  /** Writes once more, waits for the writers, and reads every key. Give it a time-out. */
   void finish(SimHost host) {
     try (RaftClient client = new RaftClient(servers, host.name())) {
-      increment(client);
-      for (String key : keys.keySet()) {
-        long least = bounds(key).acknowledged;
-        checkRead(key, least, client.ask("get " + key));
+      write(client, new Request("incr", COUNTER, 0), "");
+      for (String key : keys) {
+        while (writers > 0 || !readOnce(client, key)) {
+          Async.sleep(ofMillis(50));
+        }
       }
     }
   }
 
-  private void increment(RaftClient client) {
-    Bounds counter = bounds(COUNTER);
-    long least = counter.acknowledged + 1;
-    counter.sent++;
-    long count = number(client.write("incr " + COUNTER));
-    if (count < least || !counts.add(count)) {
-      throw new AssertionError("An acknowledged write was lost: " + count + " came again");
-    }
-    checkSent(COUNTER, count);
-  }
-
-  private void checkRead(String key, long least, String reply) {
-    long value = number(reply);
-    if (value < least) {
-      throw new AssertionError("A read was stale: " + key + " is " + value + " after " + least);
-    }
-    checkSent(key, value);
-  }
-
-  /** Also, what one client has seen, all must see from now on. */
-  private void checkSent(String key, long value) {
-    Bounds bounds = bounds(key);
-    if (value > bounds.sent) {
-      throw new AssertionError(
-          "A write was applied twice: "
-              + key
-              + " is "
-              + value
-              + " after "
-              + bounds.sent
-              + " writes");
-    }
-    bounds.acknowledged = Math.max(bounds.acknowledged, value);
-  }
-
-  private Bounds bounds(String key) {
-    return requireNonNull(keys.get(key));
-  }
-
-  private static long number(String reply) {
-    return reply.equals("none") ? 0 : Long.parseLong(reply.split(" ", 3)[1]);
+  void assertLinearizable() {
+    history.assertLinearizable();
   }
 }

@@ -1,6 +1,7 @@
 package io.dueloop.examples.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,8 +9,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LogTest {
   private static final Entry FIRST = new Entry(1, "first");
@@ -17,15 +21,59 @@ class LogTest {
 
   @TempDir Path folder;
 
+  @BeforeEach
+  void format() throws IOException {
+    RaftServer.format(folder);
+  }
+
+  @Test
+  void aBitThatFlipsInAnyFileIsNeverTakenForATornRecord() throws IOException {
+    append(FIRST);
+    append(SECOND);
+    for (String name : List.of("log", "log.end", "ballot")) {
+      Path file = folder.resolve(name);
+      byte[] whole = Files.readAllBytes(file);
+      for (int i = 0; i < whole.length; i++) {
+        byte[] rotten = whole.clone();
+        rotten[i] ^= (byte) (1 << (i % 8));
+        Files.write(file, rotten);
+        assertRefused(file);
+        assertThat(file).hasBinaryContent(rotten);
+      }
+      Files.write(file, whole);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"log", "log.end", "ballot"})
+  void aMissingFileIsNotMadeAnew(String name) throws IOException {
+    append(FIRST);
+    Files.delete(folder.resolve(name));
+    RaftServer.format(folder);
+    assertRefused(folder.resolve(name));
+  }
+
+  private void assertRefused(Path file) {
+    assertThatThrownBy(
+            () -> {
+              new Log(folder, note -> {}).close();
+              new Ballot(folder).term();
+            })
+        .isInstanceOf(DataLostException.class)
+        .hasMessageStartingWith(file + " ");
+  }
+
   @Test
   void aRecordThatIsCutAnywhereIsDroppedAndTheNextTakesItsPlace() throws IOException {
     Path file = folder.resolve("log");
     append(FIRST);
     int firstEnd = (int) Files.size(file);
+    byte[] endBefore = Files.readAllBytes(folder.resolve("log.end"));
     append(SECOND);
     byte[] whole = Files.readAllBytes(file);
     for (int length = firstEnd + 1; length < whole.length; length++) {
       Files.write(file, Arrays.copyOf(whole, length));
+      Files.write(folder.resolve("log.end"), endBefore);
       assertThat(append(SECOND)).containsExactly("drops a torn record");
       assertThat(file).hasBinaryContent(whole);
     }

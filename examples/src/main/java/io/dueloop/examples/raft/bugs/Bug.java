@@ -14,17 +14,55 @@ enum Bug {
   /** Each append forces only the one before it. */
   REPLY_BEFORE_FORCE(
       "Log",
-      "file.force(true);\n    entries.add(",
-      "entries.add(",
+      "forceUpTo(stored.end());",
+      "",
       "long position =",
-      "file.force(true); long position ="),
+      "forceUpTo(end()); long position ="),
   FOLDER_NOT_FORCED("Ballot", "    forceNames(folder);", ""),
   RENAME_BEFORE_FORCE("Ballot", "written.force(true);", ""),
   TORN_RECORD_KEPT("Log", "file.truncate(end());", ""),
   CHECKSUM_IGNORED("Log", " || sum != checksum(bytes, start, length)", ""),
   RETRY_APPLIED_TWICE("Store", "last != null && number <= last.number()", "false"),
   LONGEST_LOG_WINS("RaftNode", "request.lastTerm() == log.lastTerm()", "true"),
-  LATE_APPEND_TRUNCATES("RaftNode", " && !log.has(prev + 1, entry.term())", "");
+  LATE_APPEND_TRUNCATES("RaftNode", " && !log.has(prev + 1, entry.term())", ""),
+  FORCE_RETRIED(
+      RaftScenario.EveryKind.class,
+      "Log",
+      "file.force(true);\n    saveEnd",
+      "try { file.force(true); } catch (IOException e) { file.force(true); } saveEnd"),
+  FULL_DISK_IGNORED(
+      RaftScenario.EveryKind.class,
+      "Log",
+      "write(file, record, position);",
+      """
+      try {
+        write(file, record, position);
+      } catch (IOException e) {
+        if (!e.getMessage().contains("No space")) throw e;
+      }"""),
+  DAMAGE_TAKEN_FOR_TAIL(
+      RaftScenario.EveryKind.class,
+      "Log",
+      "if (end() < promised)",
+      "promised = Math.min(promised, end()); if (false)"),
+  WIPED_MEMBER_VOTES(
+      RaftScenario.EveryKind.class, "RaftServer", "try (Peers", "format(folder); try (Peers"),
+  ADDRESS_CACHED(RaftScenario.EveryKind.class, "RaftServer", "peers::followNames", "() -> null"),
+  /** After a split vote, nobody stands again. */
+  CANDIDATE_WAITS_FOR_EVER(
+      RaftScenario.ClientsOnly.class,
+      "RaftNode",
+      "timer.rescheduleAfter(electionTimeout());\n    for (",
+      "for ("),
+  /**
+   * A member refuses a deposed leader in that leader's own term, which counts it as support. The
+   * new leader would tell it otherwise, so it lasts only while a bridge keeps the two apart.
+   */
+  REFUSAL_COUNTS_AS_SUPPORT(
+      RaftScenario.ClientsOnly.class,
+      "RaftNode",
+      "new Appended(ballot.term(), 0,",
+      "new Appended(append.term(), append.round(),");
 
   /** What searches for it: a public class with a public constructor that takes nothing. */
   final Class<? extends Simulation.Scenario> scenario;

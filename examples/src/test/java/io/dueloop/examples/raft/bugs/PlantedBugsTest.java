@@ -30,7 +30,7 @@ class PlantedBugsTest {
   @ParameterizedTest
   @CsvSource({
     "VOTE_NOT_SAVED, no node takes back its term or its vote",
-    "RETRY_APPLIED_TWICE, A write was applied twice",
+    "RETRY_APPLIED_TWICE, linearizable",
     "REPLY_BEFORE_FORCE, no node loses an entry that it has applied"
   })
   @Tag("slow")
