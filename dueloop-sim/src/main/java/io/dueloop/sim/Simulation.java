@@ -251,7 +251,7 @@ public final class Simulation {
 
   /** The time since the run began. No fault changes it. */
   public Duration now() {
-    return Duration.ofNanos(open("now").events.now());
+    return Duration.ofNanos(open("now").callersTime());
   }
 
   private Run open(String method) {

@@ -34,6 +34,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
 
   // The outcome, which the work's thread notes before it hands it over.
   private boolean finished;
+  private boolean held;
   private @Nullable T value;
   private @Nullable Throwable error;
 
@@ -124,7 +125,22 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
     this.value = value;
     this.error = error;
     finished = true;
-    SharedThreads.retryWhileHeapIsFull(handOver);
+    if (!held) {
+      SharedThreads.retryWhileHeapIsFull(handOver);
+    }
+  }
+
+  /** For a simulation, from within the work: the loop is not told when it ends. */
+  public void holdOutcome() {
+    held = true;
+  }
+
+  /** Tells the loop of an outcome that is held, if there is one. */
+  public void releaseOutcome() {
+    if (held) {
+      held = false;
+      handOver();
+    }
   }
 
   @SuppressWarnings("NullAway") // Without an error, value is what the work returned.

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -163,6 +164,9 @@ public final class Disk {
   int read(RegularFile file, long position, ByteBuffer into) throws IOException {
     if (position < file.size()) {
       long end = Math.min(position + into.remaining(), file.size());
+      if (machine.caller() == Machine.Caller.OWNER) {
+        machine.awaitDevice(() -> "read " + file.path());
+      }
       defects.check(Call.READ, "read", file, position, end);
     }
     return file.read(position, into);
@@ -177,7 +181,9 @@ public final class Disk {
       throw new IOException(
           "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");
     }
-    boolean byOwner = beginChange();
+    Supplier<String> call = () -> "write to " + file.path();
+    boolean byOwner = beginCall();
+    boolean waited = byOwner && machine.awaitDevice(call);
     int start = (int) position;
     int wantedEnd = start + bytes.length;
     int end = bytes.length == 0 ? start : defects.endOfWrite(file, start, start, wantedEnd);
@@ -198,6 +204,7 @@ public final class Disk {
         unfinishedWrite = file;
         unwrittenBytes = end - at;
         machine.beforeDiskCall();
+        waited = waited || machine.awaitDevice(call);
         unfinishedWrite = null;
         end = end < wantedEnd ? end : defects.endOfWrite(file, start, at, end);
       }
@@ -207,7 +214,7 @@ public final class Disk {
 
   void truncate(RegularFile file, long size) throws IOException {
     if (size < file.size()) {
-      boolean byOwner = beginChange();
+      boolean byOwner = beginChange(() -> "truncate " + file.path());
       defects.check(Call.CHANGE, "cut off", file, size, file.size());
       eventLog.add(hostName(), "truncates", file.path() + " to " + size + " bytes");
       file.truncate((int) size);
@@ -216,7 +223,7 @@ public final class Disk {
   }
 
   void force(Inode inode) throws IOException {
-    beginChange();
+    beginChange(() -> "force " + inode.path());
     defects.checkForce(inode);
     eventLog.add(hostName(), "forces", inode.path());
     makeDurable(inode);
@@ -224,7 +231,7 @@ public final class Disk {
 
   /** Ends a write with SYNC or DSYNC, which does nothing for the rest of the file. */
   void forceWrite(RegularFile file, long position, int length) throws IOException {
-    beginChange();
+    beginChange(() -> "force that write to " + file.path());
     defects.checkForce(file);
     eventLog.add(hostName(), "forces", "that write to " + file.path());
     file.force((int) position, (int) position + length);
@@ -249,7 +256,7 @@ public final class Disk {
 
   private void changeNames(Call call, String verb, String noun, String paths, List<Entry> entries)
       throws IOException {
-    boolean byOwner = beginChange();
+    boolean byOwner = beginChange(() -> verb + " " + paths);
     defects.check(call, verb, entries.get(0).parent(), paths);
     eventLog.add(hostName(), verb + "s", paths);
     names.apply(noun + paths, entries);
@@ -257,7 +264,16 @@ public final class Disk {
   }
 
   /** Returns whether the owner makes it. */
-  private boolean beginChange() {
+  private boolean beginChange(Supplier<String> call) {
+    boolean byOwner = beginCall();
+    if (byOwner) {
+      machine.awaitDevice(call);
+    }
+    return byOwner;
+  }
+
+  /** Lets the faults begin that are aimed at this call. Returns whether the owner makes it. */
+  private boolean beginCall() {
     boolean byOwner = machine.caller() == Machine.Caller.OWNER;
     if (byOwner) {
       machine.beforeDiskCall();

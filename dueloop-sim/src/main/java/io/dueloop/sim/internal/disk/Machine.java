@@ -1,5 +1,7 @@
 package io.dueloop.sim.internal.disk;
 
+import java.util.function.Supplier;
+
 /** What a disk needs to know of the host that it is in. */
 public interface Machine {
   /** Whose code is calling the disk. */
@@ -25,6 +27,14 @@ public interface Machine {
    * and throws an Error once the run is over.
    */
   void beforeDiskCall();
+
+  /**
+   * Has a call of the owner take its time, and returns whether that is any. As {@link
+   * #beforeDiskCall}, it may never return.
+   *
+   * @param call for the events, such as "force /log"
+   */
+  boolean awaitDevice(Supplier<String> call);
 
   /** The caller is about to use a channel, which is where an interrupt may reach it. */
   void beforeChannelCall();

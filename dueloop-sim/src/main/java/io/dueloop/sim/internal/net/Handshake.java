@@ -60,7 +60,13 @@ final class Handshake extends Event {
     backoff = new Backoff(link, events.now(), FIRST_WAIT_NANOS, 1 + linear);
   }
 
+  /** Its time-outs count from here. */
   void begin() {
+    backoff.restart(events.now());
+    ask();
+  }
+
+  private void ask() {
     request.run();
     events.schedule(this, backoff.due());
   }
@@ -71,7 +77,7 @@ final class Handshake extends Event {
       giveUp.run();
     } else {
       backoff.advance();
-      begin();
+      ask();
     }
   }
 

@@ -3,6 +3,7 @@ package io.dueloop.sim.internal.net;
 import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Message;
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -27,6 +28,9 @@ public final class Node {
   private InetAddress address;
   private @Nullable SocketStack stack;
   private boolean powered = true;
+
+  /** What its process has sent or closed, while that is held back. */
+  private @Nullable List<Runnable> heldOutput;
 
   Node(Network network, String name, InetAddress address) {
     this.network = network;
@@ -63,9 +67,34 @@ public final class Node {
 
   /** Ends the process, if there is one. The kernel closes its sockets, unless the power is off. */
   public void endProcess() {
+    heldOutput = null;
     if (stack != null) {
       stack.end(powered);
       stack = null;
+    }
+  }
+
+  /** What its process does to the network from here on waits, and is lost if that process ends. */
+  public void holdOutput() {
+    if (heldOutput == null) {
+      heldOutput = new ArrayList<>();
+    }
+  }
+
+  public void releaseOutput() {
+    List<Runnable> held = heldOutput;
+    heldOutput = null;
+    if (held != null) {
+      held.forEach(Runnable::run);
+    }
+  }
+
+  /** Does something of its process to the network, at once unless that is held back. */
+  void output(Runnable action) {
+    if (heldOutput == null) {
+      action.run();
+    } else {
+      heldOutput.add(action);
     }
   }
 

@@ -109,6 +109,11 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     InetSocketAddress sender = stack.source(boundAddress(), target);
     byte[] bytes = new byte[data.remaining()];
     data.get(bytes);
+    stack.node.output(() -> launch(link, sender, target, bytes));
+    return bytes.length;
+  }
+
+  private void launch(Link link, InetSocketAddress sender, InetSocketAddress target, byte[] bytes) {
     int copies = link.copiesOfADatagram();
     Message message =
         link.network.eventLog.addBytes(
@@ -131,7 +136,6 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
               link, target.getPort(), bytes, trace, () -> arrive(link, target, datagram, trace))
           .launch();
     }
-    return bytes.length;
   }
 
   private static void after(Link link, Runnable arrival) {

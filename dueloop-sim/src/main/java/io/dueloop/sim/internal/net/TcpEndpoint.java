@@ -94,6 +94,9 @@ final class TcpEndpoint implements Stall.Traffic {
 
   private @Nullable String untoldFailure;
 
+  /** Written, and held back by its node. */
+  private long bytesHeld;
+
   private long bytesRead;
   private long bytesReceived;
   private boolean inputShutDown;
@@ -140,9 +143,15 @@ final class TcpEndpoint implements Stall.Traffic {
             () -> client.sendRequest(request),
             client::requestArrives,
             client::timeOut);
-    client.handshake.begin();
-    link.network.offerToStalls(client, /* isConnect= */ true);
+    stack.node.output(client::beginHandshake);
     return client;
+  }
+
+  private void beginHandshake() {
+    if (handshake != null) {
+      handshake.begin();
+      out.link.network.offerToStalls(this, /* isConnect= */ true);
+    }
   }
 
   /** Its channel's watchers hear of it from here on, and its channel's options apply. */
@@ -356,12 +365,19 @@ final class TcpEndpoint implements Stall.Traffic {
       untoldFailure = null;
       throw new IOException(failure.equals(RESET) ? RESET + " by peer" : failure);
     }
-    long room = Math.max(0, sendBuffer - sender.buffered());
+    long room = Math.max(0, sendBuffer - sender.buffered() - bytesHeld);
     byte[] bytes = new byte[(int) Math.min(data.remaining(), room)];
     if (bytes.length > 0) {
       data.get(bytes);
-      send(bytes);
-      review();
+      bytesHeld += bytes.length;
+      stack.node.output(
+          () -> {
+            bytesHeld -= bytes.length;
+            if (state == State.OPEN && !outputEnded) {
+              send(bytes);
+              review();
+            }
+          });
     }
     return bytes.length;
   }
@@ -514,6 +530,10 @@ final class TcpEndpoint implements Stall.Traffic {
   }
 
   void shutdownOutput() {
+    stack.node.output(this::endOutput);
+  }
+
+  private void endOutput() {
     if (!outputEnded && state == State.OPEN) {
       endedFirst = !peerEnded;
       sender.send(Sender.Kind.END, logControl("ends its stream to"));
@@ -531,6 +551,10 @@ final class TcpEndpoint implements Stall.Traffic {
 
   /** With input unread, the kernel sends a reset even if not asked to. */
   void close(boolean abort) {
+    stack.node.output(() -> closeNow(abort));
+  }
+
+  private void closeNow(boolean abort) {
     if (!peerEnded) {
       waitsSince = stack.node.network.events.now();
     }

@@ -1,13 +1,19 @@
 package io.dueloop.sim.internal.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.dueloop.internal.thread.CallPool;
+import io.dueloop.internal.thread.Offload;
 import io.dueloop.sim.internal.events.EventQueue;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call that is cancelled within its time may have begun. Then its body runs all the same, and
  * gets the interrupt at its start, at one of its uses of a file's channel, or too late.
+ *
+ * <p>If a body has waited for a {@link SlowDisk}, its result comes that much later. So do the calls
+ * behind it, unless its executor is known to have other threads.
  */
 final class BlockingCalls {
   private static final long SHORTEST_NANOS = MICROSECONDS.toNanos(20);
@@ -24,13 +33,20 @@ final class BlockingCalls {
   private static final int MOST_USES_BEFORE_INTERRUPT = 255;
 
   private static final class Call {
+    /** What it shares with the calls that cannot overtake it. */
+    final Object lane;
+
     final Runnable work;
     final long start;
 
     /** At which use of a channel the interrupt arrives: 0 for the start, and negative for none. */
     long interruptAt = -1;
 
-    Call(Runnable work, long start) {
+    /** It has come to the head of a backlog. */
+    boolean hasItsTurn;
+
+    Call(Object lane, Runnable work, long start) {
+      this.lane = lane;
       this.work = work;
       this.start = start;
     }
@@ -45,6 +61,10 @@ final class BlockingCalls {
 
   private final IdentityHashMap<Runnable, Call> pending = new IdentityHashMap<>(2);
   private final List<Call> heldByPause = new ArrayList<>();
+
+  /** For each lane that the disk has held up, the calls that have come due meanwhile. */
+  private final IdentityHashMap<Object, Deque<Call>> backlogs = new IdentityHashMap<>(2);
+
   private @Nullable Call running;
 
   BlockingCalls(HostProcess process) {
@@ -57,9 +77,14 @@ final class BlockingCalls {
     long start = Math.max(events.now(), executorsBusyUntil.getOrDefault(executor, 0L));
     long end = Math.max(start, events.now() + drawNanos());
     executorsBusyUntil.put(executor, end);
-    Call call = new Call(work, start);
+    Call call = new Call(hasSeveralThreads(executor) ? work : executor, work, start);
     pending.put(work, call);
     events.at(end, () -> run(call));
+  }
+
+  private static boolean hasSeveralThreads(Executor executor) {
+    return executor == CallPool.current().executor()
+        || (executor instanceof ThreadPoolExecutor pool && pool.getCorePoolSize() > 1);
   }
 
   private long drawNanos() {
@@ -99,6 +124,11 @@ final class BlockingCalls {
       heldByPause.add(call);
       return;
     }
+    Deque<Call> backlog = backlogs.get(call.lane);
+    if (backlog != null && !call.hasItsTurn) {
+      backlog.add(call);
+      return;
+    }
     pending.remove(call.work);
     running = call;
     try {
@@ -110,6 +140,35 @@ final class BlockingCalls {
           });
     } finally {
       running = null;
+    }
+    if (backlogs.containsKey(call.lane) && !process.isFrozen()) {
+      events.at(host.time.afterWaits(), () -> finishLate(call));
+      host.time.stopRunningAhead();
+    }
+  }
+
+  /** Holds back the result of the call that is running, and returns false if none is. */
+  boolean holdResult() {
+    if (running == null) {
+      return false;
+    }
+    backlogs.putIfAbsent(running.lane, new ArrayDeque<>());
+    ((Offload<?>) running.work).holdOutcome();
+    return true;
+  }
+
+  /** Hands over the result, and runs the next call of the lane, after which this comes again. */
+  private void finishLate(Call call) {
+    if (process.isFrozen()) {
+      return;
+    }
+    host.run.thread.watched(process, ((Offload<?>) call.work)::releaseOutcome);
+    Call next = requireNonNull(backlogs.get(call.lane)).poll();
+    if (next == null) {
+      backlogs.remove(call.lane);
+    } else {
+      next.hasItsTurn = true;
+      run(next);
     }
   }
 

@@ -20,7 +20,7 @@ final class DiskFaults {
         host.disk.corrupt(draws);
         yield () -> {};
       }
-      case DISK_SLOW -> () -> {}; // SCAFFOLD
+      case DISK_SLOW -> host.slowDisk.add(fault, draws);
       default -> throw new IllegalArgumentException(fault + " is no fault of a disk.");
     };
   }

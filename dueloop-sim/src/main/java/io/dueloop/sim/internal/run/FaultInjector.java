@@ -25,6 +25,9 @@ public final class FaultInjector {
 
   private final List<Injected> awaitingDiskCall = new ArrayList<>();
 
+  /** The crashes at a set time that have yet to strike. */
+  private final List<Injected> comingCrashes = new ArrayList<>();
+
   /** How many faults, and times of chaos, have an end that is still to come. */
   private int unfinished;
 
@@ -58,6 +61,7 @@ public final class FaultInjector {
     }
 
     void strike() {
+      comingCrashes.remove(this);
       List<Host> victims = isPlanned ? tolerance.admit(fault.kind(), hosts, run.hosts()) : hosts;
       if (victims.isEmpty()) {
         return;
@@ -100,8 +104,31 @@ public final class FaultInjector {
       awaitingDiskCall.add(injected);
     } else {
       run.events.lastAt(fault.start(), plan, injected::strike);
+      if (FaultSpec.isCrash(fault.kind())) {
+        comingCrashes.add(injected);
+      }
     }
     delayCalm(Nanos.plus(fault.start(), fault.length()), plan, injected::end);
+  }
+
+  /** Whether that is certain. A planned crash is not, if the hosts that are down have a limit. */
+  boolean willCrashBefore(Host host, long time) {
+    return comingCrashes.stream()
+        .filter(crash -> !crash.isPlanned || !tolerance.hasLimit())
+        .anyMatch(crash -> crash.fault.start() < time && crash.hosts.contains(host));
+  }
+
+  /**
+   * Whether a crash would cut a wait for a disk that has begun without knowing of it. A replay
+   * would know, and so differ.
+   */
+  boolean isTooLateToPlan(FaultSpec fault) {
+    return FaultSpec.isCrash(fault.kind())
+        && fault.diskCall() == 0
+        && !tolerance.hasLimit()
+        && fault.hosts().stream()
+            .map(name -> run.host(name).slowDisk.busyUntil())
+            .anyMatch(end -> Math.max(fault.start(), run.events.now()) < end);
   }
 
   /** There is no calm before {@code end} has run at that time, unless that is never. */

@@ -95,7 +95,7 @@ public final class FaultPlanner {
   }
 
   private void injectNew(PlannedFault fault) {
-    if (injected.size() < schedule.most()) {
+    if (injected.size() < schedule.most() && !run.faults.isTooLateToPlan(fault.fault())) {
       inject(fault);
     }
   }

@@ -51,6 +51,7 @@ public final class Host {
 
   private final Random random;
   final Disk disk;
+  final SlowDisk slowDisk;
   private final Draws restarts;
   private final BuggifySites buggifySites = new BuggifySites(this);
   private @Nullable HostProcess process;
@@ -77,6 +78,7 @@ public final class Host {
     interrupts = new Draws(run.seed, "interrupts", name);
     restarts = new Draws(run.seed, "restarts", name);
     random = new Random(new Draws(run.seed, "random", name).next());
+    slowDisk = new SlowDisk(this);
     disk = new Disk(new HostMachine(this), run.seed, run.eventLog);
   }
 
@@ -104,6 +106,7 @@ public final class Host {
       process.freeze();
       process = null;
     }
+    slowDisk.endWait();
   }
 
   /**

@@ -38,13 +38,29 @@ final class HostClock implements LoopClock {
   private long reads;
   private long spunUntil;
 
+  /** How far the running code has got by waiting for a {@link SlowDisk}. */
+  private long aheadAt;
+
   HostClock(EventQueue events) {
     this.events = events;
   }
 
   /** The simulation's time, as far as this host has got. */
   long present() {
-    return Math.max(events.now(), spunUntil);
+    return Math.max(afterWaits(), spunUntil);
+  }
+
+  /** The simulation's time, and what the running code has waited for its disk. */
+  long afterWaits() {
+    return Math.max(events.now(), aheadAt);
+  }
+
+  void runAheadTo(long time) {
+    aheadAt = time;
+  }
+
+  void stopRunningAhead() {
+    aheadAt = 0;
   }
 
   private long read() {

@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.run;
 
 import io.dueloop.sim.internal.disk.Machine;
+import java.util.function.Supplier;
 
 /** A host as its disk sees it. */
 record HostMachine(Host host) implements Machine {
@@ -31,6 +32,11 @@ record HostMachine(Host host) implements Machine {
   @Override
   public void beforeDiskCall() {
     host.beforeDiskCall();
+  }
+
+  @Override
+  public boolean awaitDevice(Supplier<String> call) {
+    return host.slowDisk.await(call);
   }
 
   @Override

@@ -312,6 +312,14 @@ public final class Run {
     claims.sometimes(claim, false);
   }
 
+  /** The time for the calling code, which may have run ahead by waiting for its disk. */
+  public long callersTime() {
+    HostProcess caller = thread.running();
+    return caller == null || claims.areBeingChecked()
+        ? events.now()
+        : caller.host.time.afterWaits();
+  }
+
   /** Whether the calling code is of a process that has crashed, so that nothing it does counts. */
   boolean isCallerDead() {
     HostProcess caller = thread.running();

@@ -16,6 +16,10 @@ final class Tolerance {
 
   private final Set<Host> damaged = new HashSet<>();
 
+  boolean hasLimit() {
+    return mostHosts < Integer.MAX_VALUE;
+  }
+
   /** Those of a planned fault's hosts that it may strike now. */
   List<Host> admit(Fault.Kind kind, List<Host> wanted, List<Host> all) {
     boolean stops = FaultSpec.isCrash(kind) || kind == Fault.Kind.PAUSE;
