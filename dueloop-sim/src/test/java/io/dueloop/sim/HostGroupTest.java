@@ -359,6 +359,40 @@ class HostGroupTest extends SimFixture {
   }
 
   @Test
+  void aServerOnAGroupAnswersOnceAnyChaosIsOver() {
+    explore(
+        40,
+        sim -> {
+          sim.chaos(ofSeconds(3));
+          sim.host(
+              "echo",
+              host -> {
+                try (LoopGroup group = LoopGroup.start()) {
+                  Async.submit(
+                      group.next(),
+                      () ->
+                          Async.every(
+                              ofMillis(200),
+                              () -> Files.writeString(host.disk().resolve("beat"), "text")));
+                  Net.listen(group, ANYWHERE, NetOptions.defaults(), peer -> peer.transferTo(peer))
+                      .serveForever();
+                }
+              });
+          sim.client(
+              "user",
+              host -> {
+                sim.awaitCalm();
+                Async.sleep(ofSeconds(5));
+                for (int i = 0; i < 4; i++) {
+                  try (Connection connection = connect()) {
+                    assertThat(exchange(connection, "hello")).isEqualTo("hello");
+                  }
+                }
+              });
+        });
+  }
+
+  @Test
   void aCrashAtADiskCallOfAnyLoopRunsNoFinally() {
     explore(
         30,

@@ -172,6 +172,17 @@ final class BlockingCalls {
     }
   }
 
+  /** Runs other code on top of the running call, if any, without counting it as that call's. */
+  void setAside(Runnable other) {
+    Call outer = running;
+    running = null;
+    try {
+      other.run();
+    } finally {
+      running = outer;
+    }
+  }
+
   void beforeChannelCall() {
     if (running != null && running.interruptAt-- == 0) {
       host.run.eventLog.add(host.name(), "interrupts", "a cancelled toThread call");

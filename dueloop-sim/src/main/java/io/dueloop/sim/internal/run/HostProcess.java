@@ -176,7 +176,7 @@ final class HostProcess {
     int holders = run.thread.monitorHolders;
     run.thread.monitorHolders += LockOwners.isInMonitor() ? 1 : 0;
     try {
-      caller.simulated.setAside(play);
+      blockingCalls.setAside(() -> caller.simulated.setAside(play));
     } finally {
       run.thread.monitorHolders = holders;
       active = caller;
