@@ -17,7 +17,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * own. Put the {@code Simulation} after the other arguments.
  *
  * <p>The seeds come from the names of the class and the method, so they are the same in every
- * build. See {@link Simulation#explore} for the system properties that change them.
+ * build. See {@link Simulation#explore} for the system properties that change them, search for a
+ * time, or run several at once.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

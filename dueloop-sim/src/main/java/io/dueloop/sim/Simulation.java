@@ -81,6 +81,9 @@ public final class Simulation {
    *
    * <p>The system properties {@code dueloop.sim.seed} and {@code dueloop.sim.seeds} set the first
    * seed and their number, and {@code dueloop.sim.shard=2/8} takes the second of every eight.
+   * {@code dueloop.sim.seconds} begins seeds for that long, whatever number the code asks for.
+   * {@code dueloop.sim.threads} runs that many seeds at once, up to 32, so runs must then share no
+   * state. Neither the report nor the failure depends on the number of threads.
    *
    * @throws SimulationFailure for the first seed that fails, with as few faults as could be found;
    *     or if the search has tested nothing: the scenario has no host, no fault that it asks for
@@ -114,7 +117,7 @@ public final class Simulation {
     Require.given(scenario, "scenario");
     Run.SetUp setUp = run -> scenario.setUp(new Simulation(run));
     try {
-      Totals totals = Supervisor.perform(thread -> work.apply(new Search(thread, setUp)));
+      Totals totals = Supervisor.perform(supervisor -> work.apply(new Search(supervisor, setUp)));
       return new SearchReport(
           totals.runs(), totals.virtualTime(), totals.sometimes(), totals.faults().byKind());
     } catch (ReportedFailure failure) {

@@ -7,7 +7,6 @@ import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.net.Server;
 import io.dueloop.recipes.microraft.RaftScenario;
-import io.dueloop.sim.Fault;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -102,6 +102,39 @@ final class Simulated {
     return new double[] {1e6 / cpuNanosForEachMilli};
   }
 
+  /**
+   * Seeds for each second of real time. The warm-up is long, since a compiler that is still at work
+   * takes the core that a second thread needs.
+   */
+  static double[] seedsPerSecond(int threads) throws Exception {
+    System.setProperty("dueloop.sim.threads", Integer.toString(threads));
+    Meter.Round search = () -> Simulation.explore(2_000, Simulated::tripsUnderFaults).runs();
+    Meter.repeat(search, ofSeconds(20));
+    return new double[] {1e9 / Meter.repeat(search, ofSeconds(5))[1]};
+  }
+
+  private static void tripsUnderFaults(Simulation sim) {
+    sim.chaos(ofSeconds(1));
+    for (int pair = 0; pair < 3; pair++) {
+      SocketAddress server =
+          sim.host(
+                  "server-" + pair,
+                  host -> Net.listen(new InetSocketAddress(PORT), Simulated::echo))
+              .address(PORT);
+      sim.client(
+          "client-" + pair,
+          host -> {
+            for (int i = 0; i < 10; i++) {
+              try {
+                Async.timeout(ofSeconds(1), () -> makeTrips(server, 20));
+              } catch (IOException | TimeoutException struck) {
+                host.note("gives up");
+              }
+            }
+          });
+    }
+  }
+
   private static double[] perOperation(long operations, Simulation.Scenario scenario)
       throws Exception {
     return Meter.cpuOnly(
@@ -130,7 +163,7 @@ final class Simulated {
           SocketAddress server =
               sim.host("server", host -> Net.listen(new InetSocketAddress(PORT), Simulated::echo))
                   .address(PORT);
-          sim.chaos(ofSeconds(1), Fault.Kind.values());
+          sim.chaos(ofSeconds(1));
           sim.client(
               "client",
               host -> {

@@ -40,8 +40,16 @@ public final class SimulationWorkloads {
             0,
             List.of(ours("Dueloop", Simulated::microRaft))),
         new Workload(
+            "simulation-threads",
+            "A search of three pairs of hosts that make 600 round trips, under faults",
+            List.of("seeds a second"),
+            0,
+            List.of(
+                ours("Dueloop, 1 thread", () -> Simulated.seedsPerSecond(1)),
+                ours("Dueloop, 2 threads", () -> Simulated.seedsPerSecond(2)))),
+        new Workload(
             "simulation-growth",
-            "Growth over 10,000 seeds with every kind of fault",
+            "Growth over 10,000 seeds with the usual kinds of fault",
             List.of("KiB of heap", "KiB of direct memory", "threads"),
             0,
             List.of(ours("Dueloop", Simulated::growth))));

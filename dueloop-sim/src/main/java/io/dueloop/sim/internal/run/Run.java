@@ -91,6 +91,10 @@ public final class Run {
     network = new Network(seed, events, eventLog, mishaps);
   }
 
+  public long seed() {
+    return seed;
+  }
+
   Outcome play(SetUp scenario) {
     try {
       scenario.declare(this);

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread of one search, which all hosts share. It tracks whose code it is running, so that
+ * A thread of a search, which all hosts of a run share. It tracks whose code it is running, so that
  * another thread can tell when a host blocks.
  */
 public final class SimThread extends Thread implements World.Runner {
@@ -29,7 +29,6 @@ public final class SimThread extends Thread implements World.Runner {
   private @Nullable HostProcess inside;
 
   private volatile @Nullable Run run;
-  private volatile String progress = "the first run is under way";
   private volatile boolean abandoned;
 
   /** How many crashed hosts stand still on this stack with a monitor. */
@@ -106,12 +105,17 @@ public final class SimThread extends Thread implements World.Runner {
 
   /** Has the thread end its run and free its tasks, if an interrupt can get it to. */
   public void abandon() {
+    cutShort();
+    holder().interrupt();
+  }
+
+  /** From any thread: has it end its run after the present event, and begin no other. */
+  public void cutShort() {
     abandoned = true;
     Run present = run;
     if (present != null) {
       present.fail(Verdict.of("The search was abandoned", ""));
     }
-    holder().interrupt();
   }
 
   public Outcome play(Run next, Run.SetUp scenario) {
@@ -157,14 +161,6 @@ public final class SimThread extends Thread implements World.Runner {
   boolean isCurrent() {
     Thread caller = Thread.currentThread();
     return caller == this || caller == holder();
-  }
-
-  public String progress() {
-    return progress;
-  }
-
-  public void setProgress(String text) {
-    progress = text;
   }
 
   <T> T shared(Class<T> type, Supplier<T> factory) {

@@ -1,5 +1,8 @@
 package io.dueloop.sim.internal.search;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -7,14 +10,18 @@ import java.util.regex.Pattern;
 /**
  * The seeds of one search: {@code count} in a row from {@code first}, of which this JVM takes the
  * {@code shard}-th of every {@code shards}.
+ *
+ * @param nanos the real time after which no further seed begins
  */
-public record Seeds(long first, int count, int shard, int shards) {
+public record Seeds(long first, int count, int shard, int shards, long nanos) {
   private static final Pattern SHARD = Pattern.compile("(\\d{1,9})\\s*/\\s*(\\d{1,9})");
 
   /** What the code asks for, unless a system property overrides it. */
   public static Seeds choose(long first, int count) {
     Require.atLeast(1, count, "seeds");
-    long chosenCount = number("dueloop.sim.seeds", count);
+    long nanos = SECONDS.toNanos(positive("dueloop.sim.seconds", Nanos.NEVER));
+    long chosenCount =
+        number("dueloop.sim.seeds", nanos == Nanos.NEVER ? count : Integer.MAX_VALUE);
     if (chosenCount < 1 || chosenCount > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
           "dueloop.sim.seeds is " + chosenCount + ". Pass from 1 to " + Integer.MAX_VALUE + ".");
@@ -32,7 +39,8 @@ public record Seeds(long first, int count, int shard, int shards) {
         number("dueloop.sim.seed", first),
         (int) chosenCount,
         shard,
-        Integer.parseInt(parts.group(2)));
+        Integer.parseInt(parts.group(2)),
+        nanos);
   }
 
   /**
@@ -44,7 +52,15 @@ public record Seeds(long first, int count, int shard, int shards) {
     return text.isEmpty() ? otherwise : text;
   }
 
-  static long number(String name, long otherwise) {
+  static long positive(String name, long otherwise) {
+    long value = number(name, otherwise);
+    if (value < 1) {
+      throw new IllegalArgumentException(name + " is " + value + ". Pass 1 or more.");
+    }
+    return value;
+  }
+
+  private static long number(String name, long otherwise) {
     String text = property(name, Long.toString(otherwise));
     try {
       return Long.parseLong(text.replace("_", ""));
@@ -58,7 +74,16 @@ public record Seeds(long first, int count, int shard, int shards) {
     return (int) (((long) count - shard + shards) / shards);
   }
 
+  boolean isTimed() {
+    return nanos != Nanos.NEVER;
+  }
+
   long get(int index) {
-    return first + (long) index * shards + shard - 1;
+    return firstAfter(index) + shard - 1;
+  }
+
+  /** The {@code first} of a search that goes on where this one is after so many seeds. */
+  long firstAfter(int tried) {
+    return first + (long) tried * shards;
   }
 }

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +31,7 @@ final class Shrinker {
   /** Plays the failure's seed with other faults. */
   interface Player {
     /** The first of these schedules whose outcome is wanted, if there is one. */
-    @Nullable Found first(List<FaultSchedule> schedules, Predicate<Outcome> wanted);
+    @Nullable Found first(Stream<FaultSchedule> schedules, Predicate<Outcome> wanted);
   }
 
   /** For each round of dropping or shortening. */
@@ -75,10 +77,9 @@ final class Shrinker {
     int size = failure.planned().size();
     int patience = PATIENCE.get(Math.min(size, PATIENCE.size() - 1));
     Variations others = new Variations(failure);
-    List<FaultSchedule> schedules = new ArrayList<>();
-    for (int i = variations; i < Math.min(variations + patience, MOST_VARIATIONS); i++) {
-      schedules.add(others.draw(new Draws(failure.seed(), "shrink", Integer.toString(i))));
-    }
+    Stream<FaultSchedule> schedules =
+        IntStream.range(variations, Math.min(variations + patience, MOST_VARIATIONS))
+            .mapToObj(i -> others.draw(new Draws(failure.seed(), "shrink", Integer.toString(i))));
     Found found =
         player.first(schedules, other -> other.failsAs(failure) && other.planned().size() < size);
     if (found != null) {
@@ -180,7 +181,7 @@ final class Shrinker {
     if (runs++ >= MOST_RUNS) {
       return false;
     }
-    Found same = player.first(List.of(FaultSchedule.exactly(faults, mishaps)), best::failsAs);
+    Found same = player.first(Stream.of(FaultSchedule.exactly(faults, mishaps)), best::failsAs);
     best = same == null ? best : same.outcome();
     return same != null;
   }

@@ -6,89 +6,184 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.internal.loop.World;
-import io.dueloop.internal.util.Sneaky;
 import io.dueloop.sim.internal.report.FailureMessage;
-import io.dueloop.sim.internal.report.ReportedFailure;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.SimThread;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a search on a {@link SimThread}. The caller waits for it, shows its progress, and gives up
- * on it if one iteration of a host's loop blocks: in a simulation, nobody else runs who could end
- * that wait.
+ * Runs the jobs of a search on its {@link SimThread}s. The caller waits for them, shows their
+ * progress, and gives up on a job if one iteration of a host's loop blocks: in a simulation, nobody
+ * else runs who could end that wait.
  */
 public final class Supervisor {
   private static final long POLL_NANOS = MILLISECONDS.toNanos(100);
   private static final long PROGRESS_NANOS = SECONDS.toNanos(10);
 
-  private final SimThread thread;
-  private final FutureTask<Totals> search;
+  /** How long a thread gets to end by itself, and then again after an interrupt. */
+  private static final long GRACE_NANOS = SECONDS.toNanos(1);
 
-  private Supervisor(Function<SimThread, Totals> work) {
-    thread = new SimThread(this::runSearch);
-    search = new FutureTask<>(() -> work.apply(thread));
-  }
+  private final long mostThreads = Seeds.positive("dueloop.sim.threads", 1);
+  private final long blockingLimitNanos =
+      SECONDS.toNanos(Seeds.positive("dueloop.sim.stepSeconds", 10));
 
-  private void runSearch() {
-    search.run();
-  }
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition jobsWait = lock.newCondition();
+  private final Condition batchIsOver = lock.newCondition();
+  private final List<Worker> workers = new ArrayList<>();
 
-  /** Runs the work on a new thread, and returns its result or throws its exception. */
-  public static Totals perform(Function<SimThread, Totals> work) {
-    checkCore();
-    long blockingLimit = Seeds.number("dueloop.sim.stepSeconds", 10);
-    if (blockingLimit < 1) {
-      throw new IllegalArgumentException(
-          "dueloop.sim.stepSeconds is " + blockingLimit + ". Pass 1 or more.");
+  /** Those that have been told to end. Only the caller uses this. */
+  private final List<SimThread> dismissed = new ArrayList<>();
+
+  private @Nullable Batch<?> batch;
+  private volatile String progress = "the first run is under way";
+  private long progressShown = System.nanoTime();
+
+  private final class Worker {
+    final SimThread thread = new SimThread(this::work);
+    Batch<?>.@Nullable Slot slot;
+    long crossingsSeen;
+    long pollsUnmoved;
+
+    private void work() {
+      for (Batch<?>.Slot next = exchange(() -> {}); next != null; ) {
+        next = exchange(next.run(thread));
+      }
     }
-    return new Supervisor(work).startAndAwait(SECONDS.toNanos(blockingLimit));
+
+    /** Hands in what came of a job, and waits for the next. Null once dismissed. */
+    private Batch<?>.@Nullable Slot exchange(Runnable handIn) {
+      lock.lock();
+      try {
+        if (workers.contains(this)) {
+          handIn.run();
+        }
+        while (workers.contains(this)) {
+          slot = batch == null ? null : batch.take();
+          if (slot != null) {
+            jobsWait.signal();
+            return slot;
+          }
+          if (batch != null && batch.isOver()) {
+            batchIsOver.signal();
+          }
+          jobsWait.awaitUninterruptibly();
+        }
+        return null;
+      } finally {
+        lock.unlock();
+      }
+    }
+
+    void failIfBlocked() {
+      long now = thread.crossings();
+      pollsUnmoved = now == crossingsSeen && now % 2 == 1 ? pollsUnmoved + 1 : 0;
+      crossingsSeen = now;
+      if (slot != null && pollsUnmoved * POLL_NANOS >= blockingLimitNanos) {
+        Outcome blocked = thread.blocked(blockingLimitNanos);
+        slot.fail(FailureMessage.of(blocked, requireNonNull(blocked.verdict()), ""));
+        dismiss();
+        thread.abandon();
+      }
+    }
+
+    void dismiss() {
+      workers.remove(this);
+      dismissed.add(thread);
+      if (slot != null) {
+        thread.cutShort();
+      }
+    }
   }
 
-  private static void checkCore() {
+  private Supervisor() {}
+
+  /** Runs a search on the calling thread, and ends the threads that it has used. */
+  public static Totals perform(Function<Supervisor, Totals> search) {
     if (World.version() != World.VERSION) {
       throw new IllegalStateException(
           "dueloop and dueloop-sim are of different releases. Give both the same version.");
     }
-  }
-
-  private Totals startAndAwait(long blockingLimitNanos) {
-    thread.start();
+    Supervisor supervisor = new Supervisor();
     try {
-      return poll(blockingLimitNanos);
-    } catch (ExecutionException failed) {
-      throw Sneaky.<RuntimeException>rethrow(requireNonNull(failed.getCause()));
-    } catch (InterruptedException e) {
-      thread.abandon();
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(
-          "The simulation was interrupted when " + thread.progress() + ".", e);
+      return search.apply(supervisor);
+    } finally {
+      supervisor.endThreads();
     }
   }
 
-  private Totals poll(long blockingLimitNanos) throws InterruptedException, ExecutionException {
-    long seen = -1;
-    long pollsUnmoved = 0;
-    for (long polls = 1; ; polls++) {
-      try {
-        return search.get(POLL_NANOS, NANOSECONDS);
-      } catch (TimeoutException stillRunning) {
-        long now = thread.crossings();
-        pollsUnmoved = now == seen && now % 2 == 1 ? pollsUnmoved + 1 : 0;
-        seen = now;
+  /** From any thread. */
+  void setProgress(String text) {
+    progress = text;
+  }
+
+  /** Waits until the work is done, or throws what the first job to fail has thrown. */
+  <T> void run(Batch.Work<T> work) {
+    Batch<T> jobs = new Batch<>(work);
+    lock.lock();
+    try {
+      batch = jobs;
+      while (workers.size() < Math.min(mostThreads, jobs.waitingJobs())) {
+        Worker worker = new Worker();
+        workers.add(worker);
+        worker.thread.start();
       }
-      if (pollsUnmoved * POLL_NANOS >= blockingLimitNanos) {
-        Outcome blocked = thread.blocked(blockingLimitNanos);
-        ReportedFailure failure = FailureMessage.of(blocked, requireNonNull(blocked.verdict()), "");
-        thread.abandon();
-        throw failure;
+      jobsWait.signal();
+      await(jobs);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("The simulation was interrupted when " + progress + ".", e);
+    } finally {
+      batch = null;
+      workers.stream().filter(worker -> worker.slot != null).toList().forEach(Worker::dismiss);
+      lock.unlock();
+    }
+    jobs.rethrowFailure();
+  }
+
+  private void await(Batch<?> jobs) throws InterruptedException {
+    while (!jobs.isOver()) {
+      if (!batchIsOver.await(POLL_NANOS, NANOSECONDS)) {
+        List.copyOf(workers).forEach(Worker::failIfBlocked);
       }
-      if (polls % (PROGRESS_NANOS / POLL_NANOS) == 0) {
-        System.err.println("Simulating: " + thread.progress() + ".");
+      if (System.nanoTime() - progressShown >= PROGRESS_NANOS) {
+        progressShown = System.nanoTime();
+        System.err.println("Simulating: " + progress + ".");
       }
+    }
+  }
+
+  /** An interrupt can close a channel that others share, so it is the second resort. */
+  private void endThreads() {
+    lock.lock();
+    try {
+      List.copyOf(workers).forEach(Worker::dismiss);
+      jobsWait.signalAll();
+    } finally {
+      lock.unlock();
+    }
+    boolean interrupted = Thread.interrupted() || joinDismissed();
+    dismissed.stream().filter(Thread::isAlive).forEach(SimThread::abandon);
+    if (joinDismissed() || interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns whether the caller was interrupted. */
+  private boolean joinDismissed() {
+    long deadline = System.nanoTime() + GRACE_NANOS;
+    try {
+      for (SimThread thread : dismissed) {
+        NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      }
+      return false;
+    } catch (InterruptedException e) {
+      return true;
     }
   }
 }
