@@ -79,6 +79,15 @@ class ShrinkingTest extends SimFixture {
 
   @Test
   void twoCrashesAreLeftThoughEachEarlierOneHasMovedTheMomentsAtWhichTheyHurt() {
+    leavesTwoCrashes(host -> host.note("saves"));
+  }
+
+  @Test
+  void soTheyAreWhereNoNoteMarksThoseMoments() {
+    leavesTwoCrashes(host -> {});
+  }
+
+  private static void leavesTwoCrashes(Simulation.Program onSaving) {
     Simulation.Scenario scenario =
         sim -> {
           AtomicInteger unfinished = new AtomicInteger();
@@ -89,7 +98,7 @@ class ShrinkingTest extends SimFixture {
                 while (true) {
                   Async.sleep(ofMillis(50 + host.random().nextInt(200)));
                   unfinished.incrementAndGet();
-                  host.note("saves");
+                  onSaving.run(host);
                   Async.sleep(ofMillis(4));
                   unfinished.decrementAndGet();
                 }
@@ -141,8 +150,9 @@ class ShrinkingTest extends SimFixture {
       assertThat(failure.faults()).isEmpty();
       assertThat(failure.getMessage().split("Last events|Earlier events", -1)[0].lines())
           .filteredOn(line -> line.contains("BUGGIFY"))
-          .hasSize(2)
-          .allMatch(line -> line.contains("skip"));
+          .singleElement()
+          .asString()
+          .matches(".*\"skip\" on db, which is true, at \\S+ s and at \\S+ s");
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.fault.Activity;
 import io.dueloop.sim.internal.fault.AimedFaults;
 import io.dueloop.sim.internal.fault.Chaos;
 import io.dueloop.sim.internal.fault.FaultSchedule;
@@ -18,10 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls of {@code Simulation.chaos} in one run, and the faults that they have led to. */
 public final class FaultPlanner {
-  private static final int MOST_NOTES = 10_000;
-
   final List<PlannedFault> injected = new ArrayList<>();
-  final List<Note> notes = new ArrayList<>();
+  final Activity activity = new Activity();
 
   private final Run run;
   private final FaultSchedule schedule;
@@ -115,7 +114,15 @@ public final class FaultPlanner {
     return time < chaosEnds;
   }
 
+  /** Only shrinking needs it, so the runs of a search do not pay for it. */
+  private boolean keepsActivity() {
+    return schedule.from() == Nanos.NEVER && isChaosAt(run.events.now());
+  }
+
   void iterated(FaultTarget host) {
+    if (keepsActivity()) {
+      activity.iterated(host.name(), run.events.now());
+    }
     aimed.iterated(host);
     for (int i = 0; i < targeted.size(); i++) {
       targeted.get(i).iterated(host);
@@ -123,8 +130,8 @@ public final class FaultPlanner {
   }
 
   void noted(FaultTarget host, String text) {
-    if (isChaosAt(run.events.now()) && notes.size() < MOST_NOTES) {
-      notes.add(new Note(run.events.now(), host.name(), text));
+    if (keepsActivity()) {
+      activity.noted(new Note(run.events.now(), host.name(), text));
     }
     aimed.noted(host, text);
     targeted.forEach(each -> each.noted(host, text));

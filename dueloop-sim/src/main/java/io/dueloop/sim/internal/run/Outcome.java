@@ -2,8 +2,8 @@ package io.dueloop.sim.internal.run;
 
 import io.dueloop.sim.internal.events.EventLog;
 import io.dueloop.sim.internal.events.Mishaps;
+import io.dueloop.sim.internal.fault.Activity;
 import io.dueloop.sim.internal.fault.FaultSpec;
-import io.dueloop.sim.internal.fault.Note;
 import io.dueloop.sim.internal.fault.PlannedFault;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param begun the faults that had begun, scripted ones included
  * @param reachedInChaos when each claim of {@code sometimes} first held, if faults could still come
  *     then
- * @param notes what hosts have said while faults could still come, oldest first
+ * @param activity empty unless all faults were given, as in shrinking
  */
 public record Outcome(
     long seed,
@@ -32,7 +32,7 @@ public record Outcome(
     EventLog eventLog,
     Map<String, Boolean> sometimes,
     Map<String, Long> reachedInChaos,
-    List<Note> notes) {
+    Activity activity) {
   /**
    * What the scenario has asked for.
    *

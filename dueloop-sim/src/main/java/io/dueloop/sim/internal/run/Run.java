@@ -186,7 +186,7 @@ public final class Run {
         eventLog,
         claims.reached,
         reachedInChaos,
-        planner.notes);
+        planner.activity);
   }
 
   private void begin() {

@@ -58,7 +58,6 @@ final class Shrinker {
 
   Outcome shrink() {
     do {
-      runs = 0;
       dropFaults();
     } while (vary());
     runs = 0;
@@ -84,6 +83,8 @@ final class Shrinker {
         player.first(schedules, other -> other.failsAs(failure) && other.planned().size() < size);
     if (found != null) {
       best = found.outcome();
+      runs = 0;
+      attempt(best.planned()); // A run with newly targeted faults has not kept its activity.
       variations += found.index() + 1;
     }
     return found != null;

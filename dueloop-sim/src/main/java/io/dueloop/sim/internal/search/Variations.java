@@ -3,8 +3,8 @@ package io.dueloop.sim.internal.search;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.internal.util.Nanos;
-import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.fault.Activity;
 import io.dueloop.sim.internal.fault.Aim;
 import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.fault.FaultSpec;
@@ -63,11 +63,13 @@ final class Variations {
     return failure.planned().stream().filter(faults.subList(0, count)::contains).toList();
   }
 
-  private List<Fault.Kind> someKinds(Draws draws) {
-    List<Fault.Kind> kinds =
+  /** All the faults of some of the kinds. */
+  private List<PlannedFault> ofSomeKinds(Draws draws) {
+    var kinds =
         new ArrayList<>(faults.stream().map(each -> each.fault().kind()).distinct().toList());
     draws.shuffle(kinds);
-    return kinds.subList(0, (int) draws.between(1, kinds.size()));
+    var some = kinds.subList(0, (int) draws.between(1, kinds.size()));
+    return faults.stream().filter(each -> some.contains(each.fault().kind())).toList();
   }
 
   /**
@@ -78,7 +80,9 @@ final class Variations {
     long latest = start((int) draws.between(kept, faults.size() - 1));
     long from = (draws.between(start(kept - 1), latest) / 1_000 + 1) * 1_000;
     return FaultSchedule.branching(earliest(kept), from, draws.next())
-        .limitedTo(someKinds(draws), faults.size() - 1);
+        .limitedTo(
+            ofSomeKinds(draws).stream().map(each -> each.fault().kind()).toList(),
+            faults.size() - 1);
   }
 
   /** Some, and not all. The last faults are the likeliest to matter. */
@@ -92,10 +96,7 @@ final class Variations {
         int end = (int) draws.between(few, size);
         kept.set(end - few, end);
       }
-      case 2 -> {
-        List<Fault.Kind> kinds = someKinds(draws);
-        IntStream.range(0, size).filter(i -> kinds.contains(fault(i).kind())).forEach(kept::set);
-      }
+      case 2 -> ofSomeKinds(draws).forEach(each -> kept.set(faults.indexOf(each)));
       case 3 -> IntStream.range(0, size).filter(i -> !draws.oneIn(3)).forEach(kept::set);
       default -> {
         int dropped = (int) draws.spread(1, size - 1);
@@ -115,8 +116,9 @@ final class Variations {
     if (unmoved == kept.length() || draws.oneIn(4)) {
       unmoved = (int) draws.below(Math.max(1, unmoved));
     }
-    boolean followsNotes = !draws.oneIn(3);
-    boolean followsWork = draws.oneIn(3);
+    boolean followsNotes = draws.oneIn(2);
+    boolean countsIterations = draws.oneIn(2);
+    boolean followsWork = draws.oneIn(2);
     boolean anyHost = !draws.oneIn(3);
     boolean lengthens = draws.oneIn(3);
     boolean merges = draws.oneIn(3);
@@ -135,8 +137,11 @@ final class Variations {
       if (cue != null) {
         // The note may come sooner than it did.
         gap = draws.between(0, Math.max(0, gap - cue.delay()));
-      } else if (fault.diskCall() > 0 || (followsWork && draws.oneIn(2))) {
-        cue = workOf(fault, anyHost && aims.isEmpty(), draws);
+      } else if (fault.diskCall() == 0 && countsIterations && !draws.oneIn(8)) {
+        cue = iterationBefore(i, start(draws.oneIn(2) ? previous : i - 1), draws);
+        gap = cue == null ? gap : 0;
+      } else if (fault.diskCall() > 0 || (followsWork && !draws.oneIn(4))) {
+        cue = workOf(i, anyHost && aims.isEmpty(), draws);
       }
       aims.add(
           new Aim(faults.get(i).with(fault), aims.isEmpty() ? start(previous) + gap : gap, cue));
@@ -192,7 +197,7 @@ final class Variations {
     FaultSpec fault = fault(index);
     List<String> victims = draws.oneIn(3) ? null : fault.bothSides();
     List<Note> notes =
-        failure.notes().stream()
+        failure.activity().notes().stream()
             .filter(note -> note.time() >= since && note.time() <= fault.start())
             .filter(note -> victims == null || victims.contains(note.host()))
             .toList();
@@ -205,14 +210,35 @@ final class Variations {
         Trigger.NOTE, note.host(), anyHost, note.text(), 0, fault.start() - note.time());
   }
 
+  /** Those of the victim that was the last to be at work before a fault. */
+  private Activity.Iterations lastAtWork(int index, long since) {
+    return fault(index).bothSides().stream()
+        .map(host -> failure.activity().iterations(host, since, start(index)))
+        .max(Comparator.comparingLong(Activity.Iterations::last))
+        .orElseThrow();
+  }
+
+  /** As many iterations of a victim as came before a fault, or nearly. */
+  private Aim.@Nullable Cue iterationBefore(int index, long since, Draws draws) {
+    Activity.Iterations before = lastAtWork(index, since);
+    long skipped = before.count() - 1 + (draws.oneIn(4) ? draws.between(-2, 2) : 0);
+    return before.count() == 0
+        ? null
+        : new Aim.Cue(
+            Trigger.ITERATION, before.host(), false, "", skipped, start(index) - before.last());
+  }
+
   /** One of the next things that a victim does. */
-  private static Aim.Cue workOf(FaultSpec fault, boolean anyHost, Draws draws) {
+  private Aim.Cue workOf(int index, boolean anyHost, Draws draws) {
+    Activity.Iterations before = lastAtWork(index, 0);
     return new Aim.Cue(
-        fault.diskCall() > 0 ? Trigger.DISK_CALL : Trigger.ITERATION,
-        draws.pick(fault.bothSides()),
+        fault(index).diskCall() > 0 ? Trigger.DISK_CALL : Trigger.ITERATION,
+        before.host(),
         anyHost,
         "",
         draws.spread(1, MOST_SKIPPED) - 1,
-        draws.oneIn(2) ? 0 : draws.spread(1_000, LONGEST_DELAY_NANOS));
+        draws.oneIn(4)
+            ? draws.spread(1_000, LONGEST_DELAY_NANOS)
+            : Math.min(start(index) - before.last(), LONGEST_DELAY_NANOS));
   }
 }
