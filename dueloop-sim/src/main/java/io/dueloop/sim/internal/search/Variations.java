@@ -90,7 +90,7 @@ final class Variations {
     int size = faults.size();
     int few = (int) draws.between(1, Math.min(FEW, size - 1));
     BitSet kept = new BitSet();
-    switch ((int) draws.below(6)) {
+    switch ((int) draws.below(8)) {
       case 0 -> kept.set(size - few, size);
       case 1 -> {
         int end = (int) draws.between(few, size);
@@ -98,6 +98,7 @@ final class Variations {
       }
       case 2 -> ofSomeKinds(draws).forEach(each -> kept.set(faults.indexOf(each)));
       case 3 -> IntStream.range(0, size).filter(i -> !draws.oneIn(3)).forEach(kept::set);
+      case 4, 5 -> kept.set(0, size); // Less one, below.
       default -> {
         int dropped = (int) draws.spread(1, size - 1);
         int from = (int) draws.between(0, size - dropped);
@@ -116,12 +117,12 @@ final class Variations {
     if (unmoved == kept.length() || draws.oneIn(4)) {
       unmoved = (int) draws.below(Math.max(1, unmoved));
     }
-    boolean followsNotes = draws.oneIn(2);
-    boolean countsIterations = draws.oneIn(2);
+    boolean countsIterations = draws.oneIn(3);
+    boolean followsNotes = !countsIterations && !draws.oneIn(3);
     boolean followsWork = draws.oneIn(2);
     boolean anyHost = !draws.oneIn(3);
-    boolean lengthens = draws.oneIn(3);
-    boolean merges = draws.oneIn(3);
+    boolean lengthens = draws.oneIn(4);
+    boolean merges = draws.oneIn(4);
     List<Aim> aims = new ArrayList<>();
     int previous = unmoved - 1;
     for (int i = kept.nextSetBit(unmoved); i >= 0; previous = i, i = kept.nextSetBit(i + 1)) {
@@ -137,8 +138,8 @@ final class Variations {
       if (cue != null) {
         // The note may come sooner than it did.
         gap = draws.between(0, Math.max(0, gap - cue.delay()));
-      } else if (fault.diskCall() == 0 && countsIterations && !draws.oneIn(8)) {
-        cue = iterationBefore(i, start(draws.oneIn(2) ? previous : i - 1), draws);
+      } else if (fault.diskCall() == 0 && countsIterations) {
+        cue = iterationBefore(i, start(draws.oneIn(3) ? i - 1 : previous), previous + 1 < i, draws);
         gap = cue == null ? gap : 0;
       } else if (fault.diskCall() > 0 || (followsWork && !draws.oneIn(4))) {
         cue = workOf(i, anyHost && aims.isEmpty(), draws);
@@ -218,10 +219,14 @@ final class Variations {
         .orElseThrow();
   }
 
-  /** As many iterations of a victim as came before a fault, or nearly. */
-  private Aim.@Nullable Cue iterationBefore(int index, long since, Draws draws) {
+  /**
+   * As many iterations of a victim as came before a fault. One that is dropped may have changed
+   * that.
+   */
+  private Aim.@Nullable Cue iterationBefore(
+      int index, long since, boolean afterADrop, Draws draws) {
     Activity.Iterations before = lastAtWork(index, since);
-    long skipped = before.count() - 1 + (draws.oneIn(4) ? draws.between(-2, 2) : 0);
+    long skipped = before.count() - 1 + (afterADrop && draws.oneIn(2) ? draws.between(-2, 2) : 0);
     return before.count() == 0
         ? null
         : new Aim.Cue(
