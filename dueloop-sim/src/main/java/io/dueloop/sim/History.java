@@ -124,8 +124,9 @@ public final class History<I, O extends @Nullable Object> {
    *
    * <p>The work can grow exponentially with the operations that overlap on one key, and one of
    * unknown outcome overlaps all later ones. So for each key it stops after 200 million steps (a
-   * call of the model is one) and 2,000 more for each operation, or when it holds a million
-   * positions (a state and about 200 bytes each) and 20 more for each operation.
+   * call of the model is one) and 6,000 more for each operation, or when it holds a million
+   * positions (about 300 bytes each; a long string or collection as a state counts as several) and
+   * 20 more for each operation.
    *
    * @throws AssertionError if it is not linearizable. The message has a few operations that no
    *     order explains, and a simulation draws them on its diagram. Outside one, their times are
@@ -206,6 +207,11 @@ public final class History<I, O extends @Nullable Object> {
     @Override
     public @Nullable Object key(@Nullable Object input) {
       return model.key((I) input);
+    }
+
+    @Override
+    public void showProgress() {
+      Caller.showProgress();
     }
   }
 }

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** The checker, with no simulation. */
 class HistoryTest {
   private static final Register MODEL = new Register();
+  private static final List<Kind> KINDS = List.of(Kind.READ, Kind.WRITE, Kind.CAS, Kind.MIX);
 
   private final History<Op, @Nullable Object> history = Register.history();
 
@@ -120,7 +121,7 @@ class HistoryTest {
                   random,
                   i ->
                       new Op(
-                          Kind.values()[random.nextInt(4)],
+                          KINDS.get(random.nextInt(4)),
                           "k" + random.nextInt(keys),
                           random.nextInt(3)));
       Throwable thrown = catchThrowable(small::assertLinearizable);
@@ -152,13 +153,13 @@ class HistoryTest {
 
   @Test
   void aLongHistoryWithHundredsOfUnknownOutcomesPasses() {
-    playRegister(100_000, 200);
+    playRegister(100_000, 500);
     assertThat(catchThrowable(history::assertLinearizable)).isNull();
   }
 
   @Test
   void aStaleReadAmongThousandsIsShownWithTheWriteThatItMissed() {
-    playRegister(3_000, 40);
+    playRegister(2_000, 60);
     history.begin(write("x", -1)).ok("ok");
     history.begin(write("x", -2)).ok("ok");
     IntStream.range(0, 500).forEach(i -> history.begin(read("x")).ok(-2));
@@ -169,6 +170,16 @@ class HistoryTest {
     assertThat(lines.get(2)).endsWith("WRITE x -1 -> ok");
     assertThat(lines.get(3)).endsWith("WRITE x -2 -> ok");
     assertThat(lines.get(4)).contains("READ x -> -1   <- the model allows -2 or ");
+  }
+
+  @Test
+  @Tag("slow")
+  void aViolationIsFoundThoughManySetsOfUnknownOperationsExplainWhatCameBefore() {
+    Random random = new Random(2);
+    new Workload(1_000, 5, 15, Integer.MAX_VALUE)
+        .play(history, random, i -> new Op(KINDS.get(random.nextInt(3)), "x", random.nextInt(8)));
+    history.begin(read("x")).ok(99);
+    assertThat(violation()).hasSizeLessThan(12).last().asString().contains("READ x -> 99   <- ");
   }
 
   @Test
@@ -232,14 +243,36 @@ class HistoryTest {
 
   @Test
   @Tag("slow")
-  void aHistoryThatIsTooHardIsRefusedButHidesNoViolationOfAnotherKey() {
-    IntStream.range(1, 30).forEach(i -> history.begin(new Op(Kind.MIX, "hard", 1000 * i)));
-    history.begin(read("hard")).ok("no number");
-    assertThatThrownBy(history::assertLinearizable)
-        .isInstanceOf(IllegalStateException.class)
-        .hasMessageContainingAll("too hard", "The key hard has 30 operations, 29 of", "Model.key");
-    history.begin(read("easy")).ok(1);
-    assertThat(violation()).last().asString().contains("READ easy -> 1");
+  void aHardKeyIsRefusedBeforeItFillsTheHeapAndHidesNoViolationOfAnother() {
+    History<String, String> log =
+        History.of(
+            "x".repeat(20_000),
+            new History.Model<String, String, String>() {
+              @Override
+              public String next(String state, String input) {
+                return state + input;
+              }
+
+              @Override
+              public String output(String state, String input) {
+                return state;
+              }
+
+              @Override
+              public Object key(String input) {
+                return input.equals("other") ? "easy" : "hard";
+              }
+            });
+    IntStream.range(0, 12).forEach(i -> log.begin("," + i));
+    log.begin("").ok("lost");
+    assertThatIllegalStateException()
+        .isThrownBy(log::assertLinearizable)
+        .withMessageContainingAll(
+            "too hard", "hard has 13 operations, 12 of", "-> lost", "Model.key");
+    log.begin("other").ok("wrong");
+    assertThatThrownBy(log::assertLinearizable)
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("other -> wrong");
   }
 
   @Test

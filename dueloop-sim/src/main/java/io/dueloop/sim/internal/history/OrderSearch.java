@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,8 +38,11 @@ final class OrderSearch {
   /** How many completed operations the search would rather undo than use an unknown one. */
   private static final int PRICE_OF_UNKNOWN = 4;
 
-  /** A position counts as one more for each so many ints that its arrays take. */
+  /** A position counts as one more for each so many ints that its arrays and its state take. */
   private static final int INTS_PER_POSITION = 32;
+
+  private static final int STEPS_PER_RIVAL = 4;
+  private static final int TURNS_PER_SIGN_OF_LIFE = 256;
 
   static final int MOST_ALLOWED = 6;
 
@@ -86,9 +90,13 @@ final class OrderSearch {
     /** Indexes into {@link #unknown}. Orders share it, so it never changes. */
     final BitSet used;
 
+    /** How many of its operations are unknown ones. */
+    final int unknowns;
+
     /** The previous order that has reached the same position. */
     @Nullable Order rival;
 
+    boolean isBeaten;
     Stage stage = Stage.COMPLETED;
     long rank;
 
@@ -97,6 +105,8 @@ final class OrderSearch {
       this.last = last;
       this.position = position;
       this.used = used;
+      unknowns =
+          (before == null ? 0 : before.unknowns) + (last != null && last.isUnknown() ? 1 : 0);
     }
   }
 
@@ -108,6 +118,7 @@ final class OrderSearch {
   }
 
   private final Rules rules;
+  private final boolean reuses;
 
   /** By their calls. */
   private final List<Operation> completed;
@@ -126,9 +137,16 @@ final class OrderSearch {
   private long positions;
   private int queued;
 
-  /** The operations are sorted by their calls. */
-  OrderSearch(Rules rules, @Nullable Object initial, List<Operation> operations) {
+  /**
+   * The operations are sorted by their calls.
+   *
+   * @param reuses whether an unknown operation may take effect again and again. Then it does not
+   *     matter which have been used, which can be far quicker, but only a violation proves
+   *     anything.
+   */
+  OrderSearch(Rules rules, @Nullable Object initial, List<Operation> operations, boolean reuses) {
     this.rules = rules;
+    this.reuses = reuses;
     completed = operations.stream().filter(each -> !each.isUnknown()).toList();
     Map<@Nullable Object, List<Operation>> alike = new LinkedHashMap<>();
     for (Operation operation : operations) {
@@ -143,10 +161,21 @@ final class OrderSearch {
     furthest = new Order(null, null, opening(0, new int[0], initial), new BitSet());
   }
 
+  /** A search of the same sort, for a part of the operations. */
+  OrderSearch forPart(@Nullable Object state, List<Operation> part) {
+    return new OrderSearch(rules, state, part, reuses);
+  }
+
   Result run(long mostSteps, long mostPositions) {
     offer(furthest);
-    while (!queue.isEmpty()) {
+    for (long turn = 1; !queue.isEmpty(); turn++) {
+      if (turn % TURNS_PER_SIGN_OF_LIFE == 0) {
+        rules.showProgress();
+      }
       Order order = queue.remove();
+      if (order.isBeaten) {
+        continue;
+      }
       if (order.position.open().length == 0) {
         return Result.LINEARIZABLE;
       }
@@ -200,7 +229,7 @@ final class OrderSearch {
       }
       if (isFirstTry ? mattersToCompleted(order, state) : mattersToUnknown(state, usable, states)) {
         BitSet used = (BitSet) order.used.clone();
-        used.set(usable[i]);
+        used.set(usable[i], !reuses);
         positions += used.size() / Integer.SIZE / INTS_PER_POSITION;
         Position next = new Position(at.called(), at.open(), state);
         offer(new Order(order, unknown.get(usable[i]), next, used));
@@ -300,29 +329,52 @@ final class OrderSearch {
     return completed.get(order.position.open()[0]).returned();
   }
 
+  /** Of two orders at one position, that which has used only a part of the other's wins. */
   private void offer(Order order) {
-    order.rival = seen.get(order.position);
-    for (Order rival = order.rival; rival != null; rival = rival.rival) {
+    for (Order rival = seen.get(order.position); rival != null; rival = rival.rival) {
+      steps += STEPS_PER_RIVAL + rival.used.size() / Long.SIZE;
       if (isSubset(rival.used, order.used)) {
         return;
       }
     }
-    seen.put(order.position, order);
-    positions += 1 + order.position.open().length / INTS_PER_POSITION;
+    Order kept = order;
+    for (Order rival = seen.put(order.position, order); rival != null; rival = rival.rival) {
+      rival.isBeaten = isSubset(order.used, rival.used);
+      if (!rival.isBeaten) {
+        kept.rival = rival;
+        kept = rival;
+      }
+    }
+    kept.rival = null;
+    positions +=
+        1 + (order.position.open().length + intsOf(order.position.state())) / INTS_PER_POSITION;
     enqueue(order, Stage.COMPLETED);
   }
 
-  private boolean isSubset(BitSet some, BitSet all) {
-    steps += 1 + some.size() / Long.SIZE;
-    BitSet extra = (BitSet) some.clone();
-    extra.andNot(all);
-    return extra.isEmpty();
+  /** A guess at the memory of a state that may grow, such as a log or a queue. */
+  private static int intsOf(@Nullable Object state) {
+    if (state instanceof CharSequence text) {
+      return text.length() / Integer.BYTES;
+    }
+    if (state instanceof Map<?, ?> map) {
+      return 2 * map.size();
+    }
+    return state instanceof Collection<?> items ? items.size() : 0;
+  }
+
+  private static boolean isSubset(BitSet some, BitSet all) {
+    for (int i = some.length() - 1; i >= 0; i = some.previousSetBit(i - 1)) {
+      if (!all.get(i)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Of orders with the same score, the latest comes first. */
   private void enqueue(Order order, Stage stage) {
     int unknowns =
-        order.used.cardinality()
+        order.unknowns
             + switch (stage) {
               case COMPLETED -> 0;
               case UNKNOWN_BEFORE_COMPLETED -> 1;
@@ -345,7 +397,7 @@ final class OrderSearch {
     return order;
   }
 
-  /** After a violation: what could have come next. No order gets past the return of the first. */
+  /** What could have come next after the furthest order. None has got past the first's return. */
   List<Operation> leftOpen() {
     return Arrays.stream(furthest.position.open()).mapToObj(completed::get).toList();
   }

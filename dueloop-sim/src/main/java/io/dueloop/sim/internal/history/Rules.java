@@ -9,4 +9,7 @@ public interface Rules {
   @Nullable Object output(@Nullable Object state, @Nullable Object input);
 
   @Nullable Object key(@Nullable Object input);
+
+  /** Called now and then in a long search, so that a simulation does not take it for blocked. */
+  void showProgress();
 }

@@ -30,6 +30,7 @@ final class Witness {
   private static final long POSITIONS_PER_TRIAL = 50_000;
 
   private final Rules rules;
+  private final OrderSearch search;
   private final List<Step> order;
   private final List<Operation> open;
   private final List<@Nullable Object> allowed;
@@ -47,6 +48,7 @@ final class Witness {
 
   Witness(Rules rules, @Nullable Object initial, OrderSearch search) {
     this.rules = rules;
+    this.search = search;
     order = search.furthestOrder();
     open = search.leftOpen();
     allowed = search.allowed();
@@ -80,8 +82,11 @@ final class Witness {
 
   private void choosePart() {
     List<Operation> spare = new ArrayList<>();
+    Set<Long> calls = new HashSet<>(); // The search may have reused an unknown one.
     for (Step step : order.subList(start, order.size())) {
-      part.add(step.operation());
+      if (calls.add(step.operation().called())) {
+        part.add(step.operation());
+      }
       if (!step.changesState()) {
         spare.add(step.operation());
       }
@@ -101,7 +106,7 @@ final class Witness {
     Set<Long> calls = new HashSet<>();
     spare.forEach(operation -> calls.add(operation.called()));
     List<Operation> rest = part.stream().filter(each -> !calls.contains(each.called())).toList();
-    OrderSearch trial = new OrderSearch(rules, state, rest);
+    OrderSearch trial = search.forPart(state, rest);
     if (trial.run(STEPS_PER_TRIAL, POSITIONS_PER_TRIAL) == OrderSearch.Result.VIOLATED
         && trial.leftOpen().get(0).called() == unexplained.called()) {
       part = rest;

@@ -10,6 +10,14 @@ package io.dueloop.sim.internal.run;
 public record Caller(String host, long nanos, boolean isDead) {
   private static final Caller OUTSIDE = new Caller("", -1, false);
 
+  /** From any thread: the caller is busy with work that has a bound, and has not blocked. */
+  public static void showProgress() {
+    Run run = SimThread.runOfCaller();
+    if (run != null) {
+      run.thread.showProgress();
+    }
+  }
+
   /** From any thread. */
   public static Caller current() {
     Run run = SimThread.runOfCaller();

@@ -142,6 +142,11 @@ public final class SimThread extends Thread implements World.Runner {
     crossings.setRelease(crossings.getPlain() + 1);
   }
 
+  /** Counts as an exit and an entry, so that the limit on real time starts afresh. */
+  void showProgress() {
+    crossings.setRelease(crossings.getPlain() + 2);
+  }
+
   /** The process whose iteration or blocking call is under way, if any. */
   @Nullable HostProcess running() {
     return crossings.getPlain() % 2 == 1 ? inside : null;
