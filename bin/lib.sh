@@ -64,9 +64,16 @@ build() {
   touch "$stamp"
 }
 
-# run_main MODULE CLASS ARGUMENT...: replaces this process. JAVA_OPTS adds flags for the JVM.
+# Prints the class path of module $1, once it is built.
+classpath() {
+  local out="$root/$1/target/quick"
+  echo "$out/*:$(cat "$out/classpath")"
+}
+
+# run_main MODULE CLASS ARGUMENT...: replaces this process. JAVA_OPTS adds flags for the JVM,
+# and more_classes a folder for the class path.
 run_main() {
-  local module=$1 out="$root/$1/target/quick" flags
+  local module=$1 flags
   shift
   choose_jdk
   build "$module"
@@ -74,6 +81,6 @@ run_main() {
   if [ "$java_version" -ge 21 ]; then
     flags+=(--add-opens java.base/java.lang=ALL-UNNAMED)
   fi
-  flags+=(-cp "$out/*:$(cat "$out/classpath")")
+  flags+=(-cp "$(classpath "$module")${more_classes:+:$more_classes}")
   exec "$JAVA_HOME/bin/java" "${flags[@]}" "$@"
 }

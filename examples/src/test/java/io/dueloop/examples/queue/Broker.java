@@ -43,7 +43,7 @@ final class Broker {
     }
   }
 
-  /** The preferred broker does not wait out a silence after its boot. */
+  /** When both brokers are on standby, the preferred one takes over. */
   void serve(String peerName, boolean preferred) throws Exception {
     Net.listen(group, new InetSocketAddress(Remote.PORT), Remote.serving(this::answer));
     Remote peer = new Remote(peerName, HEARTBEAT);
@@ -52,7 +52,8 @@ final class Broker {
     long takeOverAt = loop.time() + (preferred ? 0 : SILENCE.toNanos());
     while (true) {
       if (active.get() == null) {
-        if (Remote.isAnswer(peer.ask("peek"))) {
+        String role = peer.ask("role");
+        if (role.equals("active") || (role.equals("standby") && !preferred)) {
           takeOverAt = loop.time() + SILENCE.toNanos();
         } else if (loop.time() >= takeOverAt) {
           takeOver(journal);
@@ -83,7 +84,9 @@ final class Broker {
   }
 
   private String answer(String request) throws Exception {
-    if (request.equals("peek")) {
+    if (request.equals("role")) {
+      return active.get() == null ? "standby" : "active";
+    } else if (request.equals("peek")) {
       Term term = active.get();
       return term == null ? Remote.REFUSED : term.jobs().peek();
     }

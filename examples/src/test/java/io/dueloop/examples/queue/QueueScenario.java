@@ -51,7 +51,8 @@ public final class QueueScenario implements Simulation.Scenario {
           if (!recovered && !isDamaged()) {
             throw new AssertionError("Jobs are still open 10 s after the last fault");
           } else if (!recovered && !destructive) {
-            throw new AssertionError("The journal is damaged, though nothing corrupted or wiped it");
+            throw new AssertionError(
+                "The journal is damaged, though nothing corrupted or wiped it");
           }
         });
   }
@@ -67,6 +68,8 @@ public final class QueueScenario implements Simulation.Scenario {
   }
 
   private static boolean isDamaged() {
-    return new Remote(JournalServer.NAME, ofSeconds(1)).ask("check 0").equals(JournalServer.DAMAGED);
+    return new Remote(JournalServer.NAME, ofSeconds(1))
+        .ask("check 0")
+        .equals(JournalServer.DAMAGED);
   }
 }

@@ -1,11 +1,12 @@
-package io.dueloop.examples.raft.bugs;
+package io.dueloop.examples.bugs;
 
+import io.dueloop.examples.queue.QueueScenario;
 import io.dueloop.examples.raft.RaftScenario;
 import io.dueloop.sim.Simulation;
 import java.util.List;
 import java.util.Locale;
 
-/** Well-known mistakes in Raft and in storage, each as a change to one file of the store. */
+/** Well-known mistakes, each as a change to one file of the Raft store or of the job queue. */
 enum Bug {
   VOTE_NOT_SAVED("Ballot", ".putInt(newVote)", ".putInt(NOBODY)"),
   OLD_TERM_COMMITTED("Leader", "log.get(index).term() == term && isOnMajority", "isOnMajority"),
@@ -62,7 +63,67 @@ enum Bug {
       RaftScenario.ClientsOnly.class,
       "RaftNode",
       "new Appended(ballot.term(), 0,",
-      "new Appended(append.term(), append.round(),");
+      "new Appended(append.term(), append.round(),"),
+
+  QUEUE_SHORT_WRITE_IGNORED(QueueScenario.class, "Journal", "while (bytes", "if (bytes"),
+  QUEUE_FORCE_RETRIED(
+      QueueScenario.class,
+      "Journal",
+      "file.force(true);",
+      "try { file.force(true); } catch (IOException e) { file.force(true); }"),
+  QUEUE_DAMAGE_TAKEN_FOR_TAIL(
+      QueueScenario.class, "Journal", "throw new DamagedException();", "break;"),
+  /** Only a repeat of a producer's latest put is recognised. */
+  QUEUE_LATE_DUPLICATE(QueueScenario.class, "Jobs", "<= last ?", "== last ?"),
+  /** A request stays on the loop of its connection, whose lock does not keep out the other loop. */
+  QUEUE_LOOPS_RACE(
+      QueueScenario.class, "Broker", "group.loops().get(share)", "EventLoop.current()"),
+  /**
+   * The arbiter serves an old epoch for as long as it keeps hearing of it. A broker that is cut off
+   * from everybody loses its epoch in time, so this takes a bridge.
+   */
+  QUEUE_SPLIT_BRAIN(
+      QueueScenario.class,
+      "JournalServer",
+      "number != epoch()",
+      "!isLive(number)",
+      "private int epoch() {",
+      """
+      private final java.util.Map<Integer, Long> heard = new java.util.HashMap<>();
+
+      private boolean isLive(int epoch) {
+        long now = io.dueloop.EventLoop.current().time();
+        boolean live = epoch == epoch() || now < heard.getOrDefault(epoch, Long.MIN_VALUE);
+        if (live) {
+          heard.put(epoch, now + Duration.ofMillis(300).toNanos());
+        }
+        return live;
+      }
+
+      private int epoch() {"""),
+  QUEUE_LEASE_ON_WALL_CLOCK(
+      QueueScenario.class,
+      "Broker",
+      "EventLoop.current().time()",
+      "host.clock().millis() * 1_000_000"),
+  QUEUE_SLOW_DISK_TAKEN_FOR_FAILURE(
+      QueueScenario.class, "JournalServer", "Remote.UNKNOWN", "Remote.REFUSED"),
+  /** Only {@code buggify} makes a page short enough that there is a second. */
+  QUEUE_PAGE_SKIPS_RECORD(QueueScenario.class, "Broker", "next++;\n      }", "next++; } next++;"),
+  QUEUE_TOKEN_IGNORED(
+      QueueScenario.class, "Jobs", "Integer.parseInt(words[2]) == lease.token()", "true"),
+  QUEUE_ADDRESS_CACHED(
+      QueueScenario.class,
+      "Remote",
+      "private Connection connection;",
+      "private Connection connection; private java.net.SocketAddress address;",
+      "connection = Net.connect(host, PORT);",
+      """
+      connection = address == null ? Net.connect(host, PORT) : Net.connect(address);
+      address = connection.remoteAddress();"""),
+  /** A broker waits for ever for a journal that has lost its power. */
+  QUEUE_NO_TIMEOUT(
+      QueueScenario.class, "Broker", "PATIENCE = ofMillis(200)", "PATIENCE = Duration.ofDays(1)");
 
   /** What searches for it: a public class with a public constructor that takes nothing. */
   final Class<? extends Simulation.Scenario> scenario;

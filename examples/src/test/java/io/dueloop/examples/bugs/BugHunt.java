@@ -1,4 +1,4 @@
-package io.dueloop.examples.raft.bugs;
+package io.dueloop.examples.bugs;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,18 +12,18 @@ import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * {@code bin/bench bugs}: searches for each bug from several first seeds, and prints the medians.
  */
 final class BugHunt {
   private static final String FIRST_SEED = "dueloop.sim.seed";
+  private static final String THREADS = "dueloop.sim.threads";
   private static final Pattern RUN = Pattern.compile("Run (\\d+) of the search has failed");
   private static final int MOST_SEEDS = 10_000;
 
   /** One search. {@code seconds} includes the shrinking, and {@code failure} is null for a miss. */
-  record Result(int seeds, double seconds, @Nullable SimulationFailure failure) {
+  record Result(int seeds, double seconds, SimulationFailure failure) {
     int faults() {
       return requireNonNull(failure).faults().size();
     }
@@ -32,13 +32,11 @@ final class BugHunt {
     String symptom() {
       SimulationFailure found = requireNonNull(failure);
       Throwable cause = found.getCause();
-      return cause == null
-          ? requireNonNull(found.getMessage())
-              .lines()
-              .findFirst()
-              .orElseThrow()
-              .replaceAll(", at .*", "")
-          : cause.toString().replaceFirst("^java.lang.AssertionError: ([^:]*).*", "$1");
+      String text = String.valueOf((cause == null ? found : cause).getMessage());
+      String line = text.lines().findFirst().orElse("");
+      return cause == null || cause instanceof AssertionError
+          ? line.replaceFirst(cause == null ? ", at .*" : ":.*|\\.$", "")
+          : cause.getClass().getSimpleName() + ": " + line;
     }
   }
 
@@ -52,17 +50,20 @@ final class BugHunt {
     if (!labels.containsAll(asked) || searches < 1) {
       System.err.println("Usage: bin/bench bugs [BUG...], where BUG is one of:");
       labels.forEach(label -> System.err.println("  " + label));
-      System.err.println(
-          "In JAVA_OPTS: -Druns=SEARCHES, -D" + FIRST_SEED + "=FIRST, -Ddueloop.sim.seeds=MOST");
+      System.err.printf(
+          "In JAVA_OPTS: -Druns=SEARCHES, -D%s=FIRST, -Ddueloop.sim.seeds=MOST, -D%s=CORES%n",
+          FIRST_SEED, THREADS);
       System.exit(asked.equals(List.of("--help")) || asked.equals(List.of("-h")) ? 0 : 2);
     }
+    System.getProperties()
+        .putIfAbsent(THREADS, Integer.toString(Runtime.getRuntime().availableProcessors()));
     long first = Long.getLong(FIRST_SEED, 0);
     System.out.println(
         "| Bug | Found | Seeds | Most seeds | Seconds | Faults | Most faults | First found as |");
     System.out.println("|---|--:|--:|--:|--:|--:|--:|---|");
     for (Bug bug : Bug.values()) {
       if (asked.isEmpty() || asked.contains(bug.label())) {
-        Simulation.Scenario scenario = BuggyStore.scenario(Path.of(args[0]), bug);
+        Simulation.Scenario scenario = BuggySystem.scenario(Path.of(args[0]), bug);
         List<Result> results = new ArrayList<>();
         for (int i = 0; i < searches; i++) {
           System.setProperty(FIRST_SEED, Long.toString(first + i * 1_000_000L));

@@ -1,4 +1,4 @@
-package io.dueloop.examples.raft.bugs;
+package io.dueloop.examples.bugs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,28 +15,31 @@ class PlantedBugsTest {
   @ParameterizedTest
   @EnumSource
   void eachBugStillChangesItsFile(Bug bug) throws Exception {
-    String source = BuggyStore.source(MODULE, bug);
+    String source = BuggySystem.source(MODULE, bug);
     assertThat(bug.plantIn(source)).isNotEqualTo(source);
   }
 
   @ParameterizedTest
   @EnumSource
   @Tag("slow")
-  void eachBugStillAppliesToTheStoreAndCompiles(Bug bug) throws Exception {
-    assertThat(BuggyStore.scenario(MODULE, bug).getClass().getClassLoader())
-        .isInstanceOf(BuggyStore.class);
+  void eachBugStillCompiles(Bug bug) throws Exception {
+    assertThat(BuggySystem.scenario(MODULE, bug).getClass().getClassLoader())
+        .isInstanceOf(BuggySystem.class);
   }
 
   @ParameterizedTest
   @CsvSource({
     "VOTE_NOT_SAVED, no node takes back its term or its vote",
     "RETRY_APPLIED_TWICE, linearizable",
-    "REPLY_BEFORE_FORCE, no node loses an entry that it has applied"
+    "REPLY_BEFORE_FORCE, no node loses an entry that it has applied",
+    "QUEUE_LOOPS_RACE, linearizable",
+    "QUEUE_LEASE_ON_WALL_CLOCK, Two workers held one lease",
+    "QUEUE_NO_TIMEOUT, Jobs are still open"
   })
   @Tag("slow")
   void theSearchFindsTheBugAndShrinksItToFiveFaultsOrFewer(Bug bug, String symptom)
       throws Exception {
-    BugHunt.Result result = BugHunt.search(BuggyStore.scenario(MODULE, bug), 2_000);
+    BugHunt.Result result = BugHunt.search(BuggySystem.scenario(MODULE, bug), 2_000);
 
     assertThat(result.failure()).hasMessageContaining(symptom);
     assertThat(result.faults()).isLessThanOrEqualTo(5);

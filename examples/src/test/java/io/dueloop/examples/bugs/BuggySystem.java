@@ -1,8 +1,7 @@
-package io.dueloop.examples.raft.bugs;
+package io.dueloop.examples.bugs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dueloop.examples.raft.RaftScenario;
 import io.dueloop.sim.Simulation;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,20 +22,20 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Loads a copy of the store's package in which one file has been compiled with a bug. */
-final class BuggyStore extends ClassLoader {
-  private static final String PACKAGE = RaftScenario.class.getPackageName();
-
+/** Loads a copy of a system's package in which one file has been compiled with a bug. */
+final class BuggySystem extends ClassLoader {
+  private final String packageName;
   private final Map<String, ByteArrayOutputStream> compiled = new HashMap<>();
 
-  private BuggyStore() {
-    super(BuggyStore.class.getClassLoader());
+  private BuggySystem(String packageName) {
+    super(BuggySystem.class.getClassLoader());
+    this.packageName = packageName;
   }
 
   /** {@code module} is the folder of the examples. */
   static Simulation.Scenario scenario(Path module, Bug bug)
       throws IOException, ReflectiveOperationException {
-    BuggyStore loader = new BuggyStore();
+    BuggySystem loader = new BuggySystem(bug.scenario.getPackageName());
     String source = bug.plantIn(source(module, bug));
     // JSpecify is not on the class path of bin/bench.
     loader.compile(file(module, bug), source.replaceAll("import org\\.jspecify.*|@Nullable ", ""));
@@ -53,8 +52,9 @@ final class BuggyStore extends ClassLoader {
   }
 
   private static Path file(Path module, Bug bug) {
-    return module.resolve(
-        "src/main/java/" + PACKAGE.replace('.', '/') + "/" + bug.className + ".java");
+    String name = bug.scenario.getPackageName().replace('.', '/') + "/" + bug.className + ".java";
+    Path inMain = module.resolve("src/main/java").resolve(name);
+    return Files.exists(inMain) ? inMain : module.resolve("src/test/java").resolve(name);
   }
 
   private void compile(Path file, String text) throws IOException {
@@ -94,7 +94,7 @@ final class BuggyStore extends ClassLoader {
   @Override
   protected synchronized Class<?> loadClass(String name, boolean resolve)
       throws ClassNotFoundException {
-    if (!name.startsWith(PACKAGE + ".")) {
+    if (!name.startsWith(packageName + ".")) {
       return super.loadClass(name, resolve);
     }
     Class<?> loaded = findLoadedClass(name);
