@@ -9,6 +9,8 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMetho
 import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
@@ -24,9 +26,18 @@ class SimTestAnnotationTest extends SimFixture {
 
   /** Run only by the tests below: Surefire leaves nested classes alone. */
   static class Samples {
+    private final CountDownLatch bothBegun = new CountDownLatch(2);
+
     @SimTest(seeds = 7)
     void passes(TestInfo info, Simulation sim) {
       sim.client(info.getDisplayName(), host -> DRAWS.add(host.random().nextLong()));
+    }
+
+    @SimTest(seeds = 1)
+    void needsTwoSeedsAtOnce(Simulation sim) throws InterruptedException {
+      bothBegun.countDown();
+      assertThat(bothBegun.await(30, TimeUnit.SECONDS)).isTrue();
+      sim.client("app", host -> {});
     }
 
     @SimTest
@@ -106,6 +117,18 @@ class SimTestAnnotationTest extends SimFixture {
     assertThat(thrownBy("passes")).isNull();
     assertThat(thrownBy("passes")).isNull();
     assertThat(DRAWS).hasSize(7);
+  }
+
+  @Test
+  void thePropertiesForThreadsAndSecondsApply() {
+    System.setProperty("dueloop.sim.threads", "2");
+    System.setProperty("dueloop.sim.seconds", "2");
+    try {
+      assertThat(thrownBy("needsTwoSeedsAtOnce")).isNull();
+    } finally {
+      System.clearProperty("dueloop.sim.threads");
+      System.clearProperty("dueloop.sim.seconds");
+    }
   }
 
   @Test
