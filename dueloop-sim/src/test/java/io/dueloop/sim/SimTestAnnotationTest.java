@@ -122,12 +122,14 @@ class SimTestAnnotationTest extends SimFixture {
   @Test
   void thePropertiesForThreadsAndSecondsApply() {
     System.setProperty("dueloop.sim.threads", "2");
-    System.setProperty("dueloop.sim.seconds", "2");
+    System.setProperty("dueloop.sim.seconds", "3600");
+    System.setProperty("dueloop.sim.seeds", "2");
     try {
       assertThat(thrownBy("needsTwoSeedsAtOnce")).isNull();
     } finally {
       System.clearProperty("dueloop.sim.threads");
       System.clearProperty("dueloop.sim.seconds");
+      System.clearProperty("dueloop.sim.seeds");
     }
   }
 
