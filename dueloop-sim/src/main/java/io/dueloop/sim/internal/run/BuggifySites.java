@@ -14,7 +14,7 @@ import java.util.Map;
  */
 final class BuggifySites {
   /** A site's odds in one run: true for one call in so many, or never for 0. */
-  private static final List<Integer> ODDS = List.of(0, 0, 0, 4, 16, 64);
+  private static final List<Integer> ODDS = List.of(0, 0, 0, 2, 4, 16, 64);
 
   /** The odds halve after so many, so that a busy site does not spend them all at the start. */
   private static final int HITS_PER_HALVING = 2;
