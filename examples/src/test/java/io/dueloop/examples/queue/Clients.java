@@ -60,9 +60,10 @@ final class Clients {
     }
 
     String insist(String request) {
-      String reply;
-      while (!Remote.isAnswer(reply = record(request))) {
+      String reply = record(request);
+      while (!Remote.isAnswer(reply)) {
         Async.sleep(PAUSE);
+        reply = record(request);
       }
       return reply;
     }
@@ -132,11 +133,13 @@ final class Clients {
       while (!acknowledged.contains(job)) {
         Async.sleep(PAUSE);
       }
-      for (String state; !(state = session.insist("status " + job)).equals("done"); ) {
+      String state = session.insist("status " + job);
+      while (!state.equals("done")) {
         if (state.equals(JobModel.MISSING)) {
           throw new AssertionError("An acknowledged job was lost: " + job);
         }
         Async.sleep(PAUSE);
+        state = session.insist("status " + job);
       }
     }
   }
