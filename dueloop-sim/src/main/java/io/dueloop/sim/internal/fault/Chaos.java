@@ -36,6 +36,9 @@ public final class Chaos {
   /** The crashes that were asked for and keep the disk, whether or not they are in this mix. */
   private final List<Fault.Kind> reboots;
 
+  /** Whether partitions were asked for, whether or not they are in this mix. */
+  private final boolean mayPartition;
+
   private final Consumer<FaultSpec> inject;
   private final long longest;
 
@@ -53,6 +56,7 @@ public final class Chaos {
     this.until = Math.max(from + 1, Math.min(end, horizonNanos / 1_000));
     victims = new Victims(draws, hosts);
     reboots = Stream.of(Fault.Kind.KILL, Fault.Kind.POWER_LOSS).filter(allowed::contains).toList();
+    mayPartition = allowed.contains(Fault.Kind.PARTITION);
     this.inject = inject;
     List<Fault.Kind> possible =
         new ArrayList<>(
@@ -69,6 +73,11 @@ public final class Chaos {
 
   /** Plans faults at random times, whatever the hosts will be doing then. */
   public void addAtRandomTimes() {
+    List<Fault.Kind> forgetful = kinds.stream().filter(FaultSpec::mayLoseState).toList();
+    if (mayPartition && victims.servers.size() >= 3 && !forgetful.isEmpty() && draws.oneIn(4)) {
+      strikeSoleWitness(draws.pick(forgetful));
+      return; // More faults would mostly keep the others from doing anything to forget.
+    }
     if (kinds.contains(Fault.Kind.PARTITION) && draws.oneIn(3)) {
       cutOffOneByOne();
     }
@@ -102,6 +111,32 @@ public final class Chaos {
     }
   }
 
+  /**
+   * Cuts off a server, and then another in its place. A third is then alone in having seen both
+   * majorities, and it suffers this kind at the turn. At other times its peers would make up for
+   * what it forgets.
+   */
+  private void strikeSoleWitness(Fault.Kind kind) {
+    List<String> order = victims.shuffled(victims.servers);
+    int minority = (order.size() - 1) / 2;
+    Sides witnesses = Sides.of(order.subList(2 * minority, order.size()));
+    long during = until - from;
+    long before = draws.between(during / 8, during / 3) + 1;
+    long turn = from + before + draws.below(during / 4 + 1);
+    long down = draws.spread(1 + during / 512, 1 + during / 16);
+    put(Fault.Kind.PARTITION, Sides.of(order.subList(0, minority)), turn - before, before, 0);
+    put(Fault.Kind.PARTITION, Sides.of(order.subList(minority, 2 * minority)), turn, end - turn, 0);
+    if (FaultSpec.isCrash(kind)) {
+      put(kind, witnesses, turn, down, 0);
+      return;
+    }
+    long lead = draws.between(1, before);
+    put(kind, witnesses, turn - lead, draws.between(1, lead), 0);
+    if (!reboots.isEmpty()) {
+      put(draws.pick(reboots), witnesses, turn, down, 0);
+    }
+  }
+
   private void leaveRing() {
     long start = draws.between(from, until - 1);
     long length = drawLength();
@@ -114,33 +149,44 @@ public final class Chaos {
     return draws.spread(SHORTEST_MICROS, longest);
   }
 
-  /** Adds a fault, unless its start is too late. */
+  /** Adds a fault, and perhaps what brings out its harm. */
   void add(Fault.Kind kind, Sides sides, long start, long length, int diskCall) {
-    if (start >= until) {
-      return;
-    }
-    FaultSpec fault =
-        new FaultSpec(
-                kind, sides.hosts(), start * 1_000, Math.min(length, end - start) * 1_000, diskCall)
-            .withHosts(sides.hosts(), sides.farSide());
-    inject.accept(fault);
+    put(kind, sides, start, length, diskCall);
     if (FaultSpec.isLatent(kind) && !reboots.isEmpty() && draws.oneIn(2)) {
-      addRebootAfter(fault);
+      addRebootsAfter(sides.hosts(), start);
+    } else if (kind == Fault.Kind.PARTITION) {
+      victims
+          .lastToHeal(sides)
+          .ifPresent(link -> put(kind, link, start, length + draws.between(length, 4 * length), 0));
+    }
+  }
+
+  /** Adds just this fault, unless its start is too late. */
+  private void put(Fault.Kind kind, Sides sides, long start, long length, int diskCall) {
+    if (start < until) {
+      long nanos = Math.min(length, end - start) * 1_000;
+      inject.accept(
+          new FaultSpec(kind, sides.hosts(), start * 1_000, nanos, diskCall)
+              .withHosts(sides.hosts(), sides.farSide()));
     }
   }
 
   /**
    * Damage to a disk shows once it is read back, and in a cluster perhaps only if no memory holds a
-   * good copy.
+   * good copy. Hosts that may not all be down at once can still reboot in turn.
    */
-  private void addRebootAfter(FaultSpec damage) {
+  private void addRebootsAfter(List<String> damaged, long time) {
     Fault.Kind kind = draws.pick(reboots);
-    long start = damage.start() / 1_000;
-    add(
-        kind,
-        Sides.of(draws.oneIn(3) ? victims.of(kind) : damage.hosts()),
-        start + draws.spread(SHORTEST_MICROS, Math.max(SHORTEST_MICROS, until - start)),
-        drawLength(),
-        0);
+    List<String> hosts = draws.oneIn(3) ? victims.of(kind) : damaged;
+    long start = time + draws.spread(SHORTEST_MICROS, Math.max(SHORTEST_MICROS, until - time));
+    if (hosts.size() == 1 || hosts.size() > MOST_FAULTS / 4 || draws.oneIn(2)) {
+      put(kind, Sides.of(hosts), start, drawLength(), 0);
+      return;
+    }
+    long step = draws.spread(2, Math.max(2, (until - start) / hosts.size()));
+    for (String host : victims.shuffled(hosts)) {
+      put(kind, Sides.of(List.of(host)), start, step / 2, 0);
+      start += step;
+    }
   }
 }

@@ -74,6 +74,11 @@ public record FaultSpec(
         || kind == Fault.Kind.CORRUPT;
   }
 
+  /** Whether a host may know less after it, or after its next boot, than it did before. */
+  static boolean mayLoseState(Fault.Kind kind) {
+    return isCrash(kind) || isLatent(kind);
+  }
+
   /** Whether it can be aimed at one disk call. */
   static boolean fitsDiskCall(Fault.Kind kind) {
     return switch (kind) {

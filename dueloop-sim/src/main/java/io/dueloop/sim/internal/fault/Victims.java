@@ -4,6 +4,7 @@ import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Chooses whom the faults of one run strike. In some runs a fault of the network always parts its
@@ -25,7 +26,7 @@ final class Victims {
 
   private final Draws draws;
   private final List<FaultTarget> hosts;
-  private final List<String> servers;
+  final List<String> servers;
 
   /** How many of four faults of the network spare some links. */
   private final long partial;
@@ -42,19 +43,37 @@ final class Victims {
     return hosts.stream().filter(host -> host.canSuffer(kind)).map(FaultTarget::name).toList();
   }
 
-  /** Mostly one host. Else up to half of them, or for a crash, up to all. */
+  /**
+   * Mostly one host, and else up to half of them. A crash or a fault of the disks may strike up to
+   * all, since replicas share their power, their make of disk and what they write.
+   */
   Sides any(Fault.Kind kind) {
     List<String> order = shuffled(of(kind));
     if (sparesLinks(kind)) {
       return someLinksOf(servers.isEmpty() || draws.oneIn(4) ? order.get(0) : draws.pick(servers));
     }
-    int most = FaultSpec.isCrash(kind) ? order.size() : (order.size() + 1) / 2;
+    int most = FaultSpec.mayLoseState(kind) ? order.size() : (order.size() + 1) / 2;
     return Sides.of(order.subList(0, draws.oneIn(4) ? (int) draws.between(1, most) : 1));
   }
 
   /** That host, which can suffer the kind. */
   Sides around(String host, Fault.Kind kind) {
     return sparesLinks(kind) ? someLinksOf(host) : Sides.of(List.of(host));
+  }
+
+  /**
+   * Perhaps one of the links of a server that is cut off from all its peers, to stay cut when the
+   * rest heal. That leaves a bridge to a host that has missed something.
+   */
+  Optional<Sides> lastToHeal(Sides cut) {
+    List<String> peers = new ArrayList<>(servers);
+    boolean isolates =
+        cut.hosts().size() == 1
+            && peers.remove(cut.hosts().get(0))
+            && (cut.farSide().isEmpty() || cut.farSide().containsAll(peers));
+    return isolates && peers.size() > 1 && draws.below(8) < partial
+        ? Optional.of(new Sides(cut.hosts(), List.of(draws.pick(peers))))
+        : Optional.empty();
   }
 
   private boolean sparesLinks(Fault.Kind kind) {
