@@ -85,8 +85,8 @@ class SearchTest extends SimFixture {
             "SearchTest.java:",
             failure.faults().get(0).toString(),
             "Last events:",
-            "echo sends to app:49155 \"1\\n\"",
             "@SimTest(replay = \"" + failure.token() + "\")");
+    assertThat(failure.getMessage()).containsPattern("echo sends to app:\\d+ \"1\\\\n\"");
     assertThat(Files.readString(failure.diagram())).contains("echo boots", failure.token());
     for (TaskThreads kind : kinds()) {
       SimulationFailure again =

@@ -58,6 +58,7 @@ public final class Disk {
   private @Nullable RegularFile unfinishedWrite;
 
   private int unwrittenBytes;
+  private @Nullable RegularFile lastWritten;
 
   public Disk(Machine machine, long seed, EventLog eventLog) {
     this.machine = machine;
@@ -108,6 +109,11 @@ public final class Disk {
 
   public void corrupt(Draws draws) {
     eventLog.add(hostName(), "flips", BitRot.strike(root, draws));
+  }
+
+  /** Whether a loss of power now could keep only a part of the file that was last written. */
+  public boolean mayTear() {
+    return lastWritten != null && lastWritten.hasSeveralUnforcedSectors();
   }
 
   String hostName() {
@@ -198,6 +204,7 @@ public final class Disk {
         next = (at / PAGE + (int) pages) * PAGE;
       }
       file.write(at, bytes, at - start, next - at);
+      lastWritten = file;
       endChange(file, byOwner);
       at = next;
       if (at < end) {

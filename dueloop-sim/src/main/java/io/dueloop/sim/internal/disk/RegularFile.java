@@ -63,6 +63,10 @@ final class RegularFile extends Inode {
     return changes;
   }
 
+  boolean hasSeveralUnforcedSectors() {
+    return unforcedSectors.nextSetBit(0) < unforcedSectors.length() - 1;
+  }
+
   int sizeAfter(long changeCount) {
     return sizes == null ? size : Math.max(leastSize, sizes.after(changeCount, size));
   }

@@ -4,6 +4,7 @@ import io.dueloop.sim.Fault;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.fault.Victims.Sides;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -58,17 +59,26 @@ public final class Chaos {
     reboots = Stream.of(Fault.Kind.KILL, Fault.Kind.POWER_LOSS).filter(allowed::contains).toList();
     mayPartition = allowed.contains(Fault.Kind.PARTITION);
     this.inject = inject;
-    List<Fault.Kind> possible =
-        new ArrayList<>(
-            allowed.stream()
-                .distinct()
-                .sorted()
-                .filter(kind -> !victims.of(kind).isEmpty())
-                .toList());
-    draws.shuffle(possible);
+    List<Fault.Kind> lots = new ArrayList<>();
+    allowed.stream()
+        .distinct()
+        .sorted()
+        .filter(kind -> !victims.of(kind).isEmpty())
+        .forEach(kind -> lots.addAll(Collections.nCopies(weight(kind), kind)));
+    draws.shuffle(lots);
+    List<Fault.Kind> possible = lots.stream().distinct().toList();
     kinds =
         possible.isEmpty() ? possible : possible.subList(0, (int) draws.spread(1, possible.size()));
     longest = draws.oneIn(2) ? LONGEST_MICROS : draws.spread(4 * SHORTEST_MICROS, LONGEST_MICROS);
+  }
+
+  /** Partitions come in many shapes, and crashes at many points, so more runs have those. */
+  private static int weight(Fault.Kind kind) {
+    return switch (kind) {
+      case PARTITION, POWER_LOSS -> 3;
+      case KILL -> 2;
+      default -> 1;
+    };
   }
 
   /** Plans faults at random times, whatever the hosts will be doing then. */
@@ -154,6 +164,8 @@ public final class Chaos {
     put(kind, sides, start, length, diskCall);
     if (FaultSpec.isLatent(kind) && !reboots.isEmpty() && draws.oneIn(2)) {
       addRebootsAfter(sides.hosts(), start);
+    } else if (diskCall > 0 && reboots.contains(kind) && draws.oneIn(3)) {
+      addRebootsAfter(sides.hosts(), start + length); // A bad repair shows at the boot after it.
     } else if (kind == Fault.Kind.PARTITION) {
       victims
           .lastToHeal(sides)

@@ -42,6 +42,10 @@ public final class TargetedFaults {
 
   private long faultsLeft;
   private Trigger awaited = Trigger.ITERATION;
+
+  /** Whether the awaited disk call is one at which a loss of power can tear a write, as few are. */
+  private boolean tearing;
+
   private long toSkip;
   private long cooldownEnd;
 
@@ -94,7 +98,12 @@ public final class TargetedFaults {
     awaited = following == null ? drawTrigger() : following.trigger();
     // A template is for faults at consecutive notes, such as each election, so it skips none.
     boolean everyNote = following != null && awaited == Trigger.NOTE;
-    toSkip = everyNote ? 0 : chaos.draws.spread(1, MOST_SKIPPED) - 1;
+    tearing =
+        awaited == Trigger.DISK_CALL
+            && (following == null ? diskCallKinds : List.of(following.kind()))
+                .contains(Fault.Kind.POWER_LOSS)
+            && chaos.draws.oneIn(2);
+    toSkip = everyNote || tearing ? 0 : chaos.draws.spread(1, MOST_SKIPPED) - 1;
     cooldownEnd = time;
     fallbackTime = time + span() / (everyNote ? 4 : 8);
   }
@@ -134,9 +143,15 @@ public final class TargetedFaults {
     return Note.sort(noteFilter, note) >= 0;
   }
 
-  public void willCallDisk(FaultTarget host, int number) {
+  public void willCallDisk(FaultTarget host, int number, boolean mayTear) {
+    if (tearing && !mayTear && micros() < cooldownEnd + span() / 16) {
+      return;
+    }
     if (!host.isClient() && firesAt(Trigger.DISK_CALL)) {
-      Fault.Kind kind = following == null ? chaos.draws.pick(diskCallKinds) : following.kind();
+      Fault.Kind kind =
+          tearing
+              ? Fault.Kind.POWER_LOSS
+              : following == null ? chaos.draws.pick(diskCallKinds) : following.kind();
       addFault(kind, Sides.of(List.of(host.name())), 0, number);
     }
   }

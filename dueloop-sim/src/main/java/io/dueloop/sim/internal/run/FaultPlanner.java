@@ -137,8 +137,8 @@ public final class FaultPlanner {
     targeted.forEach(each -> each.noted(host, text));
   }
 
-  void willCallDisk(FaultTarget host, int number) {
+  void willCallDisk(FaultTarget host, int number, boolean mayTear) {
     aimed.willCallDisk(host, number);
-    targeted.forEach(each -> each.willCallDisk(host, number));
+    targeted.forEach(each -> each.willCallDisk(host, number, mayTear));
   }
 }

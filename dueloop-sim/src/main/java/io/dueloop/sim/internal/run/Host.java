@@ -121,7 +121,7 @@ public final class Host {
     long micros = run.events.now() / 1_000;
     diskCalls = micros == microsOfDiskCalls ? diskCalls + 1 : 1;
     microsOfDiskCalls = micros;
-    run.planner.willCallDisk(target, diskCalls);
+    run.planner.willCallDisk(target, diskCalls, disk.mayTear());
     run.faults.strikeAtDiskCall(this, diskCalls);
     if (caller.isFrozen()) {
       throw stopCaller(caller, "has crashed at this disk call");
