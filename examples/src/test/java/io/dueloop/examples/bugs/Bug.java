@@ -57,7 +57,7 @@ enum Bug {
       "for ("),
   /**
    * A member refuses a deposed leader in that leader's own term, which counts it as support. The
-   * new leader would tell it otherwise, so it lasts only while a bridge keeps the two apart.
+   * new leader would tell it otherwise, so it lasts while the two are apart, as across a bridge.
    */
   REFUSAL_COUNTS_AS_SUPPORT(
       RaftScenario.ClientsOnly.class,
