@@ -80,7 +80,7 @@ enum Bug {
       QueueScenario.class, "Broker", "group.loops().get(share)", "EventLoop.current()"),
   /**
    * The arbiter serves an old epoch for as long as it keeps hearing of it. A broker that is cut off
-   * from everybody loses its epoch in time, so this takes a bridge.
+   * from everybody loses its epoch in time, but across a bridge both brokers stay active.
    */
   QUEUE_SPLIT_BRAIN(
       QueueScenario.class,

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
 final class Broker {
   private static final Duration PATIENCE = ofMillis(200);
   private static final Duration HEARTBEAT = ofMillis(100);
-  private static final Duration SILENCE = ofMillis(400);
+  private static final int MOST_MISSED = 2;
 
   /** A time of being active. */
   private record Term(int epoch, Jobs jobs) {}
@@ -48,14 +48,14 @@ final class Broker {
     Net.listen(group, new InetSocketAddress(Remote.PORT), Remote.serving(this::answer));
     Remote peer = new Remote(peerName, HEARTBEAT);
     Remote journal = new Remote(JournalServer.NAME, PATIENCE);
-    EventLoop loop = EventLoop.current();
-    long takeOverAt = loop.time() + (preferred ? 0 : SILENCE.toNanos());
+    // A count and not a time, so that a broker does not take its own pause for its peer's silence.
+    int missed = preferred ? MOST_MISSED : 0;
     while (true) {
       if (active.get() == null) {
         String role = peer.ask("role");
         if (role.equals("active") || (role.equals("standby") && !preferred)) {
-          takeOverAt = loop.time() + SILENCE.toNanos();
-        } else if (loop.time() >= takeOverAt) {
+          missed = 0;
+        } else if (++missed > MOST_MISSED) {
           takeOver(journal);
         }
       }
