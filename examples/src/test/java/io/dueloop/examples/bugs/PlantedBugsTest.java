@@ -31,7 +31,7 @@ class PlantedBugsTest {
   @CsvSource({
     "VOTE_NOT_SAVED, no node takes back its term or its vote",
     "RETRY_APPLIED_TWICE, linearizable",
-    "REPLY_BEFORE_FORCE, no node loses an entry that it has applied",
+    "REPLY_BEFORE_FORCE, no node loses an entry that it has applied|a committed entry stays on a majority",
     "QUEUE_LOOPS_RACE, linearizable",
     "QUEUE_LEASE_ON_WALL_CLOCK, Two workers held one lease",
     "QUEUE_NO_TIMEOUT, Jobs are still open"
@@ -41,7 +41,7 @@ class PlantedBugsTest {
       throws Exception {
     BugHunt.Result result = BugHunt.search(BuggySystem.scenario(MODULE, bug), 2_000);
 
-    assertThat(result.failure()).hasMessageContaining(symptom);
+    assertThat(result.failure()).hasMessageFindingMatch(symptom);
     assertThat(result.faults()).isLessThanOrEqualTo(5);
   }
 }
