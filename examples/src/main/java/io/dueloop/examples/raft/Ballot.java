@@ -31,6 +31,15 @@ final class Ballot {
     return !Files.notExists(folder.resolve(FILE));
   }
 
+  /** A folder of 0.2.0 has a ballot with no checksum, and no record of its log's end. */
+  static void migrate(Path folder) throws IOException {
+    ByteBuffer saved = Checksums.readAll(folder.resolve(FILE));
+    if (saved.remaining() == 2 * Integer.BYTES) {
+      Log.create(folder);
+      write(folder, saved.getInt(), saved.getInt());
+    }
+  }
+
   int term() {
     return term;
   }

@@ -58,7 +58,7 @@ final class Log implements AutoCloseable {
     Ballot.forceNames(folder);
   }
 
-  /** Makes the files of a log with no entries. */
+  /** Makes the files of a log of which nothing is known to be forced. It keeps any records. */
   static void create(Path folder) throws IOException {
     Files.write(folder.resolve(FILE), new byte[0], CREATE, WRITE, SYNC);
     Files.write(folder.resolve(END_FILE), endRecord(0), CREATE, WRITE, SYNC);

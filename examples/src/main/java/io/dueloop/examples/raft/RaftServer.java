@@ -73,6 +73,7 @@ final class RaftServer {
       Log.create(folder);
       Ballot.write(folder, 0, Ballot.NOBODY);
     }
+    Ballot.migrate(folder);
   }
 
   /**

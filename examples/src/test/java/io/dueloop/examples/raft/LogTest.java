@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +25,19 @@ class LogTest {
   @BeforeEach
   void format() throws IOException {
     RaftServer.format(folder);
+  }
+
+  @Test
+  void aFolderOfVersion020OpensWhole() throws IOException {
+    append(FIRST);
+    Files.delete(folder.resolve("log.end"));
+    Files.write(folder.resolve("ballot"), ByteBuffer.allocate(8).putInt(7).putInt(2).array());
+    RaftServer.format(folder);
+    Ballot ballot = new Ballot(folder);
+    assertThat(List.of(ballot.term(), ballot.vote())).containsExactly(7, 2);
+    try (Log log = new Log(folder, note -> {})) {
+      assertThat(log.get(log.lastIndex())).isEqualTo(FIRST);
+    }
   }
 
   @Test
