@@ -73,7 +73,9 @@ final class RaftServer {
       Log.create(folder);
       Ballot.write(folder, 0, Ballot.NOBODY);
     }
-    Ballot.migrate(folder);
+    if (Ballot.isIn(folder)) {
+      Ballot.migrate(folder);
+    }
   }
 
   /**

@@ -161,7 +161,10 @@ public final class Chaos {
 
   /** Adds a fault, and perhaps what brings out its harm. */
   void add(Fault.Kind kind, Sides sides, long start, long length, int diskCall) {
-    put(kind, sides, start, length, diskCall);
+    // What a stall holds up does harm mostly after its sender has given up and gone on.
+    boolean outlasts = kind == Fault.Kind.STALL && !draws.oneIn(4);
+    long longer = outlasts ? draws.spread((end - from) / 16 + 1, (end - from) / 2 + 1) : 0;
+    put(kind, sides, start, Math.max(length, longer), diskCall);
     if (FaultSpec.isLatent(kind) && !reboots.isEmpty() && draws.oneIn(2)) {
       addRebootsAfter(sides.hosts(), start);
     } else if (diskCall > 0 && reboots.contains(kind) && draws.oneIn(3)) {
