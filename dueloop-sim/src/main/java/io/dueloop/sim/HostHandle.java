@@ -11,7 +11,7 @@ import java.util.Random;
 /** A host as users hold it. It checks that the caller belongs to the host's run. */
 final class HostHandle implements SimHost {
   private final Run run;
-  private final Host host;
+  final Host host;
 
   /** Declares the host. It boots in a later event, so {@code main} gets a finished handle. */
   HostHandle(Run run, String name, Simulation.Program main, boolean isClient) {

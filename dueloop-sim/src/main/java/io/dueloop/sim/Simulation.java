@@ -6,18 +6,21 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.sim.internal.report.ReportedFailure;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Run;
 import io.dueloop.sim.internal.run.Token;
 import io.dueloop.sim.internal.search.Search;
 import io.dueloop.sim.internal.search.Seeds;
 import io.dueloop.sim.internal.search.Supervisor;
 import io.dueloop.sim.internal.search.Totals;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One run of many hosts in one thread, in virtual time. Each host has a loop and may start a {@link
@@ -134,6 +137,42 @@ public final class Simulation {
    */
   public SimHost host(String name, Program main) {
     return new HostHandle(open("host"), name, main, false);
+  }
+
+  /**
+   * Declares a host that is a whole Java program, which needs {@code dueloop-agent}. Each boot
+   * calls the class's {@code main} in a class loader of its own, so its static state starts afresh.
+   * That loader has the classes that {@code mainClass}'s own loader can see.
+   *
+   * <p>{@code System.exit}, or the end of its last thread that is no daemon, ends a boot. After a
+   * status of 0 the host stays down, and after any other it boots again within a second. What
+   * {@code main} throws fails the run.
+   *
+   * @throws IllegalStateException if the JVM has no agent; the message has the flags to add
+   * @throws IllegalArgumentException if the name is blank or taken, or the class has no {@code
+   *     public static void main(String[])}
+   */
+  public SimHost process(String name, Class<?> mainClass, String... args) {
+    if (!Agent.isInstalled()) {
+      throw new IllegalStateException("sim.process needs the agent." + Agent.howToStart());
+    }
+    requireMain(Require.given(mainClass, "mainClass"));
+    List<String> arguments =
+        Stream.of(Require.given(args, "args")).map(arg -> Require.given(arg, "arg")).toList();
+    return new HostHandle(
+        open("process"), name, own -> ((HostHandle) own).host.runMain(mainClass, arguments), false);
+  }
+
+  private static void requireMain(Class<?> type) {
+    try {
+      if (Modifier.isStatic(type.getMethod("main", String[].class).getModifiers())) {
+        return;
+      }
+    } catch (NoSuchMethodException missing) {
+      // It gets the same answer as one that is not static.
+    }
+    throw new IllegalArgumentException(
+        type.getName() + " has no public static void main(String[]). Pass the class that has.");
   }
 
   /**

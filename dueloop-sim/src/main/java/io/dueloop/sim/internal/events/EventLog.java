@@ -92,6 +92,13 @@ public final class EventLog {
     }
   }
 
+  /** Adds something to the digest alone. */
+  public void addUnlisted(long what) {
+    if (!closed) {
+      digest = Draws.mix(digest, Draws.mix(clock.now(), what));
+    }
+  }
+
   private Message add(
       LogEntry.Type type,
       String host,

@@ -111,6 +111,12 @@ public final class Network {
     return node.address();
   }
 
+  /** The name of the host that has this address now, if any. */
+  public @Nullable String nameOf(InetAddress address) {
+    Node node = byAddress.get(address);
+    return node != null && node.address().equals(address) ? node.name() : null;
+  }
+
   /** The node that an address means to {@code asker}, if any. It may have left the address. */
   @Nullable Node find(InetAddress address, Node asker) {
     return isLocalOnly(address) || address.isAnyLocalAddress() ? asker : byAddress.get(address);

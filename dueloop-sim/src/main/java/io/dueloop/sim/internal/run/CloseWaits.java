@@ -7,12 +7,13 @@ import io.dueloop.sim.internal.events.Event;
 import io.dueloop.task.Async;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The calls of {@code close} that wait for loops of one process. A real one blocks its thread, so
  * the caller's loop takes no step meanwhile. A task suspends. Other code is on the simulation's
- * thread, and has the run played on top of it.
+ * thread, and has the run played on top of it. With the agent, any caller simply blocks.
  */
 final class CloseWaits {
   private final Run run;
@@ -48,6 +49,7 @@ final class CloseWaits {
     final List<HostLoop> loops = new ArrayList<>();
     private final long deadline;
     private @Nullable HostLoop blocked;
+    private @Nullable Thread parked;
     private boolean over;
 
     Wait(long deadline) {
@@ -69,6 +71,11 @@ final class CloseWaits {
       }
       waits.add(this);
       run.events.schedule(this, deadline);
+      if (caller.guest != null) {
+        parked = Thread.currentThread();
+        park();
+        return;
+      }
       if (World.ofCaller() instanceof HostLoop own && own.loop().inLoop()) {
         blocked = own;
         own.setBlocked(true);
@@ -77,6 +84,17 @@ final class CloseWaits {
         playMeanwhile(caller);
       } else {
         suspend(caller.active());
+      }
+    }
+
+    private void park() {
+      boolean interrupted = false;
+      while (!over) {
+        interrupted |= Thread.interrupted();
+        LockSupport.park(this);
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
     }
 
@@ -108,6 +126,9 @@ final class CloseWaits {
       if (!over) {
         over = true;
         waits.remove(this);
+        if (parked != null) {
+          LockSupport.unpark(parked);
+        }
         if (blocked != null) {
           blocked.setBlocked(false);
         }

@@ -1,5 +1,6 @@
 package io.dueloop.sim.internal.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -15,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,7 @@ public final class Host {
   private final Draws restarts;
   private final BuggifySites buggifySites = new BuggifySites(this);
   private @Nullable HostProcess process;
+  boolean hasFinished;
   private int boots;
   private int crashes;
   private int powerLosses;
@@ -146,15 +149,28 @@ public final class Host {
     if (ending == null || run.isCallerDead()) {
       return;
     }
-    run.eventLog.add(name(), "exits", "");
-    run.planner.noted(target, "exits");
-    crash(false);
-    run.faults.restart(
-        run.events.now() + restarts.spread(SOONEST_RESTART_NANOS, LATEST_RESTART_NANOS),
-        () -> endCrash(false));
+    end("", true);
     if (run.thread.running() == ending && !run.claims.areBeingChecked()) {
       throw stopCaller(ending, "has exited");
     }
+  }
+
+  /** Its process ends itself. Unless it {@code restarts}, it has done its work, and stays down. */
+  void end(String how, boolean restarts) {
+    run.eventLog.add(name(), "exits", how);
+    run.planner.noted(target, "exits");
+    crash(false);
+    hasFinished = !restarts;
+    if (restarts) {
+      run.faults.restart(
+          run.events.now() + this.restarts.spread(SOONEST_RESTART_NANOS, LATEST_RESTART_NANOS),
+          () -> endCrash(false));
+    }
+  }
+
+  /** From its {@code main}, with the agent: starts a whole program. */
+  public void runMain(Class<?> mainClass, List<String> arguments) {
+    requireNonNull(requireNonNull(process).guest).runMain(mainClass, arguments);
   }
 
   public int boots() {

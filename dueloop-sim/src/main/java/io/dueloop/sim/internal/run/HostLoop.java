@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dueloop.EventLoop;
+import io.dueloop.TaskThreads;
 import io.dueloop.internal.loop.SimulatedLoop;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Nanos;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One loop of a {@link HostProcess}, and the world as that loop sees it. As an event, it is the
@@ -41,6 +43,12 @@ final class HostLoop extends Event implements World {
   private final EventQueue events;
   private final Runnable wake;
 
+  /** Null without the agent, when its steps run on the simulation's thread. */
+  private final Agent.@Nullable LoopThread thread;
+
+  /** With a thread, it may stop in the middle of a call, and so can share no buffer. */
+  private final String sharesAs;
+
   /** What the host's clock showed when the loop was built, and so at the loop's time zero. */
   private final long origin;
 
@@ -61,6 +69,13 @@ final class HostLoop extends Event implements World {
     wake = this::wake;
     origin = host.time.nanos();
     builder.clock(host.time).exceptionHandler(run::uncaught);
+    Agent.Guest guest = process.guest;
+    String name = process.loops.isEmpty() ? host.name() : nextLoopName();
+    thread = guest == null ? null : guest.newLoopThread(name);
+    sharesAs = guest == null ? "" : name;
+    if (guest != null) {
+      builder.taskThreads(TaskThreads.VIRTUAL);
+    }
     simulated = process.withSelectorsOf(wake, () -> new SimulatedLoop(builder, this));
   }
 
@@ -73,7 +88,16 @@ final class HostLoop extends Event implements World {
     if (host.isPaused() || !mayStep()) {
       return;
     }
-    run.iterate(this);
+    if (thread == null) {
+      run.iterate(this);
+      scheduleNextStep();
+    } else if (!thread.isBusy()) {
+      simulated.lend(true);
+      thread.call(this::step, this::scheduleNextStep);
+    }
+  }
+
+  private void scheduleNextStep() {
     if (!mayStep()) {
       process.closeWaits.loopEnded();
       return;
@@ -123,7 +147,9 @@ final class HostLoop extends Event implements World {
   }
 
   private boolean isStepping() {
-    return run.iterating() == process && process.active() == this;
+    return thread != null
+        ? thread.isBusy()
+        : run.iterating() == process && process.active() == this;
   }
 
   private void wakeAt(long time) {
@@ -192,17 +218,18 @@ final class HostLoop extends Event implements World {
 
   @Override
   public List<InetAddress> resolve(String name) throws UnknownHostException {
-    try {
-      return List.of(run.network.resolve(name));
-    } catch (UnknownHostException unknown) {
-      run.eventLog.add(host.name(), "finds no host named", name);
-      throw unknown;
-    }
+    return List.of(process.resolve(name));
   }
 
   @Override
   public void offload(Executor executor, Runnable work) {
-    process.blockingCalls.add(executor, work);
+    if (process.guest == null) {
+      process.blockingCalls.add(executor, work);
+    } else if (executor.getClass().getName().startsWith("io.dueloop.internal.")) {
+      process.guest.start("dueloop-call", work); // Dueloop's pools serve the whole JVM.
+    } else {
+      executor.execute(work);
+    }
   }
 
   @Override
@@ -231,6 +258,6 @@ final class HostLoop extends Event implements World {
 
   @Override
   public <T> T shared(Class<T> type, Supplier<T> factory) {
-    return run.thread.shared(type, factory);
+    return run.thread.shared(sharesAs, type, factory);
   }
 }

@@ -7,6 +7,8 @@ import io.dueloop.sim.internal.net.SocketStack;
 import io.dueloop.task.Async;
 import io.dueloop.task.CancelledError;
 import io.dueloop.task.Task;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +32,9 @@ final class HostProcess {
   /** In the order in which they were built, closed ones included. */
   final List<HostLoop> loops = new ArrayList<>(1);
 
+  /** Its threads; null without the agent. */
+  final Agent.@Nullable Guest guest;
+
   final HostLoop main;
   private final Run run;
   private HostLoop active;
@@ -46,6 +51,7 @@ final class HostProcess {
     interleaving = new Interleaving(host);
     closeWaits = new CloseWaits(run);
     sockets = host.node.boot(() -> building != null ? building : active().waker());
+    guest = run.threads == null ? null : run.threads.boot(new Boot(this));
     EventLoop.Builder builder = EventLoop.builder();
     host.settings.accept(builder);
     main = new HostLoop(this, builder.name(host.name()));
@@ -69,6 +75,15 @@ final class HostProcess {
 
   boolean isFrozen() {
     return frozen;
+  }
+
+  InetAddress resolve(String name) throws UnknownHostException {
+    try {
+      return run.network.resolve(name);
+    } catch (UnknownHostException unknown) {
+      run.eventLog.add(host.name(), "finds no host named", name);
+      throw unknown;
+    }
   }
 
   /** The loop whose code is running, or ran last. */
@@ -117,6 +132,9 @@ final class HostProcess {
   }
 
   void resume() {
+    if (guest != null) {
+      guest.resume();
+    }
     blockingCalls.resume();
     wake();
   }
@@ -147,6 +165,9 @@ final class HostProcess {
    * JDK's monitors do not count: they guard a stream, which dies with its boot.
    */
   void standStill() {
+    if (guest != null) {
+      guest.standStill();
+    }
     if (LockOwners.isInMonitor(holder -> !holder.startsWith("java.") && !holder.startsWith("sun."))
         || LockOwners.isInInitializer()
         || mayBePinned()) {

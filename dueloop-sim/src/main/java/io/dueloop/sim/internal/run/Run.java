@@ -46,6 +46,10 @@ public final class Run {
 
   final SimThread thread;
   final long seed;
+
+  /** Null without the agent. */
+  final Agent.@Nullable Threads threads = Agent.open();
+
   public final EventQueue events = new EventQueue();
   final EventLog eventLog;
   final Failures failures;
@@ -256,18 +260,38 @@ public final class Run {
 
   private void closeLoops() {
     hosts.values().forEach(host -> host.node.endProcess());
-    for (HostProcess process : processes) {
-      process.freeze();
-      thread.watched(process, process::closeLoops);
-      if (process.hasTasks()) {
-        failures.add(
-            process.host.name(),
-            Verdict.of(
-                "A task would not end when the run was over, and its thread has leaked",
-                "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(process))));
-      }
+    if (threads != null) {
+      processes.forEach(HostProcess::freeze);
+      threads.unwind();
+    } else {
+      processes.forEach(this::closeLoopsOf);
     }
     phase = Phase.OVER;
+  }
+
+  private void closeLoopsOf(HostProcess process) {
+    process.freeze();
+    thread.watched(process, process::closeLoops);
+    if (process.hasTasks()) {
+      failures.add(
+          process.host.name(),
+          Verdict.of(
+              "A task would not end when the run was over, and its thread has leaked",
+              "\n  Let it end on a CancelledError." + Verdict.tasksOf(List.of(process))));
+    }
+  }
+
+  /** Until {@link #leave}, the simulation's thread carries one of the agent's. */
+  void enter(HostProcess process, Thread carried) {
+    iterating = process;
+    thread.carried = carried;
+    thread.enter(process);
+  }
+
+  void leave() {
+    thread.carried = null;
+    thread.leave();
+    iterating = null;
   }
 
   /** Takes one step of a host's loop, and then checks the claims. */
@@ -288,9 +312,13 @@ public final class Run {
   void endIteration() {
     HostProcess process = iterating;
     if (process != null) {
-      checkClaims(process.host);
-      planner.iterated(process.host.target);
+      endStep(process.host);
     }
+  }
+
+  void endStep(Host host) {
+    checkClaims(host);
+    planner.iterated(host.target);
   }
 
   private void checkClaims(Host host) {

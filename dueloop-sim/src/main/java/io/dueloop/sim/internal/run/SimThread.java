@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dueloop.internal.loop.World;
@@ -20,13 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class SimThread extends Thread implements World.Runner {
   private static final List<SimThread> ALIVE = new CopyOnWriteArrayList<>();
 
-  private final Map<Class<?>, Object> shared = new HashMap<>();
+  private final Map<Object, Object> shared = new HashMap<>();
 
   /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */
   private final AtomicLong crossings = new AtomicLong();
 
   /** The process whose code ran last. It is published by {@link #crossings}. */
   private @Nullable HostProcess inside;
+
+  /** The thread of the agent's that it is carrying. It is published in the same way. */
+  @Nullable Thread carried;
 
   private volatile @Nullable Run run;
   private volatile boolean abandoned;
@@ -98,6 +102,9 @@ public final class SimThread extends Thread implements World.Runner {
   }
 
   private Thread holder() {
+    if (Agent.isInstalled()) {
+      return requireNonNullElse(carried, this);
+    }
     HostProcess process = inside;
     Thread holder = process == null ? null : process.active().simulated.holder();
     return holder != null ? holder : this;
@@ -168,7 +175,8 @@ public final class SimThread extends Thread implements World.Runner {
     return caller == this || caller == holder();
   }
 
-  <T> T shared(Class<T> type, Supplier<T> factory) {
-    return type.cast(shared.computeIfAbsent(type, absent -> factory.get()));
+  /** The one object of a class for all that give the same {@code user}. */
+  <T> T shared(String user, Class<T> type, Supplier<T> factory) {
+    return type.cast(shared.computeIfAbsent(List.of(user, type), absent -> factory.get()));
   }
 }

@@ -12,10 +12,11 @@ import java.util.function.Supplier;
 /**
  * The time that one host's disk calls take.
  *
- * <p>No code is suspended, since it may hold a lock. The call returns at once, and its caller
- * <em>runs ahead</em>: the clocks show it the time after the wait, and what it gives out is held
- * back until then. For a blocking call that is its result. For a step of a loop it is all that the
- * process sends, and the host is paused meanwhile. Only changes to memory are seen early.
+ * <p>With the agent, the calling thread sleeps. Without it no code is suspended, since it may hold
+ * a lock. The call returns at once, and its caller <em>runs ahead</em>: the clocks show it the time
+ * after the wait, and what it gives out is held back until then. For a blocking call that is its
+ * result. For a step of a loop it is all that the process sends, and the host is paused meanwhile.
+ * Only changes to memory are seen early.
  *
  * <p>Those cannot be undone, so a call that a crash is known to cut never returns, and its process
  * stands still until that crash. Any other crash finds the call done, and drops what is held back.
@@ -75,6 +76,9 @@ final class SlowDisk {
     long end = Nanos.plus(start, nanos);
     busyUntil = Math.max(busyUntil, end);
     run.eventLog.add(host.name(), "waits", LogEntry.seconds(nanos) + " to " + call.get());
+    if (caller.guest != null) {
+      return caller.guest.sleep(nanos);
+    }
     if (run.faults.willCrashBefore(host, end)) {
       host.node.holdOutput();
       caller.freeze();

@@ -45,6 +45,6 @@ final class Tolerance {
   }
 
   private static boolean isDown(Host host) {
-    return !host.isUp() || host.isPaused();
+    return !host.hasFinished && (!host.isUp() || host.isPaused());
   }
 }

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.internal.report.FailureMessage;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.SimThread;
 import java.util.ArrayList;
@@ -28,7 +29,10 @@ public final class Supervisor {
   /** How long a thread gets to end by itself, and then again after an interrupt. */
   private static final long GRACE_NANOS = SECONDS.toNanos(1);
 
-  private final long mostThreads = Seeds.positive("dueloop.sim.threads", 1);
+  /** With the agent, two runs would meet at the JDK's locks, at times that do not repeat. */
+  private final long mostThreads =
+      Math.min(Seeds.positive("dueloop.sim.threads", 1), Agent.isInstalled() ? 1 : Long.MAX_VALUE);
+
   private final long blockingLimitNanos =
       SECONDS.toNanos(Seeds.positive("dueloop.sim.stepSeconds", 10));
 

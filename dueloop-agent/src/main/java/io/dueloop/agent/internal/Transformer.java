@@ -1,0 +1,73 @@
+package io.dueloop.agent.internal;
+
+import io.dueloop.agent.internal.hook.Preemption;
+import io.dueloop.agent.internal.host.BootLoader;
+import io.dueloop.agent.internal.rewrite.Origin;
+import io.dueloop.agent.internal.rewrite.Rewriter;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.module.ModuleFinder;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites each class as the JVM loads it, but for the simulator's own. */
+final class Transformer implements ClassFileTransformer {
+  /** The JVM would drop a transformer's exception, and run the class as it is. */
+  final List<String> failures = new CopyOnWriteArrayList<>();
+
+  private final Rewriter rewriter;
+  private final Set<String> jdkModules =
+      ModuleFinder.ofSystem().findAll().stream()
+          .map(module -> module.descriptor().name())
+          .collect(Collectors.toSet());
+
+  Transformer(Rewriter rewriter) {
+    this.rewriter = rewriter;
+  }
+
+  boolean isOfJdk(Module module) {
+    return module.isNamed() && jdkModules.contains(module.getName());
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      Module module,
+      @Nullable ClassLoader loader,
+      @Nullable String name,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] bytes) {
+    if (name == null || isLeftAlone(name) || BootLoader.isDefining(loader, name)) {
+      return null;
+    }
+    Preemption.goOutside();
+    try {
+      return rewriter.rewrite(
+          bytes, isOfJdk(module) ? Origin.JDK : Origin.of(name, isOfSharedJar(loader, domain)));
+    } catch (RuntimeException | LinkageError error) {
+      failures.add(name + ": " + error);
+      return null;
+    } finally {
+      Preemption.comeBack();
+    }
+  }
+
+  private static boolean isLeftAlone(String name) {
+    return name.startsWith("io/dueloop/agent/internal/")
+        || name.startsWith("io/dueloop/sim/internal/")
+        || name.equals("jdk/internal/vm/Continuation");
+  }
+
+  private static boolean isOfSharedJar(
+      @Nullable ClassLoader loader, @Nullable ProtectionDomain domain) {
+    CodeSource source = domain == null ? null : domain.getCodeSource();
+    return !(loader instanceof BootLoader)
+        && source != null
+        && source.getLocation() != null
+        && source.getLocation().getPath().endsWith(".jar");
+  }
+}

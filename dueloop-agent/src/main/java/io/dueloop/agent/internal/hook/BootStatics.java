@@ -1,0 +1,114 @@
+package io.dueloop.agent.internal.hook;
+
+import java.lang.ref.Cleaner;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the JDK keeps once for each JVM, and a simulation must keep once for each boot. */
+public final class BootStatics {
+  private static final ForkJoinPool REAL_COMMON_POOL = ForkJoinPool.commonPool();
+
+  private BootStatics() {}
+
+  private static <T> T own(T real, String name, Supplier<T> factory) {
+    Guest guest = Guest.current();
+    return guest == null ? real : guest.own(name, factory);
+  }
+
+  public static ForkJoinPool commonPool(ForkJoinPool real) {
+    return Guards.inside() ? own(real, "common pool", Internals::newCommonPool) : real;
+  }
+
+  public static @Nullable Executor executor(@Nullable Executor real) {
+    return real == REAL_COMMON_POOL ? commonPool(REAL_COMMON_POOL) : real;
+  }
+
+  public static Executor workers(Executor real) {
+    return Guards.inside() && !Guest.require().isProcess()
+        ? own(real, "workers", Executors::newCachedThreadPool)
+        : real;
+  }
+
+  public static AtomicInteger counter(AtomicInteger real) {
+    return Guards.inside() ? own(real, "counter", () -> new AtomicInteger(1)) : real;
+  }
+
+  public static AtomicLong longCounter(AtomicLong real) {
+    return Guards.inside() ? own(real, "long counter", () -> new AtomicLong(1)) : real;
+  }
+
+  /** A driver registers as its class is initialized, which for an ordinary host is only once. */
+  public static CopyOnWriteArrayList<?> drivers(CopyOnWriteArrayList<?> real) {
+    Guest guest = Guest.current();
+    return guest != null && guest.isProcess()
+        ? guest.own("drivers", CopyOnWriteArrayList::new)
+        : real;
+  }
+
+  public static Properties properties(Properties real) {
+    return Guards.inside() ? own(real, "properties", () -> new BootProperties(real)) : real;
+  }
+
+  /**
+   * A boot's system properties. It can read any of the JVM's, but lists only its own and a few that
+   * every JVM has. Otherwise one more {@code -D} flag would change the course of a program that
+   * goes through them all.
+   */
+  private static final class BootProperties extends Properties {
+    private static final long serialVersionUID = 1;
+    private static final Set<String> LISTED =
+        Set.of("file.separator", "java.home", "java.version", "line.separator", "os.name");
+
+    private final Properties real;
+
+    BootProperties(Properties real) {
+      this.real = real;
+      LISTED.forEach(name -> put(name, real.getProperty(name)));
+    }
+
+    @Override
+    public @Nullable String getProperty(String name) {
+      return get(name) instanceof String value ? value : null;
+    }
+
+    @Override
+    public @Nullable Object get(Object name) {
+      Object own = super.get(name);
+      return own != null ? own : real.get(name);
+    }
+
+    @Override
+    public boolean containsKey(Object name) {
+      return get(name) != null;
+    }
+  }
+
+  public static void keep(@Nullable Object referent) {
+    Guest guest = Guest.current();
+    if (guest != null && referent != null) {
+      guest.kept.add(referent);
+    }
+  }
+
+  /** The action runs only if it is asked for. */
+  public static Cleaner.Cleanable register(Cleaner cleaner, Object owner, Runnable action) {
+    if (!Guards.inside()) {
+      return cleaner.register(owner, action);
+    }
+    AtomicBoolean done = new AtomicBoolean();
+    return () -> {
+      if (!done.getAndSet(true)) {
+        action.run();
+      }
+    };
+  }
+}

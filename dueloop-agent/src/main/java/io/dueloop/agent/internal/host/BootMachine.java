@@ -1,0 +1,97 @@
+package io.dueloop.agent.internal.host;
+
+import io.dueloop.agent.internal.hook.Guest;
+import io.dueloop.sim.internal.events.Draws;
+import io.dueloop.sim.internal.events.Event;
+import io.dueloop.sim.internal.run.Boot;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.spi.SelectorProvider;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the hooks a boot's clocks, randomness, network and disk, which they cannot see themselves.
+ */
+abstract class BootMachine extends Guest {
+  /** Some programs take a {@code nanoTime} near zero for none, or for long ago. */
+  private static final long UPTIME_NANOS = TimeUnit.DAYS.toNanos(1);
+
+  final Boot boot;
+  private final Map<String, Draws> sequences = new HashMap<>();
+
+  BootMachine(Boot boot) {
+    this.boot = boot;
+  }
+
+  @Override
+  public final Future<?> schedule(Runnable action, long nanos) {
+    Event timer = boot.afterOnOwnClock(nanos, action);
+    return new FutureTask<>(action, null) {
+      @Override
+      protected void done() {
+        boot.cancel(timer);
+      }
+    };
+  }
+
+  @Override
+  public final long nanoTime() {
+    return UPTIME_NANOS + boot.clock().nanos();
+  }
+
+  @Override
+  public final Instant instant() {
+    return boot.clock().instant();
+  }
+
+  @Override
+  public final long draw(String purpose) {
+    return sequences.computeIfAbsent(purpose, boot::draws).next();
+  }
+
+  @Override
+  public final SelectorProvider sockets() {
+    return boot.sockets();
+  }
+
+  @Override
+  public final InetAddress resolve(String name) throws UnknownHostException {
+    return boot.resolve(name);
+  }
+
+  @Override
+  public final @Nullable String nameOf(InetAddress address) {
+    return boot.nameOf(address);
+  }
+
+  @Override
+  public final InetAddress localHost() {
+    return boot.address();
+  }
+
+  @Override
+  public final Path disk() {
+    return boot.disk();
+  }
+
+  @Override
+  public final void log(String verb, String text) {
+    boot.log(verb, text);
+  }
+
+  @Override
+  public final void fail(String what, Throwable cause) {
+    boot.fail(what + " on " + boot, cause);
+  }
+
+  final void mainThrew(Throwable error) {
+    boot.fail("The main of " + boot + " threw", error);
+  }
+}

@@ -1,0 +1,5 @@
+/** Starts the agent. */
+@NullMarked
+package io.dueloop.agent.internal;
+
+import org.jspecify.annotations.NullMarked;

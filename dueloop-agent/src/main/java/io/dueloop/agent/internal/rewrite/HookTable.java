@@ -1,0 +1,375 @@
+package io.dueloop.agent.internal.rewrite;
+
+import static io.dueloop.agent.internal.rewrite.Hook.Scope.EVERYWHERE;
+import static io.dueloop.agent.internal.rewrite.Hook.Scope.JDK;
+import static io.dueloop.agent.internal.rewrite.Hook.Scope.NOT_JDK;
+import static io.dueloop.agent.internal.rewrite.Hook.Scope.in;
+import static io.dueloop.agent.internal.rewrite.Hook.after;
+import static io.dueloop.agent.internal.rewrite.Hook.before;
+import static io.dueloop.agent.internal.rewrite.Hook.call;
+import static io.dueloop.agent.internal.rewrite.Hook.inside;
+import static io.dueloop.agent.internal.rewrite.Hook.instead;
+import static io.dueloop.agent.internal.rewrite.Hook.outside;
+import static io.dueloop.agent.internal.rewrite.Hook.read;
+import static io.dueloop.agent.internal.rewrite.Hook.result;
+
+import io.dueloop.agent.internal.rewrite.Hook.Kind;
+import io.dueloop.agent.internal.rewrite.Hook.Scope;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every hook, with its reason. {@link Hook} tells how to read a row. */
+final class HookTable {
+  private static final String THREAD = "java.lang.Thread.";
+  private static final String VIRTUAL = "java.lang.VirtualThread.";
+  private static final String CONCURRENT = "java.util.concurrent.";
+
+  /** These park and identify threads in ways that only work for platform threads. */
+  private static final Scope POOLS =
+      in(CONCURRENT + "ForkJoin", CONCURRENT + "DelayScheduler", CONCURRENT + "ThreadLocalRandom");
+
+  /** These make virtual threads work, and so need the runner. */
+  private static final Scope MACHINERY =
+      in(
+          "java.lang.Thread$",
+          "java.lang.ThreadBuilders",
+          "java.lang.VirtualThread",
+          "java.lang.Object",
+          "java.lang.System",
+          "java.lang.ScopedValue",
+          CONCURRENT + "locks.LockSupport",
+          CONCURRENT + "StructuredTaskScope",
+          "java.nio.channels.spi.",
+          "jdk.internal.vm.",
+          "jdk.internal.misc.",
+          "sun.nio.ch.");
+
+  private static final List<String> OF_THREAD_FOR_MASKS =
+      List.of("<init>", "activeCount", "enumerate");
+
+  private static final Scope SEES_MASKS =
+      (origin, type, method) ->
+          origin != Origin.JDK
+              || (type.equals("java/lang/Thread")
+                  ? OF_THREAD_FOR_MASKS.contains(method)
+                  : !MACHINERY.includes(origin, type, method));
+
+  private HookTable() {}
+
+  static List<Hook> all() {
+    return Stream.of(
+            threads(),
+            waits(),
+            once(),
+            time(),
+            randomness(),
+            statics(),
+            runtime(),
+            dueloop(),
+            network(),
+            files(),
+            output(),
+            refusals())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Hook> threads() {
+    String mask = "Guards.isMask";
+    String askRunner = "A mask never runs, so its runner must answer.";
+    return List.of(
+        call(
+            "currentThread()Ljava/lang/Thread;",
+            SEES_MASKS,
+            "ThreadHooks.currentThread",
+            "The program must see its own Thread. A subclass calls this by its own name."),
+        result(
+            "jdk.internal.access.JavaLangAccess.currentCarrierThread",
+            POOLS,
+            "ThreadHooks.maskForCarrier",
+            "All hosts share the carrier, and would share its random state."),
+        inside(
+            THREAD + "start()",
+            "ThreadHooks.start",
+            "A real thread would run beside the simulation."),
+        inside(
+            THREAD + "start(Ljdk",
+            "ThreadHooks.startIn",
+            "Executors start their threads this way."),
+        after(
+            THREAD + "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;I",
+            "ThreadHooks.made",
+            "The JVM's ids go on from run to run."),
+        inside(THREAD + "genThreadName", "ThreadHooks.newName", "So do the numbers in its names."),
+        after(
+            VIRTUAL + "<init>", "ThreadHooks.madeVirtual", "It must not share its maker's strand."),
+        before(
+            VIRTUAL + "start(Ljdk",
+            "ThreadHooks.startingVirtual",
+            "It belongs to the host that starts it."),
+        instead(
+            THREAD + "threadId",
+            "Guards.isRunner",
+            "ThreadHooks.id",
+            "A runner must keep its real id, which must not show."),
+        instead(
+            VIRTUAL + "hashCode",
+            "Guards.isRunner",
+            "ThreadHooks.hash",
+            "It is the id, and orders sets of threads."),
+        instead(THREAD + "interrupt()", mask, "ThreadHooks.interrupt", askRunner),
+        instead(THREAD + "isInterrupted", mask, "ThreadHooks.isInterrupted", askRunner),
+        instead(THREAD + "alive", mask, "ThreadHooks.isAlive", askRunner),
+        instead(THREAD + "threadState", mask, "ThreadHooks.state", askRunner),
+        instead(THREAD + "getStackTrace()", mask, "ThreadHooks.stackTrace", askRunner),
+        inside(THREAD + "getAllThreads", "ThreadHooks.all", "A host sees only its own threads."),
+        inside(
+            THREAD + "getAllStackTraces",
+            "ThreadHooks.allStackTraces",
+            "A host sees only its own threads."),
+        instead(
+            THREAD + "dispatchUncaughtException",
+            "Guards.isSimulated",
+            "ThreadHooks.uncaught",
+            "It is an event."),
+        inside(
+            THREAD + "getDefaultUncaughtExceptionHandler",
+            "ThreadHooks.defaultHandler",
+            "Each boot has its own."),
+        inside(
+            THREAD + "setDefaultUncaughtExceptionHandler",
+            "ThreadHooks.setDefaultHandler",
+            "The JVM's would keep a dead run's classes."));
+  }
+
+  private static List<Hook> waits() {
+    String unwind = "After the verdict a thread unwinds, so that its run can be collected.";
+    String die = "ParkHooks.dieIfDoomed";
+    return List.of(
+        instead(
+            CONCURRENT + "locks.LockSupport.unpark",
+            "Guards.isMask",
+            "ParkHooks.unpark",
+            "It is the runner that has parked."),
+        call(
+            "jdk.internal.misc.Unsafe.park",
+            POOLS,
+            "ParkHooks.parkDirectly",
+            "It would block the carrier."),
+        call(
+            "jdk.internal.misc.Unsafe.unpark",
+            POOLS,
+            "ParkHooks.unparkDirectly",
+            "It would not wake a runner."),
+        instead(
+            VIRTUAL + "schedule(",
+            "Guards.isRunner",
+            "ParkHooks.schedule",
+            "Every timed wait ends by this timer."),
+        before(
+            VIRTUAL + "parkOnCarrierThread",
+            "ParkHooks.parkingPinned",
+            "It would block the carrier."),
+        before(
+            VIRTUAL + "compareAndSetOnWaitingList",
+            "MonitorHooks.leavingList",
+            "Tells which thread a monitor has chosen."),
+        instead(
+            VIRTUAL + "unblock()",
+            "MonitorHooks.isUnblockerAt",
+            "Guards.nothing",
+            "A real thread would wake it at a time of its own."),
+        before(VIRTUAL + "park()", die, unwind),
+        after(VIRTUAL + "park()", die, unwind),
+        before(VIRTUAL + "parkNanos", die, unwind),
+        after(VIRTUAL + "parkNanos", die, unwind),
+        before(VIRTUAL + "tryYield", die, unwind),
+        after(VIRTUAL + "tryYield", die, unwind),
+        before("java.lang.Object.wait(J)", die, unwind));
+  }
+
+  /** What happens once in a JVM must not show in the run that happens to be first. */
+  private static List<Hook> once() {
+    String loader = "jdk.internal.loader.BuiltinClassLoader.";
+    return List.of(
+        Hook.of(
+            Kind.AROUND,
+            "<clinit>",
+            "Preemption.goOutside",
+            "Preemption.comeBack",
+            JDK,
+            "What the JDK sets up here serves the whole JVM."),
+        Hook.of(
+            Kind.AROUND,
+            "<clinit>",
+            "Preemption.enterInitializer",
+            "Preemption.leaveInitializer",
+            NOT_JDK,
+            "A thread is pinned there, and a shared class is initialized only once."),
+        outside(
+            loader + "loadClassOrNull",
+            "It reads the real class path, under locks that real threads take."),
+        outside(loader + "findResource(Ljava/lang/String;)", "It opens the class path's jars."));
+  }
+
+  private static List<Hook> time() {
+    return List.of(
+        call(
+            "java.lang.System.nanoTime",
+            EVERYWHERE,
+            "ClockHooks.nanoTime",
+            "The host's steady clock."),
+        call(
+            "java.lang.System.currentTimeMillis",
+            EVERYWHERE,
+            "ClockHooks.currentTimeMillis",
+            "The host's wall clock."),
+        inside(
+            "java.time.Clock.currentInstant",
+            "ClockHooks.instant",
+            "All of java.time reads the wall clock here."));
+  }
+
+  private static List<Hook> randomness() {
+    String order = "The order of Set.of and Map.of differs between JVMs.";
+    return List.of(
+        read(
+            "java.util.Random.seedUniquifier",
+            JDK,
+            "RandomHooks.seeder",
+            "It seeds each new Random."),
+        read(
+            "java.util.SplittableRandom.defaultGen",
+            JDK,
+            "RandomHooks.seeder",
+            "It seeds each new SplittableRandom."),
+        read(
+            "java.lang.Math$RandomNumberGeneratorHolder.randomNumberGenerator",
+            JDK,
+            "RandomHooks.generator",
+            "It is behind Math.random."),
+        read(
+            "java.lang.StrictMath$RandomNumberGeneratorHolder.randomNumberGenerator",
+            JDK,
+            "RandomHooks.generator",
+            "It is behind StrictMath.random."),
+        read("java.util.Collections.r", JDK, "RandomHooks.generator", "It is behind shuffle."),
+        read(
+            "defaultGen:Ljava/util/concurrent/atomic/AtomicLong;",
+            in("jdk.internal.random."),
+            "RandomHooks.seeder",
+            "It seeds each new RandomGenerator."),
+        inside(
+            CONCURRENT + "ThreadLocalRandom.localInit",
+            "Guards.nothing",
+            "A thread is seeded as it starts. A pool's workers would seed again, from a counter of the JVM's."),
+        inside(
+            "java.security.SecureRandom.nextBytes",
+            "RandomHooks.fill",
+            "It is behind UUID and TLS too."),
+        inside(
+            "java.security.SecureRandom.generateSeed",
+            "RandomHooks.seed",
+            "It reads the machine's entropy."),
+        read("java.util.ImmutableCollections.SALT32L", JDK, "RandomHooks.salt", order),
+        read("java.util.ImmutableCollections.REVERSE", JDK, "RandomHooks.reversed", order));
+  }
+
+  private static List<Hook> statics() {
+    String pool = "A boot's workers die with it, so it needs a common pool of its own.";
+    String names = "It numbers the names of threads.";
+    return List.of(
+        read(CONCURRENT + "ForkJoinPool.common", JDK, "BootStatics.commonPool", pool),
+        read(CONCURRENT + "CompletableFuture.ASYNC_POOL", JDK, "BootStatics.commonPool", pool),
+        read(
+            ":Ljava/util/concurrent/Executor;",
+            EVERYWHERE,
+            "BootStatics.executor",
+            "A shared class, such as HttpClient's, may have copied the real common pool."),
+        read(
+            CONCURRENT + "Executors$DefaultThreadFactory.poolNumber",
+            JDK,
+            "BootStatics.counter",
+            names),
+        read("java.util.Timer.nextSerialNumber", JDK, "BootStatics.counter", names),
+        read(
+            "jdk.internal.net.http.HttpClientImpl.CLIENT_IDS",
+            JDK,
+            "BootStatics.longCounter",
+            names),
+        read(
+            "java.lang.System.props",
+            JDK,
+            "BootStatics.properties",
+            "Programs set them, and HikariCP counts its pools in one."),
+        read(
+            "java.sql.DriverManager.registeredDrivers",
+            JDK,
+            "BootStatics.drivers",
+            "It would keep the classes of dead boots."),
+        inside(
+            "java.lang.management.ManagementFactory.getPlatformMBeanServer",
+            "ManagementHooks.platformServer",
+            "Each boot registers the same names."),
+        before(
+            "java.lang.ref.Reference.<init>(Ljava/lang/Object;Ljava",
+            "BootStatics.keep",
+            "The collector clears references at times of its own."),
+        call(
+            "java.lang.ref.Cleaner.register",
+            NOT_JDK.or(in("java.util.Timer", CONCURRENT, "jdk.internal.net.http.")),
+            "BootStatics.register",
+            "The action would run on a real thread, and keep its run until then."));
+  }
+
+  private static List<Hook> runtime() {
+    String runtime = "java.lang.Runtime.";
+    String same = "A token must replay on another machine.";
+    String boot = "It is the boot that ends, and not the JVM.";
+    return List.of(
+        call(runtime + "availableProcessors", EVERYWHERE, "RuntimeHooks.processors", same),
+        result(runtime + "maxMemory", NOT_JDK, "RuntimeHooks.heap", same),
+        result(runtime + "totalMemory", NOT_JDK, "RuntimeHooks.heap", same),
+        result(runtime + "freeMemory", NOT_JDK, "RuntimeHooks.freeHeap", same),
+        inside("java.lang.ProcessHandleImpl.pid", "RuntimeHooks.pid", same),
+        inside(runtime + "addShutdownHook", "RuntimeHooks.addShutdownHook", boot),
+        inside(runtime + "removeShutdownHook", "RuntimeHooks.removeShutdownHook", boot),
+        inside(runtime + "exit", "RuntimeHooks.exit", boot),
+        inside(runtime + "halt", "RuntimeHooks.halt", boot));
+  }
+
+  private static List<Hook> dueloop() {
+    String jdk = "io.dueloop.internal.util.Jdk.";
+    return List.of(
+        read(
+            "io.dueloop.internal.thread.Workers.POOL",
+            NOT_JDK,
+            "BootStatics.workers",
+            "Ordinary hosts share this class, and must not share its threads."),
+        inside(
+            jdk + "canCarry",
+            "Guards.no",
+            "A simulated thread is virtual, and cannot carry another."),
+        result(
+            CONCURRENT + "ThreadFactory.newThread",
+            in("io.dueloop.internal.thread.ParkedTaskThread"),
+            "ThreadHooks.madeTask",
+            "A loop and its tasks take turns with no delay."));
+  }
+
+  private static List<Hook> network() {
+    return List.of();
+  }
+
+  private static List<Hook> files() {
+    return List.of();
+  }
+
+  private static List<Hook> output() {
+    return List.of();
+  }
+
+  private static List<Hook> refusals() {
+    return List.of();
+  }
+}

@@ -1,0 +1,51 @@
+package io.dueloop.agent.internal.rewrite;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+
+/**
+ * Puts the hooks into classes. Any thread may use it. It runs while classes load, even those of the
+ * JDK that link lambdas, so nothing that it calls may evaluate one for the first time.
+ */
+public final class Rewriter {
+  final List<Hook> hooks = HookTable.all();
+  final ProgramHandlers handlers = new ProgramHandlers();
+
+  private final Map<String, List<Hook>> byName = new HashMap<>();
+  private final List<Hook> ofAnyName = new ArrayList<>();
+  private final Consumer<Hook> untold = hook -> {};
+
+  public Rewriter() {
+    hooks.stream().filter(hook -> hook.name().isEmpty()).forEach(ofAnyName::add);
+    for (Hook hook : hooks) {
+      if (!hook.name().isEmpty()) {
+        byName.computeIfAbsent(hook.name(), name -> new ArrayList<>()).add(hook);
+      }
+    }
+    byName.values().forEach(named -> named.addAll(ofAnyName));
+  }
+
+  /** The hooks that may concern a member of this name. */
+  List<Hook> candidates(String name) {
+    return byName.getOrDefault(name, ofAnyName);
+  }
+
+  /** Returns null if the class needs no change. */
+  public byte @Nullable [] rewrite(byte[] original, Origin origin) {
+    return rewrite(original, origin, untold);
+  }
+
+  byte @Nullable [] rewrite(byte[] original, Origin origin, Consumer<Hook> applied) {
+    ClassReader reader = new ClassReader(original);
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    ClassRewriter rewriter = new ClassRewriter(this, origin, applied, writer);
+    reader.accept(rewriter.keepingSerialVersion(reader), ClassReader.EXPAND_FRAMES);
+    return rewriter.changed ? writer.toByteArray() : null;
+  }
+}

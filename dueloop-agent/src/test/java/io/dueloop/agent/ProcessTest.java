@@ -1,0 +1,104 @@
+package io.dueloop.agent;
+
+import static io.dueloop.sim.Fault.Kind.KILL;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dueloop.sim.Fault;
+import io.dueloop.sim.SimHost;
+import io.dueloop.sim.Simulation;
+import java.util.Timer;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** How a whole program boots and ends. */
+class ProcessTest extends AgentFixture {
+  public static final class Program {
+    private static int starts;
+
+    public static void main(String[] args) throws Exception {
+      if (++starts > 1 || System.setProperty("started", "yes") != null) {
+        throw new AssertionError("The state of an earlier boot is left.");
+      }
+      switch (args[0]) {
+        case "serve" -> new Timer();
+        case "finish" -> {
+          new Timer(true);
+          new Thread(() -> nap(2_000)).start();
+        }
+        case "fail" -> {
+          Runtime.getRuntime().addShutdownHook(new Thread(() -> nap(2_000)));
+          System.exit(3);
+        }
+        default -> throw new IllegalArgumentException("No such command.");
+      }
+    }
+
+    private static void nap(long millis) {
+      try {
+        Thread.sleep(millis);
+      } catch (InterruptedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  /** Checks the host after 1 s and after 3.5 s. */
+  private static void run(String command, Consumer<SimHost> early, Consumer<SimHost> later) {
+    Simulation.explore(
+        3,
+        sim -> {
+          SimHost program = sim.process("program", Program.class, command);
+          sim.client(
+              "app",
+              host -> {
+                Thread.sleep(1_000);
+                early.accept(program);
+                Thread.sleep(2_500);
+                later.accept(program);
+              });
+        });
+  }
+
+  @Test
+  void eachBootHasStaticFieldsAndPropertiesOfItsOwn() {
+    Simulation.explore(
+        3,
+        sim -> {
+          SimHost program = sim.process("program", Program.class, "serve");
+          sim.inject(Fault.of(KILL, program).at(ofSeconds(1)).lasting(ofSeconds(1)));
+          sim.client(
+              "app",
+              host -> {
+                Thread.sleep(5_000);
+                assertThat(program.isUp()).isTrue();
+                assertThat(program.boots()).isEqualTo(2);
+              });
+        });
+    assertThat(System.getProperty("started")).isNull();
+  }
+
+  @Test
+  void itEndsWithItsLastThreadThatIsNoDaemonAndStaysDown() {
+    run(
+        "finish",
+        early -> assertThat(early.isUp()).isTrue(),
+        later -> assertThat(later.isUp()).isFalse());
+  }
+
+  @Test
+  void exitRunsTheShutdownHooksAndAfterAnErrorItBootsAgain() {
+    run(
+        "fail",
+        early -> assertThat(early.boots()).isEqualTo(1),
+        later -> assertThat(later.boots()).isEqualTo(2));
+  }
+
+  @Test
+  void whatMainThrowsFailsTheRunAndAClassWithNoMainIsRefused() {
+    assertThat(failure(1, sim -> sim.process("program", Program.class, "dance")))
+        .hasMessageContainingAll("The main of host 'program' threw", "No such command.");
+    assertThat(failure(1, sim -> sim.process("program", String.class)))
+        .hasMessageContaining("java.lang.String has no public static void main");
+  }
+}
