@@ -167,7 +167,9 @@ public final class Lifecycle {
     try {
       outer = CurrentLoop.get();
       CurrentLoop.set(engine);
-      busyTime.runBegins();
+      if (engine.world == null) {
+        busyTime.runBegins(); // A simulation has a watch of its own.
+      }
       first.run();
       while (mode.iterate(engine) && !stop.isPending()) {}
       if (onOwnThread && !scheduler.closing && Thread.interrupted()) {

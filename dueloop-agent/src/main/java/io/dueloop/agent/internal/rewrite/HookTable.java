@@ -341,6 +341,10 @@ final class HookTable {
   private static List<Hook> dueloop() {
     String jdk = "io.dueloop.internal.util.Jdk.";
     return List.of(
+        inside(
+            "io.dueloop.internal.thread.EagerGate.spin",
+            "Guards.no",
+            "The thread that it waits for cannot run meanwhile."),
         read(
             "io.dueloop.internal.thread.Workers.POOL",
             NOT_JDK,
