@@ -15,16 +15,8 @@ import org.jspecify.annotations.Nullable;
  * operation could have taken effect at one instant between its call and its return, on a single
  * copy that behaves as a {@link Model} does.
  *
- * <pre>{@code
- * History.Call<String> call = history.begin(new Get("x"));
- * try {
- *   call.ok(store.get("x"));
- * } catch (IOException unknown) {
- *   // It may have taken effect, or may yet.
- * }
- * ...
- * history.assertLinearizable();
- * }</pre>
+ * <p>Call {@link #begin} before each request, and {@link Call#ok} with its answer. After an error
+ * that leaves the outcome unknown, call nothing. At the end, call {@link #assertLinearizable}.
  *
  * <p>The order of the calls to {@link #begin} and {@link Call#ok} is the order in time, so no clock
  * is read. Any thread may use it, and no method suspends. It works without a simulation too. In
