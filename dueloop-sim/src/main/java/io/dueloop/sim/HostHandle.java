@@ -57,6 +57,11 @@ final class HostHandle implements SimHost {
   }
 
   @Override
+  public void mountDirsync() {
+    open("mountDirsync").mountDirsync();
+  }
+
+  @Override
   public Clock clock() {
     return open("clock").wallClock();
   }

@@ -56,6 +56,14 @@ public sealed interface SimHost permits HostHandle {
   Path disk();
 
   /**
+   * Has each later creation, rename and deletion on its disk be durable at once, across all boots,
+   * as Linux's mount option {@code dirsync} does. What a file holds still needs a force. It is for
+   * a program that you cannot change, and that never forces a directory: without it, {@link
+   * Fault.Kind#POWER_LOSS} may take a whole file whose data was forced.
+   */
+  void mountDirsync();
+
+  /**
    * Its wall clock, in UTC. It begins at the start of 2030, and {@link Fault.Kind#CLOCK_SKEW} steps
    * it.
    */

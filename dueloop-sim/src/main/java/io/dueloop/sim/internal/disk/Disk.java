@@ -53,6 +53,7 @@ public final class Disk {
   private final long versionsSeed;
   private final long listingSeed;
   private long inodes;
+  private boolean dirsync;
 
   /** The file of a write that a crash at this moment would cut short. */
   private @Nullable RegularFile unfinishedWrite;
@@ -74,6 +75,11 @@ public final class Disk {
   /** The root directory: for the owner, a path that dies with its boot. */
   public Path rootForCaller() {
     return (machine.caller() == Machine.Caller.OWNER ? ownersView : visitorsView).root();
+  }
+
+  /** From now on, each change of a name forces its directories. */
+  public void mountDirsync() {
+    dirsync = true;
   }
 
   /** Ends the owner's paths, channels and locks. What it wrote stays, forced or not. */
@@ -267,7 +273,7 @@ public final class Disk {
     defects.check(call, verb, entries.get(0).parent(), paths);
     eventLog.add(hostName(), verb + "s", paths);
     names.apply(noun + paths, entries);
-    entries.forEach(entry -> endChange(entry.parent(), byOwner));
+    entries.forEach(entry -> endChange(entry.parent(), byOwner && !dirsync));
   }
 
   /** Returns whether the owner makes it. */
@@ -288,9 +294,9 @@ public final class Disk {
     return byOwner;
   }
 
-  private void endChange(Inode inode, boolean byOwner) {
+  private void endChange(Inode inode, boolean awaitsForce) {
     inode.modified = FileTime.fromMillis(machine.wallMillis());
-    if (!byOwner) {
+    if (!awaitsForce) {
       makeDurable(inode);
     }
   }

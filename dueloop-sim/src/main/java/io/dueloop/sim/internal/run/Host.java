@@ -219,6 +219,10 @@ public final class Host {
     return crashes == 0;
   }
 
+  public void mountDirsync() {
+    disk.mountDirsync();
+  }
+
   public Path disk() {
     return disk.rootForCaller();
   }
