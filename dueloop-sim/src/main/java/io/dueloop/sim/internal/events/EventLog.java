@@ -50,6 +50,7 @@ public final class EventLog {
   private long[] hashes = {};
   private long count;
   private long digest;
+  private long unlisted;
   private boolean closed;
   private @Nullable String failedHost;
   private @Nullable Difference difference;
@@ -96,7 +97,13 @@ public final class EventLog {
   public void addUnlisted(long what) {
     if (!closed) {
       digest = Draws.mix(digest, Draws.mix(clock.now(), what));
+      unlisted++;
     }
+  }
+
+  /** How many things were added to the digest alone. */
+  public long unlisted() {
+    return unlisted;
   }
 
   private Message add(

@@ -35,7 +35,7 @@ public final class Chaos {
   final Victims victims;
 
   /** The crashes that were asked for and keep the disk, whether or not they are in this mix. */
-  private final List<Fault.Kind> reboots;
+  final List<Fault.Kind> reboots;
 
   /** Whether partitions were asked for, whether or not they are in this mix. */
   private final boolean mayPartition;
@@ -177,7 +177,7 @@ public final class Chaos {
   }
 
   /** Adds just this fault, unless its start is too late. */
-  private void put(Fault.Kind kind, Sides sides, long start, long length, int diskCall) {
+  void put(Fault.Kind kind, Sides sides, long start, long length, int diskCall) {
     if (start < until) {
       long nanos = Math.min(length, end - start) * 1_000;
       inject.accept(

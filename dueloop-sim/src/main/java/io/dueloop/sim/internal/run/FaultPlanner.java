@@ -12,6 +12,7 @@ import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.fault.FaultTarget;
 import io.dueloop.sim.internal.fault.Note;
 import io.dueloop.sim.internal.fault.PlannedFault;
+import io.dueloop.sim.internal.fault.RollingOutages;
 import io.dueloop.sim.internal.fault.TargetedFaults;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,10 @@ public final class FaultPlanner {
       return;
     }
     boolean branches = schedule.from() > 0;
-    if (branches || chaos.draws.oneIn(2)) {
+    RollingOutages rolling = new RollingOutages(chaos);
+    if (Agent.isInstalled() && rolling.arePossible() && chaos.draws.oneIn(2)) {
+      rolling.add();
+    } else if (branches || chaos.draws.oneIn(2)) {
       targeted.add(new TargetedFaults(chaos, run.events, branches));
     } else {
       chaos.addAtRandomTimes();

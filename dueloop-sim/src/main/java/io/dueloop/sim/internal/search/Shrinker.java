@@ -43,6 +43,9 @@ final class Shrinker {
    */
   private static final List<Integer> PATIENCE = List.of(0, 0, 60, 150, 250, 300, 2_000);
 
+  /** Runs of whole programs are slow, so patience also ends after this many turns of threads. */
+  private static final long PATIENCE_IN_TURNS = 2_000_000;
+
   private static final int MOST_VARIATIONS = 4_000;
   private static final long SHORTEST_MICROS = 1_000;
 
@@ -74,7 +77,8 @@ final class Shrinker {
   private boolean vary() {
     Outcome failure = best;
     int size = failure.planned().size();
-    int patience = PATIENCE.get(Math.min(size, PATIENCE.size() - 1));
+    long affordable = PATIENCE_IN_TURNS / (failure.eventLog().unlisted() + 1);
+    int patience = (int) Math.min(affordable, PATIENCE.get(Math.min(size, PATIENCE.size() - 1)));
     Variations others = new Variations(failure);
     Stream<FaultSchedule> schedules =
         IntStream.range(variations, Math.min(variations + patience, MOST_VARIATIONS))
