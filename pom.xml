@@ -39,6 +39,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- Flags for the JVM that runs the tests. -->
     <test.flags/>
+    <!-- The agent's classes are on the class path of its tests, so this jar is only a manifest. -->
+    <agent.flags>"-javaagent:${project.basedir}/../dueloop-agent/target/launcher/dueloop-agent-${project.version}-launcher.jar" -XX:+UnlockExperimentalVMOptions -XX:hashCode=2</agent.flags>
     <!-- The long tests are left out, unless -Dslow is given. -->
     <excludedGroups>slow</excludedGroups>
     <!-- Javadoc takes long, so "mvn verify" stops short of it. -->
@@ -223,6 +225,17 @@
         <test.flags>--add-opens java.base/java.lang=ALL-UNNAMED</test.flags>
       </properties>
     </profile>
+    <!-- The agent knows the insides of one JDK. -->
+    <profile>
+      <id>agent</id>
+      <activation>
+        <jdk>[25,26)</jdk>
+      </activation>
+      <modules>
+        <module>dueloop-agent</module>
+        <module>simulations</module>
+      </modules>
+    </profile>
     <!-- Kotlin is slow to compile, so only -Dslow and bin/bench build the benchmarks. -->
     <profile>
       <id>benchmarks</id>
@@ -285,12 +298,16 @@
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <excludes>
                   <exclude>io.dueloop.internal</exclude>
+                  <exclude>io.dueloop.agent.internal</exclude>
                   <exclude>io.dueloop.sim.internal</exclude>
                   <!-- Marked public as the member of an interface, but no program could name that one. -->
                   <exclude>io.dueloop.RunMode$Until</exclude>
                   <!-- Their interfaces are sealed, which the tool overlooks, so nobody has to implement them. -->
                   <exclude>io.dueloop.net.Connection#sendFile(java.nio.channels.FileChannel,long,long)</exclude>
                   <exclude>io.dueloop.sim.Report#faults()</exclude>
+                  <exclude>io.dueloop.sim.SimHost#boots()</exclude>
+                  <exclude>io.dueloop.sim.SimHost#buggify(java.lang.String)</exclude>
+                  <exclude>io.dueloop.sim.SimHost#exit()</exclude>
                 </excludes>
               </parameter>
             </configuration>

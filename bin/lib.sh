@@ -43,6 +43,11 @@ choose_jdk() {
   export JAVA_HOME
 }
 
+# Call it after choose_jdk.
+require_jdk_of_agent() {
+  [ "$java_version" = 25 ] || die "The agent needs JDK 25, and '$JAVA_HOME' is JDK $java_version. Point JAVA_HOME at JDK 25."
+}
+
 # Builds module $1 and what it needs, if a source is newer than the last build. Programs run from
 # jars, because a JVM that is out of descriptors cannot load a class from a folder.
 build() {
@@ -76,8 +81,13 @@ run_main() {
   local module=$1 flags
   shift
   choose_jdk
+  if [ "$module" = simulations ]; then require_jdk_of_agent; fi
   build "$module"
   read -r -a flags <<<"${JAVA_OPTS:-}"
+  if [ "$module" = simulations ]; then
+    flags+=("-javaagent:$(classpath "$module" | tr : '\n' | grep '/dueloop-agent-[^/]*\.jar$')"
+      -XX:+UnlockExperimentalVMOptions -XX:hashCode=2)
+  fi
   if [ "$java_version" -ge 21 ]; then
     flags+=(--add-opens java.base/java.lang=ALL-UNNAMED)
   fi

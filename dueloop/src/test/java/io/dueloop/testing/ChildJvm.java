@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dueloop.TaskThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,6 +47,19 @@ public final class ChildJvm implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();
+  }
+
+  /** The flag that gave this JVM dueloop-agent. */
+  public static String ownAgent() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(flag -> flag.matches("-javaagent:.*agent[^/]*\\.jar"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The flags with which a child can simulate as this JVM does. */
+  public static List<String> agentFlags() {
+    return List.of(ownAgent(), "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2");
   }
 
   /** Runs it to a successful end, and returns what it printed. */

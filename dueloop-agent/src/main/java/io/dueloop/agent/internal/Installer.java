@@ -7,8 +7,10 @@ import io.dueloop.sim.internal.run.Agent;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
  * Checks the hooks, puts them into the classes that are loaded already, and tells the simulator.
@@ -21,10 +23,7 @@ final class Installer {
     refuseIfAny("This JDK lacks members that dueloop-agent must hook", HookCheck.missing(rewriter));
     Transformer transformer = new Transformer(rewriter);
     jvm.addTransformer(transformer, true);
-    jvm.retransformClasses(
-        Stream.of(jvm.getAllLoadedClasses())
-            .filter(type -> jvm.isModifiableClass(type) && transformer.isOfJdk(type.getModule()))
-            .toArray(Class<?>[]::new));
+    rewriteLoaded(jvm, transformer);
     Runnable check =
         () -> refuseIfAny("dueloop-agent could not rewrite these classes", transformer.failures);
     check.run();
@@ -36,9 +35,29 @@ final class Installer {
         });
   }
 
+  /** The JVM hides from a transformer the classes that it loads itself, so this takes rounds. */
+  private static void rewriteLoaded(Instrumentation jvm, Transformer transformer)
+      throws UnmodifiableClassException {
+    Set<String> done = new HashSet<>();
+    while (true) {
+      List<Class<?>> fresh = new ArrayList<>();
+      for (Class<?> type : jvm.getAllLoadedClasses()) {
+        if (jvm.isModifiableClass(type)
+            && transformer.isOfJdk(type.getModule())
+            && done.add(type.getName())) {
+          fresh.add(type);
+        }
+      }
+      if (fresh.isEmpty()) {
+        return;
+      }
+      jvm.retransformClasses(fresh.toArray(new Class<?>[0]));
+    }
+  }
+
   private static void refuseIfAny(String what, List<String> faults) {
     if (!faults.isEmpty()) {
-      throw new IllegalStateException(
+      throw new Premain.Refusal(
           what
               + ", so a simulation could reach the real machine:\n  "
               + String.join("\n  ", faults));
@@ -47,7 +66,7 @@ final class Installer {
 
   /** The order of a hash table must repeat, and the JVM's identity hashes do only if all are 1. */
   private static void requireEqualHashes() {
-    if (System.identityHashCode(new Object()) != System.identityHashCode(new Object())) {
+    if (System.identityHashCode(new Object()) != 1) {
       throw new IllegalStateException(
           "The agent needs -XX:hashCode=2, or no run would repeat." + Agent.howToStart());
     }

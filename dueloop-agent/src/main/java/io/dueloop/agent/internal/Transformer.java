@@ -41,8 +41,12 @@ final class Transformer implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] bytes) {
-    if (name == null || isLeftAlone(name) || BootLoader.isDefining(loader, name)) {
+    if (name == null || isLeftAlone(name)) {
       return null;
+    }
+    byte[] known = loader instanceof BootLoader boot ? boot.rewritten(bytes) : null;
+    if (known != null) {
+      return known;
     }
     Preemption.goOutside();
     try {
@@ -59,6 +63,7 @@ final class Transformer implements ClassFileTransformer {
   private static boolean isLeftAlone(String name) {
     return name.startsWith("io/dueloop/agent/internal/")
         || name.startsWith("io/dueloop/sim/internal/")
+        || name.startsWith("org/jacoco/agent/rt/") // Its work must not count as a host's.
         || name.equals("jdk/internal/vm/Continuation");
   }
 

@@ -81,12 +81,14 @@ public final class BootStatics {
     }
 
     @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Nor is that of Properties.
     public @Nullable Object get(Object name) {
       Object own = super.get(name);
       return own != null ? own : real.get(name);
     }
 
     @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized")
     public boolean containsKey(Object name) {
       return get(name) != null;
     }

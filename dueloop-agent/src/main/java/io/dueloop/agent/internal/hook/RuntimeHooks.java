@@ -56,6 +56,7 @@ public final class RuntimeHooks {
   }
 
   /** As in a JVM, it runs the shutdown hooks, and a second caller waits for good. */
+  @SuppressWarnings("ThreadJoinLoop")
   public static void exit(Runtime runtime, int status) {
     Shutdown shutdown = shutdown();
     while (shutdown.begun) {

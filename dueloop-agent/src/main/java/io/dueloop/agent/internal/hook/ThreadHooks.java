@@ -158,7 +158,10 @@ public final class ThreadHooks {
   }
 
   private static AtomicReference<Thread.@Nullable UncaughtExceptionHandler> handlerSlot() {
-    return Guest.require().own("default handler", AtomicReference::new);
+    return Guest.require()
+        .own(
+            "default handler",
+            () -> new AtomicReference<Thread.@Nullable UncaughtExceptionHandler>());
   }
 
   static Strand behind(Thread mask) {

@@ -3,6 +3,7 @@ package io.dueloop.agent.internal.host;
 import io.dueloop.agent.internal.hook.Preemption;
 import java.io.IOException;
 import java.net.URL;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import org.jspecify.annotations.Nullable;
@@ -11,16 +12,21 @@ import org.jspecify.annotations.Nullable;
 public final class BootLoader extends ClassLoader {
   private final ClassFiles files;
 
-  /** The class whose bytes, rewritten already, are on their way through the JVM's transformers. */
-  private @Nullable String defining;
+  /**
+   * The class that is on its way through the JVM's transformers. It sets out unchanged, since
+   * another agent, such as JaCoCo, knows a class by the bytes of its file.
+   */
+  private ClassFiles.@Nullable Rewritten defining;
 
   BootLoader(ClassFiles files) {
     super(ClassLoader.getPlatformClassLoader());
     this.files = files;
   }
 
-  public static boolean isDefining(@Nullable ClassLoader loader, String name) {
-    return loader instanceof BootLoader boot && name.equals(boot.defining);
+  /** For the transformer: the class as it was rewritten before, if these are its file's bytes. */
+  public byte @Nullable [] rewritten(byte[] bytes) {
+    ClassFiles.Rewritten file = defining;
+    return file != null && Arrays.equals(bytes, file.original) ? file.bytes : null;
   }
 
   @Override
@@ -41,8 +47,8 @@ public final class BootLoader extends ClassLoader {
     if (file == null) {
       return getParent().loadClass(name);
     }
-    defining = file.path;
-    return defineClass(name, file.bytes, 0, file.bytes.length, file.domain);
+    defining = file;
+    return defineClass(name, file.original, 0, file.original.length, file.domain);
   }
 
   @Override

@@ -24,14 +24,12 @@ final class ClassFiles {
   private static final Map<ClassLoader, ClassFiles> OF_LOADER = new WeakHashMap<>();
 
   static final class Rewritten {
-    /** Its name, with slashes. */
-    final String path;
-
+    final byte[] original;
     final byte[] bytes;
     final ProtectionDomain domain;
 
-    private Rewritten(String path, byte[] bytes, ProtectionDomain domain) {
-      this.path = path;
+    private Rewritten(byte[] original, byte[] bytes, ProtectionDomain domain) {
+      this.original = original;
       this.bytes = bytes;
       this.domain = domain;
     }
@@ -81,7 +79,7 @@ final class ClassFiles {
     try (InputStream file = url.openStream()) {
       byte[] original = file.readAllBytes();
       byte[] rewritten = rewriter.rewrite(original, Origin.of(path, false));
-      return new Rewritten(path, rewritten != null ? rewritten : original, domainOf(url, path));
+      return new Rewritten(original, rewritten != null ? rewritten : original, domainOf(url, path));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + url, e);
     }

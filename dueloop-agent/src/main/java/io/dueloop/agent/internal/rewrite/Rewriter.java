@@ -14,14 +14,21 @@ import org.objectweb.asm.ClassWriter;
  * JDK that link lambdas, so nothing that it calls may evaluate one for the first time.
  */
 public final class Rewriter {
-  final List<Hook> hooks = HookTable.all();
+  final List<Hook> hooks;
   final ProgramHandlers handlers = new ProgramHandlers();
 
   private final Map<String, List<Hook>> byName = new HashMap<>();
   private final List<Hook> ofAnyName = new ArrayList<>();
+
+  @SuppressWarnings("UnnecessaryLambda") // It is linked here, and not while a class loads.
   private final Consumer<Hook> untold = hook -> {};
 
   public Rewriter() {
+    this(HookTable.all());
+  }
+
+  Rewriter(List<Hook> hooks) {
+    this.hooks = hooks;
     hooks.stream().filter(hook -> hook.name().isEmpty()).forEach(ofAnyName::add);
     for (Hook hook : hooks) {
       if (!hook.name().isEmpty()) {

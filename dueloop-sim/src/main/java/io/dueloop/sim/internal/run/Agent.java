@@ -1,5 +1,8 @@
 package io.dueloop.sim.internal.run;
 
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,15 +70,32 @@ public final class Agent {
 
   /** The end of an error's message, for a JVM that lacks a flag. */
   public static String howToStart() {
-    String flags = " -XX:+UnlockExperimentalVMOptions -XX:hashCode=2";
-    return " Add io.dueloop:dueloop-agent to the tests' dependencies, and run them on JDK 25 with"
-        + "\n  -javaagent:PATH/dueloop-agent.jar"
-        + flags
-        + "\nIn Maven, run the goal dependency:properties, and give Surefire"
-        + "\n  <argLine>-javaagent:${io.dueloop:dueloop-agent:jar}"
-        + flags
-        + "</argLine>"
-        + "\nIn Gradle:"
-        + "\n  tasks.test { doFirst { jvmArgs(\"-javaagent:\" + classpath.single { it.name.startsWith(\"dueloop-agent\") }, \"-XX:+UnlockExperimentalVMOptions\", \"-XX:hashCode=2\") } }";
+    return """
+         Add io.dueloop:dueloop-agent to the tests' dependencies, and run them on JDK 25 with
+          -javaagent:%s -XX:+UnlockExperimentalVMOptions -XX:hashCode=2
+        In Maven, with these plugins (if JaCoCo is there too, begin the argLine with @{argLine}):
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions><execution><goals><goal>properties</goal></goals></execution></executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>"-javaagent:${io.dueloop:dueloop-agent:jar}" -XX:+UnlockExperimentalVMOptions -XX:hashCode=2</argLine>
+            </configuration>
+          </plugin>
+        In Gradle:
+          tasks.test { doFirst { jvmArgs("-javaagent:" + classpath.find { it.name.startsWith("dueloop-agent") }, "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2") } }\
+        """
+        .formatted(jar());
+  }
+
+  /** The agent's jar if the class path has it, and else a name to fill in. */
+  private static String jar() {
+    URL premain = Agent.class.getResource("/io/dueloop/agent/internal/Premain.class");
+    String url = String.valueOf(premain);
+    return url.startsWith("jar:file:")
+        ? Path.of(URI.create(url.substring("jar:".length(), url.lastIndexOf("!/")))).toString()
+        : "PATH/dueloop-agent.jar";
   }
 }

@@ -95,7 +95,7 @@ public final class SimThread extends Thread implements World.Runner {
                 + " has blocked for "
                 + NANOSECONDS.toSeconds(nanos)
                 + " s of real time",
-            "\n  All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture. In a debugger, raise -Ddueloop.sim.stepSeconds."
+            "\n  All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture. If the step is only slow, raise -Ddueloop.sim.stepSeconds."
                 + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
             where);
     return requireNonNull(run).blocked(process.host, verdict);

@@ -10,6 +10,7 @@ import io.dueloop.sim.internal.report.FailureMessage;
 import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.SimThread;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
@@ -88,7 +89,7 @@ public final class Supervisor {
       long now = thread.crossings();
       pollsUnmoved = now == crossingsSeen && now % 2 == 1 ? pollsUnmoved + 1 : 0;
       crossingsSeen = now;
-      if (slot != null && pollsUnmoved * POLL_NANOS >= blockingLimitNanos) {
+      if (slot != null && pollsUnmoved * POLL_NANOS >= blockingLimitNanos && !isDebugged()) {
         Outcome blocked = thread.blocked(blockingLimitNanos);
         slot.fail(FailureMessage.of(blocked, requireNonNull(blocked.verdict()), ""));
         dismiss();
@@ -106,6 +107,12 @@ public final class Supervisor {
   }
 
   private Supervisor() {}
+
+  /** Whether the JVM was started for a debugger, where a step may stand at a breakpoint. */
+  private static boolean isDebugged() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .anyMatch(flag -> flag.startsWith("-agentlib:jdwp") || flag.startsWith("-Xrunjdwp"));
+  }
 
   /** Runs a search on the calling thread, and ends the threads that it has used. */
   public static Totals perform(Function<Supervisor, Totals> search) {
