@@ -396,7 +396,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
-                  <include>.ci/consumer/src/**/*.java</include>
+                  <include>.ci/*consumer/src/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
