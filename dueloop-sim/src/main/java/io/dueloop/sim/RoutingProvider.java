@@ -3,7 +3,7 @@ package io.dueloop.sim;
 import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
-import io.dueloop.sim.internal.net.SocketStack;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Pollers;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Do not call it. Start the JVM with {@code
  * -Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider} and {@code --add-exports
- * java.base/sun.nio.ch=ALL-UNNAMED}. Any thread may then open channels, which never suspends.
+ * java.base/sun.nio.ch=ALL-UNNAMED}. With {@code dueloop-agent} it is not needed. Any thread may
+ * then open channels, which never suspends.
  */
 public final class RoutingProvider extends SelectorProvider {
   private final SelectorProvider real;
@@ -58,11 +59,11 @@ public final class RoutingProvider extends SelectorProvider {
 
   @Override
   public AbstractSelector openSelector() throws IOException {
-    SocketStack booting = Pollers.bootingSockets();
+    SelectorProvider booting = Pollers.bootingSockets();
     if (booting != null) {
       return booting.openSelector();
     }
-    if (callersWorld() != null) {
+    if (callersWorld() != null && !Agent.isInstalled()) {
       throw World.refusal(
           "A second selector, which needs a thread of its own,",
           "Give the library the host's loop, such as Netty.eventLoop(EventLoop.current()).");

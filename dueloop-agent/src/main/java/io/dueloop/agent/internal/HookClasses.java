@@ -45,12 +45,12 @@ final class HookClasses {
         base, Set.of(), Map.of("jdk.internal.access", own), Map.of(), Set.of(), Map.of());
     Map<String, byte[]> waiting = read();
     Class<?> any = define(FOLDER + "/Guest", waiting);
-    while (!waiting.isEmpty()) {
-      define(waiting.keySet().iterator().next(), waiting);
-    }
     Module hooks = any.getModule();
     jvm.redefineModule(
         base, Set.of(hooks), to(hooks, EXPORTED), to(hooks, OPENED), Set.of(), Map.of());
+    while (!waiting.isEmpty()) {
+      define(waiting.keySet().iterator().next(), waiting);
+    }
   }
 
   private static Map<String, Set<Module>> to(Module module, List<String> packages) {

@@ -1,9 +1,11 @@
 package io.dueloop.agent.internal;
 
+import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.host.RunThreads;
 import io.dueloop.agent.internal.rewrite.HookCheck;
 import io.dueloop.agent.internal.rewrite.Rewriter;
 import io.dueloop.sim.internal.run.Agent;
+import io.dueloop.sim.internal.run.Pollers;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -27,6 +29,7 @@ final class Installer {
     Runnable check =
         () -> refuseIfAny("dueloop-agent could not rewrite these classes", transformer.failures);
     check.run();
+    SocketHooks.findPollersBy(Pollers::bootingSockets);
     Agent.install(
         () -> {
           check.run();

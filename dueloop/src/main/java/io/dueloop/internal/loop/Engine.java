@@ -136,7 +136,7 @@ public final class Engine {
       Supplier<Poller> factory = () -> requireNonNull(chosen.apply(front), "The poller is null.");
       return world != null ? world.openPoller(factory, poller -> poller::close) : factory.get();
     }
-    return new SelectorPoller(world != null ? world.provider() : SelectorProvider.provider());
+    return new SelectorPoller(world != null ? world.pollerProvider() : SelectorProvider.provider());
   }
 
   /** From any thread: throws unless the caller is the owner, or the loop is closed. */

@@ -65,8 +65,11 @@ public interface World {
    */
   Runnable closing(long patienceNanos);
 
-  /** Where the loop's sockets and its selector come from. */
+  /** Where the loop's sockets come from. */
   SelectorProvider provider();
+
+  /** Opens the selector that this loop polls, which never waits. */
+  SelectorProvider pollerProvider();
 
   /** Makes the poller that the user has asked for. If it has to refuse that one, it closes it. */
   <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer);

@@ -2,6 +2,7 @@ package io.dueloop.agent.internal.hook;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -85,6 +86,11 @@ public abstract class Guest {
   public abstract long draw(String purpose);
 
   public abstract SelectorProvider sockets();
+
+  /**
+   * The channel is to stand behind a socket of {@code java.net}, and heed interrupts as that does.
+   */
+  public abstract void makePlain(NetworkChannel channel);
 
   public abstract InetAddress resolve(String name) throws UnknownHostException;
 

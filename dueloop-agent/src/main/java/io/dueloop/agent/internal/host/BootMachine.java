@@ -3,9 +3,11 @@ package io.dueloop.agent.internal.host;
 import io.dueloop.agent.internal.hook.Guest;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
+import io.dueloop.sim.internal.net.SocketStack;
 import io.dueloop.sim.internal.run.Boot;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,6 +30,7 @@ abstract class BootMachine extends Guest {
 
   BootMachine(Boot boot) {
     this.boot = boot;
+    boot.sockets().allowBlocking(new SocketCallers(boot.clock()));
   }
 
   @Override
@@ -59,6 +62,11 @@ abstract class BootMachine extends Guest {
   @Override
   public final SelectorProvider sockets() {
     return boot.sockets();
+  }
+
+  @Override
+  public final void makePlain(NetworkChannel channel) {
+    SocketStack.makePlain(channel);
   }
 
   @Override

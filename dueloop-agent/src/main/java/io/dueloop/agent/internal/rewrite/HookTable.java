@@ -13,6 +13,7 @@ import static io.dueloop.agent.internal.rewrite.Hook.outside;
 import static io.dueloop.agent.internal.rewrite.Hook.read;
 import static io.dueloop.agent.internal.rewrite.Hook.result;
 
+import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.rewrite.Hook.Kind;
 import io.dueloop.agent.internal.rewrite.Hook.Scope;
 import java.util.List;
@@ -362,7 +363,71 @@ final class HookTable {
   }
 
   private static List<Hook> network() {
-    return List.of();
+    return Stream.of(sockets(), names()).flatMap(List::stream).toList();
+  }
+
+  private static List<Hook> sockets() {
+    String provider = "sun.nio.ch.SelectorProviderImpl.";
+    String ofPlatform = SocketHooks.providerClass() + ".";
+    String copies = "Libraries keep copies of the provider, so it must ask who calls it each time.";
+    return List.of(
+        instead(
+            ofPlatform + "openSelector",
+            "SocketHooks.hasSelectors",
+            "SocketHooks.selector",
+            copies),
+        inside(provider + "openSocketChannel()", "SocketHooks.channel", copies),
+        inside(provider + "openSocketChannel(L", "SocketHooks.channelOf", copies),
+        inside(provider + "openServerSocketChannel()", "SocketHooks.listener", copies),
+        inside(provider + "openServerSocketChannel(L", "SocketHooks.listenerOf", copies),
+        inside(provider + "openDatagramChannel()", "SocketHooks.datagrams", copies),
+        inside(provider + "openDatagramChannel(L", "SocketHooks.datagramsOf", copies),
+        inside(provider + "openPipe", "SocketHooks.pipe", copies),
+        inside(
+            "java.lang.System.inheritedChannel",
+            "SocketHooks.inherited",
+            "It would be a real socket."),
+        inside(
+            "java.net.SocketImpl.createPlatformSocketImpl",
+            "SocketHooks.plainSocket",
+            "It is behind each Socket and ServerSocket."),
+        instead(
+            "java.net.DatagramSocket.createDelegate",
+            "SocketHooks.needsDelegate",
+            "SocketHooks.plainDatagrams",
+            "It is behind each DatagramSocket."));
+  }
+
+  private static List<Hook> names() {
+    String address = "java.net.InetAddress.";
+    String card = "java.net.NetworkInterface.";
+    String real = "It would ask a real name server, and fill a cache of the JVM's.";
+    String range = "Hosts are in 127.77/16, and libraries treat loopback addresses apart.";
+    String fixed = "A host has the same two interfaces on every machine.";
+    return List.of(
+        inside(address + "getAllByName0(Ljava/lang/String;Z", "NameHooks.addressesOf", real),
+        inside(address + "getHostFromNameService", "NameHooks.nameOf", real),
+        inside(address + "getLocalHost", "NameHooks.localHost", real),
+        inside(
+            address + "isReachable(Ljava", "NameHooks.isReachable", "It would send a real packet."),
+        instead(
+            "java.net.Inet4Address.isLoopbackAddress", "NameHooks.isOfHost", "Guards.no", range),
+        instead(
+            "java.net.Inet4Address.isSiteLocalAddress",
+            "NameHooks.isOfHost",
+            "NameHooks.isOfHost",
+            range),
+        inside(card + "getNetworkInterfaces", "InterfaceHooks.enumeration", fixed),
+        inside(card + "networkInterfaces", "InterfaceHooks.all", fixed),
+        inside(card + "getByName(", "InterfaceHooks.byName", fixed),
+        inside(card + "getByIndex(", "InterfaceHooks.byIndex", fixed),
+        inside(card + "getByInetAddress(", "InterfaceHooks.byAddress", fixed),
+        inside(card + "isUp(", "InterfaceHooks.isUp", fixed),
+        inside(card + "isLoopback(", "InterfaceHooks.isLoopback", fixed),
+        inside(card + "isPointToPoint", "Guards.no", fixed),
+        inside(card + "supportsMulticast(", "Guards.no", fixed),
+        inside(card + "getHardwareAddress", "InterfaceHooks.hardwareAddress", fixed),
+        inside(card + "getMTU(", "InterfaceHooks.mtu", fixed));
   }
 
   private static List<Hook> files() {

@@ -12,14 +12,18 @@ import org.jspecify.annotations.Nullable;
  * A simulated channel of any kind. Each kind must extend another class of the JDK, so what they
  * share is here and in their {@link SocketState}.
  */
-interface SimChannel extends NetworkChannel {
-  /** A socket that has failed, or has nothing to wait for, is ready for whatever is asked. */
-  int ALL_OPS = -1;
-
+interface SimChannel extends NetworkChannel, Selectable {
   SocketState state();
 
-  /** The operations that would not have to wait. */
-  int readyOps();
+  @Override
+  default Watchers watchers() {
+    return state().watchers;
+  }
+
+  @Override
+  default boolean isPlain() {
+    return state().isPlain;
+  }
 
   @Override
   default <T> T getOption(SocketOption<T> option) throws IOException {

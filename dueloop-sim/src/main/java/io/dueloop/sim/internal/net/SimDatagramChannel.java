@@ -36,7 +36,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   private record Datagram(InetSocketAddress sender, ByteBuffer bytes) {}
 
-  private final SocketStack stack;
+  final SocketStack stack;
   private final SocketState state = new SocketState(SocketKind.DATAGRAM);
   private final Deque<Datagram> received = new ArrayDeque<>();
   private @Nullable InetSocketAddress peer;
@@ -91,7 +91,7 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
     if (peer != null && !peer.equals(target)) {
       throw new AlreadyConnectedException();
     }
-    if (peer != null && !data.hasRemaining()) {
+    if (peer != null && !data.hasRemaining() && !isPlain()) {
       return 0; // The JDK sends no empty datagram on a connected channel.
     }
     if (target.getAddress().isMulticastAddress()) {
@@ -204,10 +204,18 @@ final class SimDatagramChannel extends DatagramChannel implements SimChannel {
 
   @Override
   public @Nullable SocketAddress receive(ByteBuffer into) throws IOException {
+    return receive(into, 0);
+  }
+
+  @Nullable SocketAddress receive(ByteBuffer into, int timeoutMillis) throws IOException {
     SocketStack.checkWritable(into);
     stack.check(this);
     boundAddress();
-    takeRefusal();
+    do {
+      if (!stack.awaitIfBlocking(this, SelectionKey.OP_READ, timeoutMillis, "Receive")) {
+        return null;
+      }
+    } while (takeRefusal() && isBlocking());
     Datagram first = received.poll();
     if (first == null) {
       return null;

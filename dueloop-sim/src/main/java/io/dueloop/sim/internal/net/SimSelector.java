@@ -18,12 +18,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * A selector that never waits, since time passes only between a host's iterations. It keeps a list
- * of the keys that may be ready, so idle channels cost nothing, and reports them in an order from
- * the seed.
+ * A loop's selector. It never waits, since time passes only between a host's iterations. It keeps a
+ * list of the keys that may be ready, so idle channels cost nothing, and reports them in an order
+ * from the seed.
  */
-final class SimSelector extends AbstractSelector {
-  /** Wakes the loop that polls it. */
+class SimSelector extends AbstractSelector {
+  /** Wakes whoever polls it. */
   final Runnable wake;
 
   private final SocketStack stack;
@@ -50,7 +50,7 @@ final class SimSelector extends AbstractSelector {
     Key key = new Key(channel);
     key.attach(attachment);
     keys.add(key);
-    key.watched.state().watchers.keys.add(key);
+    key.watched.watchers().keys.add(key);
     return key.interestOps(ops);
   }
 
@@ -59,7 +59,13 @@ final class SimSelector extends AbstractSelector {
     return hasReadyKey() || !cancelledKeys().isEmpty();
   }
 
-  private boolean hasReadyKey() {
+  /** Has its selections heed the key's interest. */
+  void interestChanged(Key key) {
+    key.heeded = key.interest;
+    key.look();
+  }
+
+  final boolean hasReadyKey() {
     int kept = 0;
     for (int i = 0; i < candidates.size(); i++) {
       Key key = candidates.get(i);
@@ -74,7 +80,7 @@ final class SimSelector extends AbstractSelector {
     return kept > 0;
   }
 
-  private void checkOpen() {
+  final void checkOpen() {
     if (!isOpen()) {
       throw new ClosedSelectorException();
     }
@@ -105,7 +111,7 @@ final class SimSelector extends AbstractSelector {
     int updated = 0;
     for (int i = 0, count = candidates.size(); i < count; i++) {
       Key key = candidates.get(i);
-      int ops = key.watched.readyOps() & key.interest;
+      int ops = key.watched.readyOps() & key.interest & key.heeded;
       if (key.isValid() && ops != 0 && selection.take(key, ops)) {
         updated++;
       }
@@ -120,11 +126,11 @@ final class SimSelector extends AbstractSelector {
    */
   private boolean addToSelected(Key key, int ops) {
     int before = selected.add(key) ? 0 : key.ready;
-    key.ready = key.watched.readyOps() == SimChannel.ALL_OPS ? ops : before | ops;
+    key.ready = key.watched.readyOps() == Selectable.ALL_OPS ? ops : before | ops;
     return (ops & ~before) != 0;
   }
 
-  private void forgetCancelled() {
+  final void forgetCancelled() {
     if (!cancelledKeys().isEmpty()) {
       // The JDK's set has the order of identity hashes, and forgetting a key may close a socket.
       List<Key> cancelled = new ArrayList<>();
@@ -139,7 +145,7 @@ final class SimSelector extends AbstractSelector {
     Key key = (Key) cancelled;
     keys.remove(key);
     selected.remove(key);
-    key.watched.state().watchers.remove(key);
+    key.watched.watchers().remove(key);
     deregister(key);
   }
 
@@ -188,22 +194,23 @@ final class SimSelector extends AbstractSelector {
 
   final class Key extends AbstractSelectionKey {
     private final SelectableChannel channel;
-    private final SimChannel watched;
+    private final Selectable watched;
     private final long number = registrations++;
     private int interest;
+    private int heeded;
     private int ready;
     private boolean isCandidate;
 
     Key(SelectableChannel channel) {
       this.channel = channel;
-      this.watched = (SimChannel) channel;
+      this.watched = (Selectable) channel;
     }
 
     private boolean isReady() {
-      return isValid() && (watched.readyOps() & interest) != 0;
+      return isValid() && (watched.readyOps() & interest & heeded) != 0;
     }
 
-    /** Wakes the loop if the channel is ready. */
+    /** Wakes its selector if the channel is ready. */
     void look() {
       if (isReady()) {
         if (!isCandidate) {
@@ -243,7 +250,7 @@ final class SimSelector extends AbstractSelector {
         throw new IllegalArgumentException("The channel does not have the operations " + ops + ".");
       }
       interest = ops;
-      look();
+      interestChanged(this);
       return this;
     }
 

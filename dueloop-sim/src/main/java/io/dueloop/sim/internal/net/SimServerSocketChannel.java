@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class SimServerSocketChannel extends ServerSocketChannel implements SimChannel {
   private static final int DEFAULT_BACKLOG = 50;
 
-  private final SocketStack stack;
+  final SocketStack stack;
   private final SocketState state = new SocketState(SocketKind.LISTENER);
   private final Deque<SimSocketChannel> waiting = new ArrayDeque<>();
   private @Nullable ServerSocket view;
@@ -51,11 +51,17 @@ final class SimServerSocketChannel extends ServerSocketChannel implements SimCha
 
   @Override
   public @Nullable SocketChannel accept() throws IOException {
+    return accept(0);
+  }
+
+  @Nullable SocketChannel accept(int timeoutMillis) throws IOException {
     stack.check(this);
     if (state.local == null) {
       throw new NotYetBoundException();
     }
-    return waiting.poll();
+    return stack.awaitIfBlocking(this, SelectionKey.OP_ACCEPT, timeoutMillis, "Accept")
+        ? waiting.poll()
+        : null;
   }
 
   @Override

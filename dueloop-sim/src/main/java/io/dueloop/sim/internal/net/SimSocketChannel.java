@@ -19,15 +19,13 @@ import java.nio.channels.NoConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TcpEndpoint}, behind the JDK's interface. */
 final class SimSocketChannel extends SocketChannel implements SimChannel {
-  private final SocketStack stack;
+  final SocketStack stack;
   private final SocketState state = new SocketState(SocketKind.STREAM);
+  private final Writes writes;
 
   /** The port that it took for itself. An accepted socket shares its listener's. */
   private @Nullable InetSocketAddress bound;
@@ -46,6 +44,7 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
   SimSocketChannel(SocketStack stack) {
     super(stack);
     this.stack = stack;
+    writes = new Writes(stack, this, this::writeSome);
   }
 
   /** A connection that a listener has taken, whose options it inherits. */
@@ -81,6 +80,10 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
 
   @Override
   public boolean connect(SocketAddress address) throws IOException {
+    return connect(address, 0);
+  }
+
+  boolean connect(SocketAddress address, int timeoutMillis) throws IOException {
     InetSocketAddress remote = SocketStack.remote(address);
     stack.check(this);
     if (endpoint != null) {
@@ -110,17 +113,26 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
       close();
       throw failed;
     }
-    return false;
+    return isBlocking() && finishConnect(timeoutMillis);
   }
 
   @Override
   public boolean finishConnect() throws IOException {
+    return finishConnect(0);
+  }
+
+  private boolean finishConnect(int timeoutMillis) throws IOException {
     stack.check(this);
     if (endpoint == null) {
       throw new NoConnectionPendingException();
     }
     try {
-      connected = connected || endpoint.finishConnect();
+      if (!connected) {
+        if (!stack.awaitIfBlocking(this, SelectionKey.OP_CONNECT, timeoutMillis, "Connect")) {
+          return false;
+        }
+        connected = endpoint.finishConnect();
+      }
     } catch (IOException failed) {
       close();
       throw failed;
@@ -142,39 +154,39 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
 
   @Override
   public int read(ByteBuffer into) throws IOException {
+    return read(into, 0);
+  }
+
+  int read(ByteBuffer into, int timeoutMillis) throws IOException {
     requireNonNull(into);
     stack.check(this);
     TcpEndpoint connection = connection();
+    if (into.hasRemaining()
+        && !into.isReadOnly()
+        && !stack.awaitIfBlocking(this, SelectionKey.OP_READ, timeoutMillis, "Read")) {
+      return 0;
+    }
     return inputShutDown ? -1 : connection.read(into);
+  }
+
+  int available() throws IOException {
+    TcpEndpoint connection = connection();
+    return inputShutDown ? 0 : stack.counted(connection.available());
   }
 
   @Override
   public long read(ByteBuffer[] buffers, int offset, int length) throws IOException {
-    Objects.checkFromIndexSize(offset, length, buffers.length);
-    List<ByteBuffer> parts = Arrays.asList(buffers).subList(offset, offset + length);
-    ByteBuffer joined = roomFor(parts);
-    int count =
-        read(parts.stream().anyMatch(ByteBuffer::isReadOnly) ? joined.asReadOnlyBuffer() : joined);
-    joined.flip();
-    for (ByteBuffer part : parts) {
-      int taken = Math.min(joined.remaining(), part.remaining());
-      if (taken > 0) {
-        part.put(joined.slice(joined.position(), taken));
-        joined.position(joined.position() + taken);
-      }
-    }
-    return count;
-  }
-
-  private static ByteBuffer roomFor(List<ByteBuffer> parts) {
-    long total = parts.stream().mapToLong(ByteBuffer::remaining).sum();
-    return ByteBuffer.allocate((int) Math.min(total, TcpEndpoint.WINDOW));
+    return Vectors.scatter(this, buffers, offset, length);
   }
 
   @Override
   public int write(ByteBuffer data) throws IOException {
     requireNonNull(data);
     stack.check(this);
+    return writes.write(data, isBlocking());
+  }
+
+  private int writeSome(ByteBuffer data) throws IOException {
     TcpEndpoint connection = connection();
     if (data.hasRemaining()) {
       return connection.write(data);
@@ -185,23 +197,9 @@ final class SimSocketChannel extends SocketChannel implements SimChannel {
     return 0;
   }
 
-  /** The buffers go as one write, so how a library happens to cut up its bytes changes no event. */
   @Override
   public long write(ByteBuffer[] buffers, int offset, int length) throws IOException {
-    Objects.checkFromIndexSize(offset, length, buffers.length);
-    List<ByteBuffer> parts = Arrays.asList(buffers).subList(offset, offset + length);
-    ByteBuffer joined = roomFor(parts);
-    for (ByteBuffer part : parts) {
-      joined.put(part.slice(part.position(), Math.min(part.remaining(), joined.remaining())));
-    }
-    int written = write(joined.flip());
-    int left = written;
-    for (ByteBuffer part : parts) {
-      int taken = Math.min(left, part.remaining());
-      part.position(part.position() + taken);
-      left -= taken;
-    }
-    return written;
+    return Vectors.gather(this, isBlocking(), buffers, offset, length);
   }
 
   @Override

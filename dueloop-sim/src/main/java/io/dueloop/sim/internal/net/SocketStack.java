@@ -14,6 +14,7 @@ import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
@@ -44,6 +45,9 @@ public final class SocketStack extends SelectorProvider {
   private final Draws sharedPorts;
   private boolean ended;
 
+  /** Null without the agent, when nothing may block. */
+  private @Nullable Callers callers;
+
   SocketStack(Node node, Supplier<Runnable> callersWake) {
     this.node = node;
     this.callersWake = callersWake;
@@ -63,9 +67,13 @@ public final class SocketStack extends SelectorProvider {
     return false;
   }
 
-  /** Whether the loop whose code is running has one. */
-  public boolean hasSelector() {
-    return selectors.stream().anyMatch(selector -> selector.wake == callersWake.get());
+  public void allowBlocking(Callers threads) {
+    callers = threads;
+  }
+
+  /** The channel is to stand behind a {@code Socket}, or another socket of {@code java.net}. */
+  public static void makePlain(NetworkChannel channel) {
+    ((SimChannel) channel).state().isPlain = true;
   }
 
   void end(boolean powered) {
@@ -95,10 +103,52 @@ public final class SocketStack extends SelectorProvider {
   }
 
   /** Before each call on a channel that could reach the network. */
-  void check(SelectableChannel channel) throws IOException {
+  <C extends SelectableChannel & Selectable> void check(C channel) throws IOException {
     checkAlive(channel);
-    if (channel.isBlocking()) {
+    if (channel.isBlocking() && callers == null) {
       throw World.refusal("A blocking socket", "Call configureBlocking(false), or use Net.");
+    }
+    if (channel.isBlocking() && !channel.isPlain()) {
+      Wait.closeIfInterrupted(channel);
+    }
+  }
+
+  /** Before each blocking call on a channel's {@code socket()}. */
+  void checkViewsMayBlock() {
+    if (callers == null) {
+      throw TcpViews.blocking();
+    }
+  }
+
+  Callers callers() {
+    return requireNonNull(callers);
+  }
+
+  /** Returns whether the channel is ready, which one that blocks always is by then. */
+  <C extends SelectableChannel & Selectable> boolean awaitIfBlocking(
+      C channel, int op, int timeoutMillis, String call) throws IOException {
+    if ((channel.readyOps() & op) != 0) {
+      return true;
+    }
+    if (!channel.isBlocking()) {
+      polled();
+      return false;
+    }
+    new Wait(callers(), timeoutMillis).untilReady(channel, op, call);
+    return true;
+  }
+
+  /** Passes on a count of bytes. A caller that gets none may be spinning. */
+  int counted(int bytes) {
+    if (bytes == 0) {
+      polled();
+    }
+    return bytes;
+  }
+
+  private void polled() {
+    if (callers != null) {
+      callers.polled();
     }
   }
 
@@ -160,7 +210,11 @@ public final class SocketStack extends SelectorProvider {
 
   @Override
   public AbstractSelector openSelector() {
-    SimSelector selector = new SimSelector(this, callersWake.get());
+    return callers == null ? openSelectorOf(callersWake.get()) : new ThreadSelector(this, callers);
+  }
+
+  AbstractSelector openSelectorOf(Runnable wake) {
+    SimSelector selector = new SimSelector(this, wake);
     selectors.add(selector);
     return selector;
   }
@@ -200,7 +254,10 @@ public final class SocketStack extends SelectorProvider {
 
   @Override
   public Pipe openPipe() {
-    throw World.refusal("A pipe", "Use an AsyncQueue, or TCP to 127.0.0.1.");
+    if (callers == null) {
+      throw World.refusal("A pipe", "Use an AsyncQueue, or TCP to 127.0.0.1.");
+    }
+    return new SimPipe(this);
   }
 
   private static void refuseUnix(ProtocolFamily family) {

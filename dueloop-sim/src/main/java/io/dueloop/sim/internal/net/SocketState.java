@@ -19,6 +19,12 @@ final class SocketState {
   /** Null until it is bound. */
   @Nullable InetSocketAddress local;
 
+  /** How long the blocking calls of its view wait. Zero means for ever. */
+  int timeoutMillis;
+
+  /** See {@link Selectable#isPlain}. */
+  boolean isPlain;
+
   SocketState(SocketKind kind) {
     this.kind = kind;
   }

@@ -312,6 +312,10 @@ final class TcpEndpoint implements Stall.Traffic {
     return sendBuffer < WINDOW;
   }
 
+  int available() {
+    return (int) (bytesReceived - bytesRead);
+  }
+
   int read(ByteBuffer into) throws IOException {
     if (readWasReset) {
       throw new SocketException(RESET); // The JDK repeats this one to every later read.

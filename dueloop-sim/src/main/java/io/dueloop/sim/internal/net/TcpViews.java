@@ -1,5 +1,7 @@
 package io.dueloop.sim.internal.net;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.internal.loop.World;
 import io.dueloop.task.Action;
 import java.io.IOException;
@@ -14,20 +16,20 @@ import java.net.SocketException;
 import java.net.SocketImpl;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
 import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.channels.UnsupportedAddressTypeException;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code socket()} returns for a TCP channel. A view gives the channel's addresses, state and
- * options, which is how Netty reads them. It refuses the blocking calls.
+ * options, which is how Netty reads them. Its blocking calls need the agent.
  */
 final class TcpViews {
   private TcpViews() {}
@@ -36,7 +38,7 @@ final class TcpViews {
     private final SimSocketChannel channel;
 
     OfConnection(SimSocketChannel channel) throws SocketException {
-      super(new OptionsOnly(channel.state().options));
+      super(new OptionsOnly(channel.state()));
       this.channel = channel;
     }
 
@@ -107,6 +109,44 @@ final class TcpViews {
     }
 
     @Override
+    public void connect(SocketAddress to, int timeoutMillis) throws IOException {
+      channel.stack.checkViewsMayBlock();
+      if (to == null || timeoutMillis < 0) {
+        throw new IllegalArgumentException("The address is null, or the timeout is negative.");
+      }
+      checkOpen(channel);
+      ViewStreams.checkBlocking(channel);
+      if (to instanceof InetSocketAddress inet && inet.isUnresolved()) {
+        close();
+        throw new UnknownHostException(inet.getHostString());
+      }
+      asSocket(() -> channel.connect(to, timeoutMillis));
+    }
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+      checkStream(isInputShutdown(), "input");
+      return new ViewStreams.In(channel);
+    }
+
+    @Override
+    public OutputStream getOutputStream() throws IOException {
+      checkStream(isOutputShutdown(), "output");
+      return new ViewStreams.Out(channel);
+    }
+
+    private void checkStream(boolean isShutDown, String which) throws SocketException {
+      channel.stack.checkViewsMayBlock();
+      checkOpen(channel);
+      if (!isConnected()) {
+        throw new SocketException("Socket is not connected");
+      }
+      if (isShutDown) {
+        throw new SocketException("Socket " + which + " is shutdown");
+      }
+    }
+
+    @Override
     public void shutdownInput() throws IOException {
       asSocket(() -> channel.shutdownInput());
     }
@@ -139,9 +179,7 @@ final class TcpViews {
 
     @Override
     public void setTrafficClass(int value) throws SocketException {
-      if (isClosed()) {
-        throw new SocketException("Socket is closed");
-      }
+      checkOpen(channel);
       super.setTrafficClass((int) SocketKind.STREAM.effective(StandardSocketOptions.IP_TOS, value));
     }
 
@@ -155,7 +193,7 @@ final class TcpViews {
     private final SimServerSocketChannel channel;
 
     OfListener(SimServerSocketChannel channel) {
-      super(new OptionsOnly(channel.state().options));
+      super(new OptionsOnly(channel.state()));
       this.channel = channel;
     }
 
@@ -212,8 +250,14 @@ final class TcpViews {
     }
 
     @Override
-    public Socket accept() {
-      throw blocking();
+    public Socket accept() throws IOException {
+      channel.stack.checkViewsMayBlock();
+      checkOpen(channel);
+      if (!isBound()) {
+        throw new SocketException("Socket is not bound yet");
+      }
+      ViewStreams.checkBlocking(channel);
+      return requireNonNull(channel.accept(channel.state().timeoutMillis)).socket();
     }
 
     @Override
@@ -229,10 +273,17 @@ final class TcpViews {
     try {
       call.run();
     } catch (NotYetConnectedException
+        | AlreadyConnectedException
         | AlreadyBoundException
         | UnsupportedAddressTypeException
         | UnresolvedAddressException refused) {
       throw (SocketException) new SocketException(refused.toString()).initCause(refused);
+    }
+  }
+
+  static void checkOpen(SimChannel channel) throws SocketException {
+    if (!channel.isOpen()) {
+      throw new SocketException("Socket is closed");
     }
   }
 
@@ -242,27 +293,29 @@ final class TcpViews {
 
   /** Whatever a view does not answer itself ends here, and so never in a real socket. */
   private static final class OptionsOnly extends SocketImpl {
-    private final SocketOptions options;
+    private final SocketState state;
+    private Object urgentDataInline = false;
 
-    /** The options that only matter to the blocking calls. */
-    private final Map<Integer, Object> unused =
-        new HashMap<>(Map.of(SO_TIMEOUT, 0, SO_OOBINLINE, false));
-
-    OptionsOnly(SocketOptions options) {
-      this.options = options;
+    OptionsOnly(SocketState state) {
+      this.state = state;
     }
 
     @Override
     public void setOption(int id, Object value) {
-      if (unused.replace(id, value) == null) {
-        options.setById(id, value);
+      switch (id) {
+        case SO_TIMEOUT -> state.timeoutMillis = (Integer) value;
+        case SO_OOBINLINE -> urgentDataInline = value;
+        default -> state.options.setById(id, value);
       }
     }
 
     @Override
     public Object getOption(int id) {
-      Object value = unused.get(id);
-      return value != null ? value : options.getById(id);
+      return switch (id) {
+        case SO_TIMEOUT -> state.timeoutMillis;
+        case SO_OOBINLINE -> urgentDataInline;
+        default -> state.options.getById(id);
+      };
     }
 
     @Override

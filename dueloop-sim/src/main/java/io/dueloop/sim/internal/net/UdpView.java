@@ -1,5 +1,6 @@
 package io.dueloop.sim.internal.net;
 
+import io.dueloop.task.Action;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramPacket;
@@ -11,6 +12,9 @@ import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.Set;
@@ -67,13 +71,91 @@ final class UdpView extends DatagramSocket {
     if (at != null && !(at instanceof InetSocketAddress)) {
       throw new UnsupportedAddressTypeException();
     }
+    asSocket(() -> channel.bind(at));
+  }
+
+  private static void asSocket(Action<IOException> call) throws SocketException {
     try {
-      TcpViews.asSocket(() -> channel.bind(at));
+      TcpViews.asSocket(call);
     } catch (SocketException failed) {
       throw failed;
     } catch (IOException closed) {
       throw (SocketException) new SocketException("Socket is closed").initCause(closed);
     }
+  }
+
+  @Override
+  public void connect(@Nullable SocketAddress to) throws SocketException {
+    if (to == null) {
+      throw new IllegalArgumentException("Address can't be null");
+    }
+    if (!isClosed()) {
+      asSocket(() -> channel.disconnect().connect(to));
+    }
+  }
+
+  @Override
+  public void connect(InetAddress address, int port) {
+    try {
+      connect(address == null ? null : new InetSocketAddress(address, port));
+    } catch (SocketException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void disconnect() {
+    channel.disconnect();
+  }
+
+  @Override
+  public void send(DatagramPacket packet) throws IOException {
+    checkMayBlock();
+    SocketAddress peer = channel.remote();
+    SocketAddress target = packet.getAddress() == null ? peer : packet.getSocketAddress();
+    if (target == null) {
+      throw new IllegalArgumentException("Address not set");
+    }
+    if (peer != null && !peer.equals(target)) {
+      throw new IllegalArgumentException("Connected and packet address differ");
+    }
+    channel.send(ByteBuffer.wrap(packet.getData(), packet.getOffset(), packet.getLength()), target);
+  }
+
+  @Override
+  public void receive(DatagramPacket packet) throws IOException {
+    checkMayBlock();
+    Callers callers = channel.stack.callers();
+    ByteBuffer into = ByteBuffer.wrap(packet.getData(), packet.getOffset(), callers.roomIn(packet));
+    try {
+      packet.setSocketAddress(channel.receive(into, channel.state().timeoutMillis));
+    } catch (ClosedByInterruptException interrupted) {
+      throw channel.isPlain() ? new SocketException("Closed by interrupt") : interrupted;
+    } catch (ClosedChannelException closed) {
+      throw (SocketException) new SocketException("Socket closed").initCause(closed);
+    }
+    callers.setReceived(packet, into.position() - packet.getOffset());
+  }
+
+  private void checkMayBlock() throws SocketException {
+    channel.stack.checkViewsMayBlock();
+    TcpViews.checkOpen(channel);
+    ViewStreams.checkBlocking(channel);
+  }
+
+  @Override
+  public void setSoTimeout(int millis) throws SocketException {
+    TcpViews.checkOpen(channel);
+    if (millis < 0) {
+      throw new IllegalArgumentException("timeout < 0");
+    }
+    channel.state().timeoutMillis = millis;
+  }
+
+  @Override
+  public int getSoTimeout() throws SocketException {
+    TcpViews.checkOpen(channel);
+    return channel.state().timeoutMillis;
   }
 
   @Override

@@ -4,14 +4,19 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The selection keys of one channel, which must hear when it may have become ready. */
+/**
+ * The selection keys and blocked calls of one channel, which must hear when it may have become
+ * ready.
+ */
 final class Watchers {
   final List<SimSelector.Key> keys = new ArrayList<>(1);
+  final List<Wait> waits = new ArrayList<>(0);
 
   private @Nullable Runnable pendingClose;
 
   /** The JDK keeps a closed channel's socket open until each selector has let go of its key. */
   void closeWhenUnwatched(Runnable close) {
+    waits.forEach(Wait::look);
     if (keys.isEmpty()) {
       close.run();
     } else {
@@ -29,6 +34,9 @@ final class Watchers {
   void changed() {
     for (int i = 0; i < keys.size(); i++) {
       keys.get(i).look();
+    }
+    for (int i = 0; i < waits.size(); i++) {
+      waits.get(i).look();
     }
   }
 }

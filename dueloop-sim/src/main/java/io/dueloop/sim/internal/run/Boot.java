@@ -4,9 +4,9 @@ import io.dueloop.LoopClock;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
+import io.dueloop.sim.internal.net.SocketStack;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +98,7 @@ public final class Boot {
     return host.time;
   }
 
-  public SelectorProvider sockets() {
+  public SocketStack sockets() {
     return process.sockets;
   }
 

@@ -10,6 +10,7 @@ import io.dueloop.internal.loop.World;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.EventQueue;
+import io.dueloop.sim.internal.net.LoopSockets;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -42,6 +43,7 @@ final class HostLoop extends Event implements World {
   private final Run run;
   private final EventQueue events;
   private final Runnable wake;
+  private final LoopSockets sockets;
 
   /** Null without the agent, when its steps run on the simulation's thread. */
   private final Agent.@Nullable LoopThread thread;
@@ -67,6 +69,7 @@ final class HostLoop extends Event implements World {
     run = host.run;
     events = run.events;
     wake = this::wake;
+    sockets = new LoopSockets(process.sockets, wake);
     origin = host.time.nanos();
     builder.clock(host.time).exceptionHandler(run::uncaught);
     Agent.Guest guest = process.guest;
@@ -76,7 +79,7 @@ final class HostLoop extends Event implements World {
     if (guest != null) {
       builder.taskThreads(TaskThreads.VIRTUAL);
     }
-    simulated = process.withSelectorsOf(wake, () -> new SimulatedLoop(builder, this));
+    simulated = new SimulatedLoop(builder, this);
   }
 
   EventLoop loop() {
@@ -212,8 +215,13 @@ final class HostLoop extends Event implements World {
   }
 
   @Override
+  public SelectorProvider pollerProvider() {
+    return sockets;
+  }
+
+  @Override
   public <T> T openPoller(Supplier<T> factory, Function<T, AutoCloseable> closer) {
-    return Pollers.open(process.sockets, factory, closer);
+    return Pollers.open(sockets, factory, closer);
   }
 
   @Override

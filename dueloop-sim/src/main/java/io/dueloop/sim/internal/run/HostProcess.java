@@ -12,7 +12,6 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +38,6 @@ final class HostProcess {
   private final Run run;
   private HostLoop active;
 
-  /** What wakes the loop that is being built. */
-  private @Nullable Runnable building;
-
   private boolean frozen;
 
   HostProcess(Host host) {
@@ -50,7 +46,7 @@ final class HostProcess {
     blockingCalls = new BlockingCalls(this);
     interleaving = new Interleaving(host);
     closeWaits = new CloseWaits(run);
-    sockets = host.node.boot(() -> building != null ? building : active().waker());
+    sockets = host.node.boot(() -> active().waker());
     guest = run.threads == null ? null : run.threads.boot(new Boot(this));
     EventLoop.Builder builder = EventLoop.builder();
     host.settings.accept(builder);
@@ -96,16 +92,6 @@ final class HostProcess {
     loops.add(added);
     interleaving.begin();
     return added;
-  }
-
-  /** Builds a loop, and has the selectors that are opened meanwhile wake it. */
-  <T> T withSelectorsOf(Runnable wake, Supplier<T> build) {
-    building = wake;
-    try {
-      return build.get();
-    } finally {
-      building = null;
-    }
   }
 
   /** Takes a step of one loop, to which the others belong to other threads. */

@@ -2,7 +2,7 @@ package io.dueloop.sim.internal.run;
 
 import io.dueloop.internal.loop.World;
 import io.dueloop.sim.RoutingProvider;
-import io.dueloop.sim.internal.net.SocketStack;
+import io.dueloop.sim.internal.net.LoopSockets;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a host's own poller, such as Netty's, on the simulated network, through {@link
- * RoutingProvider}.
+ * RoutingProvider} or the agent.
  */
 public final class Pollers {
-  private static final ThreadLocal<@Nullable SocketStack> BOOTING = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable LoopSockets> BOOTING = new ThreadLocal<>();
 
   private Pollers() {}
 
   /** The sockets of the host whose poller this thread is making, before its loop exists. */
-  public static @Nullable SocketStack bootingSockets() {
+  public static @Nullable SelectorProvider bootingSockets() {
     return BOOTING.get();
   }
 
@@ -29,8 +29,8 @@ public final class Pollers {
   }
 
   /** Makes a host's own poller, and refuses one that would wait on the real network. */
-  static <T> T open(SocketStack sockets, Supplier<T> factory, Function<T, AutoCloseable> closer) {
-    if (!(SelectorProvider.provider() instanceof RoutingProvider)) {
+  static <T> T open(LoopSockets sockets, Supplier<T> factory, Function<T, AutoCloseable> closer) {
+    if (!Agent.isInstalled() && !(SelectorProvider.provider() instanceof RoutingProvider)) {
       throw new IllegalStateException(
           "A simulated host has a poller of its own, such as Netty's, which would open real sockets."
               + " Start the JVM with -Djava.nio.channels.spi.SelectorProvider="
