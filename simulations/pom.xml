@@ -31,6 +31,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
       <version>3.9.6</version>
@@ -60,12 +65,6 @@
       <groupId>io.dueloop</groupId>
       <artifactId>dueloop</artifactId>
       <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>io.dueloop</groupId>
-      <artifactId>examples</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
