@@ -292,8 +292,8 @@ class SimulatedNettyTest {
   }
 
   @Test
-  void httpSurvivesFiveSeedsAndRepeats() {
-    assertRepeats(false, 5);
+  void httpSurvivesTwentySeedsAndRepeats() {
+    assertRepeats(false, 20);
   }
 
   private static void assertRepeats(boolean tls, int seeds) {

@@ -6,11 +6,6 @@ import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 
 class QueueTest {
-  @SimTest(seeds = 30)
-  void thirtySeedsPass(Simulation sim) throws IOException {
-    new QueueScenario().setUp(sim);
-  }
-
   @SimTest(seeds = 200)
   @Tag("slow")
   void theQueueIsSafeUnderEveryKindOfFaultAndRecovers(Simulation sim) throws IOException {
