@@ -88,8 +88,12 @@ final class IdleWait {
     if (nanos > 0 && spinNanos == 0 && hasRunACrowd() && nanos < CROWD_WAIT_NANOS) {
       pollFor(CROWD_WAIT_NANOS, 0);
     } else {
-      pollFor(nanos, Math.max(spinNanos, oversleep.leadNanos(nanos)));
+      pollFor(nanos, leadNanos(nanos));
     }
+  }
+
+  private long leadNanos(long waitNanos) {
+    return Math.max(spinNanos, oversleep.leadNanos(waitNanos));
   }
 
   /** Since the last call. */

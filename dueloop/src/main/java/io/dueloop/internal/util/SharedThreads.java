@@ -39,6 +39,11 @@ public final class SharedThreads {
     }
   }
 
+  /** Has a thread of its own load classes that will be needed. Nothing may depend on it. */
+  public static void preload(String name, Runnable loading) {
+    create(name, loading).start();
+  }
+
   /**
    * An unstarted daemon thread that has nothing of the caller's: no class loader, thread local,
    * group, priority or access-control context.

@@ -5,7 +5,6 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,12 +29,6 @@ public final class BootStatics {
 
   public static @Nullable Executor executor(@Nullable Executor real) {
     return real == REAL_COMMON_POOL ? commonPool(REAL_COMMON_POOL) : real;
-  }
-
-  public static Executor workers(Executor real) {
-    return Guards.inside() && !Guest.require().isProcess()
-        ? own(real, "workers", Executors::newCachedThreadPool)
-        : real;
   }
 
   public static AtomicInteger counter(AtomicInteger real) {

@@ -40,6 +40,12 @@ public final class Strand implements Executor {
   /** Whether it last stopped only because the seed had it give way. */
   public boolean preempted;
 
+  /** Whether its next turn goes on counting {@link #work} from where its last one stopped. */
+  public boolean keepsWork;
+
+  /** Whether the thread that it is starting is a task's. */
+  boolean startsTask;
+
   private @Nullable Runnable continuation;
   private boolean dying;
 
@@ -104,7 +110,8 @@ public final class Strand implements Executor {
     continuation = null;
     if (next != null) {
       MonitorHooks.forgetSignal(this);
-      work = 0;
+      work = keepsWork ? work : 0;
+      keepsWork = false;
       preempted = false;
       next.run();
     }

@@ -104,6 +104,10 @@ public final class ThreadHooks {
   }
 
   private static void begin(Strand strand) {
+    Strand starter = Strand.current();
+    if (starter != null && starter.startsTask) {
+      strand.loop = starter.loop;
+    }
     Internals.seed(strand.visible, strand.guest.draw("thread seeds"));
     strand.guest.started(strand);
   }
@@ -207,16 +211,5 @@ public final class ThreadHooks {
       traces.put(thread, thread.getStackTrace());
     }
     return traces;
-  }
-
-  /** Dueloop has made the thread of a task, which takes turns with its loop's. */
-  public static Thread madeTask(Thread virtual) {
-    Strand maker = Strand.current();
-    Strand task = Strand.ofRunner(virtual);
-    if (maker != null && task != null) {
-      maker.loop = maker.loop != null ? maker.loop : maker;
-      task.loop = maker.loop;
-    }
-    return virtual;
   }
 }

@@ -51,7 +51,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
   /** A class that the runs share is initialized in only one of them, which must shift no id. */
   private long nextIdOfInitializers;
 
-  /** How many live threads belong to no loop. With none, a loop has nobody to race. */
+  /** How many live threads are not {@link #isStepped}. With none, a loop has nobody to race. */
   private int freeThreads;
 
   BootThreads(RunThreads run, Boot boot, int number) {
@@ -100,7 +100,12 @@ final class BootThreads extends BootMachine implements Agent.Guest {
       strand.loop = strand;
     }
     live.put(strand.id, strand);
-    freeThreads += strand.loop == null ? 1 : 0;
+    freeThreads += isStepped(strand) ? 0 : 1;
+  }
+
+  /** Whether it belongs to a loop that the simulation steps, and not to one that runs itself. */
+  private static boolean isStepped(Strand strand) {
+    return strand.loop != null && strand.loop.visible instanceof LoopStrand;
   }
 
   @Override
@@ -125,6 +130,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
         && running != strand
         && strand.loop != null
         && strand.loop == running.loop) {
+      strand.keepsWork = !isStepped(strand); // Or a loop that stays busy would hold time up.
       following.add(strand);
       return;
     }
@@ -173,7 +179,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
     }
     if (!strand.runner.isAlive()) {
       live.remove(strand.id);
-      freeThreads -= strand.loop == null ? 1 : 0;
+      freeThreads -= isStepped(strand) ? 0 : 1;
       if (main != null && !strand.visible.isDaemon() && !boot.isOver()) {
         main.exitIfOnlyDaemonsAreLeft();
       }

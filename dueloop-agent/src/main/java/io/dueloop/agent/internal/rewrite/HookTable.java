@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 final class HookTable {
   private static final String THREAD = "java.lang.Thread.";
   private static final String VIRTUAL = "java.lang.VirtualThread.";
+  private static final String CORE = "io.dueloop.internal.";
   private static final String CONCURRENT = "java.util.concurrent.";
 
   /** These park and identify threads in ways that only work for platform threads. */
@@ -340,26 +341,73 @@ final class HookTable {
   }
 
   private static List<Hook> dueloop() {
-    String jdk = "io.dueloop.internal.util.Jdk.";
+    return Stream.concat(anyCore().stream(), sharedCore().stream()).toList();
+  }
+
+  /** For the JVM's copy of Dueloop's core, and for that of a process. */
+  private static List<Hook> anyCore() {
+    String dump = "The JVM's thread dumps tell of real threads.";
     return List.of(
         inside(
-            "io.dueloop.internal.thread.EagerGate.spin",
-            "Guards.no",
-            "The thread that it waits for cannot run meanwhile."),
-        read(
-            "io.dueloop.internal.thread.Workers.POOL",
-            NOT_JDK,
-            "BootStatics.workers",
-            "Ordinary hosts share this class, and must not share its threads."),
-        inside(
-            jdk + "canCarry",
+            CORE + "util.Jdk.canCarry",
             "Guards.no",
             "A simulated thread is virtual, and cannot carry another."),
-        result(
-            CONCURRENT + "ThreadFactory.newThread",
-            in("io.dueloop.internal.thread.ParkedTaskThread"),
-            "ThreadHooks.madeTask",
-            "A loop and its tasks take turns with no delay."));
+        inside(
+            "io.dueloop.task.Diagnostics.adviseOnThreads",
+            "Guards.nothing",
+            "No flag would let it carry one."),
+        call(
+            THREAD + "start()",
+            in(CORE + "thread.TaskThread"),
+            "DueloopHooks.startTask",
+            "A loop and its tasks take turns with no delay."),
+        inside(
+            CORE + "thread.EagerGate.spin",
+            "Guards.no",
+            "The thread that it waits for cannot run meanwhile."),
+        inside(
+            CORE + "loop.IdleWait.leadNanos",
+            "DueloopHooks.noLead",
+            "Time stands still during a spin before a deadline."),
+        inside(
+            CORE + "util.SharedThreads.preload",
+            "Guards.nothing",
+            "Loading takes no simulated time, and only a JVM's first run would have the thread."),
+        inside(CORE + "thread.LockOwners.behind", "DueloopHooks.ownersBehind", dump),
+        inside(CORE + "thread.LockOwners.initializesWantedClass", "Guards.no", dump));
+  }
+
+  /** For the JVM's copy, which ordinary hosts share with each other and with real loops. */
+  private static List<Hook> sharedCore() {
+    String shared = "DueloopHooks.sharesCore";
+    String nothing = "Guards.nothing";
+    String watchdog = "The one watchdog is a real thread, with real time.";
+    String exit = "The JVM's exit must neither stop a host's loops nor wait for them.";
+    String pools = "The pools' threads and limits serve the whole JVM.";
+    String state = "A boot must leave nothing to the next.";
+    return List.of(
+        Hook.of(
+            Kind.AROUND,
+            "<clinit>",
+            "DueloopHooks.enterInitializer",
+            "DueloopHooks.leaveInitializer",
+            in(CORE, "io.dueloop.sync.", "io.dueloop.process."),
+            "The threads that are made here outlive the boot."),
+        instead(CORE + "watchdog.Watchdog.watch", shared, nothing, watchdog),
+        instead(CORE + "watchdog.Watchdog.needSampleEvery", shared, nothing, watchdog),
+        instead(CORE + "signal.ProcessExit.runBegins", shared, "DueloopHooks.mayBegin", exit),
+        instead(CORE + "signal.ProcessExit.closeServiceAtExit", shared, nothing, exit),
+        instead(CORE + "signal.ProcessExit.closeLoopAtExit", shared, nothing, exit),
+        instead(
+            CORE + "signal.ProcessSignal.named",
+            shared,
+            "DueloopHooks.refuseSignals",
+            "A real signal would reach its listeners."),
+        read(CORE + "thread.Workers.POOL", NOT_JDK, "DueloopHooks.workers", pools),
+        instead(CORE + "thread.JobQueue.execute", shared, "DueloopHooks.runAtOnce", pools),
+        instead(CORE + "thread.CallPool.setLimit", shared, nothing, pools),
+        read("io.dueloop.EventLoop$Builder.UNNAMED", NOT_JDK, "DueloopHooks.loopNumbers", state),
+        read(CORE + "job.RaceLosers.TASKS", NOT_JDK, "DueloopHooks.raceLosers", state));
   }
 
   private static List<Hook> network() {

@@ -15,7 +15,7 @@ public final class Codec {
   /** From any thread: loads Netty's decoder in the background, unless that has begun. */
   public static void preload() {
     if (BEGUN.compareAndSet(false, true)) {
-      SharedThreads.create("dueloop-http-preload", HttpRequestDecoder::new).start();
+      SharedThreads.preload("dueloop-http-preload", HttpRequestDecoder::new);
     }
   }
 }

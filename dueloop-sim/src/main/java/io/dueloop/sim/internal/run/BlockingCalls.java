@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The work that one process has meant for other threads. Each call takes a seeded time, and its
- * body runs in one piece at the end of that, on the simulation's thread.
+ * body runs in one piece at the end of that, on the simulation's thread. With the agent, the body
+ * starts then on a simulated thread, where it may block.
  *
  * <p>A call that is cancelled within its time may have begun. Then its body runs all the same, and
  * gets the interrupt at its start, at one of its uses of a file's channel, or too late.
@@ -66,6 +67,9 @@ final class BlockingCalls {
   private final IdentityHashMap<Object, Deque<Call>> backlogs = new IdentityHashMap<>(2);
 
   private @Nullable Call running;
+
+  /** With the agent, the calls that are running. */
+  private final IdentityHashMap<Thread, Call> onThreads = new IdentityHashMap<>(2);
 
   BlockingCalls(HostProcess process) {
     this.process = process;
@@ -130,6 +134,10 @@ final class BlockingCalls {
       return;
     }
     pending.remove(call.work);
+    if (process.guest != null) {
+      process.guest.start("dueloop-call", () -> runOnOwnThread(call));
+      return;
+    }
     running = call;
     try {
       host.run.thread.watched(
@@ -144,6 +152,16 @@ final class BlockingCalls {
     if (backlogs.containsKey(call.lane) && !process.isFrozen()) {
       events.at(host.time.afterWaits(), () -> finishLate(call));
       host.time.stopRunningAhead();
+    }
+  }
+
+  private void runOnOwnThread(Call call) {
+    onThreads.put(Thread.currentThread(), call);
+    try {
+      beforeChannelCall();
+      call.work.run();
+    } finally {
+      onThreads.remove(Thread.currentThread());
     }
   }
 
@@ -184,7 +202,8 @@ final class BlockingCalls {
   }
 
   void beforeChannelCall() {
-    if (running != null && running.interruptAt-- == 0) {
+    Call call = running != null ? running : onThreads.get(Thread.currentThread());
+    if (call != null && call.interruptAt-- == 0) {
       host.run.eventLog.add(host.name(), "interrupts", "a cancelled toThread call");
       Thread.currentThread().interrupt();
     }

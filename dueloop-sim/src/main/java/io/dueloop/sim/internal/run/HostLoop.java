@@ -231,10 +231,9 @@ final class HostLoop extends Event implements World {
 
   @Override
   public void offload(Executor executor, Runnable work) {
-    if (process.guest == null) {
+    // With the agent, the program's own executors have simulated threads.
+    if (process.guest == null || executor.getClass().getName().startsWith("io.dueloop.internal.")) {
       process.blockingCalls.add(executor, work);
-    } else if (executor.getClass().getName().startsWith("io.dueloop.internal.")) {
-      process.guest.start("dueloop-call", work); // Dueloop's pools serve the whole JVM.
     } else {
       executor.execute(work);
     }

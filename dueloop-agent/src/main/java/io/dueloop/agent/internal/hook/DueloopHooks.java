@@ -1,0 +1,101 @@
+package io.dueloop.agent.internal.hook;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/**
+ * Dueloop's own core. A process has a copy of it, which works much as in a JVM. An ordinary host
+ * shares the JVM's with other hosts and with real loops, and so must leave its threads and its
+ * static state alone.
+ */
+public final class DueloopHooks {
+  private DueloopHooks() {}
+
+  /** Whether the caller is the code of an ordinary host. */
+  public static boolean sharesCore() {
+    Guest guest = Guest.current();
+    return guest != null && !guest.isProcess();
+  }
+
+  private static <T> T own(T shared, String name, Supplier<T> factory) {
+    return sharesCore() ? Guest.require().own(name, factory) : shared;
+  }
+
+  public static Executor workers(Executor shared) {
+    return own(shared, "workers", Executors::newCachedThreadPool);
+  }
+
+  public static AtomicLong loopNumbers(AtomicLong shared) {
+    return own(shared, "loop numbers", AtomicLong::new);
+  }
+
+  public static Set<?> raceLosers(Set<?> shared) {
+    return own(shared, "race losers", HashSet::new);
+  }
+
+  public static void runAtOnce(Executor queue, Runnable job) {
+    workers(queue).execute(job);
+  }
+
+  public static void enterInitializer() {
+    Strand strand = Strand.current();
+    if (strand != null && !strand.guest.isProcess()) {
+      strand.goOutside();
+    }
+  }
+
+  public static void leaveInitializer() {
+    Strand strand = Strand.current();
+    if (strand != null && !strand.guest.isProcess()) {
+      strand.comeBack();
+    }
+  }
+
+  /** Only its loop's thread starts a task, or another task of that loop. */
+  public static void startTask(Thread task) {
+    Strand starter = Strand.current();
+    if (starter == null) {
+      task.start();
+      return;
+    }
+    starter.loop = starter.loop != null ? starter.loop : starter;
+    starter.startsTask = true;
+    try {
+      task.start();
+    } finally {
+      starter.startsTask = false;
+    }
+  }
+
+  /** The ids of the owner of the lock that the thread waits for, of that one's, and so on. */
+  public static Set<Long> ownersBehind(Thread thread) {
+    Set<Long> ids = new HashSet<>();
+    Thread owner = ownerAwaitedBy(thread);
+    while (owner != null && ids.add(owner.threadId())) {
+      owner = ownerAwaitedBy(owner);
+    }
+    return ids;
+  }
+
+  private static @org.jspecify.annotations.Nullable Thread ownerAwaitedBy(Thread thread) {
+    return null;
+  }
+
+  public static long noLead() {
+    return 0;
+  }
+
+  public static boolean mayBegin() {
+    return true;
+  }
+
+  public static Object refuseSignals() {
+    throw new UnsupportedOperationException(
+        "Signals cannot be used on an ordinary host of a simulation. Run the program with"
+            + " sim.process.");
+  }
+}
