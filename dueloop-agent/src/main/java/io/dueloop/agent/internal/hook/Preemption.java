@@ -6,16 +6,22 @@ package io.dueloop.agent.internal.hook;
  * another thread acts or time passes.
  */
 public final class Preemption {
-  private static final int MOST_WORK = 20_000;
+  private static final int MOST_WORK = 1_000_000;
 
-  /** A read of the clock or a hint of spinning counts as this much. */
-  private static final int SIGN_OF_SPINNING = 200;
+  /**
+   * A point counts as this much, and the like of it in a shared library as one. A library does more
+   * in a JVM's first run, as it fills its caches, and must not give way because of that.
+   */
+  private static final int POINT = 50;
+
+  /** A read of the clock, a hint of spinning or a turn within a busy loop counts as this much. */
+  static final int SIGN_OF_SPINNING = 10_000;
 
   private Preemption() {}
 
   public static void point() {
     Strand strand = Strand.current();
-    if (strand != null && !counted(strand, 1) && strand.guest.preempts()) {
+    if (strand != null && !counted(strand, POINT) && strand.guest.preempts()) {
       strand.preempted = true;
       Thread.yield();
     }

@@ -110,7 +110,7 @@ public final class Strand implements Executor {
     continuation = null;
     if (next != null) {
       MonitorHooks.forgetSignal(this);
-      work = keepsWork ? work : 0;
+      work = keepsWork ? work + Preemption.SIGN_OF_SPINNING : 0;
       keepsWork = false;
       preempted = false;
       next.run();

@@ -48,6 +48,9 @@ final class BootThreads extends BootMachine implements Agent.Guest {
   private @Nullable MainThread main;
   private long nextId;
 
+  /** Whether the thread that is being started is to run at once. */
+  private boolean calling;
+
   /** A class that the runs share is initialized in only one of them, which must shift no id. */
   private long nextIdOfInitializers;
 
@@ -77,7 +80,10 @@ final class BootThreads extends BootMachine implements Agent.Guest {
 
   @Override
   public void start(String name, Runnable body) {
-    start(new Thread(null, body, name, 0, false));
+    calling = true;
+    Strand strand = start(new Thread(null, body, name, 0, false));
+    calling = false;
+    mountWithFollowers(strand);
   }
 
   Strand start(Thread mask) {
@@ -123,7 +129,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
     if (boot.isOver() || !boot.admitsCaller()) {
       return;
     }
-    if (strand.visible instanceof LoopStrand loop && loop.isCalled()) {
+    if (calling || (strand.visible instanceof LoopStrand loop && loop.isCalled())) {
       return; // Its caller mounts it.
     }
     if (running != null
@@ -154,10 +160,14 @@ final class BootThreads extends BootMachine implements Agent.Guest {
 
   /** Runs a thread and those that follow it, and then has the claims checked. */
   void step(Strand first) {
+    mountWithFollowers(first);
+    boot.endStep();
+  }
+
+  private void mountWithFollowers(Strand first) {
     for (Strand next = first; next != null && !boot.isOver(); next = following.poll()) {
       mount(next);
     }
-    boot.endStep();
   }
 
   void mount(Strand strand) {

@@ -25,6 +25,7 @@ public final class Agent {
     /** Starts a program in a class loader of its own. */
     void runMain(Class<?> mainClass, List<String> arguments);
 
+    /** On the simulation's thread: starts a thread, and returns when that has ended or blocked. */
     void start(String name, Runnable body);
 
     LoopThread newLoopThread(String name);
