@@ -71,18 +71,8 @@ public final class DueloopHooks {
     }
   }
 
-  /** The ids of the owner of the lock that the thread waits for, of that one's, and so on. */
-  public static Set<Long> ownersBehind(Thread thread) {
-    Set<Long> ids = new HashSet<>();
-    Thread owner = ownerAwaitedBy(thread);
-    while (owner != null && ids.add(owner.threadId())) {
-      owner = ownerAwaitedBy(owner);
-    }
-    return ids;
-  }
-
-  private static @org.jspecify.annotations.Nullable Thread ownerAwaitedBy(Thread thread) {
-    return null;
+  public static Set<Long> ownersBehind() {
+    return Set.of();
   }
 
   public static long noLead() {
