@@ -31,6 +31,7 @@ final class HookClasses {
           "jdk.internal.vm",
           "jdk.internal.access",
           "sun.net",
+          "sun.net.www.http",
           "sun.nio.ch",
           "sun.nio.fs");
   private static final List<String> OPENED =

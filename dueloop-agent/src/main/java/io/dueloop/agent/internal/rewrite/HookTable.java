@@ -411,7 +411,9 @@ final class HookTable {
   }
 
   private static List<Hook> network() {
-    return Stream.of(sockets(), names()).flatMap(List::stream).toList();
+    return Stream.of(sockets(), names(), networkDefaults(), networkLibraries())
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<Hook> sockets() {
@@ -444,6 +446,58 @@ final class HookTable {
             "SocketHooks.needsDelegate",
             "SocketHooks.plainDatagrams",
             "It is behind each DatagramSocket."));
+  }
+
+  private static List<Hook> networkDefaults() {
+    String net = "java.net.";
+    String https = "javax.net.ssl.HttpsURLConnection.";
+    String own = "What one boot sets must reach no other.";
+    String sessions = "It would resume the TLS sessions of other boots.";
+    return List.of(
+        read(
+            "kac:Lsun/net/www/http/KeepAliveCache;",
+            JDK,
+            "NetworkDefaults.idleConnections",
+            "HttpURLConnection would reuse the connections of other boots."),
+        read(
+            "sun.net.www.http.KeepAliveStreamCleaner.MAX_DATA_REMAINING",
+            JDK,
+            "NetworkDefaults.mostToDrain",
+            "One thread drains the unread responses of the whole JVM."),
+        read(
+            "sun.net.www.protocol.http.AuthCacheImpl.caches",
+            JDK,
+            "NetworkDefaults.credentials",
+            "HttpURLConnection would send those of other boots."),
+        read(net + "ProxySelector.theProxySelector", JDK, "NetworkDefaults.proxies", own),
+        inside(net + "ProxySelector.setDefault", "NetworkDefaults.setProxies", own),
+        read(net + "CookieHandler.cookieHandler", JDK, "NetworkDefaults.cookies", own),
+        inside(net + "CookieHandler.setDefault", "NetworkDefaults.setCookies", own),
+        read(net + "ResponseCache.theResponseCache", JDK, "NetworkDefaults.responses", own),
+        inside(net + "ResponseCache.setDefault", "NetworkDefaults.setResponses", own),
+        read(net + "Authenticator.theAuthenticator", JDK, "NetworkDefaults.authenticator", own),
+        inside(net + "Authenticator.setDefault(", "NetworkDefaults.setAuthenticator", own),
+        read(https + "defaultHostnameVerifier", JDK, "NetworkDefaults.verifier", own),
+        inside(https + "setDefaultHostnameVerifier", "NetworkDefaults.setVerifier", own),
+        inside(https + "getDefaultSSLSocketFactory", "TlsDefaults.factory", sessions),
+        inside(https + "setDefaultSSLSocketFactory", "TlsDefaults.setFactory", own),
+        inside("javax.net.ssl.SSLContext.getDefault(", "TlsDefaults.context", sessions),
+        inside("javax.net.ssl.SSLContext.setDefault", "TlsDefaults.setContext", own));
+  }
+
+  private static List<Hook> networkLibraries() {
+    String threads = "Ordinary hosts share this class, and must not share its threads.";
+    return List.of(
+        read(
+            "INSTANCE:Lio/netty/util/concurrent/GlobalEventExecutor;",
+            NOT_JDK,
+            "LibraryStatics.nettyExecutor",
+            threads),
+        read(
+            "holder:Lio/grpc/internal/SharedResourceHolder;",
+            NOT_JDK,
+            "LibraryStatics.grpcResources",
+            threads));
   }
 
   private static List<Hook> names() {
