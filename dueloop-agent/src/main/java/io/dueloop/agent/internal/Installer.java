@@ -1,5 +1,6 @@
 package io.dueloop.agent.internal;
 
+import io.dueloop.agent.internal.hook.LoggingHooks;
 import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.host.RunThreads;
 import io.dueloop.agent.internal.rewrite.HookCheck;
@@ -34,6 +35,7 @@ final class Installer {
         () -> {
           check.run();
           requireEqualHashes();
+          LoggingHooks.prepare();
           return new RunThreads(rewriter);
         });
   }

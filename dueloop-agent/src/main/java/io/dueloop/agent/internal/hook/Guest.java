@@ -1,5 +1,6 @@
 package io.dueloop.agent.internal.hook;
 
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
@@ -52,6 +53,7 @@ public abstract class Guest {
 
   /** The run is over. Whatever still refers to one of its threads must not keep the rest. */
   protected final void release() {
+    LoggingHooks.undo();
     statics.clear();
     kept.clear();
   }
@@ -102,8 +104,11 @@ public abstract class Guest {
   /** The root of the host's disk. */
   public abstract Path disk();
 
-  /** Adds an event, such as "db prints ...". */
+  /** Adds an event, such as "db loses the thread ...". */
   public abstract void log(String verb, String text);
+
+  /** A stream whose lines become events that are in no digest. */
+  public abstract OutputStream openOutput();
 
   /** Fails the run, unless the host has crashed. */
   public abstract void fail(String what, Throwable cause);

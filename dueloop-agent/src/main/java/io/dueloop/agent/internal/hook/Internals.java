@@ -19,6 +19,7 @@ final class Internals {
   private static final long STATE = UNSAFE.objectFieldOffset(VIRTUAL, "state");
   private static final long ON_WAITING_LIST = UNSAFE.objectFieldOffset(VIRTUAL, "onWaitingList");
   private static final long ID = threadField("tid");
+  private static final long CONTEXT_LOADER = threadField("contextClassLoader");
   private static final long SEED = threadField("threadLocalRandomSeed");
   private static final long PROBE = threadField("threadLocalRandomProbe");
   private static final long SECOND_SEED = threadField("threadLocalRandomSecondarySeed");
@@ -102,6 +103,11 @@ final class Internals {
   /** Only for a thread that will never run, since the JVM knows a monitor's owner by this. */
   static void setId(Thread mask, long id) {
     UNSAFE.putLong(mask, ID, id);
+  }
+
+  /** Returns the one that it had. A subclass may override the setter. */
+  static @Nullable Object swapContextLoader(Thread thread, @Nullable Object loader) {
+    return UNSAFE.getAndSetReference(thread, CONTEXT_LOADER, loader);
   }
 
   /** Sets the state of the thread's {@code ThreadLocalRandom}, in which zero means none. */

@@ -55,6 +55,9 @@ public final class Strand implements Executor {
   /** Above zero while it does what happens once in a JVM, for which it has the real machine. */
   int outside;
 
+  /** Put aside meanwhile, so that the JDK finds none of a process's providers and runs it there. */
+  private @Nullable Object contextLoader;
+
   /** Above zero while it initializes a class of the program. */
   int initializing;
 
@@ -173,11 +176,14 @@ public final class Strand implements Executor {
   public void goOutside() {
     if (outside++ == 0) {
       Continuation.pin();
+      contextLoader = Internals.swapContextLoader(visible, ClassLoader.getSystemClassLoader());
     }
   }
 
   public void comeBack() {
     if (--outside == 0) {
+      Internals.swapContextLoader(visible, contextLoader);
+      contextLoader = null;
       Continuation.unpin();
     }
   }

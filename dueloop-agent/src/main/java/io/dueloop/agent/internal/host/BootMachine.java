@@ -1,10 +1,13 @@
 package io.dueloop.agent.internal.host;
 
 import io.dueloop.agent.internal.hook.Guest;
+import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.net.SocketStack;
 import io.dueloop.sim.internal.run.Boot;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
@@ -26,6 +29,7 @@ abstract class BootMachine extends Guest {
   private static final long UPTIME_NANOS = TimeUnit.DAYS.toNanos(1);
 
   final Boot boot;
+  private final boolean echoes = Boolean.getBoolean("dueloop.sim.echo");
   private final Map<String, Draws> sequences = new HashMap<>();
 
   BootMachine(Boot boot) {
@@ -92,6 +96,20 @@ abstract class BootMachine extends Guest {
   @Override
   public final void log(String verb, String text) {
     boot.log(verb, text);
+  }
+
+  @Override
+  public final OutputStream openOutput() {
+    return boot.openOutput(echoes ? BootMachine::echo : null);
+  }
+
+  private static void echo(LogEntry line) {
+    Preemption.goOutside();
+    try {
+      System.out.println(line);
+    } finally {
+      Preemption.comeBack();
+    }
   }
 
   @Override

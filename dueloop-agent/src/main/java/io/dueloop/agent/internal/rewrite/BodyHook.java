@@ -52,7 +52,7 @@ final class BodyHook extends MethodVisitor {
   @Override
   public void visitCode() {
     super.visitCode();
-    if (hook.kind() == Kind.INSTEAD) {
+    if (hook.kind() == Kind.INSTEAD || hook.kind() == Kind.DIVERT) {
       branchToHandler();
     } else if (hook.kind() != Kind.AFTER) {
       loadInputs(hook.handler(), isConstructor ? 1 : 0).call(mv);
@@ -64,7 +64,11 @@ final class BodyHook extends MethodVisitor {
     Label usual = new Label();
     loadInputs(requireNonNull(hook.second()), 0).call(mv);
     super.visitJumpInsn(IFEQ, usual);
-    loadInputs(hook.handler(), 0).call(mv, result);
+    if (hook.kind() == Kind.DIVERT) {
+      callOnOther();
+    } else {
+      loadInputs(hook.handler(), 0).call(mv, result);
+    }
     super.visitInsn(result.getOpcode(IRETURN));
     super.visitLabel(usual);
     Object[] locals = new Object[inputs.size()];
@@ -73,6 +77,17 @@ final class BodyHook extends MethodVisitor {
     }
     super.visitFrame(F_NEW, locals.length, locals, 0, new Object[0]);
     super.visitInsn(NOP); // The method's own first instruction may have a frame too.
+  }
+
+  private void callOnOther() {
+    hook.handler().call(mv);
+    int slot = 1;
+    for (Type argument : inputs.subList(1, inputs.size())) {
+      super.visitVarInsn(argument.getOpcode(ILOAD), slot);
+      slot += argument.getSize();
+    }
+    String other = Type.getReturnType(hook.handler().descriptor()).getInternalName();
+    super.visitMethodInsn(Opcodes.INVOKEVIRTUAL, other, hook.name(), hook.descriptor(), false);
   }
 
   private static Object inFrame(Type type) {

@@ -25,11 +25,13 @@ final class ClassRewriter extends ClassVisitor {
   final Rewriter rewriter;
   final Origin origin;
   final Set<String> volatileFields = new HashSet<>();
+  Set<String> nativeMethods = Set.of();
   String type = "";
   boolean changed;
 
   private final Consumer<Hook> applied;
   private int version;
+  private @Nullable String parent;
 
   ClassRewriter(Rewriter rewriter, Origin origin, Consumer<Hook> applied, ClassVisitor next) {
     super(ASM9, next);
@@ -85,6 +87,7 @@ final class ClassRewriter extends ClassVisitor {
       int version, int access, String name, String signature, String parent, String[] interfaces) {
     this.version = version & 0xFFFF;
     type = name;
+    this.parent = parent;
     super.visit(version, access, name, signature, parent, interfaces);
   }
 
@@ -108,7 +111,7 @@ final class ClassRewriter extends ClassVisitor {
     MethodVisitor code = super.visitMethod(kept, name, descriptor, signature, thrown);
     for (Hook hook : rewriter.candidates(name)) {
       if (hook.kind().isInBody()
-          && hook.matches(type, name, descriptor)
+          && (hook.matches(type, name, descriptor) || overrides(hook, access, name, descriptor))
           && hook.scope().includes(origin, type, name)) {
         applied(hook);
         code = new BodyHook(this, hook, kept, name, descriptor, code);
@@ -118,6 +121,16 @@ final class ClassRewriter extends ClassVisitor {
     if (origin != Origin.JDK) {
       code = new PreemptionPoints(this, name, code);
     }
+    if (!nativeMethods.isEmpty()) {
+      code = new NativeCalls(this, code);
+    }
     return locks ? new ExplicitLock(this, kept, descriptor, code) : code;
+  }
+
+  private boolean overrides(Hook hook, int access, String name, String descriptor) {
+    return hook.kind() == Hook.Kind.DIVERT
+        && parent != null
+        && (access & ACC_STATIC) == 0
+        && hook.matches(parent, name, descriptor);
   }
 }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param owner the member's class, with slashes; empty for any class
  * @param name empty for any name
- * @param second the guard of {@link Kind#INSTEAD}, or what leaves {@link Kind#AROUND}
+ * @param second the guard of {@link Kind#INSTEAD} or {@link Kind#DIVERT}, or what leaves {@link
+ *     Kind#AROUND}
  */
 record Hook(
     Kind kind,
@@ -26,6 +27,11 @@ record Hook(
   enum Kind {
     /** In the method: if the guard holds, the handler is called in its place. */
     INSTEAD,
+    /**
+     * In the method, and where a direct subclass overrides it: if the guard holds, the call goes to
+     * the object that the handler gives.
+     */
+    DIVERT,
     /** In the method: the handler is called first. */
     BEFORE,
     /** In the method: the handler is called as it returns. */
@@ -78,6 +84,10 @@ record Hook(
   /** In place of the method whenever a host's code calls it. */
   static Hook inside(String method, String handler, String reason) {
     return instead(method, "Guards.inside", handler, reason);
+  }
+
+  static Hook divert(String method, String guard, String handler, String reason) {
+    return of(Kind.DIVERT, method, handler, guard, Scope.EVERYWHERE, reason);
   }
 
   static Hook before(String method, String handler, String reason) {

@@ -7,6 +7,7 @@ import static io.dueloop.agent.internal.rewrite.Hook.Scope.in;
 import static io.dueloop.agent.internal.rewrite.Hook.after;
 import static io.dueloop.agent.internal.rewrite.Hook.before;
 import static io.dueloop.agent.internal.rewrite.Hook.call;
+import static io.dueloop.agent.internal.rewrite.Hook.divert;
 import static io.dueloop.agent.internal.rewrite.Hook.inside;
 import static io.dueloop.agent.internal.rewrite.Hook.instead;
 import static io.dueloop.agent.internal.rewrite.Hook.outside;
@@ -16,8 +17,14 @@ import static io.dueloop.agent.internal.rewrite.Hook.result;
 import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.rewrite.Hook.Kind;
 import io.dueloop.agent.internal.rewrite.Hook.Scope;
+import java.io.PrintStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.objectweb.asm.Type;
 
 /** Every hook, with its reason. {@link Hook} tells how to read a row. */
 final class HookTable {
@@ -71,6 +78,11 @@ final class HookTable {
             network(),
             files(),
             output(),
+            logging(),
+            machine(),
+            nativeCode(),
+            realThreads(),
+            realSockets(),
             refusals())
         .flatMap(List::stream)
         .toList();
@@ -536,11 +548,276 @@ final class HookTable {
     return List.of();
   }
 
+  /** A row for each of a class's members, which spaces separate. */
+  private static List<Hook> rows(String owner, String members, Function<String, Hook> row) {
+    return Stream.of(members.split(" ")).map(name -> row.apply(owner + "." + name)).toList();
+  }
+
   private static List<Hook> output() {
-    return List.of();
+    String system = "java.lang.System.";
+    String own = "Each boot has its own standard streams.";
+    String kept = "A logger may keep it after another has taken its place.";
+    String console = "OutputHooks.console";
+    String isOutput = "OutputHooks.isStandardOutput";
+    String isInput = "OutputHooks.isStandardInput";
+    String channel = "Refusals.consoleChannel";
+    List<Hook> hooks =
+        new ArrayList<>(
+            List.of(
+                read(system + "out", EVERYWHERE, "OutputHooks.out", own),
+                read(system + "err", EVERYWHERE, "OutputHooks.err", own),
+                read(system + "in", EVERYWHERE, "OutputHooks.in", own),
+                inside(system + "setOut(", "OutputHooks.setOut", own),
+                inside(system + "setErr(", "OutputHooks.setErr", own),
+                inside(system + "setIn(", "OutputHooks.setIn", own),
+                before(system + "setOut(", "OutputHooks.remember", kept),
+                before(system + "setErr(", "OutputHooks.remember", kept),
+                inside(system + "console", "MachineHooks.none", "A host has no terminal."),
+                instead("java.io.FileOutputStream.getChannel", isOutput, channel, own),
+                instead("java.io.FileInputStream.getChannel", isInput, channel, own)));
+    for (Method method : PrintStream.class.getDeclaredMethods()) {
+      if (Modifier.isPublic(method.getModifiers()) && !method.isBridge()) {
+        hooks.add(
+            divert(
+                "java.io.PrintStream." + method.getName() + Type.getMethodDescriptor(method),
+                "OutputHooks.isConsole",
+                console,
+                "A host's lines are its events. Surefire and others override each method."));
+      }
+    }
+    hooks.addAll(
+        rows(
+            "java.io.FileOutputStream",
+            "write(I)V write([B)V write([BII)V close()V",
+            method -> divert(method, isOutput, console, "Log4j writes to FileDescriptor.out.")));
+    hooks.addAll(
+        rows(
+            "java.io.FileInputStream",
+            "read()I read([B)I read([BII)I readAllBytes()[B readNBytes(I)[B skip(J)J available()I"
+                + " transferTo(Ljava/io/OutputStream;)J close()V",
+            method -> divert(method, isInput, "OutputHooks.input", own)));
+    return hooks;
+  }
+
+  private static List<Hook> logging() {
+    String logger = "java.util.logging.Logger.";
+    String process = "A process configures its own loggers.";
+    String handlers = "A shared logger would keep a boot's handlers, and their classes.";
+    String setting = "It is put back after the run.";
+    String oneBoot = "LoggingHooks.isForOneBoot";
+    return List.of(
+        read("java.util.logging.LogManager.manager", JDK, "LoggingHooks.manager", process),
+        read(logger + "global", EVERYWHERE, "LoggingHooks.global", process),
+        instead(logger + "addHandler", oneBoot, "LoggingHooks.addHandler", handlers),
+        instead(logger + "removeHandler", oneBoot, "LoggingHooks.removeHandler", handlers),
+        instead(
+            logger + "accessCheckedHandlers",
+            "LoggingHooks.hasOwnHandlers",
+            "LoggingHooks.handlers",
+            handlers),
+        before(logger + "setLevel", "LoggingHooks.changing", setting),
+        before(logger + "setFilter", "LoggingHooks.changing", setting),
+        before(logger + "setUseParentHandlers", "LoggingHooks.changing", setting));
+  }
+
+  /** The methods give a host this answer of {@code MachineHooks}. */
+  private static List<Hook> answer(String owner, String methods, String answer, String reason) {
+    return rows(owner, methods, method -> inside(method, "MachineHooks." + answer, reason));
+  }
+
+  private static List<Hook> machine() {
+    String alone = "A boot is alone on its machine.";
+    String differs = "The real figure differs from run to run.";
+    String handle = "java.lang.ProcessHandleImpl";
+    String beans = "sun.management.";
+    String os = "com.sun.management.internal.OperatingSystemImpl";
+    String lookup = "java.lang.invoke.MethodHandles$Lookup.";
+    String clock = "A handle, and so reflection, would read the real clock.";
+    return Stream.of(
+            answer(handle, "get(", "process", alone),
+            answer(handle, "parent(", "empty", alone),
+            answer(handle, "children descendants", "emptyStream", alone),
+            answer(handle, "info(", "processInfo", differs),
+            answer("java.lang.System", "getenv()", "environment", "A token must replay elsewhere."),
+            answer("jdk.internal.misc.Signal", "handle(", "defaultSignalHandler", "None comes."),
+            answer(beans + "RuntimeImpl", "getUptime", "uptime", differs),
+            answer(beans + "RuntimeImpl", "getStartTime", "startTime", differs),
+            answer(beans + "RuntimeImpl", "getInputArguments", "emptyList", differs),
+            answer(
+                beans + "MemoryImpl",
+                "getHeapMemoryUsage getNonHeapMemoryUsage",
+                "memoryUsage",
+                differs),
+            answer(
+                "java.lang.management.ManagementFactory",
+                "getGarbageCollectorMXBeans getMemoryPoolMXBeans getMemoryManagerMXBeans",
+                "emptyList",
+                differs),
+            answer(
+                beans + "BaseOperatingSystemImpl", "getAvailableProcessors", "processors", differs),
+            answer(beans + "BaseOperatingSystemImpl", "getSystemLoadAverage", "noLoad", differs),
+            answer(os, "getCpuLoad getProcessCpuLoad", "noLoad", differs),
+            answer(
+                os,
+                "getTotalMemorySize getFreeMemorySize getCommittedVirtualMemorySize",
+                "memory",
+                differs),
+            answer(
+                os,
+                "getProcessCpuTime getOpenFileDescriptorCount getTotalSwapSpaceSize getFreeSwapSpaceSize",
+                "zero",
+                differs),
+            answer(os, "getMaxFileDescriptorCount", "mostOpenFiles", differs),
+            answer(
+                beans + "ThreadImpl",
+                "getThreadCount getPeakThreadCount getDaemonThreadCount",
+                "threadCount",
+                differs),
+            answer(
+                beans + "ThreadImpl",
+                "getCurrentThreadCpuTime getCurrentThreadUserTime getThreadCpuTime(J) getThreadUserTime(J) getTotalStartedThreadCount",
+                "zero",
+                differs),
+            List.of(
+                instead(
+                    lookup + "findStatic(", "MachineHooks.isClock", "MachineHooks.clock", clock),
+                instead(
+                    lookup + "unreflect(",
+                    "MachineHooks.isClockMethod",
+                    "MachineHooks.clockOf",
+                    clock),
+                inside(
+                    "java.lang.ref.Finalizer.register",
+                    "Guards.nothing",
+                    "A real thread would run the host's finalize later.")))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Hook> nativeCode() {
+    String anything = "Native code can reach anything.";
+    String foreign = "NativeHooks.foreignFunction";
+    Scope transports =
+        (origin, type, method) ->
+            type.endsWith("/channel/epoll/Epoll")
+                || type.endsWith("/channel/kqueue/KQueue")
+                || type.endsWith("/channel/uring/IoUring");
+    Scope butNettysMalloc =
+        (origin, type, method) ->
+            origin != Origin.JDK && !type.contains("/netty/util/internal/Cleaner");
+    return List.of(
+        before("java.lang.Runtime.load0", "NativeHooks.loading", anything),
+        before("java.lang.Runtime.loadLibrary0", "NativeHooks.loading", anything),
+        before("jdk.internal.foreign.abi.AbstractLinker.downcallHandle(", foreign, anything),
+        before("jdk.internal.foreign.abi.AbstractLinker.upcallStub", foreign, anything),
+        before("java.lang.foreign.SymbolLookup.libraryLookup", foreign, anything),
+        result(
+            "java.lang.foreign.Linker.downcallHandle",
+            butNettysMalloc,
+            "NativeHooks.guarded",
+            anything),
+        Hook.of(
+            Kind.INSTEAD,
+            "isAvailable()Z",
+            "Guards.no",
+            "Guards.inside",
+            transports,
+            "Netty, shaded or not, must choose NIO even if its library was loaded outside."));
+  }
+
+  private static List<Hook> realThreads() {
+    String real = "A real worker would run the host's code on the real machine.";
+    return List.of(
+        before(CONCURRENT + "ThreadPoolExecutor.execute", "HandOffs.toExecutor", real),
+        before(
+            CONCURRENT + "ScheduledThreadPoolExecutor.delayedExecute", "HandOffs.toExecutor", real),
+        before(CONCURRENT + "ForkJoinPool.poolSubmit", "HandOffs.toPool", real),
+        before(CONCURRENT + "ForkJoinPool.externalSubmit", "HandOffs.toPool", real),
+        before("java.util.Timer.sched(", "HandOffs.toTimer", real),
+        before(
+            CONCURRENT + "locks.LockSupport.unpark",
+            "HandOffs.waking",
+            "Any queue wakes its taker so."));
+  }
+
+  /** The methods fail the run with this one of the {@code Refusals}. */
+  private static List<Hook> refuse(String owner, String methods, String refusal, String reason) {
+    return rows(owner, methods, method -> before(method, "Refusals." + refusal, reason));
+  }
+
+  /** Below what is simulated, for sockets that were made outside or by a way that we missed. */
+  private static List<Hook> realSockets() {
+    String nio = "sun.nio.ch.";
+    String socket = "realSocket";
+    String real = "It is the system's.";
+    String channel = "ensureOpen implCloseSelectableChannel";
+    String transfers = "read readv write writev";
+    return Stream.of(
+            refuse(nio + "Net", "socket serverSocket bind connect", socket, real),
+            refuse(nio + "SocketDispatcher", transfers, socket, real),
+            refuse(nio + "DatagramDispatcher", transfers, socket, real),
+            refuse(
+                nio + "NioSocketImpl",
+                "ensureOpen ensureOpenAndConnected connect close",
+                socket,
+                real),
+            refuse(nio + "SocketChannelImpl", channel + " ensureOpenAndConnected", socket, real),
+            refuse(nio + "ServerSocketChannelImpl", channel, socket, real),
+            refuse(nio + "DatagramChannelImpl", channel, socket, real),
+            refuse(nio + "SelectorImpl", "lockAndDoSelect register", socket, real),
+            refuse(nio + "UnixDomainSockets", "socket bind connect", "unixSocket", real),
+            refuse(
+                "java.net.InetAddress$PlatformResolver",
+                "lookupByName lookupByAddress",
+                "realResolver",
+                real),
+            List.of(
+                Hook.of(
+                    Kind.BEFORE,
+                    "wakeup()Ljava/nio/channels/Selector;",
+                    "Refusals.realSocket",
+                    null,
+                    in(nio),
+                    "This is how a real event loop is given work.")))
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<Hook> refusals() {
-    return List.of();
+    String process = "It would act on a real process.";
+    String async = "asynchronousChannel";
+    String ports = "The system completes its operations, on real threads.";
+    String channels = "java.nio.channels.";
+    String files = "They are kept in real files, by a real timer.";
+    String jmx = "javax.management.remote.";
+    String rmi = "RMI's listeners and threads serve the whole JVM.";
+    return Stream.of(
+            refuse("java.lang.ProcessImpl", "start destroy", "subprocess", process),
+            refuse(
+                "java.lang.ProcessHandleImpl", "destroyProcess completion", "subprocess", process),
+            refuse("jdk.internal.misc.Signal", "raise", "signal", process),
+            refuse("com.sun.tools.attach.VirtualMachine", "attach list", "attach", process),
+            refuse(channels + "spi.AsynchronousChannelProvider", "provider", async, ports),
+            refuse(channels + "AsynchronousSocketChannel", "<init>", async, ports),
+            refuse(channels + "AsynchronousServerSocketChannel", "<init>", async, ports),
+            refuse("sun.nio.ch.AsynchronousSocketChannelImpl", "begin read write", async, ports),
+            refuse("sun.nio.ch.AsynchronousServerSocketChannelImpl", "begin accept", async, ports),
+            refuse(
+                "com.sun.jndi.dns.DnsClient", "query queryZone", "dnsQuery", "No host serves DNS."),
+            refuse("java.util.prefs.Preferences", "userRoot systemRoot", "preferences", files),
+            refuse(
+                "java.util.prefs.AbstractPreferences",
+                "get put remove node removeNode sync flush",
+                "preferences",
+                files),
+            refuse(jmx + "JMXConnectorFactory", "newJMXConnector", "jmxConnector", rmi),
+            refuse(jmx + "JMXConnectorServerFactory", "newJMXConnectorServer", "jmxConnector", rmi),
+            refuse(
+                "io.dueloop.internal.loop.World",
+                "refusal",
+                "bySimulator",
+                "A catch must not hide it."))
+        .flatMap(List::stream)
+        .toList();
   }
 }

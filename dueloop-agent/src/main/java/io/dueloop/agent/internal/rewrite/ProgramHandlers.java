@@ -4,6 +4,7 @@ package io.dueloop.agent.internal.rewrite;
  * What {@link PreemptionPoints} calls. These go with kinds of instruction, and not with members.
  */
 final class ProgramHandlers {
+  final Handler callingNativeMethod = Handler.named("NativeHooks.callingNativeMethod");
   final Handler point = Handler.named("Preemption.point");
   final Handler count = Handler.named("Preemption.count");
   final Handler countSpin = Handler.named("Preemption.countSpin");

@@ -52,6 +52,9 @@ public final class Rewriter {
     ClassReader reader = new ClassReader(original);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     ClassRewriter rewriter = new ClassRewriter(this, origin, applied, writer);
+    if (origin != Origin.JDK) {
+      rewriter.nativeMethods = NativeCalls.declaredIn(reader);
+    }
     reader.accept(rewriter.keepingSerialVersion(reader), ClassReader.EXPAND_FRAMES);
     return rewriter.changed ? writer.toByteArray() : null;
   }

@@ -42,6 +42,7 @@ public final class EventLog {
   private record Annotation(Place place, LogEntry entry) {}
 
   private final List<Annotation> annotations = new ArrayList<>();
+  private final Output output = new Output(this);
   private final EventQueue clock;
   private final boolean recorded;
   private final @Nullable EventLog earlier;
@@ -166,6 +167,10 @@ public final class EventLog {
     annotations.add(new Annotation(place, entry));
   }
 
+  public Output output() {
+    return output;
+  }
+
   public boolean isRecorded() {
     return recorded;
   }
@@ -225,9 +230,11 @@ public final class EventLog {
    * diagnostic ones.
    */
   public List<LogEntry> entries() {
-    Deque<Annotation> waiting =
-        new ArrayDeque<>(
-            annotations.stream().sorted(Comparator.comparing(Annotation::place)).toList());
+    List<Annotation> added = new ArrayList<>();
+    output.lines().forEach(line -> added.add(new Annotation(line.place, line.entry())));
+    added.addAll(annotations);
+    added.sort(Comparator.comparing(Annotation::place));
+    Deque<Annotation> waiting = new ArrayDeque<>(added);
     List<LogEntry> all = new ArrayList<>();
     long index = count - entries.size();
     for (LogEntry entry : entries) {

@@ -47,6 +47,8 @@ public record LogEntry(
     FAILURE,
     /** A link or a host misbehaves with no fault at work. It is in no digest. */
     MISHAP,
+    /** A line that a host has printed. It is in no digest. */
+    OUTPUT,
     OTHER
   }
 

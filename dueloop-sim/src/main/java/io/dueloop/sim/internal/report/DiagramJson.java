@@ -120,6 +120,9 @@ final class DiagramJson {
 
   /** An exit, and the loss of data or of a connection, stand out from the events with no type. */
   private static String type(LogEntry event) {
+    if (event.type() == LogEntry.Type.OUTPUT) {
+      return LogEntry.Type.NOTE.name();
+    }
     boolean isLoss = event.type() == LogEntry.Type.OTHER && event.verb().startsWith("loses");
     return isLoss ? "LOSS" : Excerpt.isExit(event) ? "EXIT" : event.type().name();
   }
@@ -127,7 +130,7 @@ final class DiagramJson {
   private static String label(LogEntry event) {
     return switch (event.type()) {
       case DATA -> event.message().packets().isEmpty() ? action(event) : content(event);
-      case NOTE -> LogEntry.oneLine(event.object());
+      case NOTE, OUTPUT -> LogEntry.oneLine(event.object());
       case CONTROL, BOOT -> event.verb().replaceFirst(" to$", "");
       case RECEIPT, DIAGNOSTIC, FAILURE, MISHAP, OTHER -> action(event);
     };

@@ -17,8 +17,10 @@ import java.util.regex.Pattern;
  *
  * @param earlier the lines up to the last gap
  * @param last the lines from there to the end
+ * @param printed each host's last lines of output, which are apart so that they crowd out nothing
  */
-record Excerpt(List<String> earlier, List<String> last) {
+record Excerpt(List<String> earlier, List<String> last, List<String> printed) {
+  private static final int PRINTED_LINES_OF_A_HOST = 10;
   private static final int LINES_BEFORE = 4;
   private static final int LINES_AFTER = 6;
   private static final int LAST_LINES = 15;
@@ -37,7 +39,8 @@ record Excerpt(List<String> earlier, List<String> last) {
   }
 
   static Excerpt of(List<LogEntry> events) {
-    List<Line> lines = fold(events);
+    List<Line> lines =
+        fold(events.stream().filter(event -> event.type() != LogEntry.Type.OUTPUT).toList());
     BitSet shown = choose(lines);
     List<String> earlier = new ArrayList<>();
     List<String> last = new ArrayList<>();
@@ -51,7 +54,20 @@ record Excerpt(List<String> earlier, List<String> last) {
       }
       from = next;
     }
-    return new Excerpt(earlier, last);
+    return new Excerpt(earlier, last, lastPrinted(events));
+  }
+
+  private static List<String> lastPrinted(List<LogEntry> events) {
+    List<String> printed = new ArrayList<>();
+    Map<String, Integer> counts = new HashMap<>();
+    for (int i = events.size() - 1; i >= 0; i--) {
+      LogEntry event = events.get(i);
+      if (event.type() == LogEntry.Type.OUTPUT
+          && counts.merge(event.host(), 1, Integer::sum) <= PRINTED_LINES_OF_A_HOST) {
+        printed.add(0, event.toString());
+      }
+    }
+    return printed;
   }
 
   static boolean isExit(LogEntry event) {

@@ -117,6 +117,7 @@ public final class FailureMessage {
             + "\n"
             + faultsAndMishaps(outcome)
             + (note.isEmpty() ? "" : "\n" + note)
+            + section("\nLast output of each host:", events.printed())
             + section("\nEarlier events:", events.earlier())
             + section("\nLast events:", events.last())
             + "\n\nDiagram: "

@@ -4,10 +4,13 @@ import io.dueloop.LoopClock;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
+import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.net.SocketStack;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One boot of a host, as the {@link Agent} sees it. */
@@ -122,6 +125,11 @@ public final class Boot {
     if (!isOver()) {
       run.eventLog.add(host.name(), verb, text);
     }
+  }
+
+  /** A stream whose lines become this host's events. */
+  public OutputStream openOutput(@Nullable Consumer<LogEntry> echo) {
+    return run.eventLog.output().open(host.name(), echo);
   }
 
   public void fail(String what, Throwable cause) {

@@ -1,0 +1,79 @@
+package io.dueloop.agent.internal.hook;
+
+import java.util.Collection;
+import java.util.ConcurrentModificationException;
+import java.util.Iterator;
+import java.util.Timer;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ThreadPoolExecutor;
+import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
+
+/** Fails a run whose host gives work to a real thread, which would do it on the real machine. */
+public final class HandOffs {
+  private static final String WHAT = "Work for a real thread";
+  private static final String CURE =
+      "Make the thread or its executor in the host's own code, and not in the set-up or a static"
+          + " field.";
+
+  private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  private static final long WORKERS = UNSAFE.objectFieldOffset(ThreadPoolExecutor.class, "workers");
+  private static final long WORKER_THREAD = field(ThreadPoolExecutor.class, "Worker", "thread");
+  private static final long QUEUES = UNSAFE.objectFieldOffset(ForkJoinPool.class, "queues");
+  private static final long QUEUE_OWNER = field(ForkJoinPool.class, "WorkQueue", "owner");
+  private static final long TIMER_THREAD = UNSAFE.objectFieldOffset(Timer.class, "thread");
+
+  private HandOffs() {}
+
+  private static long field(Class<?> outer, String nested, String name) {
+    try {
+      return UNSAFE.objectFieldOffset(
+          Class.forName(outer.getName() + "$" + nested, false, null), name);
+    } catch (ClassNotFoundException changed) {
+      throw new LinkageError("This JDK's executors are not as the agent knows them.", changed);
+    }
+  }
+
+  private static boolean isReal(Thread thread) {
+    return !Guards.isSimulated(thread) && thread.isAlive();
+  }
+
+  private static void refuseIfReal(@Nullable Object holder, long field) {
+    if (holder != null && UNSAFE.getReference(holder, field) instanceof Thread t && isReal(t)) {
+      Refusals.refuse(WHAT + ", '" + t.getName() + "',", CURE);
+    }
+  }
+
+  public static void toExecutor(ThreadPoolExecutor executor) {
+    if (Guards.inside()) {
+      try {
+        Iterator<?> workers = ((Collection<?>) UNSAFE.getReference(executor, WORKERS)).iterator();
+        refuseIfReal(workers.hasNext() ? workers.next() : null, WORKER_THREAD);
+      } catch (ConcurrentModificationException byARealThread) {
+        Refusals.refuse(WHAT, CURE);
+      }
+    }
+  }
+
+  public static void toPool(ForkJoinPool pool) {
+    if (Guards.inside() && UNSAFE.getReference(pool, QUEUES) instanceof Object[] queues) {
+      for (Object queue : queues) {
+        refuseIfReal(queue, QUEUE_OWNER);
+      }
+    }
+  }
+
+  public static void toTimer(Timer timer) {
+    if (Guards.inside()) {
+      refuseIfReal(timer, TIMER_THREAD);
+    }
+  }
+
+  /** It does not throw, which would leave the real thread's lock or queue broken. */
+  public static void waking(@Nullable Thread thread) {
+    Strand strand = Strand.current();
+    if (strand != null && strand.outside == 0 && thread != null && isReal(thread)) {
+      Refusals.record(strand, WHAT + ", '" + thread.getName() + "',", CURE);
+    }
+  }
+}
