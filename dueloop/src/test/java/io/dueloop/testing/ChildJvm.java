@@ -25,6 +25,12 @@ public final class ChildJvm implements AutoCloseable {
    */
   public ChildJvm(String limits, List<String> flags, Class<?> main, Object... args)
       throws IOException {
+    this(Path.of(""), limits, flags, main, args);
+  }
+
+  /** Starts it in another working directory. */
+  public ChildJvm(Path folder, String limits, List<String> flags, Class<?> main, Object... args)
+      throws IOException {
     List<String> command = new ArrayList<>();
     if (!limits.isEmpty()) {
       command.addAll(List.of("sh", "-c", "ulimit " + limits + " && exec \"$@\"", "sh"));
@@ -44,6 +50,7 @@ public final class ChildJvm implements AutoCloseable {
     Stream.of(args).map(String::valueOf).forEach(command::add);
     process =
         new ProcessBuilder(command)
+            .directory(folder.toAbsolutePath().toFile())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();

@@ -5,16 +5,18 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import jdk.internal.access.SharedSecrets;
 import org.objectweb.asm.ClassReader;
 
@@ -43,7 +45,12 @@ final class HookClasses {
     Module base = Object.class.getModule();
     Set<Module> own = Set.of(HookClasses.class.getModule());
     jvm.redefineModule(
-        base, Set.of(), Map.of("jdk.internal.access", own), Map.of(), Set.of(), Map.of());
+        base,
+        Set.of(),
+        Map.of("jdk.internal.access", own, "jdk.internal.misc", own),
+        Map.of(),
+        Set.of(),
+        Map.of());
     Map<String, byte[]> waiting = read();
     Class<?> any = define(FOLDER + "/Guest", waiting);
     Module hooks = any.getModule();
@@ -78,22 +85,26 @@ final class HookClasses {
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
-    if (Files.isDirectory(code)) {
-      return read(code.resolve(FOLDER));
-    }
-    try (FileSystem jar = FileSystems.newFileSystem(code)) {
-      return read(jar.getPath(FOLDER));
-    }
-  }
-
-  private static Map<String, byte[]> read(Path folder) throws IOException {
     Map<String, byte[]> classes = new TreeMap<>();
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        byte[] bytes = Files.readAllBytes(file);
-        classes.put(new ClassReader(bytes).getClassName(), bytes);
+    if (Files.isDirectory(code)) {
+      try (DirectoryStream<Path> files = Files.newDirectoryStream(code.resolve(FOLDER))) {
+        for (Path file : files) {
+          add(Files.readAllBytes(file), classes);
+        }
+      }
+      return classes;
+    }
+    try (ZipFile jar = new ZipFile(code.toFile())) {
+      for (ZipEntry entry : Collections.list(jar.entries())) {
+        if (entry.getName().startsWith(FOLDER + "/") && !entry.isDirectory()) {
+          add(jar.getInputStream(entry).readAllBytes(), classes);
+        }
       }
     }
     return classes;
+  }
+
+  private static void add(byte[] bytes, Map<String, byte[]> classes) {
+    classes.put(new ClassReader(bytes).getClassName(), bytes);
   }
 }

@@ -1,19 +1,25 @@
 package io.dueloop.agent.internal;
 
 import io.dueloop.agent.internal.hook.LoggingHooks;
+import static java.util.Objects.requireNonNull;
+
 import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.host.RunThreads;
 import io.dueloop.agent.internal.rewrite.HookCheck;
+import io.dueloop.agent.internal.rewrite.Origin;
 import io.dueloop.agent.internal.rewrite.Rewriter;
 import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Pollers;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.Stack;
+import jdk.internal.misc.Unsafe;
 
 /**
  * Checks the hooks, puts them into the classes that are loaded already, and tells the simulator.
@@ -24,9 +30,10 @@ final class Installer {
   static void install(Instrumentation jvm) throws IOException, UnmodifiableClassException {
     Rewriter rewriter = new Rewriter();
     refuseIfAny("This JDK lacks members that dueloop-agent must hook", HookCheck.missing(rewriter));
+    rehearse(rewriter);
     Transformer transformer = new Transformer(rewriter);
     jvm.addTransformer(transformer, true);
-    rewriteLoaded(jvm, transformer);
+    rewriteLoaded(jvm, transformer, rewriter);
     Runnable check =
         () -> refuseIfAny("dueloop-agent could not rewrite these classes", transformer.failures);
     check.run();
@@ -40,16 +47,27 @@ final class Installer {
         });
   }
 
+  /**
+   * Loads what it takes to rewrite a program's class, such as the JDK's providers of security. If
+   * the transformer were the first to need those, they would get no hooks.
+   */
+  private static void rehearse(Rewriter rewriter) throws IOException {
+    try (InputStream synchronizedAndSerializable = Stack.class.getResourceAsStream("Stack.class")) {
+      rewriter.rewrite(requireNonNull(synchronizedAndSerializable).readAllBytes(), Origin.PROGRAM);
+    }
+  }
+
   /** The JVM hides from a transformer the classes that it loads itself, so this takes rounds. */
-  private static void rewriteLoaded(Instrumentation jvm, Transformer transformer)
-      throws UnmodifiableClassException {
+  private static void rewriteLoaded(Instrumentation jvm, Transformer transformer, Rewriter rewriter)
+      throws IOException, UnmodifiableClassException {
     Set<String> done = new HashSet<>();
     while (true) {
       List<Class<?>> fresh = new ArrayList<>();
       for (Class<?> type : jvm.getAllLoadedClasses()) {
         if (jvm.isModifiableClass(type)
             && transformer.isOfJdk(type.getModule())
-            && done.add(type.getName())) {
+            && done.add(type.getName())
+            && mayChange(type, rewriter)) {
           fresh.add(type);
         }
       }
@@ -57,6 +75,14 @@ final class Installer {
         return;
       }
       jvm.retransformClasses(fresh.toArray(new Class<?>[0]));
+    }
+  }
+
+  private static boolean mayChange(Class<?> type, Rewriter rewriter) throws IOException {
+    String name = type.getName().replace('.', '/') + ".class";
+    try (InputStream file = type.getModule().getResourceAsStream(name)) {
+      return file == null
+          || rewriter.mayChange(file.readAllBytes(), !Unsafe.getUnsafe().shouldBeInitialized(type));
     }
   }
 

@@ -43,6 +43,11 @@ public final class Rewriter {
     return byName.getOrDefault(name, ofAnyName);
   }
 
+  /** False if a class of the JDK that is loaded already surely needs no change. */
+  public boolean mayChange(byte[] ofJdk, boolean isInitialized) {
+    return Mentions.anyHook(this, new ClassReader(ofJdk), isInitialized);
+  }
+
   /** Returns null if the class needs no change. */
   public byte @Nullable [] rewrite(byte[] original, Origin origin) {
     return rewrite(original, origin, untold);
@@ -50,6 +55,9 @@ public final class Rewriter {
 
   byte @Nullable [] rewrite(byte[] original, Origin origin, Consumer<Hook> applied) {
     ClassReader reader = new ClassReader(original);
+    if (origin == Origin.JDK && !Mentions.anyHook(this, reader, false)) {
+      return null;
+    }
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     ClassRewriter rewriter = new ClassRewriter(this, origin, applied, writer);
     if (origin != Origin.JDK) {
