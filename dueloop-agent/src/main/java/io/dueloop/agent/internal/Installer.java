@@ -1,8 +1,8 @@
 package io.dueloop.agent.internal;
 
-import io.dueloop.agent.internal.hook.LoggingHooks;
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.agent.internal.hook.LoggingHooks;
 import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.host.RunThreads;
 import io.dueloop.agent.internal.rewrite.HookCheck;
