@@ -20,6 +20,9 @@ class ProcessTest extends AgentFixture {
       if (++starts > 1 || System.setProperty("started", "yes") != null) {
         throw new AssertionError("The state of an earlier boot is left.");
       }
+      if (ClassLoader.getSystemClassLoader() != Program.class.getClassLoader()) {
+        throw new AssertionError("The system's class loader is not the boot's.");
+      }
       switch (args[0]) {
         case "serve" -> new Timer();
         case "finish" -> {

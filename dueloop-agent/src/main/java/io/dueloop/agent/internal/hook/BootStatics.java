@@ -2,6 +2,8 @@ package io.dueloop.agent.internal.hook;
 
 import java.lang.ref.Cleaner;
 import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -31,6 +33,12 @@ public final class BootStatics {
     return real == REAL_COMMON_POOL ? commonPool(REAL_COMMON_POOL) : real;
   }
 
+  public static ClassLoader systemLoader(ClassLoader real) {
+    Guest guest = Guest.current();
+    ClassLoader own = guest == null ? null : guest.loader();
+    return own != null ? own : real;
+  }
+
   public static AtomicInteger counter(AtomicInteger real) {
     return Guards.inside() ? own(real, "counter", () -> new AtomicInteger(1)) : real;
   }
@@ -45,6 +53,21 @@ public final class BootStatics {
     return guest != null && guest.isProcess()
         ? guest.own("drivers", CopyOnWriteArrayList::new)
         : real;
+  }
+
+  /** As in a JVM, a driver that fails to load ends the search for more. */
+  public static void loadDrivers() throws ClassNotFoundException {
+    AtomicBoolean loaded = Guest.require().own("drivers are loaded", AtomicBoolean::new);
+    if (!loaded.get()) {
+      ClassLoader loader = Guest.require().loader();
+      try {
+        ServiceLoader.load(Class.forName("java.sql.Driver", false, loader), loader)
+            .forEach(driver -> {});
+      } catch (ServiceConfigurationError ignored) {
+        // The program gets "No suitable driver".
+      }
+      loaded.set(true);
+    }
   }
 
   public static Properties properties(Properties real) {

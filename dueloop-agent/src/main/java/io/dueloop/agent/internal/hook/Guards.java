@@ -11,6 +11,12 @@ public final class Guards {
     return Guest.current() != null;
   }
 
+  /** Whether the caller is the code of a process. */
+  public static boolean inProcess() {
+    Guest guest = Guest.current();
+    return guest != null && guest.isProcess();
+  }
+
   public static boolean isMask(@Nullable Thread thread) {
     return Strand.ofMask(thread) != null;
   }

@@ -63,6 +63,9 @@ public abstract class Guest {
    */
   public abstract boolean isProcess();
 
+  /** The loader of its program's classes, if it is a process. */
+  public abstract @Nullable ClassLoader loader();
+
   /** An id for a thread, which repeats with the seed, and which no other in the run has. */
   public abstract long newThreadId();
 

@@ -79,6 +79,11 @@ final class BootThreads extends BootMachine implements Agent.Guest {
   }
 
   @Override
+  public @Nullable ClassLoader loader() {
+    return main == null ? null : main.loader;
+  }
+
+  @Override
   public void start(String name, Runnable body) {
     calling = true;
     Strand strand = start(new Thread(null, body, name, 0, false));

@@ -8,7 +8,7 @@ import java.util.List;
 /** Begins and ends one boot of a process, as the {@code java} command does. */
 final class MainThread {
   private final BootThreads threads;
-  private final BootLoader loader;
+  final BootLoader loader;
 
   MainThread(BootThreads threads, ClassFiles files) {
     this.threads = threads;

@@ -311,6 +311,11 @@ final class HookTable {
             JDK,
             "BootStatics.longCounter",
             names),
+        result(
+            "java.lang.ClassLoader.getSystemClassLoader",
+            NOT_JDK,
+            "BootStatics.systemLoader",
+            "Through the JVM's, a process would reach the classes that all boots share."),
         read(
             "java.lang.System.props",
             JDK,
@@ -321,6 +326,11 @@ final class HookTable {
             JDK,
             "BootStatics.drivers",
             "It would keep the classes of dead boots."),
+        instead(
+            "java.sql.DriverManager.ensureDriversInitialized",
+            "Guards.inProcess",
+            "BootStatics.loadDrivers",
+            "It looks for drivers once in a JVM, and each boot needs its own."),
         inside(
             "java.lang.management.ManagementFactory.getPlatformMBeanServer",
             "ManagementHooks.platformServer",
