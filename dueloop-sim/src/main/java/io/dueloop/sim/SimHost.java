@@ -51,7 +51,9 @@ public sealed interface SimHost permits HostHandle {
    * boot. The set-up, a claim or another host gets a path that lasts for the run, even while this
    * host is down, and what those write is durable at once.
    *
-   * <p>Pass the path itself. A library that is given its text opens that name on the real disk.
+   * <p>With {@code dueloop-agent}, {@code java.io.File} and {@code Path.of} reach these same files
+   * in this host's own code. Anywhere else, pass the path itself: a library that is given its text
+   * opens that name on the real disk.
    */
   Path disk();
 

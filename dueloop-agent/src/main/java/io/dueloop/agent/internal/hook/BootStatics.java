@@ -89,6 +89,9 @@ public final class BootStatics {
     BootProperties(Properties real) {
       this.real = real;
       LISTED.forEach(name -> put(name, real.getProperty(name)));
+      put("user.dir", HostFiles.WORKING_DIRECTORY);
+      put("user.home", HostFiles.WORKING_DIRECTORY);
+      put("java.io.tmpdir", HostFiles.TEMPORARY_FOLDER);
     }
 
     @Override

@@ -5,7 +5,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.spi.SelectorProvider;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,8 +103,7 @@ public abstract class Guest {
 
   public abstract InetAddress localHost();
 
-  /** The root of the host's disk. */
-  public abstract Path disk();
+  public abstract GuestDisk disk();
 
   /** Adds an event, such as "db loses the thread ...". */
   public abstract void log(String verb, String text);

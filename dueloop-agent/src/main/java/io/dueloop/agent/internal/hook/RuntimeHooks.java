@@ -74,6 +74,7 @@ public final class RuntimeHooks {
         }
       }
     }
+    FileHooks.exiting();
     halt(runtime, status);
   }
 

@@ -2,6 +2,8 @@ package io.dueloop.agent.internal.host;
 
 import io.dueloop.agent.internal.hook.Guest;
 import io.dueloop.agent.internal.hook.Preemption;
+import io.dueloop.agent.internal.hook.GuestDisk;
+import io.dueloop.agent.internal.hook.RealFiles;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
 import io.dueloop.sim.internal.events.LogEntry;
@@ -12,7 +14,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.spi.SelectorProvider;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,6 +35,7 @@ abstract class BootMachine extends Guest {
 
   BootMachine(Boot boot) {
     this.boot = boot;
+    RealFiles.addClassPathOf(Thread.currentThread().getContextClassLoader());
     boot.sockets().allowBlocking(new SocketCallers(boot.clock()));
   }
 
@@ -89,8 +91,8 @@ abstract class BootMachine extends Guest {
   }
 
   @Override
-  public final Path disk() {
-    return boot.disk();
+  public final GuestDisk disk() {
+    return new BootDisk(boot);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.dueloop.agent.internal.hook.RealFiles;
 import io.dueloop.agent.internal.hook.Strand;
 import io.dueloop.agent.internal.hook.ThreadHooks;
 import io.dueloop.sim.internal.events.Draws;
@@ -69,6 +70,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
 
   @Override
   public void runMain(Class<?> mainClass, List<String> arguments) {
+    RealFiles.addClassPathOf(mainClass.getClassLoader());
     main = new MainThread(this, ClassFiles.of(mainClass, run.rewriter));
     main.start(mainClass.getName(), arguments);
   }

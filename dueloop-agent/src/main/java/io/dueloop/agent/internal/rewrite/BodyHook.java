@@ -60,6 +60,15 @@ final class BodyHook extends MethodVisitor {
     }
   }
 
+  /** For a native method. The JVM lets a loaded class change that one flag. */
+  void writeWholeBody() {
+    super.visitCode();
+    loadInputs(hook.handler(), 0).call(mv, result);
+    super.visitInsn(result.getOpcode(IRETURN));
+    super.visitMaxs(0, 0);
+    super.visitEnd();
+  }
+
   private void branchToHandler() {
     Label usual = new Label();
     loadInputs(requireNonNull(hook.second()), 0).call(mv);

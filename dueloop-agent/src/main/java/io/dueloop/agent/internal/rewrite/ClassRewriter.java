@@ -104,6 +104,15 @@ final class ClassRewriter extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] thrown) {
     if ((access & (ACC_NATIVE | ACC_ABSTRACT)) != 0) {
+      for (Hook hook : rewriter.candidates(name)) {
+        if (hook.kind() == Hook.Kind.NATIVE && hook.matches(type, name, descriptor)) {
+          applied(hook);
+          MethodVisitor body =
+              super.visitMethod(access & ~ACC_NATIVE, name, descriptor, signature, thrown);
+          new BodyHook(this, hook, access, name, descriptor, body).writeWholeBody();
+          return new MethodVisitor(ASM9) {};
+        }
+      }
       return super.visitMethod(access, name, descriptor, signature, thrown);
     }
     boolean locks = origin == Origin.PROGRAM && (access & ACC_SYNCHRONIZED) != 0 && version >= V1_5;

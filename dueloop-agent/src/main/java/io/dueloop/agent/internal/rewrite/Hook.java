@@ -38,6 +38,8 @@ record Hook(
     AFTER,
     /** In the method: one handler is called first, and another however it ends. */
     AROUND,
+    /** In a native method: the handler becomes its body, for all callers. */
+    NATIVE,
     /** At each call of a method that has no body to rewrite: the handler is called in its place. */
     CALL,
     /** At each call: the result goes through the handler. */

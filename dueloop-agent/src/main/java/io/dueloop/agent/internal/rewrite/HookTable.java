@@ -555,7 +555,202 @@ final class HookTable {
   }
 
   private static List<Hook> files() {
-    return List.of();
+    return Stream.of(fileNames(), fileStreams(), paths(), realFiles())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** All that {@code java.io.File} asks of the system. */
+  private static List<Hook> fileNames() {
+    String system = "java.io.UnixFileSystem.";
+    String onDisk = "FileHooks.isOnDisk";
+    String same = "A token must replay on another machine.";
+    String asks = "It would ask the real disk.";
+    String changes = "It would change the real disk.";
+    return List.of(
+        inside(system + "resolve(Ljava/io/File;", "FileHooks.absolute", same),
+        inside(system + "canonicalize", "FileHooks.canonical", asks),
+        read("java.io.File$TempDirectory.TMPDIR", JDK, "FileHooks.temporaryFolder", same),
+        instead(system + "getBooleanAttributes", onDisk, "FileHooks.flags", asks),
+        instead(system + "hasBooleanAttributes", onDisk, "FileHooks.hasFlags", asks),
+        instead(system + "getLastModifiedTime", onDisk, "FileHooks.modified", asks),
+        instead(system + "getLength", onDisk, "FileHooks.length", asks),
+        instead(system + "checkAccess", "FileHooks.decidesAccess", "FileHooks.mayAccess", asks),
+        inside(system + "list", "FileHooks.list", asks),
+        inside(system + "getSpace", "FileHooks.space", same),
+        inside(system + "getNameMax", "FileHooks.longestName", same),
+        inside(system + "setPermission", "FileHooks.setPermission", changes),
+        inside(system + "setReadOnly", "FileHooks.setReadOnly", changes),
+        inside(system + "setLastModifiedTime", "FileHooks.setModified", changes),
+        inside(system + "createFileExclusively", "FileHooks.create", changes),
+        inside(system + "createDirectory", "FileHooks.createDirectory", changes),
+        inside(system + "delete", "FileHooks.delete", changes),
+        inside(system + "rename", "FileHooks.rename", changes),
+        inside(
+            "java.io.DeleteOnExitHook.add",
+            "FileHooks.deleteOnExit",
+            "The JVM would delete the real file of that name."));
+  }
+
+  /** Each method of the streams that calls a native one. */
+  private static List<Hook> fileStreams() {
+    String input = "java.io.FileInputStream.";
+    String output = "java.io.FileOutputStream.";
+    String random = "java.io.RandomAccessFile.";
+    String onDisk = "StreamHooks.isOnDisk";
+    String writes = "StreamHooks.writesToDisk";
+    String hasFile = "StreamHooks.hasFile";
+    String opens = "It would open a real file.";
+    String number = "The native code needs a real descriptor.";
+    return List.of(
+        instead(input + "open", "StreamHooks.opensOnDisk", "StreamHooks.openInput", opens),
+        inside(output + "open", "StreamHooks.openOutput", opens),
+        instead(random + "open", "StreamHooks.opensOnDiskIn", "StreamHooks.openRandom", opens),
+        instead(input + "read()", onDisk, "StreamHooks.readOne", number),
+        instead(input + "read([B)", onDisk, "StreamHooks.readAll", number),
+        instead(input + "read([BII)", onDisk, "StreamHooks.read", number),
+        instead(input + "length", onDisk, "StreamHooks.length", number),
+        instead(input + "position", onDisk, "StreamHooks.position", number),
+        instead(input + "skip", onDisk, "StreamHooks.skip", number),
+        instead(input + "available", onDisk, "StreamHooks.available", number),
+        instead(input + "isRegularFile", onDisk, "StreamHooks.isRegularFile", number),
+        instead(random + "readBytes", onDisk, "StreamHooks.read", number),
+        instead(random + "seek", onDisk, "StreamHooks.seek", number),
+        instead(random + "length", onDisk, "StreamHooks.length", number),
+        instead(output + "write(I)", writes, "StreamHooks.writeOne", number),
+        instead(output + "write([B)", writes, "StreamHooks.writeAll", number),
+        instead(output + "write([BII)", writes, "StreamHooks.write", number),
+        instead(random + "implWrite", writes, "StreamHooks.writeOne", number),
+        instead(random + "implWriteBytes", writes, "StreamHooks.write", number),
+        instead(random + "setLength", writes, "StreamHooks.setLength", number),
+        call(random + "read0", JDK, "StreamHooks.readOneOfAny", number),
+        Hook.of(
+            Kind.NATIVE,
+            random + "getFilePointer",
+            "StreamHooks.positionOfAny",
+            null,
+            JDK,
+            "It is public and native, and subclasses override it."),
+        instead("java.io.FileDescriptor.valid", hasFile, "StreamHooks.isValid", number),
+        instead("java.io.FileDescriptor.sync", hasFile, "StreamHooks.sync", number),
+        instead(
+            "sun.nio.ch.FileChannelImpl.open",
+            hasFile,
+            "StreamHooks.channel",
+            "It makes each stream's channel."),
+        instead(
+            "java.io.FileCleanable.register",
+            hasFile,
+            "Guards.nothing",
+            "The end of the boot closes it."));
+  }
+
+  /** The default file system of {@code java.nio.file}. */
+  private static List<Hook> paths() {
+    String unix = "sun.nio.fs.UnixFileSystemProvider.";
+    String base = "sun.nio.fs.AbstractFileSystemProvider.";
+    String onDisk = "PathHooks.isOnDisk";
+    String same = "A token must replay on another machine.";
+    String asks = "It would ask the real disk.";
+    String changes = "It would change the real disk.";
+    String opens = "It would open a real file.";
+    return List.of(
+        inside("sun.nio.fs.UnixFileSystem.defaultDirectory", "PathHooks.workingDirectory", same),
+        inside("sun.nio.fs.UnixFileSystem.getFileStores", "PathHooks.stores", same),
+        inside(unix + "getFileStore(Ljava", "PathHooks.store", same),
+        read("java.nio.file.TempFileHelper.tmpdir", JDK, "PathHooks.temporaryFolder", same),
+        inside("sun.nio.fs.UnixPath.toRealPath", "PathHooks.realPath", asks),
+        instead(
+            "sun.nio.fs.UnixPath.toUri",
+            "PathHooks.leadsToDisk",
+            "PathHooks.uri",
+            "It asks whether the path is a folder."),
+        instead(unix + "newFileChannel", "PathHooks.opensOnDisk", "PathHooks.open", opens),
+        instead(unix + "newByteChannel", "PathHooks.opensOnDisk", "PathHooks.open", opens),
+        instead(
+            "java.nio.file.spi.FileSystemProvider.newInputStream",
+            onDisk,
+            "PathHooks.input",
+            "No interrupt may close such a stream."),
+        instead(
+            "java.nio.file.spi.FileSystemProvider.newOutputStream",
+            onDisk,
+            "PathHooks.output",
+            "No interrupt may close such a stream."),
+        instead(unix + "exists", onDisk, "PathHooks.exists", asks),
+        instead(unix + "isReadable", onDisk, "PathHooks.exists", asks),
+        instead(unix + "isExecutable", onDisk, "PathHooks.isExecutable", asks),
+        instead(unix + "readSymbolicLink", onDisk, "PathHooks.readLink", asks),
+        instead(unix + "readAttributesIfExists", onDisk, "PathHooks.attributesIfExists", asks),
+        instead(base + "readAttributes", onDisk, "PathHooks.attributes", asks),
+        Hook.of(
+            Kind.INSTEAD,
+            "getFileAttributeView(Ljava/nio/file/Path;Ljava/lang/Class;",
+            "PathHooks.view",
+            onDisk,
+            in("sun.nio.fs."),
+            "Each system's provider has views of its own."),
+        inside(unix + "isWritable", "PathHooks.exists", asks),
+        inside(unix + "newDirectoryStream", "PathHooks.list", asks),
+        instead(unix + "checkAccess", "PathHooks.decidesAccess", "PathHooks.checkAccess", asks),
+        instead(unix + "isSameFile", "PathHooks.isEitherOnDisk", "PathHooks.isSameFile", asks),
+        instead(base + "setAttribute", onDisk, "PathHooks.setAttribute", changes),
+        inside(unix + "createDirectory", "PathHooks.createDirectory", changes),
+        inside(unix + "implDelete", "PathHooks.delete", changes),
+        inside(unix + "copy", "PathHooks.copy", changes),
+        inside(unix + "move", "PathHooks.move", changes),
+        instead(
+            "java.nio.file.CopyMoveHelper.moveToForeignTarget",
+            "PathHooks.shareTheDisk",
+            "PathHooks.rename",
+            "Between Path.of and SimHost.disk(), the JDK would copy and delete."));
+  }
+
+  /** What the disk lacks, and the last guards before the real one. */
+  private static List<Hook> realFiles() {
+    String unix = "sun.nio.fs.UnixFileSystemProvider.";
+    String system = "sun.nio.fs.UnixNativeDispatcher.";
+    String channel = "sun.nio.ch.FileChannelImpl.";
+    String lacks = "A host's disk has no such thing.";
+    String opened = "The set-up may have opened a real file.";
+    List<Hook> hooks =
+        new ArrayList<>(
+            List.of(
+                inside(unix + "newAsynchronousFileChannel", "PathHooks.openAsynchronous", lacks),
+                inside(unix + "createLink", "PathHooks.link", lacks),
+                inside(unix + "createSymbolicLink", "PathHooks.link", lacks),
+                Hook.of(
+                    Kind.BEFORE,
+                    "newWatchService",
+                    "RealFileGuards.watch",
+                    null,
+                    in("sun.nio.fs."),
+                    lacks),
+                before("sun.nio.fs.UnixPath.register", "RealFileGuards.watch", lacks),
+                before(
+                    system + "copyToNativeBuffer",
+                    "RealFileGuards.reach",
+                    "Every path passes here on its way to the system."),
+                before(
+                    system + "open",
+                    "RealFileGuards.open",
+                    "The JDK and the class path are only for reading."),
+                before(channel + "transferTo", "RealFileGuards.transfer", opened),
+                before(channel + "mapInternal", "RealFileGuards.map", opened)));
+    for (String name : List.of("write", "truncate", "transferFrom", "lock", "tryLock")) {
+      hooks.add(before(channel + name, "RealFileGuards.write", opened));
+    }
+    String calls =
+        "openat fstatat link symlink unlink unlinkat mknod rename renameat mkdir rmdir chown lchown"
+            + " fchown chmod fchmod fchmodat futimens utimensat fsetxattr fremovexattr getpwnam getgrnam";
+    for (String name : calls.split(" ", -1)) {
+      hooks.add(
+          before(
+              system + name,
+              "RealFileGuards.call",
+              "It changes a real file, or names none by its path."));
+    }
+    return hooks;
   }
 
   /** A row for each of a class's members, which spaces separate. */

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * a crash its chance first, then the {@link Defects}, and then writes the event log. Reads leave no
  * trace, unless they fail.
  *
+ * <p>With the agent, other threads run while a call waits for the device. So a call does all its
+ * work at once, and waits afterwards, in {@link #atomically}. Only a force waits first, since a
+ * crash meanwhile must find it undone.
+ *
  * <p>A visitor's changes never crash the host, never fail, and are durable at once.
  */
 public final class Disk {
@@ -31,6 +35,10 @@ public final class Disk {
     DeadProcessError() {
       super("This process has ended, so it can no longer reach a disk.");
     }
+  }
+
+  interface Operation<T> {
+    T run() throws IOException;
   }
 
   /** The kernel looks for a fatal signal before it copies each page of a write. */
@@ -60,6 +68,9 @@ public final class Disk {
 
   private int unwrittenBytes;
   private @Nullable RegularFile lastWritten;
+
+  /** The calls for which the running operation has yet to wait; null outside one. */
+  private @Nullable List<Supplier<String>> owed;
 
   public Disk(Machine machine, long seed, EventLog eventLog) {
     this.machine = machine;
@@ -91,6 +102,7 @@ public final class Disk {
           "the last " + unwrittenBytes + " bytes of its write to " + unfinishedWrite.path());
       unfinishedWrite = null;
     }
+    owed = null; // A call that the crash has cut never returns.
     defects.endProcess();
     ownersView.end();
     ownersView = new SimFileSystem(this);
@@ -130,6 +142,43 @@ public final class Disk {
   void checkCaller() {
     if (machine.caller() == Machine.Caller.DEAD) {
       throw new DeadProcessError();
+    }
+  }
+
+  /** Whether {@code java.io.File} and {@code Path.of} lead the caller to this disk. */
+  boolean isCallersDefault() {
+    return machine.hasThreads() && machine.caller() == Machine.Caller.OWNER;
+  }
+
+  /** No other thread runs between an operation's first look at the disk and its last change. */
+  <T> T atomically(Operation<T> operation) throws IOException {
+    if (!isCallersDefault() || owed != null) {
+      return operation.run();
+    }
+    List<Supplier<String>> calls = new ArrayList<>();
+    owed = calls;
+    T result;
+    try {
+      result = operation.run();
+    } finally {
+      owed = null;
+    }
+    calls.forEach(machine::awaitDevice);
+    return result;
+  }
+
+  /** Returns whether the call has waited, or will. */
+  private boolean awaitDevice(Supplier<String> call) {
+    return owed != null ? owed.add(call) : machine.awaitDevice(call);
+  }
+
+  /** Puts a folder into the root, as if it had always been there. It shifts no inode's number. */
+  void provideFolder(String name) {
+    if (!root.entries.containsKey(name)) {
+      Entry entry = new Entry(root, name, new Directory(0, root.created.toMillis()));
+      entry.putIn(root.entries);
+      entry.putIn(root.durable);
+      entry.notePlace();
     }
   }
 
@@ -177,7 +226,7 @@ public final class Disk {
     if (position < file.size()) {
       long end = Math.min(position + into.remaining(), file.size());
       if (machine.caller() == Machine.Caller.OWNER) {
-        machine.awaitDevice(() -> "read " + file.path());
+        awaitDevice(() -> "read " + file.path());
       }
       defects.check(Call.READ, "read", file, position, end);
     }
@@ -195,7 +244,7 @@ public final class Disk {
     }
     Supplier<String> call = () -> "write to " + file.path();
     boolean byOwner = beginCall();
-    boolean waited = byOwner && machine.awaitDevice(call);
+    boolean waited = byOwner && awaitDevice(call);
     int start = (int) position;
     int wantedEnd = start + bytes.length;
     int end = bytes.length == 0 ? start : defects.endOfWrite(file, start, start, wantedEnd);
@@ -217,7 +266,7 @@ public final class Disk {
         unfinishedWrite = file;
         unwrittenBytes = end - at;
         machine.beforeDiskCall();
-        waited = waited || machine.awaitDevice(call);
+        waited = waited || awaitDevice(call);
         unfinishedWrite = null;
         end = end < wantedEnd ? end : defects.endOfWrite(file, start, at, end);
       }
@@ -236,7 +285,7 @@ public final class Disk {
   }
 
   void force(Inode inode) throws IOException {
-    beginChange(() -> "force " + inode.path());
+    beginForce(() -> "force " + inode.path());
     defects.checkForce(inode);
     eventLog.add(hostName(), "forces", inode.path());
     makeDurable(inode);
@@ -244,10 +293,13 @@ public final class Disk {
 
   /** Ends a write with SYNC or DSYNC, which does nothing for the rest of the file. */
   void forceWrite(RegularFile file, long position, int length) throws IOException {
-    beginChange(() -> "force that write to " + file.path());
+    beginForce(() -> "force that write to " + file.path());
     defects.checkForce(file);
     eventLog.add(hostName(), "forces", "that write to " + file.path());
-    file.force((int) position, (int) position + length);
+    int end = Math.min((int) position + length, file.size()); // Another thread may have cut it.
+    if (position < end) {
+      file.force((int) position, end);
+    }
   }
 
   void create(Entry entry, String path) throws IOException {
@@ -280,9 +332,15 @@ public final class Disk {
   private boolean beginChange(Supplier<String> call) {
     boolean byOwner = beginCall();
     if (byOwner) {
-      machine.awaitDevice(call);
+      awaitDevice(call);
     }
     return byOwner;
+  }
+
+  private void beginForce(Supplier<String> call) {
+    if (beginChange(call)) {
+      machine.awaitForce();
+    }
   }
 
   /** Lets the faults begin that are aimed at this call. Returns whether the owner makes it. */

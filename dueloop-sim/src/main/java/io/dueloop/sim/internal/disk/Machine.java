@@ -36,6 +36,12 @@ public interface Machine {
    */
   boolean awaitDevice(Supplier<String> call);
 
+  /** Whether the owner's code runs on the agent's threads, which sleep while others go on. */
+  boolean hasThreads();
+
+  /** With the agent, has a force of the owner take the short time that it does on a sound disk. */
+  void awaitForce();
+
   /** The caller is about to use a channel, which is where an interrupt may reach it. */
   void beforeChannelCall();
 }

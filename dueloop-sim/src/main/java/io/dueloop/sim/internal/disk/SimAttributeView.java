@@ -12,6 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The basic attributes of a path. A read does not set the time of access, as with noatime. */
 final class SimAttributeView implements BasicFileAttributeView {
+  /** The JDK shares open jars by this, among all hosts and runs. */
+  private record Key(Disk disk, long number) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key && key.disk == disk && key.number == number;
+    }
+
+    @Override
+    public int hashCode() {
+      return Long.hashCode(number);
+    }
+
+    @Override
+    public String toString() {
+      return Long.toString(number);
+    }
+  }
+
   private record Snapshot(
       FileTime creationTime,
       FileTime lastModifiedTime,
@@ -77,7 +95,7 @@ final class SimAttributeView implements BasicFileAttributeView {
         inode.accessed,
         inode instanceof Directory,
         inode instanceof RegularFile file ? file.size() : 0,
-        inode.number);
+        new Key(path.view.disk, inode.number));
   }
 
   /** Linux cannot set the time of creation. */

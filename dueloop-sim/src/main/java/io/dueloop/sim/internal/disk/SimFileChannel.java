@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ import java.nio.file.OpenOption;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An open file, or a directory that is open to be forced. Only a full disk cuts a write short. */
 final class SimFileChannel extends FileChannel {
@@ -37,6 +39,11 @@ final class SimFileChannel extends FileChannel {
   private final boolean appends;
   private final boolean forcesEachWrite;
   private final boolean interruptible;
+
+  /** The channel that was opened, which has the position: this one, unless it is a stream's. */
+  private final SimFileChannel descriptor;
+
+  private final @Nullable Closeable stream;
   private long cursor;
 
   SimFileChannel(
@@ -49,11 +56,27 @@ final class SimFileChannel extends FileChannel {
     writable = appends || options.contains(WRITE);
     readable = !writable || options.contains(READ);
     forcesEachWrite = options.contains(SYNC) || options.contains(DSYNC);
+    descriptor = this;
+    stream = null;
+  }
+
+  /** What {@code getChannel} gives for a stream of {@code java.io}. */
+  SimFileChannel(SimFileChannel descriptor, boolean reads, boolean writes, Closeable stream) {
+    this.descriptor = descriptor;
+    this.stream = stream;
+    interruptible = true;
+    view = descriptor.view;
+    disk = descriptor.disk;
+    inode = descriptor.inode;
+    appends = descriptor.appends;
+    readable = reads && descriptor.readable;
+    writable = writes && descriptor.writable;
+    forcesEachWrite = descriptor.forcesEachWrite;
   }
 
   private void checkOpen() throws IOException {
     disk.checkCaller();
-    if (!isOpen() || !view.isOpen()) {
+    if (!isOpen() || !descriptor.isOpen() || !view.isOpen()) {
       throw new ClosedChannelException();
     }
   }
@@ -62,6 +85,17 @@ final class SimFileChannel extends FileChannel {
   private void enterKernel() throws IOException {
     checkOpen();
     disk.beforeChannelCall();
+    checkInterrupt();
+  }
+
+  /** An interrupt that came while the call waited for the device closes the channel too. */
+  private <T> T atomically(Disk.Operation<T> operation) throws IOException {
+    T result = disk.atomically(operation);
+    checkInterrupt();
+    return result;
+  }
+
+  private void checkInterrupt() throws IOException {
     if (interruptible && Thread.currentThread().isInterrupted() && !isInReadAllBytes()) {
       close();
       throw new ClosedByInterruptException();
@@ -120,13 +154,20 @@ final class SimFileChannel extends FileChannel {
 
   @Override
   public int read(ByteBuffer into) throws IOException {
-    int count = read(into, cursor);
-    cursor += Math.max(count, 0);
-    return count;
+    return atomically(
+        () -> {
+          int count = readNow(into, descriptor.cursor);
+          descriptor.cursor += Math.max(count, 0);
+          return count;
+        });
   }
 
   @Override
   public int read(ByteBuffer into, long position) throws IOException {
+    return atomically(() -> readNow(into, position));
+  }
+
+  private int readNow(ByteBuffer into, long position) throws IOException {
     checkNotNegative(position, "position");
     checkReadable();
     enterKernel();
@@ -159,10 +200,7 @@ final class SimFileChannel extends FileChannel {
   @Override
   public int write(ByteBuffer from) throws IOException {
     checkWritable();
-    long start = appends ? file().size() : cursor;
-    int count = write(from, start);
-    cursor = start + count;
-    return count;
+    return write(from, appends ? file().size() : descriptor.cursor, true);
   }
 
   /** As on Linux, a channel that appends does so whatever the position. */
@@ -170,6 +208,10 @@ final class SimFileChannel extends FileChannel {
   public int write(ByteBuffer from, long position) throws IOException {
     checkNotNegative(position, "position");
     checkWritable();
+    return write(from, position, false);
+  }
+
+  private int write(ByteBuffer from, long position, boolean movesCursor) throws IOException {
     enterKernel();
     RegularFile file = file();
     byte[] bytes = new byte[from.remaining()];
@@ -178,9 +220,24 @@ final class SimFileChannel extends FileChannel {
     }
     from.get(from.position(), bytes);
     long start = appends ? file.size() : position;
-    int count = disk.write(file, start, bytes);
+    int count =
+        atomically(
+            () -> {
+              int written = disk.write(file, start, bytes);
+              if (movesCursor) {
+                descriptor.cursor = start + written;
+              }
+              return written;
+            });
     if (forcesEachWrite) {
-      disk.forceWrite(file, start, count);
+      try {
+        disk.forceWrite(file, start, count);
+      } catch (IOException failed) {
+        if (movesCursor) {
+          descriptor.cursor = start;
+        }
+        throw failed;
+      }
     }
     from.position(from.position() + count);
     return count;
@@ -210,7 +267,7 @@ final class SimFileChannel extends FileChannel {
   @Override
   public long position() throws IOException {
     enterKernel();
-    return appends ? file().size() : cursor;
+    return appends ? file().size() : descriptor.cursor;
   }
 
   @Override
@@ -218,7 +275,7 @@ final class SimFileChannel extends FileChannel {
     checkOpen();
     checkNotNegative(position, "position");
     enterKernel();
-    cursor = position;
+    descriptor.cursor = position;
     return this;
   }
 
@@ -234,9 +291,12 @@ final class SimFileChannel extends FileChannel {
     checkNotNegative(size, "size");
     checkWritable();
     enterKernel();
-    disk.truncate(file(), size);
-    cursor = Math.min(cursor, size);
-    return this;
+    return atomically(
+        () -> {
+          disk.truncate(file(), size);
+          descriptor.cursor = Math.min(descriptor.cursor, size);
+          return this;
+        });
   }
 
   /** The size is durable either way, as after {@code fdatasync}. */
@@ -244,6 +304,7 @@ final class SimFileChannel extends FileChannel {
   public void force(boolean metaData) throws IOException {
     enterKernel();
     disk.force(inode);
+    checkInterrupt();
   }
 
   @Override
@@ -350,8 +411,12 @@ final class SimFileChannel extends FileChannel {
   }
 
   @Override
-  protected void implCloseChannel() {
+  protected void implCloseChannel() throws IOException {
     disk.closed(this);
-    inode.locks.removeIf(lock -> equals(lock.acquiredBy()));
+    inode.locks.removeIf(
+        lock -> descriptor.equals(((SimFileChannel) lock.acquiredBy()).descriptor));
+    if (stream != null) {
+      stream.close();
+    }
   }
 }

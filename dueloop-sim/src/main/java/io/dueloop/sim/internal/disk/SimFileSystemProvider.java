@@ -38,6 +38,7 @@ import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileAttributeView;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -96,7 +97,27 @@ final class SimFileSystemProvider extends FileSystemProvider {
     return Channels.newOutputStream(open(path, chosen, false));
   }
 
-  private FileChannel open(Path path, Set<? extends OpenOption> options, boolean interruptible)
+  private interface Change {
+    void make() throws IOException;
+  }
+
+  private static void atomically(Path path, Change change) throws IOException {
+    SimPath.of(path)
+        .view
+        .disk
+        .atomically(
+            () -> {
+              change.make();
+              return path;
+            });
+  }
+
+  FileChannel open(Path path, Set<? extends OpenOption> options, boolean interruptible)
+      throws IOException {
+    return SimPath.of(path).view.disk.atomically(() -> openNow(path, options, interruptible));
+  }
+
+  private FileChannel openNow(Path path, Set<? extends OpenOption> options, boolean interruptible)
       throws IOException {
     checkOptions(options);
     SimPath file = SimPath.of(path);
@@ -174,14 +195,14 @@ final class SimFileSystemProvider extends FileSystemProvider {
     if (entry.inode() != null) {
       throw new FileAlreadyExistsException(path.toString());
     }
-    disk.create(entry.with(disk.newDirectory()), path.toString());
+    atomically(path, () -> disk.create(entry.with(disk.newDirectory()), path.toString()));
   }
 
   @Override
   public void delete(Path path) throws IOException {
     SimPath doomed = SimPath.of(path);
     checkRemovable(doomed, doomed.inode());
-    doomed.view.disk.delete(doomed.lookUp(), path.toString());
+    atomically(path, () -> doomed.view.disk.delete(doomed.lookUp(), path.toString()));
   }
 
   private static void checkRemovable(SimPath path, Inode inode) throws IOException {
@@ -198,6 +219,10 @@ final class SimFileSystemProvider extends FileSystemProvider {
 
   @Override
   public void copy(Path source, Path target, CopyOption... options) throws IOException {
+    atomically(target, () -> copyNow(source, target, options));
+  }
+
+  private void copyNow(Path source, Path target, CopyOption... options) throws IOException {
     List<CopyOption> chosen = List.of(options);
     if (chosen.contains(ATOMIC_MOVE)) {
       throw new UnsupportedOperationException("ATOMIC_MOVE is no option of a copy.");
@@ -226,6 +251,10 @@ final class SimFileSystemProvider extends FileSystemProvider {
   /** Without ATOMIC_MOVE, the JDK deletes the target first, and a crash can come in between. */
   @Override
   public void move(Path source, Path target, CopyOption... options) throws IOException {
+    atomically(target, () -> moveNow(source, target, options));
+  }
+
+  private void moveNow(Path source, Path target, CopyOption... options) throws IOException {
     List<CopyOption> chosen = List.of(options);
     if (chosen.contains(COPY_ATTRIBUTES)) {
       throw new UnsupportedOperationException("COPY_ATTRIBUTES is no option of a move.");
@@ -299,7 +328,8 @@ final class SimFileSystemProvider extends FileSystemProvider {
 
   @Override
   public void checkAccess(Path path, AccessMode... modes) throws IOException {
-    if (SimPath.of(path).stat() instanceof RegularFile
+    if (SimPath.of(path).stat() instanceof RegularFile file
+        && !file.permissions.contains(PosixFilePermission.OWNER_EXECUTE)
         && List.of(modes).contains(AccessMode.EXECUTE)) {
       throw new AccessDeniedException(path.toString());
     }

@@ -8,6 +8,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystemException;
+import java.nio.file.FileSystems;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -59,6 +60,13 @@ final class SimPath implements Path {
         "The path '"
             + path
             + "' is not on a simulated disk. Resolve its text against host.disk().");
+  }
+
+  /** With the agent, a host's {@code Path.of} names the same files. */
+  private SimPath own(Path other) {
+    return other.getFileSystem().equals(FileSystems.getDefault()) && view.disk.isCallersDefault()
+        ? parse(view, other.toString())
+        : of(other);
   }
 
   /** Follows the path to its last name, which need not exist. The root is named "." in itself. */
@@ -226,7 +234,7 @@ final class SimPath implements Path {
 
   @Override
   public Path resolve(Path other) {
-    SimPath rest = of(other);
+    SimPath rest = own(other);
     if (rest.absolute) {
       return rest;
     }
@@ -237,7 +245,7 @@ final class SimPath implements Path {
 
   @Override
   public Path relativize(Path other) {
-    SimPath target = of(other);
+    SimPath target = own(other);
     List<String> from = normalize().names;
     List<String> to = target.normalize().names;
     int shared = 0;
@@ -279,8 +287,13 @@ final class SimPath implements Path {
 
   @Override
   public File toFile() {
+    if (view.disk.isCallersDefault()) {
+      return new File(text);
+    }
     throw Disk.refuse(
-        "toFile", "A java.io.File is always on the real disk. Use Files or FileChannel.");
+        "toFile",
+        "A java.io.File is on the real disk, but in the host's own code under dueloop-agent."
+            + " Use Files or FileChannel.");
   }
 
   @Override

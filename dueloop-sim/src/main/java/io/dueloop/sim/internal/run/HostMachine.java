@@ -40,6 +40,16 @@ record HostMachine(Host host) implements Machine {
   }
 
   @Override
+  public boolean hasThreads() {
+    return Agent.isInstalled();
+  }
+
+  @Override
+  public void awaitForce() {
+    host.slowDisk.awaitForce();
+  }
+
+  @Override
   public void beforeChannelCall() {
     HostProcess running = host.run.thread.running();
     if (running != null) {

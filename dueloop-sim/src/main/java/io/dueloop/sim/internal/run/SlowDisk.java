@@ -31,6 +31,9 @@ final class SlowDisk {
     }
   }
 
+  private static final long SHORTEST_FORCE_NANOS = 100_000;
+  private static final long LONGEST_FORCE_NANOS = 3_000_000;
+
   private final Host host;
   private final Run run;
   private final List<Slowness> present = new ArrayList<>(0);
@@ -89,6 +92,15 @@ final class SlowDisk {
       pauseUntil(end);
     }
     return true;
+  }
+
+  /** It is drawn by the time and not by a count, so that one force more shifts no other's. */
+  void awaitForce() {
+    HostProcess caller = run.thread.running();
+    if (caller != null && caller.guest != null) {
+      Draws draws = new Draws(Draws.mix(run.seed, run.events.now()), "force", host.name());
+      caller.guest.sleep(draws.between(SHORTEST_FORCE_NANOS, LONGEST_FORCE_NANOS));
+    }
   }
 
   private void pauseUntil(long end) {
