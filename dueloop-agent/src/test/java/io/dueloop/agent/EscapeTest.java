@@ -223,6 +223,7 @@ class EscapeTest extends AgentFixture {
   }
 
   @Test
+  @SuppressWarnings("BanJNDI") // The name server is the test's own socket.
   void servicesOfTheMachine() throws Exception {
     String dns = "dns://127.0.0.1:" + inbox.socket().getLocalPort() + "/name.invalid";
     refused("JNDI", () -> new InitialDirContext().getAttributes(dns));

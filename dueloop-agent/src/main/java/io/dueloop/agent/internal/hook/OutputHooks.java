@@ -61,7 +61,8 @@ public final class OutputHooks {
 
   /** What the boot has put in place of its standard streams. */
   private static Map<FileDescriptor, @Nullable Object> replaced() {
-    return Guest.require().own("standard streams", HashMap::new);
+    return Guest.require()
+        .own("standard streams", () -> new HashMap<FileDescriptor, @Nullable Object>());
   }
 
   public static @Nullable Object out(@Nullable PrintStream real) {

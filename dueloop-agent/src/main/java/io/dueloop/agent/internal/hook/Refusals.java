@@ -83,6 +83,7 @@ public final class Refusals {
     refuse("A JMX connector", "Turn remote JMX off. The platform's MBeanServer works.");
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Only rewritten code calls it.
   public static FileChannel consoleChannel() {
     throw record(
         requireNonNull(Strand.current()),
