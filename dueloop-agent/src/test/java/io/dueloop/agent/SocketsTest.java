@@ -255,6 +255,9 @@ class SocketsTest extends AgentFixture {
             seen.blocked(thread, selector::select, _ -> pair.far.getOutputStream().write(1));
             seen.value(key::readyOps);
             seen.value(() -> pair.near.getInputStream().read());
+            var keys = selector.keys().iterator();
+            pair.far.getChannel().configureBlocking(false).register(selector, 0);
+            seen.step(keys::next);
             key.cancel();
             selector.selectNow();
             seen.value(() -> selector.keys().size());
@@ -307,6 +310,10 @@ class SocketsTest extends AgentFixture {
               for (int size : new int[] {2, 8}) {
                 far.send(new DatagramPacket(new byte[size], size));
                 seen.value(receive);
+              }
+              try (DatagramSocket unbound = new DatagramSocket(null)) {
+                unbound.connect(far.getLocalSocketAddress());
+                seen.value(() -> unbound.getLocalAddress().getHostAddress());
               }
               seen.blocked(Thread.ofPlatform(), receive, _ -> near.close());
               seen.value(receive);

@@ -132,7 +132,7 @@ class SimSelector extends AbstractSelector {
 
   final void forgetCancelled() {
     if (!cancelledKeys().isEmpty()) {
-      // The JDK's set has the order of identity hashes, and forgetting a key may close a socket.
+      // The JDK's set has no order of its own, and forgetting a key may close a socket.
       List<Key> cancelled = new ArrayList<>();
       cancelledKeys().forEach(key -> cancelled.add((Key) key));
       cancelledKeys().clear();
@@ -258,6 +258,17 @@ class SimSelector extends AbstractSelector {
     public int readyOps() {
       checkValid();
       return ready;
+    }
+
+    /** With the agent all identity hashes are equal, which would make a set of keys slow. */
+    @Override
+    public int hashCode() {
+      return Long.hashCode(number);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return this == other;
     }
   }
 }

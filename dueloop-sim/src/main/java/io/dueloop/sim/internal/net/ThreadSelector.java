@@ -2,6 +2,9 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Set;
+import java.util.AbstractSet;
+import java.util.Iterator;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
@@ -103,6 +106,28 @@ final class ThreadSelector extends SimSelector {
           action.accept(key);
           checkOpen();
         });
+  }
+
+  /** As with the JDK's, one thread may go through them while another registers a channel. */
+  @Override
+  public Set<SelectionKey> keys() {
+    Set<SelectionKey> keys = super.keys();
+    return new AbstractSet<>() {
+      @Override
+      public Iterator<SelectionKey> iterator() {
+        return List.copyOf(keys).iterator();
+      }
+
+      @Override
+      public boolean contains(Object key) {
+        return keys.contains(key);
+      }
+
+      @Override
+      public int size() {
+        return keys.size();
+      }
+    };
   }
 
   @Override

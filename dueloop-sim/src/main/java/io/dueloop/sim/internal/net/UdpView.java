@@ -36,7 +36,9 @@ final class UdpView extends DatagramSocket {
 
   @Override
   public @Nullable InetSocketAddress getLocalSocketAddress() {
-    return isClosed() ? null : channel.state().local;
+    InetSocketAddress local = isClosed() ? null : channel.state().local;
+    InetSocketAddress peer = channel.remote();
+    return local == null || peer == null ? local : channel.stack.source(local, peer);
   }
 
   @Override
