@@ -47,7 +47,9 @@ class NettyTest {
         sim -> {
           sim.configure(loop -> loop.poller(Netty.nio()));
           sim.host("poller", host -> serve(Netty.eventLoop(EventLoop.current())));
-          sim.host("threads", host -> serve(new MultiThreadIoEventLoopGroup(2, NioIoHandler.newFactory())));
+          sim.host(
+              "threads",
+              host -> serve(new MultiThreadIoEventLoopGroup(2, NioIoHandler.newFactory())));
           sim.client(
               "app",
               host -> {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The singletons in which Netty and gRPC keep threads. A process has its own with its classes, and
- * each boot of an ordinary host gets its own here.
+ * each boot of an ordinary host gets its own here. Netty is also told that it has no native code.
  */
 public final class LibraryStatics {
   private LibraryStatics() {}
@@ -19,6 +19,14 @@ public final class LibraryStatics {
 
   public static @Nullable Object grpcResources(@Nullable Object real) {
     return own(real, "destroyerFactory");
+  }
+
+  /** Why Netty has no native transport or OpenSSL, which is null if it has. */
+  public static @Nullable Throwable whyNotNative(@Nullable Throwable real) {
+    return real == null && Guards.inside()
+        ? new UnsupportedOperationException(
+            "Netty's native code cannot be used in a simulation. Use NIO, and the JDK's TLS.")
+        : real;
   }
 
   /** What a static initializer reads outlives the boot, so that gets the real one. */

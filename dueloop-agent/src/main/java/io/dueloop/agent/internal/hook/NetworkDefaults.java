@@ -7,6 +7,7 @@ import java.net.ResponseCache;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import javax.net.ssl.HostnameVerifier;
 import org.jspecify.annotations.Nullable;
 import sun.net.www.http.KeepAliveCache;
@@ -19,7 +20,9 @@ public final class NetworkDefaults {
   private NetworkDefaults() {}
 
   private static AtomicReference<@Nullable Object> slot(Class<?> type, @Nullable Object first) {
-    return Guest.require().own(type.getName(), () -> new AtomicReference<>(first));
+    Supplier<AtomicReference<@Nullable Object>> fresh =
+        () -> new AtomicReference<@Nullable Object>(first);
+    return Guest.require().own(type.getName(), fresh);
   }
 
   static <T> @Nullable T get(Class<T> type, @Nullable T real) {

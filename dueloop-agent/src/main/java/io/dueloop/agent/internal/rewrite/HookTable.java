@@ -516,6 +516,16 @@ final class HookTable {
             "LibraryStatics.nettyExecutor",
             threads),
         read(
+            "INSTANCE:Lio/grpc/netty/shaded/io/netty/util/concurrent/GlobalEventExecutor;",
+            NOT_JDK,
+            "LibraryStatics.nettyExecutor",
+            threads),
+        read(
+            "UNAVAILABILITY_CAUSE:Ljava/lang/Throwable;",
+            (origin, type, method) -> type.contains("io/netty/"),
+            "LibraryStatics.whyNotNative",
+            "A program that asks must pick NIO, even if Netty has loaded its native code outside."),
+        read(
             "holder:Lio/grpc/internal/SharedResourceHolder;",
             NOT_JDK,
             "LibraryStatics.grpcResources",

@@ -2,13 +2,13 @@ package io.dueloop.sim.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Set;
-import java.util.AbstractSet;
-import java.util.Iterator;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.AbstractSet;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
