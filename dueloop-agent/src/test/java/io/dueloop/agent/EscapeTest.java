@@ -10,7 +10,10 @@ import com.sun.tools.attach.VirtualMachine;
 import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
+import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
@@ -35,6 +38,7 @@ import java.nio.channels.DatagramChannel;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Timer;
@@ -46,6 +50,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.logging.FileHandler;
 import java.util.prefs.Preferences;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -152,6 +157,35 @@ class EscapeTest extends AgentFixture {
               "app",
               host -> {
                 Caller.main(ports);
+                Thread.sleep(5_000);
+                assertThat(program.isUp()).isFalse();
+              });
+        });
+  }
+
+  public static final class Scribe {
+    public static void main(String[] args) throws IOException {
+      Path folder = Files.createDirectories(Path.of(args[0]));
+      Files.writeString(folder.resolve("path"), "x");
+      Files.createTempFile(folder, "temporary", "");
+      new FileOutputStream(args[0] + "/stream").close();
+      new RandomAccessFile(args[0] + "/random", "rw").close();
+      new FileHandler(args[0] + "/log").close();
+      assertThat(new File(args[0]).list()).contains("path", "stream", "random", "log");
+    }
+  }
+
+  @Test
+  void theUsualFilesAreSimulated() {
+    String[] args = {folder.toString()};
+    Simulation.explore(
+        1,
+        sim -> {
+          SimHost program = sim.process("program", Scribe.class, args);
+          sim.client(
+              "app",
+              host -> {
+                Scribe.main(args);
                 Thread.sleep(5_000);
                 assertThat(program.isUp()).isFalse();
               });
