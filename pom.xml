@@ -308,6 +308,7 @@
                   <exclude>io.dueloop.sim.SimHost#boots()</exclude>
                   <exclude>io.dueloop.sim.SimHost#buggify(java.lang.String)</exclude>
                   <exclude>io.dueloop.sim.SimHost#exit()</exclude>
+                  <exclude>io.dueloop.sim.SimHost#mountDirsync()</exclude>
                 </excludes>
               </parameter>
             </configuration>
