@@ -83,6 +83,7 @@ public final class DueloopHooks {
     return true;
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Only rewritten code calls it.
   public static Object refuseSignals() {
     throw new UnsupportedOperationException(
         "Signals cannot be used on an ordinary host of a simulation. Run the program with"
