@@ -37,7 +37,7 @@ final class HookClasses {
           "sun.nio.ch",
           "sun.nio.fs");
   private static final List<String> OPENED =
-      List.of("java.lang", "java.util.concurrent", "java.io", "java.net");
+      List.of("jdk.internal.vm", "java.lang", "java.util.concurrent", "java.io", "java.net");
 
   private HookClasses() {}
 

@@ -10,15 +10,18 @@ import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
 
 /** Rewrites each class as the JVM loads it, but for the simulator's own. */
 final class Transformer implements ClassFileTransformer {
   /** The JVM would drop a transformer's exception, and run the class as it is. */
   final List<String> failures = new CopyOnWriteArrayList<>();
 
+  private final Set<String> blindLoaders = ConcurrentHashMap.newKeySet();
   private final Rewriter rewriter;
   private final Set<String> jdkModules =
       ModuleFinder.ofSystem().findAll().stream()
@@ -37,11 +40,12 @@ final class Transformer implements ClassFileTransformer {
   public byte @Nullable [] transform(
       Module module,
       @Nullable ClassLoader loader,
-      @Nullable String name,
+      @Nullable String given,
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] bytes) {
-    if (name == null || isLeftAlone(name)) {
+    String name = given != null ? given : new ClassReader(bytes).getClassName();
+    if (isLeftAlone(name)) {
       return null;
     }
     byte[] known = loader instanceof BootLoader boot ? boot.rewritten(bytes) : null;
@@ -50,6 +54,9 @@ final class Transformer implements ClassFileTransformer {
     }
     Preemption.goOutside();
     try {
+      if (!isOfJdk(module) && !seesHooks(loader)) {
+        return null;
+      }
       return rewriter.rewrite(
           bytes, isOfJdk(module) ? Origin.JDK : Origin.of(name, isOfSharedJar(loader, domain)));
     } catch (RuntimeException | LinkageError error) {
@@ -58,6 +65,22 @@ final class Transformer implements ClassFileTransformer {
     } finally {
       Preemption.comeBack();
     }
+  }
+
+  /** A loader may pass on only some packages to its parent, as those of plug-ins do. */
+  private boolean seesHooks(@Nullable ClassLoader loader) {
+    try {
+      if (Class.forName(Preemption.class.getName(), false, loader) == Preemption.class) {
+        return true;
+      }
+    } catch (ClassNotFoundException | LinkageError | RuntimeException hidden) {
+      // It gets the same answer as one that has a copy of its own.
+    }
+    String kind = String.valueOf(loader == null ? null : loader.getClass().getName());
+    if (blindLoaders.add(kind)) {
+      Rewriter.warnOfRealClock("the classes of a " + kind + ", which cannot see the agent");
+    }
+    return false;
   }
 
   private static boolean isLeftAlone(String name) {

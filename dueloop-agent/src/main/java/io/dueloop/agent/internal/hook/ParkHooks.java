@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.misc.Unsafe;
 
@@ -49,6 +50,18 @@ public final class ParkHooks {
               "A simulated thread cannot wait in a static initializer, or below a native method."
                   + " Move the wait into a method that is called later."));
       strand.doom();
+      strand.dieIfDoomed();
+    }
+  }
+
+  /**
+   * One that awaits a condition leaves by its interrupt, which takes it out of the lock's queues.
+   */
+  public static void dieUnlessAwaiting() {
+    Strand strand = Strand.current();
+    if (strand != null
+        && strand.isDying()
+        && !(LockSupport.getBlocker(strand.runner) instanceof Condition)) {
       strand.dieIfDoomed();
     }
   }

@@ -64,6 +64,9 @@ public final class Strand implements Executor {
   /** How much it has done since it was mounted, by the measure of {@link Preemption}. */
   int work;
 
+  /** See {@link IdleLoops}. */
+  int idleTurns;
+
   /** See {@link MonitorHooks}. */
   volatile boolean signalled;
 

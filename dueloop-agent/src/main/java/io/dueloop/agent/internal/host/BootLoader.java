@@ -1,16 +1,20 @@
 package io.dueloop.agent.internal.host;
 
+import io.dueloop.agent.internal.hook.LinkHooks;
 import io.dueloop.agent.internal.hook.Preemption;
 import java.io.IOException;
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One boot's copy of a program's classes, and so of their static fields. */
-public final class BootLoader extends ClassLoader {
+public final class BootLoader extends ClassLoader implements LinkHooks.OfBoot {
   private final ClassFiles files;
+  private final List<Class<?>> defined = new ArrayList<>();
 
   /**
    * The class that is on its way through the JVM's transformers. It sets out unchanged, since
@@ -48,7 +52,14 @@ public final class BootLoader extends ClassLoader {
       return getParent().loadClass(name);
     }
     defining = file;
-    return defineClass(name, file.original, 0, file.original.length, file.domain);
+    Class<?> type = defineClass(name, file.original, 0, file.original.length, file.domain);
+    defined.add(type);
+    return type;
+  }
+
+  /** Only once its boot is over. */
+  List<Class<?>> defined() {
+    return defined;
   }
 
   @Override

@@ -68,10 +68,14 @@ final class BootThreads extends BootMachine implements Agent.Guest {
     nextIdOfInitializers = nextId + IDS_PER_BOOT - 1;
   }
 
+  static BootThreads of(Strand strand) {
+    return (BootThreads) strand.guest;
+  }
+
   @Override
   public void runMain(Class<?> mainClass, List<String> arguments) {
     RealFiles.addClassPathOf(mainClass.getClassLoader());
-    main = new MainThread(this, ClassFiles.of(mainClass, run.rewriter));
+    main = new MainThread(this, ClassFiles.of(mainClass, run.rewriter).loadersFor(mainClass));
     main.start(mainClass.getName(), arguments);
   }
 
@@ -128,7 +132,8 @@ final class BootThreads extends BootMachine implements Agent.Guest {
 
   @Override
   public boolean preempts() {
-    return preemptionOdds > 0 && freeThreads > 0 && preemptions.oneIn(preemptionOdds);
+    return boot.isOver()
+        || (preemptionOdds > 0 && freeThreads > 0 && preemptions.oneIn(preemptionOdds));
   }
 
   @Override
@@ -191,7 +196,7 @@ final class BootThreads extends BootMachine implements Agent.Guest {
       running = null;
     }
     run.stepped(strand);
-    if (strand.visible instanceof LoopStrand loop) {
+    if (strand.visible instanceof LoopStrand loop && !boot.isOver()) {
       loop.stopped();
     }
     if (!strand.runner.isAlive()) {
@@ -230,6 +235,9 @@ final class BootThreads extends BootMachine implements Agent.Guest {
     live.clear();
     heldByPause.clear();
     following.clear();
+    if (main != null) {
+      main.end();
+    }
     main = null;
     release();
   }

@@ -39,6 +39,7 @@ final class ClassFiles {
   private final Rewriter rewriter;
   private final Map<String, Optional<Rewritten>> classes = new ConcurrentHashMap<>();
   private final Map<String, ProtectionDomain> domains = new ConcurrentHashMap<>();
+  private final Map<String, SpareLoaders> programs = new ConcurrentHashMap<>();
 
   private ClassFiles(ClassLoader source, Rewriter rewriter) {
     this.source = new WeakReference<>(source);
@@ -51,6 +52,10 @@ final class ClassFiles {
     return OF_LOADER.computeIfAbsent(
         loader != null ? loader : ClassLoader.getSystemClassLoader(),
         source -> new ClassFiles(source, rewriter));
+  }
+
+  SpareLoaders loadersFor(Class<?> main) {
+    return programs.computeIfAbsent(main.getName(), name -> new SpareLoaders(this));
   }
 
   ClassLoader source() {

@@ -9,10 +9,17 @@ import java.util.List;
 final class MainThread {
   private final BootThreads threads;
   final BootLoader loader;
+  private final SpareLoaders loaders;
 
-  MainThread(BootThreads threads, ClassFiles files) {
+  MainThread(BootThreads threads, SpareLoaders loaders) {
     this.threads = threads;
-    loader = new BootLoader(files);
+    this.loaders = loaders;
+    loader = loaders.take();
+  }
+
+  /** The run is over. */
+  void end() {
+    loaders.learnFrom(loader);
   }
 
   void start(String mainClass, List<String> arguments) {

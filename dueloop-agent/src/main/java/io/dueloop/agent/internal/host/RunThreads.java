@@ -1,10 +1,12 @@
 package io.dueloop.agent.internal.host;
 
 import io.dueloop.agent.internal.hook.MonitorHooks;
+import io.dueloop.agent.internal.hook.Snapshot;
 import io.dueloop.agent.internal.hook.Strand;
 import io.dueloop.agent.internal.rewrite.Rewriter;
 import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Boot;
+import io.dueloop.sim.internal.run.ThreadReport;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,6 +18,7 @@ public final class RunThreads implements Agent.Threads {
   final Rewriter rewriter;
   private final List<BootThreads> boots = new ArrayList<>();
   private final List<Strand> atMonitors = new ArrayList<>();
+  private final LockWatch locks = new LockWatch(this);
 
   public RunThreads(Rewriter rewriter) {
     this.rewriter = rewriter;
@@ -34,6 +37,43 @@ public final class RunThreads implements Agent.Threads {
       atMonitors.add(strand);
     }
     wakeSignalled();
+    locks.stepped(strand);
+  }
+
+  /** Of all boots, crashed ones included. */
+  List<Strand> strands() {
+    return boots.stream().flatMap(boot -> boot.strands().stream()).toList();
+  }
+
+  @Override
+  public void crashed() {
+    strands().stream()
+        .filter(Snapshot::waitsForLock)
+        .map(strand -> BootThreads.of(strand).boot)
+        .filter(boot -> !boot.isOver())
+        .findFirst()
+        .ifPresent(locks::lookSoon);
+  }
+
+  @Override
+  public List<ThreadReport> report() {
+    return ThreadReports.of(
+        strands().stream()
+            .filter(strand -> !BootThreads.of(strand).boot.isOver())
+            .filter(strand -> !(strand.visible instanceof LoopStrand loop) || loop.isBusy())
+            .map(Snapshot::new)
+            .filter(thread -> !isSuspendedTask(thread))
+            .toList());
+  }
+
+  /** Its loop's dump of tasks tells more about it. */
+  private static boolean isSuspendedTask(Snapshot thread) {
+    return thread.monitors.isEmpty()
+        && thread.stack.stream()
+            .map(StackTraceElement::getClassName)
+            .filter(type -> !type.startsWith("java.") && !type.startsWith("jdk."))
+            .limit(1)
+            .anyMatch(type -> type.startsWith("io.dueloop.internal.thread."));
   }
 
   private void wakeSignalled() {
@@ -54,18 +94,20 @@ public final class RunThreads implements Agent.Threads {
 
   @Override
   public void unwind() {
-    List<Strand> left = new ArrayList<>();
-    boots.forEach(boot -> left.addAll(boot.strands()));
+    List<Strand> left = strands();
     left.forEach(Strand::doom);
+    // Those that were preempted go first, and leave the locks that others need on their way out.
+    left.forEach(strand -> BootThreads.of(strand).mount(strand));
     left.forEach(strand -> strand.runner.interrupt());
     wakeSignalled();
     for (int round = 0;
         round < MOST_UNWINDING_ROUNDS && left.stream().anyMatch(Strand::isReady);
         round++) {
-      left.forEach(strand -> ((BootThreads) strand.guest).mount(strand));
+      left.forEach(strand -> BootThreads.of(strand).mount(strand));
     }
     boots.forEach(BootThreads::end);
     boots.clear();
     atMonitors.clear();
+    locks.clear();
   }
 }

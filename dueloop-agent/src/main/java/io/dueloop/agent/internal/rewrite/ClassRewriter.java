@@ -26,6 +26,10 @@ final class ClassRewriter extends ClassVisitor {
   final Origin origin;
   final Set<String> volatileFields = new HashSet<>();
   Set<String> nativeMethods = Set.of();
+
+  /** The methods, by name and descriptor, that have no room for points of preemption. */
+  final Set<String> tooLarge = new HashSet<>();
+
   String type = "";
   boolean changed;
 
@@ -46,6 +50,7 @@ final class ClassRewriter extends ClassVisitor {
    */
   ClassVisitor keepingSerialVersion(ClassReader reader) {
     if (origin != Origin.PROGRAM
+        || "java/lang/Record".equals(reader.getSuperName())
         || (reader.getInterfaces().length == 0
             && "java/lang/Object".equals(reader.getSuperName()))) {
       return this;
@@ -115,7 +120,9 @@ final class ClassRewriter extends ClassVisitor {
       }
       return super.visitMethod(access, name, descriptor, signature, thrown);
     }
-    boolean locks = origin == Origin.PROGRAM && (access & ACC_SYNCHRONIZED) != 0 && version >= V1_5;
+    boolean hasRoom = !tooLarge.contains(name + descriptor);
+    boolean locks =
+        hasRoom && origin == Origin.PROGRAM && (access & ACC_SYNCHRONIZED) != 0 && version >= V1_5;
     int kept = locks ? access & ~ACC_SYNCHRONIZED : access;
     MethodVisitor code = super.visitMethod(kept, name, descriptor, signature, thrown);
     for (Hook hook : rewriter.candidates(name)) {
@@ -127,8 +134,8 @@ final class ClassRewriter extends ClassVisitor {
       }
     }
     code = new SiteHooks(this, name, code);
-    if (origin != Origin.JDK) {
-      code = new PreemptionPoints(this, name, code);
+    if (origin != Origin.JDK && hasRoom) {
+      code = new IdleLoopFinder(this, new PreemptionPoints(this, name, code));
     }
     if (!nativeMethods.isEmpty()) {
       code = new NativeCalls(this, code);

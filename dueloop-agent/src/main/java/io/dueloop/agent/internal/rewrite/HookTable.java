@@ -194,9 +194,13 @@ final class HookTable {
             "Guards.nothing",
             "A real thread would wake it at a time of its own."),
         before(VIRTUAL + "park()", die, unwind),
-        after(VIRTUAL + "park()", die, unwind),
+        after(VIRTUAL + "park()", "ParkHooks.dieUnlessAwaiting", unwind),
         before(VIRTUAL + "parkNanos", die, unwind),
-        after(VIRTUAL + "parkNanos", die, unwind),
+        after(VIRTUAL + "parkNanos", "ParkHooks.dieUnlessAwaiting", unwind),
+        before(
+            CONCURRENT + "locks.AbstractQueuedSynchronizer$ConditionObject.enableWait",
+            die,
+            "A lock that outlives the run must keep no dead waiter."),
         before(VIRTUAL + "tryYield", die, unwind),
         after(VIRTUAL + "tryYield", die, unwind),
         before("java.lang.Object.wait(J)", die, unwind));
@@ -220,6 +224,11 @@ final class HookTable {
             "Preemption.leaveInitializer",
             NOT_JDK,
             "A thread is pinned there, and a shared class is initialized only once."),
+        call(
+            "java.lang.Object.hashCode",
+            in("java.lang.invoke.MethodType"),
+            "LinkHooks.hash",
+            "The JVM has one table of all method types, in which each boot's would collide."),
         outside(
             loader + "loadClassOrNull",
             "It reads the real class path, under locks that real threads take."),

@@ -8,5 +8,6 @@ final class ProgramHandlers {
   final Handler point = Handler.named("Preemption.point");
   final Handler count = Handler.named("Preemption.count");
   final Handler countSpin = Handler.named("Preemption.countSpin");
+  final Handler idleTurn = Handler.named("IdleLoops.turn");
   final Handler dieIfDoomed = Handler.named("ParkHooks.dieIfDoomed");
 }

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
 
 /**
  * Puts the hooks into classes. Any thread may use it. It runs while classes load, even those of the
@@ -48,9 +49,25 @@ public final class Rewriter {
     return Mentions.anyHook(this, new ClassReader(ofJdk), isInitialized);
   }
 
-  /** Returns null if the class needs no change. */
+  /** Returns null if the class needs no change, or is not the JDK's and can take none. */
   public byte @Nullable [] rewrite(byte[] original, Origin origin) {
-    return rewrite(original, origin, untold);
+    try {
+      return rewrite(original, origin, untold);
+    } catch (RuntimeException unfit) {
+      if (origin == Origin.JDK) {
+        throw unfit;
+      }
+      warnOfRealClock("a class that it cannot rewrite (" + unfit + ")");
+      return null;
+    }
+  }
+
+  /** Sockets, files and threads are hooked in the JDK, so such a class still cannot reach them. */
+  public static void warnOfRealClock(String classes) {
+    System.err.println(
+        "dueloop-agent leaves unchanged "
+            + classes
+            + ". In a simulation, System.nanoTime and currentTimeMillis are the real ones there.");
   }
 
   byte @Nullable [] rewrite(byte[] original, Origin origin, Consumer<Hook> applied) {
@@ -58,12 +75,24 @@ public final class Rewriter {
     if (origin == Origin.JDK && !Mentions.anyHook(this, reader, false)) {
       return null;
     }
-    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-    ClassRewriter rewriter = new ClassRewriter(this, origin, applied, writer);
-    if (origin != Origin.JDK) {
-      rewriter.nativeMethods = NativeCalls.declaredIn(reader);
+    List<String> tooLarge = new ArrayList<>();
+    while (true) {
+      ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+      ClassRewriter rewriter = new ClassRewriter(this, origin, applied, writer);
+      rewriter.tooLarge.addAll(tooLarge);
+      if (origin != Origin.JDK) {
+        rewriter.nativeMethods = NativeCalls.declaredIn(reader);
+      }
+      reader.accept(rewriter.keepingSerialVersion(reader), ClassReader.EXPAND_FRAMES);
+      try {
+        return rewriter.changed ? writer.toByteArray() : null;
+      } catch (MethodTooLargeException grown) {
+        String method = grown.getMethodName() + grown.getDescriptor();
+        if (tooLarge.contains(method)) {
+          throw grown;
+        }
+        tooLarge.add(method);
+      }
     }
-    reader.accept(rewriter.keepingSerialVersion(reader), ClassReader.EXPAND_FRAMES);
-    return rewriter.changed ? writer.toByteArray() : null;
   }
 }

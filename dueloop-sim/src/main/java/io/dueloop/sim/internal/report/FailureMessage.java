@@ -5,6 +5,7 @@ import io.dueloop.sim.internal.events.LogEntry;
 import io.dueloop.sim.internal.events.Mishap;
 import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.Strength;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Failure;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.Verdict;
@@ -158,7 +159,9 @@ public final class FailureMessage {
                 + describe(difference.now())
                 + Verdict.lines(Verdict.usersFrames(difference.stack()));
     String cure =
-        "\n  Make all state in the scenario, and take time and randomness from the host: not from static fields, System.nanoTime, new Random() or identity hashes.";
+        Agent.isInstalled()
+            ? "\n  Runs share the static fields of an ordinary host's classes, and the set-up has the real clock and randomness. Make all state in the scenario or in a host's code, or run the program with sim.process, which gives each boot its own classes."
+            : "\n  Make all state in the scenario, and take time and randomness from the host: not from static fields, System.nanoTime, new Random() or identity hashes.";
     String also =
         failure == null
             ? ""

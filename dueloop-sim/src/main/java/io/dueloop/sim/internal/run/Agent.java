@@ -16,6 +16,12 @@ public final class Agent {
   public interface Threads {
     Guest boot(Boot boot);
 
+    /** A boot has ended, perhaps while its threads held locks that others wait for. */
+    void crashed();
+
+    /** The threads of the boots that are up, but for idle loops and suspended tasks. */
+    List<ThreadReport> report();
+
     /** After the verdict: ends every thread, which runs its {@code finally} blocks. */
     void unwind();
   }

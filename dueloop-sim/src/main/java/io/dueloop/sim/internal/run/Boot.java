@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +137,11 @@ public final class Boot {
     if (!isOver()) {
       run.failures.add(host.name(), Verdict.threw(what, cause));
     }
+  }
+
+  /** Each thread of the cycle waits for a lock that the next one holds. */
+  public void failByCycle(List<ThreadReport> cycle, List<ThreadReport> all) {
+    run.failures.add(host.name(), Verdict.lockCycle(cycle, all));
   }
 
   /** The program has ended its JVM. */

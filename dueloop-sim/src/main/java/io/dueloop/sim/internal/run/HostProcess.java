@@ -128,6 +128,9 @@ final class HostProcess {
   void freeze() {
     frozen = true;
     loops.forEach(run.events::cancel);
+    if (run.threads != null && run.isPlaying()) {
+      run.threads.crashed();
+    }
   }
 
   /** After the verdict. A {@code finally} block may add loops meanwhile. */

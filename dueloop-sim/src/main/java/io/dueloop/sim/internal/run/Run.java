@@ -242,7 +242,9 @@ public final class Run {
     Verdict stuck =
         stuck(
             "Deadlock: a client waits, and nothing is left to happen",
-            "Other threads are not simulated, so nothing waits for them.");
+            threads == null
+                ? "Other threads are not simulated, so nothing waits for them."
+                : "Every thread waits too, with no limit on time.");
     return stuck.identifiedBy(
         stuck.identity()
             + Verdict.waitsOf(
@@ -255,7 +257,12 @@ public final class Run {
             .filter(process -> !process.isFrozen())
             .sorted(Comparator.comparing(process -> !process.host.target.isClient()))
             .toList();
-    return Verdict.of(summary, "\n  " + cure + Verdict.tasksOf(live));
+    return Verdict.of(
+        summary,
+        "\n  "
+            + cure
+            + Verdict.tasksOf(live)
+            + (threads == null ? "" : ThreadReport.describe(threads.report())));
   }
 
   private void closeLoops() {
@@ -416,7 +423,10 @@ public final class Run {
           new Verdict(
               Verdict.NOT_REPEATABLE,
               "Thread '" + name + "', which is not simulated, gave work to " + host,
-              "\n  Real threads make a run unrepeatable. Use Async.toThread, or give the library the loop as its executor."
+              "\n  Real threads make a run unrepeatable. "
+                  + (threads == null
+                      ? "Use Async.toThread, or give the library the loop as its executor."
+                      : "Only those that a host's code starts are simulated: start it there, and not in the set-up or before the search.")
                   + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
               where));
     }

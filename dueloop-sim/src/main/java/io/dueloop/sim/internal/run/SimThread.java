@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dueloop.internal.loop.World;
+import io.dueloop.sim.internal.events.LogEntry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,10 +96,35 @@ public final class SimThread extends Thread implements World.Runner {
                 + " has blocked for "
                 + NANOSECONDS.toSeconds(nanos)
                 + " s of real time",
-            "\n  All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture. If the step is only slow, raise -Ddueloop.sim.stepSeconds."
+            "\n  "
+                + cure()
+                + " If the step is only slow, raise -Ddueloop.sim.stepSeconds."
                 + Verdict.lines(Verdict.usersFrames(List.of(where.getStackTrace()))),
             where);
     return requireNonNull(run).blocked(process.host, verdict);
+  }
+
+  private String cure() {
+    if (!Agent.isInstalled()) {
+      return "All hosts share one thread, so none can wait for another with a latch or a lock. Use a socket, or Async.await of a CompletableFuture.";
+    }
+    return "Thread '"
+        + LogEntry.oneLine(holder().getName())
+        + (isBlockedInInitializer()
+            ? "' needs a monitor that another thread holds, in a static initializer, where it cannot be set aside. Use that class once before the threads start."
+            : "' has let no other run. It may spin on a plain field, which should be volatile, or wait in native code.");
+  }
+
+  /** From any thread: whether one of the agent's threads keeps this one, in a wait with no end. */
+  public boolean isBlockedInInitializer() {
+    Thread thread = holder();
+    if (!Agent.isInstalled() || thread.getState() != State.BLOCKED) {
+      return false;
+    }
+    List<StackTraceElement> stack = List.of(thread.getStackTrace());
+    List<StackTraceElement> own = Verdict.usersFrames(stack);
+    return own.stream().anyMatch(frame -> frame.getMethodName().equals("<clinit>"))
+        && own.get(0).equals(stack.get(0));
   }
 
   private Thread holder() {

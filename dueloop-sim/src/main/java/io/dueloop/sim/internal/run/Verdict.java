@@ -39,6 +39,7 @@ public record Verdict(String identity, String summary, String details, @Nullable
 
   private static final List<String> LIBRARIES =
       List.of(
+          "io.dueloop.agent.internal.",
           "java.",
           "javax.",
           "jdk.",
@@ -67,6 +68,20 @@ public record Verdict(String identity, String summary, String details, @Nullable
                 .map(other -> describe("In the same group: ", other))
                 .collect(Collectors.joining());
     return new Verdict(identity, who, details, error);
+  }
+
+  /** Two cycles are the same if their threads wait at the same lines. */
+  static Verdict lockCycle(List<ThreadReport> cycle, List<ThreadReport> all) {
+    String summary = "Deadlock: threads wait for each other's locks";
+    List<ThreadReport> others =
+        all.stream().filter(thread -> cycle.stream().noneMatch(thread::isSameAs)).toList();
+    return new Verdict(
+        summary + ThreadReport.placesOf(cycle),
+        summary,
+        "\n  Take these locks in the same order everywhere."
+            + ThreadReport.describe(cycle)
+            + (others.isEmpty() ? "" : "\n  The other threads:" + ThreadReport.describe(others)),
+        null);
   }
 
   private static Stream<Throwable> ungrouped(Throwable error) {

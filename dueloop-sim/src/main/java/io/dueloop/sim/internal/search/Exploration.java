@@ -2,6 +2,7 @@ package io.dueloop.sim.internal.search;
 
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.sim.internal.fault.FaultSchedule;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.SimThread;
 import java.util.ArrayDeque;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Exploration implements Batch.Work<Exploration.Trial> {
   private static final int SEEDS_RUN_TWICE = 5;
+
+  /** With the agent, one in so many of the later seeds runs twice too. */
+  private static final int SEEDS_PER_REPEAT = 16;
 
   /** A scenario's runs may differ in length, so what one has shown is soon tried afresh. */
   private static final int SEEDS_PER_HORIZON = 8;
@@ -59,7 +63,8 @@ final class Exploration implements Batch.Work<Exploration.Trial> {
     }
     int index = planned++;
     long seed = seeds.get(index);
-    boolean twice = index < SEEDS_RUN_TWICE;
+    boolean twice =
+        index < SEEDS_RUN_TWICE || (Agent.isInstalled() && index % SEEDS_PER_REPEAT == 0);
     Corpus.Entry parent = corpus.pick(seed);
     Long horizon = index % SEEDS_PER_HORIZON == 0 ? null : horizons.poll();
     FaultSchedule schedule =

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.report.FailureMessage;
 import io.dueloop.sim.internal.report.ReportedFailure;
+import io.dueloop.sim.internal.run.Agent;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.Run;
 import io.dueloop.sim.internal.run.SimThread;
@@ -53,11 +54,12 @@ public final class Search {
   }
 
   public Totals replay(Token token) {
-    Outcome outcome = rerun(token);
+    Outcome outcome = perform(thread -> runs.replay(thread, token));
     String note =
         outcome.eventLog().digest() == token.digest()
             ? ""
-            : "The events differ from those of the token. The code has changed since, or depends on something that differs between JVMs, such as the order of Set.of.";
+            : "The events differ from those of the token. The code has changed since, or depends on something that differs between JVMs, such as "
+                + (Agent.isInstalled() ? "the JDK's build." : "the order of Set.of.");
     if (outcome.verdict() != null) {
       throw FailureMessage.of(outcome, outcome.verdict(), note);
     }

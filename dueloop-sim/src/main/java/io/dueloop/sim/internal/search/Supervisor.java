@@ -89,8 +89,12 @@ public final class Supervisor {
       long now = thread.crossings();
       pollsUnmoved = now == crossingsSeen && now % 2 == 1 ? pollsUnmoved + 1 : 0;
       crossingsSeen = now;
-      if (slot != null && pollsUnmoved * POLL_NANOS >= blockingLimitNanos && !isDebugged()) {
-        Outcome blocked = thread.blocked(blockingLimitNanos);
+      long unmoved = pollsUnmoved * POLL_NANOS;
+      if (slot != null
+          && (unmoved >= blockingLimitNanos
+              || (unmoved == GRACE_NANOS && thread.isBlockedInInitializer()))
+          && !isDebugged()) {
+        Outcome blocked = thread.blocked(unmoved);
         slot.fail(FailureMessage.of(blocked, requireNonNull(blocked.verdict()), ""));
         dismiss();
         thread.abandon();
