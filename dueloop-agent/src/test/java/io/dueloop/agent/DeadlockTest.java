@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a run says of threads that cannot go on, and what it must not mistake for that. */
@@ -81,6 +82,50 @@ class DeadlockTest extends AgentFixture {
         .hasMessageNotContaining("agent.internal");
     assertThatThrownBy(() -> Simulation.replay(failure.token(), scenario))
         .hasMessageContaining(failure.token());
+  }
+
+  @Test
+  void aCycleOfMonitorsThatOutliveTheRunLeavesThemFree() {
+    Ledger first = new Ledger();
+    Ledger second = new Ledger();
+    Simulation.Program main =
+        host -> {
+          cross("left", first::inMonitor, second::inMonitor);
+          cross("right", second::inMonitor, first::inMonitor);
+        };
+    assertThat(failure(1, sim -> sim.host("bank", main)))
+        .hasMessageStartingWith("Deadlock")
+        .hasMessageContainingAll("'left': BLOCKED", "'right': BLOCKED", "held by 'right'");
+    onAHost(host -> first.inMonitor(() -> second.inMonitor(() -> {})));
+  }
+
+  private static final class Late {
+    static final Object LOCK = Ledger.class;
+
+    static {
+      synchronized (LOCK) {
+        LOCK.notifyAll();
+      }
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aMonitorThatIsContendedInAStaticInitializerIsNamed() {
+    Simulation.Program main =
+        host -> {
+          new Thread(
+                  () -> {
+                    synchronized (Ledger.class) {
+                      nap();
+                    }
+                  })
+              .start();
+          Thread.sleep(1);
+          assertThat(Late.LOCK).isNotNull();
+        };
+    assertThat(failure(1, sim -> sim.client("app", main)))
+        .hasMessageContainingAll("blocked for 1 s", "in a static initializer", "Late.<clinit>");
   }
 
   @Test

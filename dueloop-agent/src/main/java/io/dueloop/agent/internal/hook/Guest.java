@@ -79,6 +79,9 @@ public abstract class Guest {
   /** Whether the running thread is to let others go first at this point. */
   public abstract boolean preempts();
 
+  /** Whether the running thread would wait for this monitor, and its holder for that thread. */
+  public abstract boolean closesCycle(Object monitor);
+
   /** Runs the action after this long on the host's clock. */
   public abstract Future<?> schedule(Runnable action, long nanos);
 

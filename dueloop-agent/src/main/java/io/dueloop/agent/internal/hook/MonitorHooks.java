@@ -1,5 +1,7 @@
 package io.dueloop.agent.internal.hook;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Wakes the threads that wait at monitors at a point that repeats.
  *
@@ -21,6 +23,21 @@ public final class MonitorHooks {
   public static boolean isUnblockerAt(Thread virtual) {
     return Guards.isRunner(virtual)
         && Thread.currentThread().getName().equals("VirtualThread-unblocker");
+  }
+
+  /**
+   * Nothing can end a cycle of monitors, which would keep them held and its run in memory. So the
+   * thread that would close one parks in its place, where it can be unwound.
+   */
+  public static void entering(@Nullable Object monitor) {
+    Strand strand = Strand.current();
+    if (strand != null
+        && strand.outside == 0
+        && monitor != null
+        && strand.guest.closesCycle(monitor)) {
+      strand.deniedMonitor = monitor;
+      strand.holdUntilDoomed();
+    }
   }
 
   public static boolean waitsAtMonitor(Strand strand) {

@@ -35,12 +35,13 @@ public final class Snapshot {
   /** The thread must be alive, and not running. */
   public Snapshot(Strand strand) {
     this.strand = strand;
-    state = strand.runner.getState();
+    state = stateOf(strand);
     Object taken = call(TAKE, null, strand.runner);
     stack = taken == null ? List.of() : List.of((StackTraceElement[]) call(STACK, taken));
     Object blocker = LockSupport.getBlocker(strand.runner);
     isParked = blocker != null;
-    awaited = isParked || taken == null ? blocker : awaitedMonitor(taken);
+    Object known = isParked ? blocker : strand.deniedMonitor;
+    awaited = known != null || taken == null ? known : awaitedMonitor(taken);
     for (int depth = 0; depth < stack.size(); depth++) {
       for (Object held : ((Stream<?>) call(MONITORS_AT, taken, depth)).toArray()) {
         if (held != null && (isParked || held != awaited) && !holdsMonitor(held)) {
@@ -61,9 +62,13 @@ public final class Snapshot {
     return null;
   }
 
+  public static Thread.State stateOf(Strand strand) {
+    return strand.deniedMonitor != null ? Thread.State.BLOCKED : strand.runner.getState();
+  }
+
   /** Whether it waits to take a lock, with no limit on time. This needs no snapshot. */
   public static boolean waitsForLock(Strand strand) {
-    Thread.State state = strand.runner.getState();
+    Thread.State state = stateOf(strand);
     return state == Thread.State.BLOCKED
         || (state == Thread.State.WAITING
             && LockSupport.getBlocker(strand.runner) instanceof AbstractOwnableSynchronizer);
@@ -89,7 +94,7 @@ public final class Snapshot {
     return awaited != null && awaited == waiter.awaited;
   }
 
-  private boolean holdsMonitor(@Nullable Object object) {
+  public boolean holdsMonitor(@Nullable Object object) {
     return monitors.stream().anyMatch(held -> held == object);
   }
 

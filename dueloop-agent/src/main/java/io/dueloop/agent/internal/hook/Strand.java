@@ -64,6 +64,9 @@ public final class Strand implements Executor {
   /** How much it has done since it was mounted, by the measure of {@link Preemption}. */
   int work;
 
+  /** The monitor that it is kept from: see {@link MonitorHooks#entering}. */
+  @Nullable Object deniedMonitor;
+
   /** See {@link IdleLoops}. */
   int idleTurns;
 

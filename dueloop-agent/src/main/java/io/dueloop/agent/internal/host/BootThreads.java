@@ -137,6 +137,11 @@ final class BootThreads extends BootMachine implements Agent.Guest {
   }
 
   @Override
+  public boolean closesCycle(Object monitor) {
+    return run.closesCycle(monitor);
+  }
+
+  @Override
   public void ready(Strand strand) {
     if (boot.isOver() || !boot.admitsCaller()) {
       return;

@@ -2,6 +2,7 @@ package io.dueloop.agent.internal.host;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.agent.internal.hook.Snapshot;
 import io.dueloop.agent.internal.hook.Strand;
 import io.dueloop.sim.internal.run.Boot;
@@ -55,7 +56,7 @@ final class LockWatch {
 
   private Snapshot snapshot(Strand strand) {
     Snapshot known = snapshots.get(strand.id);
-    if (known == null || (known.state != strand.runner.getState() && !isDead(strand))) {
+    if (known == null || (known.state != Snapshot.stateOf(strand) && !isDead(strand))) {
       known = new Snapshot(strand);
       snapshots.put(strand.id, known);
     }
@@ -64,6 +65,44 @@ final class LockWatch {
 
   private static boolean isDead(Strand strand) {
     return BootThreads.of(strand).boot.isOver();
+  }
+
+  private static boolean isBlocked(Strand strand) {
+    return strand.runner.getState() == Thread.State.BLOCKED;
+  }
+
+  /** On the thread that is about to enter the monitor. Mostly no other is blocked. */
+  boolean closesCycle(Object monitor, List<Strand> atMonitors) {
+    for (int i = 0; i < atMonitors.size(); i++) {
+      if (isBlocked(atMonitors.get(i))) {
+        Preemption.goOutside();
+        try {
+          return leadsToCaller(
+              monitor,
+              atMonitors.stream().filter(LockWatch::isBlocked).map(this::snapshot).toList());
+        } finally {
+          Preemption.comeBack();
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean leadsToCaller(Object monitor, List<Snapshot> blocked) {
+    Object wanted = monitor;
+    for (int links = 0; links < blocked.size(); links++) {
+      Object held = wanted;
+      Snapshot holder =
+          blocked.stream().filter(each -> each.holdsMonitor(held)).findFirst().orElse(null);
+      if (holder == null || holder.awaited == null) {
+        return false;
+      }
+      wanted = holder.awaited;
+      if (Thread.holdsLock(wanted)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void look() {
@@ -123,7 +162,7 @@ final class LockWatch {
       if (obstacle == null) {
         return;
       }
-      if (Snapshot.waitsForLock(obstacle)) {
+      if (isBlocked(obstacle)) {
         visited.add(obstacle);
         clearTheWay(snapshot(obstacle), dead, visited);
         if (obstacle.isReady()) {

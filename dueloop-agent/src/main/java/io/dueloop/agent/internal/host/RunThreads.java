@@ -40,6 +40,10 @@ public final class RunThreads implements Agent.Threads {
     locks.stepped(strand);
   }
 
+  boolean closesCycle(Object monitor) {
+    return locks.closesCycle(monitor, atMonitors);
+  }
+
   /** Of all boots, crashed ones included. */
   List<Strand> strands() {
     return boots.stream().flatMap(boot -> boot.strands().stream()).toList();

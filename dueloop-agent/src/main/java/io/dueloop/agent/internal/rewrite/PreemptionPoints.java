@@ -1,6 +1,7 @@
 package io.dueloop.agent.internal.rewrite;
 
 import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.MONITORENTER;
 
 import java.util.HashSet;
@@ -40,6 +41,8 @@ final class PreemptionPoints extends MethodVisitor {
     beforeInstruction();
     if (opcode == MONITORENTER) {
       call(point);
+      super.visitInsn(DUP);
+      call(handlers.entering);
     }
     super.visitInsn(opcode);
   }

@@ -9,5 +9,6 @@ final class ProgramHandlers {
   final Handler count = Handler.named("Preemption.count");
   final Handler countSpin = Handler.named("Preemption.countSpin");
   final Handler idleTurn = Handler.named("IdleLoops.turn");
+  final Handler entering = Handler.named("MonitorHooks.entering");
   final Handler dieIfDoomed = Handler.named("ParkHooks.dieIfDoomed");
 }
