@@ -103,6 +103,9 @@ public final class BootStatics {
     @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Nor is that of Properties.
     public @Nullable Object get(Object name) {
       Object own = super.get(name);
+      if (own == null && LibraryStatics.turnsNativeCodeOff(name)) {
+        return "true";
+      }
       return own != null ? own : real.get(name);
     }
 

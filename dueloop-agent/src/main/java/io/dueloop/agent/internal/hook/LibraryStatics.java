@@ -21,6 +21,16 @@ public final class LibraryStatics {
     return own(real, "destroyerFactory");
   }
 
+  /**
+   * Whether it is a system property by which Netty, shaded or not, leaves its native code alone.
+   * Otherwise it would first copy that to the host's disk, in the one run that initializes it.
+   */
+  static boolean turnsNativeCodeOff(Object property) {
+    return property instanceof String name
+        && (name.endsWith("io.netty.transport.noNative")
+            || name.endsWith("io.netty.handler.ssl.noOpenSsl"));
+  }
+
   /** Why Netty has no native transport or OpenSSL, which is null if it has. */
   public static @Nullable Throwable whyNotNative(@Nullable Throwable real) {
     return real == null && Guards.inside()
