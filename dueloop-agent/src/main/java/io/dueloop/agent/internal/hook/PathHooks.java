@@ -202,6 +202,7 @@ public final class PathHooks {
     Files.move(toChange(from), toChange(to), options);
   }
 
+  @SuppressWarnings("StreamResourceLeak") // A listing of the simulated disk holds nothing open.
   public static DirectoryStream<Path> list(
       Object provider, Path folder, DirectoryStream.Filter<? super Path> filter)
       throws IOException {
