@@ -148,10 +148,12 @@ public final class PathHooks {
     return Files.newOutputStream(toRead(path), options);
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Only rewritten code calls it.
   public static AsynchronousFileChannel openAsynchronous() {
     throw RealFileGuards.refuse("AsynchronousFileChannel", "Use a FileChannel on a thread.");
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Only rewritten code calls it.
   public static void link() {
     throw RealFileGuards.refuse("A link to a file", "Copy or move the file.");
   }
