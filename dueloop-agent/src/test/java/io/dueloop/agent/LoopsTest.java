@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -184,6 +185,47 @@ class LoopsTest extends AgentFixture {
   @Test
   void theWatchdogOfAProcessReportsOnlyTrueStalls() {
     runToItsEnd(Stalling.class);
+  }
+
+  public static final class Deadlocking {
+    public static void main(String[] args) throws Exception {
+      ReentrantLock lock = new ReentrantLock();
+      endsInAnError(
+          inside -> {
+            lock.lock();
+            try {
+              inside.run();
+            } finally {
+              lock.unlock();
+            }
+          });
+      endsInAnError(
+          inside -> {
+            synchronized (args) {
+              inside.run();
+            }
+          });
+    }
+
+    private static void endsInAnError(Consumer<Runnable> locked) throws Exception {
+      Async.run(
+          () -> {
+            Task<?> holder = Async.spawn(() -> locked.accept(() -> Async.sleep(ofSeconds(1))));
+            Async.yieldNow();
+            locked.accept(() -> {});
+            try {
+              holder.await();
+              check(false, "The holder has not failed.");
+            } catch (IllegalStateException e) {
+              check(e.getMessage().contains("awaits while it holds a lock"), e.toString());
+            }
+          });
+    }
+  }
+
+  @Test
+  void theWatchdogOfAProcessEndsADeadlock() {
+    runToItsEnd(Deadlocking.class);
   }
 
   @Test

@@ -1,11 +1,14 @@
 package io.dueloop.agent.internal.hook;
 
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dueloop's own core. A process has a copy of it, which works much as in a JVM. An ordinary host
@@ -71,8 +74,27 @@ public final class DueloopHooks {
     }
   }
 
-  public static Set<Long> ownersBehind() {
-    return Set.of();
+  /** The ids of the owner of the lock that the thread waits for, of that one's, and so on. */
+  public static Set<Long> ownersBehind(Thread thread) {
+    List<Snapshot> others =
+        Guest.require().strands().stream()
+            .filter(strand -> strand != Strand.current())
+            .map(Snapshot::new)
+            .toList();
+    Set<Long> ids = new HashSet<>();
+    Snapshot next = first(others, each -> each.strand.visible == thread);
+    while (next != null && Snapshot.waitsForLock(next.strand)) {
+      Snapshot waiter = next;
+      next = first(others, each -> each.holdsUp(waiter));
+      if (next != null && !ids.add(next.strand.visible.threadId())) {
+        break;
+      }
+    }
+    return ids;
+  }
+
+  private static @Nullable Snapshot first(List<Snapshot> threads, Predicate<Snapshot> test) {
+    return threads.stream().filter(test).findFirst().orElse(null);
   }
 
   public static long noLead() {

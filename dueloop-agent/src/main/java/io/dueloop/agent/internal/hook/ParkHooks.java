@@ -7,10 +7,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.misc.Unsafe;
+import org.jspecify.annotations.Nullable;
 
 /** How a simulated thread waits: as any virtual thread does, but with the simulation's timers. */
 public final class ParkHooks {
   private ParkHooks() {}
+
+  public static @Nullable Object blocker(Thread mask) {
+    return LockSupport.getBlocker(ThreadHooks.behind(mask).runner);
+  }
 
   public static void unpark(Thread mask) {
     LockSupport.unpark(ThreadHooks.behind(mask).runner);

@@ -165,6 +165,11 @@ final class HookTable {
             "Guards.isMask",
             "ParkHooks.unpark",
             "It is the runner that has parked."),
+        instead(
+            CONCURRENT + "locks.LockSupport.getBlocker",
+            "Guards.isMask",
+            "ParkHooks.blocker",
+            "It is the runner that has parked."),
         call(
             "jdk.internal.misc.Unsafe.park",
             POOLS,
