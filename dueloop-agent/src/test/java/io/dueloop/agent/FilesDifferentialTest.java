@@ -31,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The same random calls, with the same names, on a host and then on the real disk. */
 @EnabledOnOs(OS.LINUX)
+@SuppressWarnings({"BadInstanceof", "StreamResourceLeak"})
 class FilesDifferentialTest extends AgentFixture {
   @Test
   void aHostGetsTheResultsOfTheRealDiskAndLeavesItAlone(@TempDir Path folder) throws Exception {
