@@ -1,8 +1,8 @@
 package io.dueloop.agent.internal.host;
 
 import io.dueloop.agent.internal.hook.Guest;
-import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.agent.internal.hook.GuestDisk;
+import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.agent.internal.hook.RealFiles;
 import io.dueloop.sim.internal.events.Draws;
 import io.dueloop.sim.internal.events.Event;
