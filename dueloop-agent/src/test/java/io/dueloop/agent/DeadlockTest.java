@@ -25,6 +25,8 @@ import org.junit.jupiter.api.Test;
 
 /** What a run says of threads that cannot go on, and what it must not mistake for that. */
 class DeadlockTest extends AgentFixture {
+  private static final Object CONTENDED = new Object();
+
   private static final class Ledger {
     boolean plain;
     volatile boolean published;
@@ -100,7 +102,7 @@ class DeadlockTest extends AgentFixture {
   }
 
   private static final class Late {
-    static final Object LOCK = Ledger.class;
+    static final Object LOCK = CONTENDED;
 
     static {
       synchronized (LOCK) {
@@ -116,7 +118,7 @@ class DeadlockTest extends AgentFixture {
         host -> {
           new Thread(
                   () -> {
-                    synchronized (Ledger.class) {
+                    synchronized (CONTENDED) {
                       nap();
                     }
                   })

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.misc.Unsafe;
@@ -67,14 +68,21 @@ public final class ParkHooks {
     if (strand != null
         && strand.isDying()
         && !(LockSupport.getBlocker(strand.runner) instanceof Condition)) {
-      strand.dieIfDoomed();
+      dieIfDoomed();
     }
   }
 
   public static void dieIfDoomed() {
     Strand strand = Strand.current();
-    if (strand != null) {
+    if (strand != null && strand.isDying() && !isRetakingLock(strand)) {
       strand.dieIfDoomed();
     }
+  }
+
+  /** On the way back from a condition, the JDK catches any error and tries again for good. */
+  private static boolean isRetakingLock(Strand strand) {
+    return LockSupport.getBlocker(strand.runner) instanceof AbstractOwnableSynchronizer
+        && StackWalker.getInstance()
+            .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("reacquire")));
   }
 }

@@ -30,8 +30,7 @@ final class ThreadReports {
         .map(waiter -> "holds " + describe(waiter.awaited))
         .distinct()
         .forEach(facts::add);
-    return new ThreadReport(
-        hostOf(thread), thread.strand.visible.getName(), thread.state, facts, thread.stack);
+    return new ThreadReport(hostOf(thread), nameOf(thread), thread.state, facts, thread.stack);
   }
 
   private static String waitOf(Snapshot thread, Object awaited) {
@@ -50,9 +49,14 @@ final class ThreadReports {
     return BootThreads.of(thread.strand).boot.toString();
   }
 
+  private static String nameOf(Snapshot thread) {
+    String name = thread.strand.visible.getName();
+    return name.isEmpty() ? "#" + thread.strand.id : name;
+  }
+
   private static String nameOf(Snapshot thread, Snapshot seenFrom) {
     return "'"
-        + thread.strand.visible.getName()
+        + nameOf(thread)
         + (thread.strand.guest == seenFrom.strand.guest ? "'" : "' of " + hostOf(thread));
   }
 
