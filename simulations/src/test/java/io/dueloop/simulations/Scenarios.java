@@ -15,6 +15,7 @@ import java.util.concurrent.FutureTask;
 enum Scenarios {
   THREADS(new ThreadsScenario(false)),
   HTTP(new HttpScenario()),
+  H2(new H2Scenario()),
   GRPC(new GrpcScenario());
 
   /** One run, and the CPU time of the thread that carried all its hosts. */
