@@ -3,6 +3,7 @@ package io.dueloop.examples.gateway;
 import static java.time.Duration.ofSeconds;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import io.dueloop.EventLoop;
 import io.dueloop.LoopGroup;
 import io.dueloop.examples.CommandLine;
@@ -19,6 +20,9 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.util.Locale;
 import javax.sql.DataSource;
 
 /**
@@ -42,11 +46,31 @@ final class Gateway {
   private static void run(InetSocketAddress address, String jdbcUrl) throws Exception {
     try (HikariDataSource database = new HikariDataSource();
         LoopGroup group = LoopGroup.start()) {
-      database.setJdbcUrl(jdbcUrl);
+      configure(database, jdbcUrl);
       Api.warmUp();
       EventLoop.Builder loop = EventLoop.builder().shutdownGrace(ofSeconds(25));
       Async.run(loop, () -> serve(group, address, database));
     }
+  }
+
+  /** The defaults would not get over the loss of a connection to an H2 server. */
+  private static void configure(HikariDataSource database, String jdbcUrl) {
+    database.setJdbcUrl(jdbcUrl);
+    // A call would wait for ever for the answer of a server that has lost power.
+    if (!jdbcUrl.toUpperCase(Locale.ROOT).contains(";NETWORK_TIMEOUT=")) {
+      database.addDataSourceProperty("NETWORK_TIMEOUT", "10000");
+    }
+    // HikariCP does not know H2's codes for a broken connection, and tests none that is in steady
+    // use.
+    database.setExceptionOverride(
+        new SQLExceptionOverride() {
+          @java.lang.Override
+          public Override adjudicate(SQLException e) {
+            return e instanceof SQLNonTransientConnectionException
+                ? Override.MUST_EVICT
+                : Override.CONTINUE_EVICT;
+          }
+        });
   }
 
   /** Suspends until cancelled. Then requests get 10 s to end, and after them the deliveries. */
