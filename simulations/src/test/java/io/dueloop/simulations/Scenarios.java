@@ -5,6 +5,7 @@ import io.dueloop.sim.internal.fault.FaultSchedule;
 import io.dueloop.sim.internal.run.Outcome;
 import io.dueloop.sim.internal.run.Run;
 import io.dueloop.sim.internal.run.SimThread;
+import io.dueloop.simulations.zookeeper.ZooKeeperScenario;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Constructor;
 import java.time.Duration;
@@ -16,7 +17,8 @@ enum Scenarios {
   THREADS(new ThreadsScenario(false)),
   HTTP(new HttpScenario()),
   H2(new H2Scenario()),
-  GRPC(new GrpcScenario());
+  GRPC(new GrpcScenario()),
+  ZOOKEEPER(new ZooKeeperScenario());
 
   /** One run, and the CPU time of the thread that carried all its hosts. */
   record Played(Outcome outcome, Duration cpu) {}
