@@ -65,6 +65,9 @@ public abstract class Guest {
   /** The loader of its program's classes, if it is a process. */
   public abstract @Nullable ClassLoader loader();
 
+  /** Whether it has crashed or exited, or its run has ended. Its threads never run again. */
+  public abstract boolean isOver();
+
   /** An id for a thread, which repeats with the seed, and which no other in the run has. */
   public abstract long newThreadId();
 

@@ -9,7 +9,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
-/** Fails a run whose host gives work to a real thread, which would do it on the real machine. */
+/**
+ * Fails a run whose host gives work to a real thread, which would do it on the real machine, or to
+ * a thread of a boot that is over, which would never do it.
+ */
 public final class HandOffs {
   private static final String WHAT = "Work for a real thread";
   private static final String CURE =
@@ -38,9 +41,26 @@ public final class HandOffs {
     return !Guards.isSimulated(thread) && thread.isAlive();
   }
 
-  private static void refuseIfReal(@Nullable Object holder, long field) {
-    if (holder != null && UNSAFE.getReference(holder, field) instanceof Thread t && isReal(t)) {
-      Refusals.refuse(WHAT + ", '" + t.getName() + "',", CURE);
+  private static boolean isLeftOver(Thread thread) {
+    Strand strand = Strand.ofMask(thread);
+    strand = strand != null ? strand : Strand.ofRunner(thread);
+    return strand != null
+        && strand.guest.isOver()
+        && strand.runner.isAlive()
+        && !Guest.require().isOver();
+  }
+
+  private static void checkWorker(@Nullable Object holder, long field) {
+    if (holder == null || !(UNSAFE.getReference(holder, field) instanceof Thread worker)) {
+      return;
+    }
+    if (isReal(worker)) {
+      Refusals.refuse(WHAT + ", '" + worker.getName() + "',", CURE);
+    } else if (isLeftOver(worker)) {
+      Refusals.refuse(
+          "The executor of the thread '" + worker.getName() + "', whose boot is over,",
+          "Make it anew in each boot. If a library keeps it in a static field, run the program"
+              + " with sim.process, which gives each boot its own classes.");
     }
   }
 
@@ -48,7 +68,7 @@ public final class HandOffs {
     if (Guards.inside()) {
       try {
         Iterator<?> workers = ((Collection<?>) UNSAFE.getReference(executor, WORKERS)).iterator();
-        refuseIfReal(workers.hasNext() ? workers.next() : null, WORKER_THREAD);
+        checkWorker(workers.hasNext() ? workers.next() : null, WORKER_THREAD);
       } catch (ConcurrentModificationException byARealThread) {
         Refusals.refuse(WHAT, CURE);
       }
@@ -58,14 +78,14 @@ public final class HandOffs {
   public static void toPool(ForkJoinPool pool) {
     if (Guards.inside() && UNSAFE.getReference(pool, QUEUES) instanceof Object[] queues) {
       for (Object queue : queues) {
-        refuseIfReal(queue, QUEUE_OWNER);
+        checkWorker(queue, QUEUE_OWNER);
       }
     }
   }
 
   public static void toTimer(Timer timer) {
     if (Guards.inside()) {
-      refuseIfReal(timer, TIMER_THREAD);
+      checkWorker(timer, TIMER_THREAD);
     }
   }
 

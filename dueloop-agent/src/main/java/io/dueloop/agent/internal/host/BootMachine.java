@@ -51,6 +51,11 @@ abstract class BootMachine extends Guest {
   }
 
   @Override
+  public final boolean isOver() {
+    return boot.isOver();
+  }
+
+  @Override
   public final long nanoTime() {
     return UPTIME_NANOS + boot.clock().nanos();
   }
