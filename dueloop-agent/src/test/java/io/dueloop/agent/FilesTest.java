@@ -44,6 +44,25 @@ import org.junit.jupiter.api.io.TempDir;
 
 class FilesTest extends AgentFixture {
   @Test
+  void theNullDeviceStaysEmptyThroughLossesOfPower() {
+    Simulation.explore(
+        4,
+        sim -> {
+          sim.host(
+              "db",
+              host -> {
+                try (FileOutputStream out = new FileOutputStream("/dev/null")) {
+                  out.write(new byte[10_000]);
+                }
+                Files.writeString(Path.of("/dev", "null"), "text");
+                assertThat(Files.readAllBytes(Path.of("/dev/null"))).isEmpty();
+              });
+          sim.chaos(Duration.ofSeconds(1), Fault.Kind.POWER_LOSS);
+          sim.client("app", host -> sim.awaitCalm());
+        });
+  }
+
+  @Test
   void everyWayLeadsToTheHostsDisk() {
     onAHost(
         host -> {

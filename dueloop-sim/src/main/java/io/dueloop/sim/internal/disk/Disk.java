@@ -175,11 +175,24 @@ public final class Disk {
   /** Puts a folder into the root, as if it had always been there. It shifts no inode's number. */
   void provideFolder(String name) {
     if (!root.entries.containsKey(name)) {
-      Entry entry = new Entry(root, name, new Directory(0, root.created.toMillis()));
-      entry.putIn(root.entries);
-      entry.putIn(root.durable);
-      entry.notePlace();
+      provide(new Entry(root, name, new Directory(0, root.created.toMillis())));
     }
+  }
+
+  /** Likewise for {@code /dev/null}. */
+  void provideNullDevice() {
+    provideFolder("dev");
+    if (root.entries.get("dev") instanceof Directory dev && !dev.entries.containsKey("null")) {
+      RegularFile device = new RegularFile(0, root.created.toMillis(), 0);
+      device.discards = true;
+      provide(new Entry(dev, "null", device));
+    }
+  }
+
+  private static void provide(Entry entry) {
+    entry.putIn(entry.parent().entries);
+    entry.putIn(entry.parent().durable);
+    entry.notePlace();
   }
 
   void beforeChannelCall() {
@@ -238,6 +251,9 @@ public final class Disk {
    * many bytes it wrote, which is at least one if there are any.
    */
   int write(RegularFile file, long position, byte[] bytes) throws IOException {
+    if (file.discards) {
+      return bytes.length;
+    }
     if (position > RegularFile.LARGEST - bytes.length) {
       throw new IOException(
           "File too large: a simulated file holds at most 256 MiB. Use smaller files in a simulation");

@@ -38,6 +38,9 @@ final class RegularFile extends Inode {
   /** What a loss of power leaves at least. */
   private int leastSize;
 
+  /** Whether it is {@code /dev/null}, which stays empty. */
+  boolean discards;
+
   private boolean truncated;
   private long changes;
 

@@ -15,12 +15,17 @@ public final class SystemCalls {
 
   private SystemCalls() {}
 
-  /** The temporary folder is there as soon as a program names it, so a new disk lists as empty. */
+  /**
+   * {@code /tmp} and {@code /dev/null} are there once a program names them, so a new disk lists as
+   * empty.
+   */
   public static Path path(Path root, String text) {
     SimFileSystem view = SimPath.of(root).view;
     SimPath path = SimPath.parse(view, text);
     if (path.startsWith(root.resolve(TEMPORARY))) {
       view.disk.provideFolder(TEMPORARY);
+    } else if (path.startsWith("/dev")) {
+      view.disk.provideNullDevice();
     }
     return path;
   }
