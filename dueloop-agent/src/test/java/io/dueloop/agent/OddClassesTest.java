@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACC_SYNCHRONIZED;
+import static org.objectweb.asm.Opcodes.ACONST_NULL;
+import static org.objectweb.asm.Opcodes.ARETURN;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.LRETURN;
 import static org.objectweb.asm.Opcodes.POP2;
@@ -16,6 +18,7 @@ import java.io.ObjectStreamClass;
 import java.io.Serializable;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
+import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 
@@ -64,7 +67,10 @@ class OddClassesTest extends AgentFixture {
   }
 
   private static void assertReadsTheHostsClock(byte[] bytes) {
-    Class<?> type = new Loader(name -> true).define(bytes);
+    assertReadsTheHostsClock(new Loader(name -> true).define(bytes));
+  }
+
+  private static void assertReadsTheHostsClock(Class<?> type) {
     onAHost(
         host -> assertThat(type.getMethod("read").invoke(null)).isEqualTo(host.clock().millis()));
   }
@@ -82,10 +88,40 @@ class OddClassesTest extends AgentFixture {
   }
 
   @Test
-  void aLoaderThatCannotSeeTheHooksGetsItsClassesUnchanged() throws Exception {
+  void soDoesAClassWhoseLoaderCannotSeeTheHooks() throws Exception {
     Class<?> type = new Loader(name -> name.startsWith("java.")).define(clockReader(V17, 1));
     assertThat((long) type.getMethod("read").invoke(null)).isPositive();
-    assertReadsTheHostsClock(clockReader(V17, 1));
+    assertReadsTheHostsClock(type);
+  }
+
+  @Test
+  void soDoesAClassThatIsTooLargeForItsHooks() {
+    ClassWriter writer = new ClassWriter(0);
+    new ClassReader(clockReader(V17, 1)).accept(writer, 0);
+    int constants = 0;
+    while (constants < 65_530) {
+      constants = writer.newConst(constants);
+    }
+    assertReadsTheHostsClock(writer.toByteArray());
+  }
+
+  @Test
+  void mockitoMustStartOutsideAHost() throws Exception {
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    String name = "org/mockito/internal/PremainAttachAccess";
+    writer.visit(V17, ACC_PUBLIC, name, null, "java/lang/Object", null);
+    String descriptor = "()Ljava/lang/instrument/Instrumentation;";
+    MethodVisitor code =
+        writer.visitMethod(ACC_PUBLIC | ACC_STATIC, "getInstrumentation", descriptor, null, null);
+    code.visitCode();
+    code.visitInsn(ACONST_NULL);
+    code.visitInsn(ARETURN);
+    code.visitMaxs(0, 0);
+    var start =
+        new Loader(any -> true).define(writer.toByteArray()).getMethod("getInstrumentation");
+    assertThat(start.invoke(null)).isNull();
+    assertThat(failure(1, sim -> sim.client("app", host -> start.invoke(null))))
+        .hasMessageContaining("Make a first mock in the set-up");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.agent.internal.hook.LoggingHooks;
 import io.dueloop.agent.internal.hook.SocketHooks;
 import io.dueloop.agent.internal.host.RunThreads;
+import io.dueloop.agent.internal.rewrite.ClockBridge;
 import io.dueloop.agent.internal.rewrite.HookCheck;
 import io.dueloop.agent.internal.rewrite.Origin;
 import io.dueloop.agent.internal.rewrite.Rewriter;
@@ -31,6 +32,7 @@ final class Installer {
     Rewriter rewriter = new Rewriter();
     refuseIfAny("This JDK lacks members that dueloop-agent must hook", HookCheck.missing(rewriter));
     rehearse(rewriter);
+    ClockBridge.define();
     Transformer transformer = new Transformer(rewriter);
     jvm.addTransformer(transformer, true);
     rewriteLoaded(jvm, transformer, rewriter);

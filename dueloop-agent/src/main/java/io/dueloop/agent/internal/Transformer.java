@@ -2,6 +2,7 @@ package io.dueloop.agent.internal;
 
 import io.dueloop.agent.internal.hook.Preemption;
 import io.dueloop.agent.internal.host.BootLoader;
+import io.dueloop.agent.internal.rewrite.ClockBridge;
 import io.dueloop.agent.internal.rewrite.Origin;
 import io.dueloop.agent.internal.rewrite.Rewriter;
 import java.lang.instrument.ClassFileTransformer;
@@ -10,7 +11,6 @@ import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,6 @@ final class Transformer implements ClassFileTransformer {
   /** The JVM would drop a transformer's exception, and run the class as it is. */
   final List<String> failures = new CopyOnWriteArrayList<>();
 
-  private final Set<String> blindLoaders = ConcurrentHashMap.newKeySet();
   private final Rewriter rewriter;
   private final Set<String> jdkModules =
       ModuleFinder.ofSystem().findAll().stream()
@@ -55,7 +54,7 @@ final class Transformer implements ClassFileTransformer {
     Preemption.goOutside();
     try {
       if (!isOfJdk(module) && !seesHooks(loader)) {
-        return null;
+        return ClockBridge.redirect(bytes);
       }
       return rewriter.rewrite(
           bytes, isOfJdk(module) ? Origin.JDK : Origin.of(name, isOfSharedJar(loader, domain)));
@@ -68,19 +67,12 @@ final class Transformer implements ClassFileTransformer {
   }
 
   /** A loader may pass on only some packages to its parent, as those of plug-ins do. */
-  private boolean seesHooks(@Nullable ClassLoader loader) {
+  private static boolean seesHooks(@Nullable ClassLoader loader) {
     try {
-      if (Class.forName(Preemption.class.getName(), false, loader) == Preemption.class) {
-        return true;
-      }
+      return Class.forName(Preemption.class.getName(), false, loader) == Preemption.class;
     } catch (ClassNotFoundException | LinkageError | RuntimeException hidden) {
-      // It gets the same answer as one that has a copy of its own.
+      return false;
     }
-    String kind = String.valueOf(loader == null ? null : loader.getClass().getName());
-    if (blindLoaders.add(kind)) {
-      Rewriter.warnOfRealClock("the classes of a " + kind + ", which cannot see the agent");
-    }
-    return false;
   }
 
   private static boolean isLeftAlone(String name) {

@@ -79,6 +79,13 @@ public final class Refusals {
     refuse("Attaching to a JVM", "Load the other agent with -javaagent, or in the set-up.");
   }
 
+  public static void mockito() {
+    refuse(
+        "Mockito's start-up",
+        "Make a first mock in the set-up. Ordinary hosts can then make and use mocks, but a"
+            + " process cannot.");
+  }
+
   public static void jmxConnector() {
     refuse("A JMX connector", "Turn remote JMX off. The platform's MBeanServer works.");
   }

@@ -1026,6 +1026,14 @@ final class HookTable {
                 "java.lang.ProcessHandleImpl", "destroyProcess completion", "subprocess", process),
             refuse("jdk.internal.misc.Signal", "raise", "signal", process),
             refuse("com.sun.tools.attach.VirtualMachine", "attach list", "attach", process),
+            List.of(
+                Hook.of(
+                    Kind.BEFORE,
+                    "getInstrumentation()Ljava/lang/instrument/Instrumentation;",
+                    "Refusals.mockito",
+                    null,
+                    in("org.mockito.internal.PremainAttachAccess"),
+                    "It goes on to attach to the JVM, and to give that a jar on the host's disk.")),
             refuse(channels + "spi.AsynchronousChannelProvider", "provider", async, ports),
             refuse(channels + "AsynchronousSocketChannel", "<init>", async, ports),
             refuse(channels + "AsynchronousServerSocketChannel", "<init>", async, ports),

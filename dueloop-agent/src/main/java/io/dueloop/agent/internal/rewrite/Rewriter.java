@@ -49,7 +49,7 @@ public final class Rewriter {
     return Mentions.anyHook(this, new ClassReader(ofJdk), isInitialized);
   }
 
-  /** Returns null if the class needs no change, or is not the JDK's and can take none. */
+  /** Returns null if the class needs no change. */
   public byte @Nullable [] rewrite(byte[] original, Origin origin) {
     try {
       return rewrite(original, origin, untold);
@@ -57,17 +57,8 @@ public final class Rewriter {
       if (origin == Origin.JDK) {
         throw unfit;
       }
-      warnOfRealClock("a class that it cannot rewrite (" + unfit + ")");
-      return null;
+      return ClockBridge.redirect(original);
     }
-  }
-
-  /** Sockets, files and threads are hooked in the JDK, so such a class still cannot reach them. */
-  public static void warnOfRealClock(String classes) {
-    System.err.println(
-        "dueloop-agent leaves unchanged "
-            + classes
-            + ". In a simulation, System.nanoTime and currentTimeMillis are the real ones there.");
   }
 
   byte @Nullable [] rewrite(byte[] original, Origin origin, Consumer<Hook> applied) {
