@@ -82,8 +82,15 @@ final class Transformer implements ClassFileTransformer {
         || name.equals("jdk/internal/vm/Continuation");
   }
 
+  /**
+   * What another agent adds to the boot loader counts too. The JDK's own code calls it, as {@code
+   * Object.equals} calls Mockito, so a point of preemption there would lie inside the JDK.
+   */
   private static boolean isOfSharedJar(
       @Nullable ClassLoader loader, @Nullable ProtectionDomain domain) {
+    if (loader == null) {
+      return true;
+    }
     CodeSource source = domain == null ? null : domain.getCodeSource();
     return !(loader instanceof BootLoader)
         && source != null
