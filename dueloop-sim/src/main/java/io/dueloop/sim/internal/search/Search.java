@@ -88,7 +88,11 @@ public final class Search {
     if (verdict.identity().equals(Verdict.NOT_REPEATABLE)) {
       return FailureMessage.of(failure, verdict, "");
     }
-    supervisor.setProgress("seed " + failure.seed() + " has failed, and is being shrunk");
+    supervisor.setProgress(
+        "seed "
+            + failure.seed()
+            + " has failed, and is being shrunk. To see it without waiting, replay "
+            + failure.token());
     Outcome again =
         perform(
             thread -> {
