@@ -25,7 +25,6 @@ import org.h2.tools.Server;
 final class GatewayScenario {
   static final String LOST = "Acknowledged events never arrived";
 
-  private static final String ACKNOWLEDGED = "an event is acknowledged";
   private static final int CLIENTS = 2;
   private static final Duration FAULTS = ofSeconds(6);
   private static final Duration PATIENCE = ofSeconds(3);
@@ -36,6 +35,7 @@ final class GatewayScenario {
 
   private final Simulation sim;
   private final Set<String> received = new TreeSet<>();
+  private Duration faultsEnd;
 
   private GatewayScenario(Simulation sim) {
     this.sim = sim;
@@ -53,8 +53,6 @@ final class GatewayScenario {
     for (int i = 0; i < CLIENTS; i++) {
       sim.client("client" + i, this::use);
     }
-    sim.chaos(FAULTS);
-    sim.mustReach(ACKNOWLEDGED);
   }
 
   private Response receive(Request request) throws IOException {
@@ -65,7 +63,11 @@ final class GatewayScenario {
   private void use(SimHost host) {
     Set<String> awaited = new TreeSet<>();
     try (AsyncHttpClient http = AsyncHttpClient.create()) {
-      for (int number = 0; sim.now().compareTo(FAULTS) < 0; number++) {
+      for (int number = 0; !submit(http, host.name() + "-first" + number, awaited); number++) {
+        pauseBefore(RECOVERY, "The gateway has not started");
+      }
+      beginFaults();
+      for (int number = 0; sim.now().compareTo(faultsEnd) < 0; number++) {
         Async.sleep(ofMillis(host.random().nextInt(LONGEST_PAUSE_MILLIS)));
         submit(http, host.name() + "-" + number, awaited);
       }
@@ -78,6 +80,14 @@ final class GatewayScenario {
         awaited.removeAll(received);
         pauseBefore(deadline, LOST + ": " + awaited);
       }
+    }
+  }
+
+  /** Only once the database exists: H2 can never open a file whose creation a crash has torn. */
+  private void beginFaults() {
+    if (faultsEnd == null) {
+      faultsEnd = sim.now().plus(FAULTS);
+      sim.chaos(FAULTS);
     }
   }
 
@@ -97,7 +107,6 @@ final class GatewayScenario {
             .withBody("{\"url\": \"http://shop/hook\", \"payload\": " + payload + "}");
     try (Response response = Async.timeout(PATIENCE, () -> http.handle(request))) {
       boolean acknowledged = response.status() == 202;
-      sim.sometimes(ACKNOWLEDGED, acknowledged);
       return acknowledged && awaited.add(payload);
     } catch (IOException | TimeoutException unknown) {
       return false;
