@@ -46,6 +46,8 @@
     <!-- Javadoc takes long, so "mvn verify" stops short of it. -->
     <javadoc.phase>install</javadoc.phase>
     <test.forks>2</test.forks>
+    <!-- Seconds. A long search passes 0, for no limit. -->
+    <surefire.timeout>600</surefire.timeout>
     <!-- Short tests end before the optimising compiler pays, and Lincheck undoes its work. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
@@ -200,7 +202,6 @@
             <useModulePath>false</useModulePath>
             <forkCount>${test.forks}</forkCount>
             <argLine>-Xmx1g ${test.jit} ${test.flags}</argLine>
-            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120 s

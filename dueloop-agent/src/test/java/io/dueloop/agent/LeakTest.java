@@ -15,6 +15,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.FlightRecorderListener;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +38,7 @@ class LeakTest extends AgentFixture {
           .accept(Program.class.getClassLoader());
       LOCAL.set(new Program());
       new Timer();
+      FlightRecorder.addListener(new FlightRecorderListener() {});
       Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {});
       Runtime.getRuntime().addShutdownHook(new Thread(() -> {}));
       Executors.newScheduledThreadPool(1).scheduleAtFixedRate(() -> {}, 1, 1, TimeUnit.SECONDS);

@@ -306,7 +306,12 @@ final class HookTable {
   private static List<Hook> statics() {
     String pool = "A boot's workers die with it, so it needs a common pool of its own.";
     String names = "It numbers the names of threads.";
+    String recorder = "jdk.jfr.FlightRecorder.";
+    String kept = "The JVM's recorder would keep the boot, as it does for Netty's listener.";
     return List.of(
+        inside(recorder + "isAvailable", "Guards.no", "It records real time, into real files."),
+        inside(recorder + "addListener", "Guards.nothing", kept),
+        inside(recorder + "addPeriodicEvent", "Guards.nothing", kept),
         read(CONCURRENT + "ForkJoinPool.common", JDK, "BootStatics.commonPool", pool),
         read(CONCURRENT + "CompletableFuture.ASYNC_POOL", JDK, "BootStatics.commonPool", pool),
         read(
