@@ -137,7 +137,7 @@ class ManualTest {
   @Test
   void thePageOfExamplesListsEveryProgram() throws IOException {
     List<MatchResult> programs =
-        matches(ROOT.resolve("bin/example"), "\n([a-z-]+) +(?:[a-z]+\\.)?[A-Z]\\w+ +[A-Z]");
+        matches(ROOT.resolve("bin/example"), "\n([a-z-]+) +(?:[a-z]+\\.)*[A-Z]\\w+ +[A-Z]");
     assertThat(
             matches(ROOT.resolve("docs/examples.md"), "\n\\| `([a-z-]+)[^\n]*\\.java\\) \\|")
                 .stream())
