@@ -2,6 +2,8 @@ package io.dueloop.sim;
 
 import static io.dueloop.sim.Fault.Kind.KILL;
 import static io.dueloop.sim.Fault.Kind.PAUSE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -20,7 +22,10 @@ import io.dueloop.sync.SharedQueue;
 import io.dueloop.task.Async;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -406,9 +411,11 @@ class HostGroupTest extends SimFixture {
                   Async.submit(
                       loop,
                       () -> {
-                        try {
+                        // Not a stream, in whose monitor Java 21 cannot hold a task still.
+                        Path path = host.disk().resolve(loop.name());
+                        try (FileChannel file = FileChannel.open(path, CREATE, WRITE)) {
                           while (true) {
-                            Files.writeString(host.disk().resolve(loop.name()), "text");
+                            file.write(ByteBuffer.allocate(4));
                             Async.sleep(ofMillis(300));
                           }
                         } finally {
