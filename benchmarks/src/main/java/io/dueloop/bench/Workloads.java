@@ -4,6 +4,7 @@ import io.dueloop.bench.harness.Workload;
 import io.dueloop.bench.http.HttpWorkloads;
 import io.dueloop.bench.net.NetworkWorkloads;
 import io.dueloop.bench.sim.SimulationWorkloads;
+import io.dueloop.bench.tasks.CompositionWorkloads;
 import io.dueloop.bench.tasks.TaskWorkloads;
 import io.dueloop.bench.timers.TimerWorkloads;
 import java.util.List;
@@ -17,6 +18,7 @@ final class Workloads {
     return Stream.of(
             TimerWorkloads.all(),
             TaskWorkloads.all(),
+            CompositionWorkloads.all(),
             NetworkWorkloads.all(),
             HttpWorkloads.all(),
             SimulationWorkloads.all())
