@@ -91,7 +91,7 @@ public final class CompositionWorkloads {
     }
   }
 
-  private static long race(int runners) {
+  private static long race(int runners) throws Exception {
     List<Body<Integer, ?>> bodies = Collections.nCopies(runners, () -> 1);
     long won = 0;
     for (int round = 0; round < ROUND / runners; round++) {
