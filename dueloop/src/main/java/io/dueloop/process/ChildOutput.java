@@ -128,7 +128,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
   }
 
   @Override
-  public boolean mayReadOn(int unread, long stalledNanos) throws IOException {
+  public boolean mayReadOn(long total, long stalledNanos) throws IOException {
     checkOwned();
     boolean awaited = waiters.get() > 0;
     if (wasRead || (askedFor && !awaited)) {
@@ -141,7 +141,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
       }
       return false;
     }
-    if (unread >= UNATTENDED_LIMIT && stalledNanos >= FIRST_READ_NANOS) {
+    if (total >= UNATTENDED_LIMIT && stalledNanos >= FIRST_READ_NANOS) {
       overflowed = true;
       throw new IOException(
           "The "
@@ -150,7 +150,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
               + method
               + "() from the start, in a task of its own, or redirect it to a file.");
     }
-    return unread < UNATTENDED_LIMIT;
+    return total < UNATTENDED_LIMIT;
   }
 
   /**

@@ -104,14 +104,34 @@ class SubprocessStreamsTest extends SubprocessFixture {
     run(
         () -> {
           try (Subprocess child = Subprocess.start(sh("head -c 50000000 /dev/zero"))) {
-            assertThat(child.waitFor()).isZero();
-            child.stdout().readExactly(4 << 20);
-            assertThatThrownBy(() -> child.stdout().readExactly(1 << 20))
-                .hasMessageContainingAll("stdout of 'sh'", "dropped", "stdout()");
-            assertThatThrownBy(child.stdout()::readLine).hasMessageContaining("dropped");
-            assertThat(child.stderr().readLine()).isNull();
+            assertOnlyTheFirstFourMebibytesAreKept(child);
           }
         });
+  }
+
+  @Test
+  void noMoreIsKeptIfTheLoopIsLateToTakeTheFirstBytes(@TempDir Path directory) throws Exception {
+    ProcessBuilder command =
+        sh("until [ -e go ]; do sleep 0.01; done; head -c 3000000 /dev/zero; : > written;"
+                + "head -c 9000000 /dev/zero")
+            .directory(directory.toFile());
+    run(
+        () -> {
+          try (Subprocess child = Subprocess.start(command)) {
+            Files.createFile(directory.resolve("go"));
+            Threads.waitUntil(() -> Files.exists(directory.resolve("written")));
+            assertOnlyTheFirstFourMebibytesAreKept(child);
+          }
+        });
+  }
+
+  private static void assertOnlyTheFirstFourMebibytesAreKept(Subprocess child) throws IOException {
+    assertThat(child.waitFor()).isZero();
+    child.stdout().readExactly(4 << 20);
+    assertThatThrownBy(() -> child.stdout().readExactly(1 << 20))
+        .hasMessageContainingAll("stdout of 'sh'", "dropped", "stdout()");
+    assertThatThrownBy(child.stdout()::readLine).hasMessageContaining("dropped");
+    assertThat(child.stderr().readLine()).isNull();
   }
 
   @Test

@@ -36,9 +36,10 @@ public final class InputPump {
     /**
      * On the pump's thread: whether to read on, although a block or more is unread.
      *
+     * @param total all that it has read, whether or not that has been taken
      * @throws IOException to fail the input, after the bytes that are unread
      */
-    boolean mayReadOn(int unread, long stalledNanos) throws IOException;
+    boolean mayReadOn(long total, long stalledNanos) throws IOException;
 
     /** On the loop: no more bytes are wanted. It must not block. */
     void stopped();
@@ -55,6 +56,9 @@ public final class InputPump {
   private boolean announced;
   private boolean stopped;
   private boolean ended;
+
+  /** Only the pump's thread uses it. */
+  private long total;
 
   /** {@code onNews} runs on the pump's thread, and then not again until after a {@link #take}. */
   public InputPump(InputStream stream, Runnable onNews) {
@@ -88,6 +92,7 @@ public final class InputPump {
     try {
       byte[] block = new byte[FIRST_BLOCK];
       for (int count; awaitRoom() && (count = stream.read(block, 0, block.length)) >= 0; ) {
+        total += count;
         add(ByteBuffer.wrap(block, 0, count));
         announce();
         if (count == block.length && count < LARGEST_BLOCK) {
@@ -104,8 +109,8 @@ public final class InputPump {
   /** Returns false if the pump was stopped. The host is asked without the lock, as it may log. */
   private boolean awaitRoom() throws InterruptedException, IOException {
     long since = System.nanoTime();
-    for (int unread; (unread = unread()) >= LARGEST_BLOCK; awaitTake()) {
-      if (stream instanceof Host host && host.mayReadOn(unread, System.nanoTime() - since)) {
+    for (; unread() >= LARGEST_BLOCK; awaitTake()) {
+      if (stream instanceof Host host && host.mayReadOn(total, System.nanoTime() - since)) {
         break;
       }
     }
