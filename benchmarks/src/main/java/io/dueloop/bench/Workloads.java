@@ -2,7 +2,9 @@ package io.dueloop.bench;
 
 import io.dueloop.bench.harness.Workload;
 import io.dueloop.bench.http.HttpWorkloads;
+import io.dueloop.bench.net.ExchangeWorkloads;
 import io.dueloop.bench.net.NetworkWorkloads;
+import io.dueloop.bench.net.StreamWorkloads;
 import io.dueloop.bench.sim.SimulationWorkloads;
 import io.dueloop.bench.tasks.CompositionWorkloads;
 import io.dueloop.bench.tasks.TaskWorkloads;
@@ -20,6 +22,8 @@ final class Workloads {
             TaskWorkloads.all(),
             CompositionWorkloads.all(),
             NetworkWorkloads.all(),
+            StreamWorkloads.all(),
+            ExchangeWorkloads.all(),
             HttpWorkloads.all(),
             SimulationWorkloads.all())
         .flatMap(List::stream)

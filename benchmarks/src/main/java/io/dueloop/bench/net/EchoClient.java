@@ -4,7 +4,6 @@ import static io.dueloop.bench.harness.Workload.Contender.CARRY;
 
 import io.dueloop.bench.harness.Meter;
 import io.dueloop.bench.harness.ServerTrial;
-import io.dueloop.stress.SelfSigned;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -14,7 +13,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -28,8 +26,6 @@ final class EchoClient {
   private static final int ROUNDS_IN_A_TURN = 50;
 
   private record Link(ReadableByteChannel input, WritableByteChannel output) {}
-
-  private static @Nullable Path keyStore;
 
   private final List<Link> links = new ArrayList<>();
   private final ByteBuffer request = ByteBuffer.allocateDirect(SIZE);
@@ -72,8 +68,10 @@ final class EchoClient {
 
   static ServerTrial overTls(EchoServer server) {
     return new ServerTrial(
-        () -> ServerTrial.java(CARRY, EchoServer.class, server.name(), keyStore().toString()),
-        port -> new EchoClient(port, new SelfSigned(keyStore()).newContext())::takeTurn,
+        () ->
+            ServerTrial.java(
+                CARRY, EchoServer.class, server.name(), Identity.keyStore().toString()),
+        port -> new EchoClient(port, Identity.context())::takeTurn,
         TURNS);
   }
 
@@ -96,13 +94,5 @@ final class EchoClient {
 
   private ByteBuffer requestOf(int connection) {
     return request.clear().putInt(0, connection).putInt(SIZE - 4, ~connection);
-  }
-
-  /** The identity that the clients and the servers share, made at the first call. */
-  private static Path keyStore() throws IOException, InterruptedException {
-    if (keyStore == null) {
-      keyStore = SelfSigned.newKeyStore();
-    }
-    return keyStore;
   }
 }
