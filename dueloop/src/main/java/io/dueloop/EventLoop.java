@@ -201,6 +201,8 @@ public final class EventLoop implements Executor, AutoCloseable {
    * As {@link #callSoonThreadsafe} without a handle, and so the cheapest way to schedule. Either
    * this throws or the callback runs, during {@link #close} at the latest. There is no limit on how
    * many callbacks may wait.
+   *
+   * <p>On a loop that has stopped, the callback waits for the next run, or for {@link #close}.
    */
   @Override
   public void execute(Runnable callback) {
@@ -233,6 +235,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Runs the loop on the calling thread, which becomes its owner, until {@link #stop}. Interrupting
    * the thread acts as a stop, and leaves the flag set. The loop may be run again afterwards.
+   *
+   * <p>An interrupt counts if the flag is still set at the end of the iteration. With carried
+   * tasks, it may count even if a callback clears the flag.
    *
    * @throws IllegalStateException if the loop is running or closed, or the caller is on a loop
    */
@@ -303,6 +308,9 @@ public final class EventLoop implements Executor, AutoCloseable {
    * hand-offs that it has accepted, cancels the tasks and iterates until they have ended. Then it
    * cancels all other callbacks and closes the channels that it watches. A running loop does this
    * on its own thread, after its present iteration. Closing again does no harm.
+   *
+   * <p>The grace period runs out on the loop's clock or in real time, whichever is first. Tasks
+   * that outlast it are abandoned once none has ended for 1,000 iterations or half a second.
    *
    * @param grace how long tasks may take to end; after it, every await throws
    * @return true if every task ended in time; false also if a callback kept the loop from closing
@@ -477,6 +485,11 @@ public final class EventLoop implements Executor, AutoCloseable {
      * protocols get the context of {@code listen}, and a rescheduled timer keeps its first.
      *
      * <p>Each call adds a capture. The first one's wrapper is the outermost.
+     *
+     * <p>The returned {@code Runnable} may be called from within itself, so keep the values that it
+     * restores in local variables. If {@code capture} throws, the caller that was handing work over
+     * gets the exception, and nothing is scheduled. A task's exception passes through the wrapper,
+     * and reaches the task's awaiters even if the wrapper catches it.
      */
     public Builder propagate(UnaryOperator<Runnable> capture) {
       propagation = propagation.and(Require.given(capture, "capture"));

@@ -42,6 +42,10 @@ public final class AsyncHttpClient implements Handler, AutoCloseable {
    *
    * <p>A streamed body is written by a task of its own, so the response may come before its end.
    *
+   * <p>Once a response of 300 or above has ended, the rest of the upload is cancelled. After a 2xx
+   * it goes on. With the header {@code Expect: 100-continue}, the body waits for the server's
+   * consent, for a second at most.
+   *
    * @throws IOException if there is no well-formed response, or the client is closed
    * @throws IllegalArgumentException unless the URL is {@code http} or {@code https} and has a host
    * @throws IllegalStateException outside a task of the client's loop

@@ -18,7 +18,9 @@ public final class EventOutput {
     this.out = out;
   }
 
-  /** Sends an event of the default type. The data may have line breaks. */
+  /**
+   * Sends an event of the default type. The data may have line breaks, which start no new field.
+   */
   public void send(String data) throws IOException {
     send(null, null, data);
   }

@@ -34,6 +34,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <p>On a method, this takes the place of {@link Test}. On a class, it applies to each of its
  * tests, parameterized, repeated, dynamic and nested ones included.
+ *
+ * <p>A method's annotation replaces that of its class. The dynamic tests of a {@code TestFactory}
+ * share one loop if the factory or a {@code BeforeEach} method takes the loop or the clock. If a
+ * test throws, the failures on its loop are attached to that exception as suppressed.
+ *
+ * <p>Debug mode refuses an await inside {@code synchronized} or a class initializer. That check
+ * costs each await some tens of microseconds.
  */
 @Documented
 @Inherited

@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It needs Netty 4.2.7 or later. With an older one, the methods that give a poller or an event
  * loop throw {@link IllegalStateException}.
+ *
+ * <p>Handlers run in the I/O step of an iteration, before the callbacks that are ready. Closing the
+ * loop closes even the channels that have unsent writes, whose futures fail. The work that this
+ * queues gets 1,000 rounds.
  */
 public final class Netty {
   // This class must link against Netty 4.1, to say that it is too old. So nothing here converts

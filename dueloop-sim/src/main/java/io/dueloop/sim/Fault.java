@@ -59,19 +59,31 @@ public final class Fault {
     /**
      * Holds up one connection or datagram until the fault ends, while others between the same hosts
      * go on.
+     *
+     * <p>If nothing is sent meanwhile, it holds nothing.
      */
     STALL,
     /**
      * Has disk calls take from 10 ms to seconds. In {@code toThread} that call waits, and on the
      * loop the whole host does.
+     *
+     * <p>The code itself runs ahead: its clocks jump, and its sends or its {@code toThread} result
+     * are held back, but its changes to memory are seen early. Only a crash that is planned
+     * already, and not under {@code atMostDown}, can cut the call.
      */
     DISK_SLOW,
     /**
      * Fails disk calls with an {@link java.io.IOException}. A {@code force} that fails may drop
      * what it was to write, and the next one succeeds.
+     *
+     * <p>What it has dropped is gone by the next boot, whereas Linux may go on showing it.
      */
     DISK_ERROR,
-    /** Cuts short or fails the writes that need room. */
+    /**
+     * Cuts short or fails the writes that need room.
+     *
+     * <p>Deleting a file makes no room.
+     */
     DISK_FULL,
     /** Flips bits of data that has been forced. It has no length. */
     CORRUPT,

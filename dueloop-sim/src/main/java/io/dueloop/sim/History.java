@@ -120,6 +120,9 @@ public final class History<I, O extends @Nullable Object> {
    * positions (about 300 bytes each; a long string or collection as a state counts as several) and
    * 20 more for each operation.
    *
+   * <p>Within those bounds it proves a violation among dozens of operations of unknown outcome on a
+   * register, but only among about ten where their order matters, as with appends.
+   *
    * @throws AssertionError if it is not linearizable. The message has a few operations that no
    *     order explains, and a simulation draws them on its diagram. Outside one, their times are
    *     the numbers of the calls and returns, from #1.

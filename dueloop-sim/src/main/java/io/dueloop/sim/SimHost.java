@@ -16,6 +16,8 @@ public sealed interface SimHost permits HostHandle {
   /**
    * Its present address, with that port. Addresses count from 127.77.0.1 in the order of
    * declaration, and only {@link Fault.Kind#NEW_ADDRESS} changes one.
+   *
+   * <p>A run has 65,534 addresses, for its hosts and for that fault.
    */
   InetSocketAddress address(int port);
 
@@ -54,6 +56,23 @@ public sealed interface SimHost permits HostHandle {
    * <p>With {@code dueloop-agent}, {@code java.io.File} and {@code Path.of} reach these same files
    * in this host's own code. Anywhere else, pass the path itself: a library that is given its text
    * opens that name on the real disk.
+   *
+   * <p>A name has at most 255 bytes, a listing has no order that you can rely on, and the names of
+   * temporary files repeat with the seed. Unless a fault of the disk is under way, a call takes no
+   * time and does not fail. An interrupt closes a {@code FileChannel} for good, as it does outside
+   * a simulation, and a time-out of {@code Async.toThread} sends one.
+   *
+   * <p>Of a sector's unforced versions, the disk remembers eight, which the seed picks. A file's
+   * times are never lost, and a directory's size is 0. Where JDKs differ, as in {@code
+   * transferFrom} past the end of a file, the disk follows the JDK that runs it. It is compared
+   * with real files on Java 17 and 25.
+   *
+   * <p>A crash at a disk call holds the calling code still until the run is over. Inside your own
+   * {@code synchronized} or a class initializer it throws an {@link Error} instead, so {@code
+   * finally} blocks run, though they reach neither disk nor network. It does so too where a task
+   * cannot suspend: on Java 21 to 23, in a stream's write, or anywhere without the JVM flag for
+   * carried tasks. Any other lock stays held, so share none between boots. So does a monitor on a
+   * {@code VIRTUAL} task thread, unless {@code java.lang} is open.
    */
   Path disk();
 
@@ -68,6 +87,9 @@ public sealed interface SimHost permits HostHandle {
   /**
    * Its wall clock, in UTC. It begins at the start of 2030, and {@link Fault.Kind#CLOCK_SKEW} steps
    * it.
+   *
+   * <p>A spin on this clock or on the loop's ends: after 20,000 reads in one instant, each takes
+   * 250 ns. Other hosts do not run meanwhile.
    */
   Clock clock();
 

@@ -19,6 +19,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * <p>The seeds come from the names of the class and the method, so they are the same in every
  * build. See {@link Simulation#explore} for the system properties that change them, search for a
  * time, or run several at once.
+ *
+ * <p>Beside a parameterized or repeated test's annotation, JUnit also finds the method as a plain
+ * test. It warns of that, and the plain test is skipped. A {@link #replay} applies to every
+ * invocation.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -44,6 +44,12 @@ import java.util.stream.Stream;
  * <p>The scenario and the hosts' code may call the methods of a run while it lasts. From another
  * thread, or afterwards, they throw {@link IllegalStateException}. Only {@link #awaitCalm}
  * suspends.
+ *
+ * <p>The body of {@code Async.toThread} runs a little later, on the simulation's thread. If its
+ * task is cancelled, the seed decides whether the body has begun, and where the interrupt reaches
+ * it. A host's loops pause and crash together. If a callback or a {@code toThread} call closes one
+ * of them, that {@code close} cannot return before a later such {@code close} does, and a callback
+ * that crashes meanwhile runs its {@code finally} blocks.
  */
 public final class Simulation {
   /**

@@ -9,6 +9,15 @@ import java.util.List;
  * faults, the events around them and the way to replay it. The cause is the exception of the
  * earliest failure, if that had one, and those of the others are suppressed. Any thread may read
  * it, without suspending.
+ *
+ * <p>Shrinking keeps the failure that was found. Two failures are the same if they have the same
+ * claim, or the same exception from the same calls with the same first line. Numbers, and values in
+ * quotes or brackets, may differ.
+ *
+ * <p>A message shows 100 different failures, and the events around the first 24 starts and ends of
+ * faults. A failed task counts as unawaited if nobody has looked at it when the run ends, even if a
+ * task would have done so later. A run that is given up because an iteration blocks does not list
+ * such failures.
  */
 public final class SimulationFailure extends AssertionError {
   private static final long serialVersionUID = 1;
@@ -51,6 +60,8 @@ public final class SimulationFailure extends AssertionError {
   /**
    * An HTML page that draws the run, and opens at the failure. It is in the folder of the system
    * property {@code dueloop.sim.dir}, or else in that for temporary files.
+   *
+   * <p>It cannot show what hosts share through the test's own objects.
    */
   public Path diagram() {
     return diagram;

@@ -118,6 +118,16 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
    *
    * <p>A task that is being cancelled sends no TLS {@code close_notify} by this call, since it may
    * not have written all. To say that it has, call {@link #shutdownOutput} first.
+   *
+   * <p>If the peer leaves while bytes are unsent, an outgoing connection reports that too, unless a
+   * call or {@link #failure} has told you, or you have read after your last write or to the end. On
+   * a server's connection only {@code failure} says so, because any peer can cause it. Bytes that a
+   * closing loop loses make its {@code close(grace)} return false, and the kernel goes on sending
+   * what it holds.
+   *
+   * <p>A lingering socket cannot see the last 3 KiB in the kernel's buffer, or any of a stream of
+   * 16 KiB or less. If the peer has no room for those, is silent for a second and then sends, they
+   * are lost with no report.
    */
   @Override
   void close();

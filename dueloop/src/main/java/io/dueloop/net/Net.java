@@ -32,6 +32,11 @@ import javax.net.ssl.SSLContext;
  *
  * <p>An address is an {@link InetSocketAddress} or a {@link UnixDomainSocketAddress}. Connecting
  * suspends the calling task; if that is cancelled, nothing stays open.
+ *
+ * <p>Binding, connecting to and closing a Unix-domain socket touch its file on the loop, so keep
+ * that on a local file system. On macOS, a Unix-domain listener with a full backlog refuses
+ * connections just as a dead one does. Connecting then fails at once, and {@code listen} on its
+ * path replaces it.
  */
 public final class Net {
   private Net() {}

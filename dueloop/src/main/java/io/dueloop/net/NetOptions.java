@@ -107,7 +107,11 @@ public final class NetOptions {
     return with(copy -> copy.connectNanos = Nanos.positive(limit, "limit"));
   }
 
-  /** The limit on a TLS handshake. The default is 30 seconds. */
+  /**
+   * The limit on a TLS handshake. The default is 30 seconds.
+   *
+   * <p>If the loop was blocked past the limit, that starts afresh, once.
+   */
   public NetOptions withHandshakeTimeout(Duration limit) {
     return with(copy -> copy.handshakeNanos = Nanos.positive(limit, "limit"));
   }

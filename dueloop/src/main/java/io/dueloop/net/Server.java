@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A listening socket and the connections that it has accepted. Only its loop's owner may use it.
+ *
+ * <p>If accepting keeps failing, as when descriptors run out, the server reports it and pauses for
+ * a second. The port of a closed server or UDP socket may stay taken until the next iteration, but
+ * binding it again on the same loop always works.
  */
 public sealed interface Server extends AutoCloseable permits LoopServer {
   /** The address that it is bound to. Any thread may ask. */

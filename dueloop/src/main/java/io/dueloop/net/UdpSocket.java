@@ -125,6 +125,8 @@ public final class UdpSocket implements AutoCloseable {
    * {@link PortUnreachableException} and does nothing else, or {@link Receiver#refused} is called.
    * The socket stays usable.
    *
+   * <p>Empty datagrams are refused because the JDK would silently drop them.
+   *
    * @throws IllegalStateException if it is connected already
    */
   public void connect(InetSocketAddress peer) throws IOException {
@@ -143,6 +145,9 @@ public final class UdpSocket implements AutoCloseable {
    * Also receives what is sent to a multicast group at this socket's port, on that interface. The
    * socket must be bound to the wildcard address or, except on Windows, to the group's. Joining
    * again changes nothing, and closing leaves all groups. It does not suspend.
+   *
+   * <p>A sender need not join: the socket options {@code IP_MULTICAST_IF} and {@code
+   * IP_MULTICAST_TTL} say where its datagrams go.
    *
    * @throws IllegalArgumentException if the address is not a multicast address
    */

@@ -27,6 +27,9 @@ import java.util.stream.Stream;
  * the system or the JVM keeps for itself, such as KILL, QUIT or USR2. They throw {@link
  * UnsupportedOperationException} in a simulation, under {@code -Xrs}, and without the module {@code
  * jdk.unsupported}, which an application on the module path has to require.
+ *
+ * <p>The signals that cannot be listened for are KILL, STOP, QUIT, USR2, PIPE, XFSZ, SEGV, BUS, FPE
+ * and ILL.
  */
 public final class Signals {
   private Signals() {}

@@ -54,7 +54,12 @@ public final class Subprocess implements AutoCloseable {
     /** The exit status, as for {@link Subprocess#waitFor}. */
     int status();
 
-    /** All that it wrote to stdout; empty if that was redirected. */
+    /**
+     * All that it wrote to stdout; empty if that was redirected.
+     *
+     * <p>If a task waits for the child while an output that was partly read holds it up, a warning
+     * is logged after 10 seconds.
+     */
     byte[] stdout();
 
     /** All that it wrote to stderr; empty if that was redirected, or merged into stdout. */

@@ -10,6 +10,8 @@ import java.util.concurrent.BrokenBarrierException;
  *
  * <p>It belongs to the first loop that uses it, and only that loop's owner may use it. A suspending
  * method throws {@link CancelledError} if its task is cancelled.
+ *
+ * <p>With more waiters than parties, it wakes them all in each round, as asyncio's does.
  */
 public final class AsyncBarrier {
   /**

@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  * <p>If such a stream is dropped unclosed, its source is stopped once the garbage collector has
  * found it, except in virtual time.
  *
+ * <p>A daemon thread, {@code dueloop-cleaner}, stops those sources. It starts with the first such
+ * stream on the real clock, and stays. In virtual time, or if its own generator refers to it, a
+ * dropped stream stays until the loop closes.
+ *
  * @param <T> the items, which are never null
  */
 public interface AsyncStream<T> extends AutoCloseable {
@@ -57,6 +61,9 @@ public interface AsyncStream<T> extends AutoCloseable {
    * cancelled. It throws a failure of the body that {@code next} has not thrown; a checked one is
    * the cause of a {@link java.util.concurrent.CompletionException}. Called by a task that the body
    * has spawned, it does not wait, since the body may be waiting for that task.
+   *
+   * <p>The body's own task can neither read nor close the stream, and a child of it that calls
+   * {@code next} may wait for itself.
    */
   static <T> AsyncStream<T> generate(Generator<T> body) {
     return GeneratorStream.of(Require.given(body, "body"));
@@ -68,6 +75,8 @@ public interface AsyncStream<T> extends AutoCloseable {
    * loop is not idle.
    *
    * <p>{@link #close} cancels the subscription, drops what was not read, and does not suspend.
+   *
+   * <p>A stream that is made off any loop and never read stays subscribed.
    */
   static <T> AsyncStream<T> from(Flow.Publisher<T> publisher) {
     StreamSubscriber<T> subscriber = new StreamSubscriber<>();
@@ -93,6 +102,9 @@ public interface AsyncStream<T> extends AutoCloseable {
    * subscriber must not block. It closes the stream before the last signal, or when the
    * subscription is cancelled. If the loop closes first, the subscriber gets a {@link
    * java.util.concurrent.CancellationException}.
+   *
+   * <p>If nobody subscribes, the stream is not closed. Nothing is read ahead, so the subscriber
+   * learns of the end only when it asks for more.
    *
    * @throws IllegalStateException outside a callback or a task
    */

@@ -337,6 +337,10 @@ public final class Async {
    *
    * <p>The closing runs in the calling task, so on the loop. Pass a consumer for results that are
    * shared, or whose {@code close} blocks.
+   *
+   * <p>A race that is cancelled just after a runner has returned drops a result that is not {@code
+   * AutoCloseable}. A loser may still acquire a lock or a permit, and the tasks that it spawned may
+   * still take an item.
    */
   public static <T extends @Nullable Object> T race(List<? extends Body<? extends T, ?>> runners)
       throws Exception {
@@ -497,8 +501,9 @@ public final class Async {
 
   /**
    * Runs clean-up that awaits, and holds back the task's cancellation meanwhile: that arrives at
-   * the first await after it that suspends, or when the task returns. A time-out or a group inside
-   * still works. Only the end of a closing loop's grace period breaks in.
+   * the first await after it that suspends, or when the task returns, whose result is then dropped.
+   * A time-out or a group inside still works. Only the end of a closing loop's grace period breaks
+   * in.
    */
   public static <T extends @Nullable Object, E extends Exception> T uncancellable(
       Body<T, E> cleanUp) throws E {

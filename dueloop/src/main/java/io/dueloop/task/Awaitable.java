@@ -61,7 +61,12 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
     return FutureState.of(this).cancel();
   }
 
-  /** Whether this has a value, failed or was cancelled. */
+  /**
+   * Whether this has a value, failed or was cancelled.
+   *
+   * <p>It does not check its caller's thread. Other threads should use {@link
+   * #toCompletableFuture}.
+   */
   default boolean isDone() {
     return FutureState.of(this).isDone();
   }
@@ -76,7 +81,12 @@ public sealed interface Awaitable<T extends @Nullable Object> permits Promise, T
     return FutureState.of(this).onDone(callback);
   }
 
-  /** An awaitable with the same outcome, whose cancellation spares this one. */
+  /**
+   * An awaitable with the same outcome, whose cancellation spares this one.
+   *
+   * <p>In virtual time, a dropped shield around another shield stays in memory until the inner
+   * awaitable ends.
+   */
   default Awaitable<T> shield() {
     return isDone() ? this : Shield.around(FutureState.of(this));
   }

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The loop holds on to a task until it ends. Only the loop's owner may use it.
  *
+ * <p>Debug mode adds the place of the spawn to a task's exception. It also reports a task that ends
+ * as cancelled only because something that it awaited was.
+ *
  * @param <T> the result
  */
 public final class Task<T extends @Nullable Object> implements Awaitable<T> {

@@ -59,7 +59,12 @@ public final class Timeline implements AutoCloseable {
     return new Timeline(loop, recorder);
   }
 
-  /** Writes what is recorded so far as one HTML page that needs nothing else. */
+  /**
+   * Writes what is recorded so far as one HTML page that needs nothing else.
+   *
+   * <p>100,000 events make a page of about 14 MB. A timer that was set for the past is shown as
+   * late from its deadline.
+   */
   public void writeHtml(Path file) throws IOException {
     Recording recording = recorder.snapshot();
     try (Writer out = Files.newBufferedWriter(Require.given(file, "file"))) {

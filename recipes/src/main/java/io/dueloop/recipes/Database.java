@@ -32,7 +32,18 @@ final class Database implements AutoCloseable {
         });
   }
 
-  /** Runs the work in this task, which keeps the connection across its awaits. */
+  /**
+   * Runs the work in this task, which keeps the connection across its awaits.
+   *
+   * <p>The opening is uncancellable, so that no driver is interrupted half-way. The cancellation
+   * then arrives at the next await, inside the {@code try}. A time-out cannot cut the opening
+   * short, so set the data source's own, such as HikariCP's {@code connectionTimeout}.
+   *
+   * <p>The work runs in the task, so each JDBC call in it needs a {@code toThread}. Make those
+   * uncancellable too, or the connection could be closed while one of them is still running. Do not
+   * run them on the pool {@code threads}: all its threads may be waiting for the connection that
+   * you hold.
+   */
   <T> T hold(Work<T, Exception> work) throws Exception {
     Connection connection =
         Async.uncancellable(() -> Async.toThread(threads, () -> source.getConnection()));

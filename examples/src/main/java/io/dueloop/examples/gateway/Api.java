@@ -14,7 +14,15 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The JSON API. Its handlers run on all the loops of the group. */
+/**
+ * The JSON API. Its handlers run on all the loops of the group.
+ *
+ * <p>{@code POST /events} answers 202 with the event, once that is on the disk. Bad input gets 400,
+ * 413 (over 1 MiB) or 415. The answer is 503 if the database fails, or 10,000 events are pending.
+ *
+ * <p>{@code GET /events/ID} gives the event's {@code id}, {@code url}, {@code attempts} and {@code
+ * status}, which is PENDING, DELIVERED or FAILED.
+ */
 record Api(EventStore store, Deliveries deliveries) {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
 

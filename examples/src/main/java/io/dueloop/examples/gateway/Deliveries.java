@@ -25,6 +25,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Delivers stored events at least once, with a task for each. The tasks all run on one loop, so the
  * limit for each host needs no lock. Other loops hand events over with {@link #add}.
+ *
+ * <p>An attempt has 10 s to get a 2xx. The pause after a failure doubles from 1 s up to an hour,
+ * and an event fails after 20 attempts. Each host gets 4 requests at a time. Events may arrive in
+ * any order. After a crash or a lost answer one may arrive twice, with the same {@code Webhook-Id}
+ * header.
  */
 final class Deliveries {
   static final int PER_HOST = 4;

@@ -11,7 +11,10 @@ import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 
-/** Sends news to WebSockets on any loop. A reader that falls behind is dropped, not waited for. */
+/**
+ * Sends news to WebSockets on any loop. A reader that falls 1,000 messages behind is dropped, not
+ * waited for.
+ */
 final class Feed {
   static final int MOST_UNSENT = 1_000;
 

@@ -28,6 +28,9 @@ import javax.sql.DataSource;
 /**
  * A webhook gateway. This file puts it together: the loops of a group serve the {@link Api} and the
  * {@link Feed}, and the main loop makes the {@link Deliveries}.
+ *
+ * <p>Besides the API, it serves {@code GET /feed}, a WebSocket that sends the event after each
+ * attempt, and {@code GET /metrics}, the gateway's and the loops' meters for Prometheus.
  */
 final class Gateway {
   static final HttpOptions OPTIONS =

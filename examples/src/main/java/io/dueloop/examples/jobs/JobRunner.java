@@ -28,6 +28,15 @@ import org.slf4j.MDC;
 /**
  * A service that runs the commands of a {@link JobConfig} for HTTP clients. This file has its
  * requests and its life: SIGHUP reloads the file, and SIGTERM drains. {@link JobRun} runs one job.
+ *
+ * <p>{@code POST /jobs/NAME} answers 200 at once, and then sends the job's standard output and
+ * error as they come. The last line is "[job-runner] succeeded", or "[job-runner] failed: " and the
+ * reason. An unknown name gets 404, another method 405, and a request during shutdown 503. A slow
+ * client slows its job down, and one that leaves cancels it.
+ *
+ * <p>Each log line of a request carries its {@code X-Request-Id}, which the runner makes unless the
+ * request has one of 1 to 64 letters, digits, dots, hyphens or underscores. A reload of a bad file
+ * changes nothing. SIGTERM and Ctrl-C give accepted jobs 30 s.
  */
 final class JobRunner {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);

@@ -22,7 +22,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** One process of the store. Peers reach it by UDP, and clients by TCP on the same port. */
+/**
+ * One process of the store. Peers reach it by UDP, and clients by TCP on the same port.
+ *
+ * <p>A member whose disk fails or fills up exits with status 1, and may be started again. One that
+ * finds a file damaged or missing exits too, and must stay out. The command takes an empty folder
+ * for a new member's, so never start a wiped member again.
+ */
 final class RaftServer {
   /** So that an entry fits in one packet. */
   static final int LONGEST_REQUEST = 1_000;

@@ -8,29 +8,42 @@ import java.util.Locale;
 
 /** Well-known mistakes, each as a change to one file of the Raft store or of the job queue. */
 enum Bug {
+  /** The vote is not saved. */
   VOTE_NOT_SAVED("Ballot", ".putInt(newVote)", ".putInt(NOBODY)"),
+  /** An entry of an earlier term is committed by counting. */
   OLD_TERM_COMMITTED("Leader", "log.get(index).term() == term && isOnMajority", "isOnMajority"),
+  /** A deposed leader answers a read. */
   DEPOSED_LEADER_READS("Leader", " && stillLedIn(reads.element().round())", ""),
+  /** A new leader answers a read before it has committed an entry. */
   NEW_LEADER_READS("Leader", "upToDate && !reads", "!reads"),
-  /** Each append forces only the one before it. */
+  /** The reply comes before {@code force}: each append forces only the one before it. */
   REPLY_BEFORE_FORCE(
       "Log",
       "forceUpTo(stored.end());",
       "",
       "long position =",
       "forceUpTo(end()); long position ="),
+  /** The folder is not forced after a rename. */
   FOLDER_NOT_FORCED("Ballot", "    forceNames(folder);", ""),
+  /** A file is renamed before it is forced. */
   RENAME_BEFORE_FORCE("Ballot", "written.force(true);", ""),
+  /** A torn last record is not dropped. */
   TORN_RECORD_KEPT("Log", "file.truncate(end());", ""),
+  /** A record's checksum is ignored. */
   CHECKSUM_IGNORED("Log", " || sum != checksum(bytes, start, length)", ""),
+  /** A retry is applied twice. */
   RETRY_APPLIED_TWICE("Store", "last != null && number <= last.number()", "false"),
+  /** Voters compare only the lengths of logs. */
   LONGEST_LOG_WINS("RaftNode", "request.lastTerm() == log.lastTerm()", "true"),
+  /** A late message truncates the log. */
   LATE_APPEND_TRUNCATES("RaftNode", " && !log.has(prev + 1, entry.term())", ""),
+  /** A failed {@code force} is tried again. */
   FORCE_RETRIED(
       RaftScenario.EveryKind.class,
       "Log",
       "file.force(true);\n    saveEnd",
       "try { file.force(true); } catch (IOException e) { file.force(true); } saveEnd"),
+  /** A write to a full disk is taken as done. */
   FULL_DISK_IGNORED(
       RaftScenario.EveryKind.class,
       "Log",
@@ -41,13 +54,16 @@ enum Bug {
       } catch (IOException e) {
         if (!e.getMessage().contains("No space")) throw e;
       }"""),
+  /** A bad checksum is taken for a torn last record. */
   DAMAGE_TAKEN_FOR_TAIL(
       RaftScenario.EveryKind.class,
       "Log",
       "if (end() < promised)",
       "promised = Math.min(promised, end()); if (false)"),
+  /** A wiped member comes back as a new one. */
   WIPED_MEMBER_VOTES(
       RaftScenario.EveryKind.class, "RaftServer", "try (Peers", "format(folder); try (Peers"),
+  /** Peers' names are looked up only once. */
   ADDRESS_CACHED(RaftScenario.EveryKind.class, "RaftServer", "peers::followNames", "() -> null"),
   /** After a split vote, nobody stands again. */
   CANDIDATE_WAITS_FOR_EVER(
@@ -65,15 +81,18 @@ enum Bug {
       "new Appended(ballot.term(), 0,",
       "new Appended(append.term(), append.round(),"),
 
+  /** A write that a full disk cut short is taken as done. */
   QUEUE_SHORT_WRITE_IGNORED(QueueScenario.class, "Journal", "while (bytes", "if (bytes"),
+  /** A failed {@code force} is tried again. */
   QUEUE_FORCE_RETRIED(
       QueueScenario.class,
       "Journal",
       "file.force(true);",
       "try { file.force(true); } catch (IOException e) { file.force(true); }"),
+  /** A bad checksum is taken for a torn last record. */
   QUEUE_DAMAGE_TAKEN_FOR_TAIL(
       QueueScenario.class, "Journal", "throw new DamagedException();", "break;"),
-  /** Only a repeat of a producer's latest put is recognised. */
+  /** A put that comes after its retry is applied again: only a repeat of the latest is known. */
   QUEUE_LATE_DUPLICATE(QueueScenario.class, "Jobs", "<= last ?", "== last ?"),
   /** A request stays on the loop of its connection, whose lock does not keep out the other loop. */
   QUEUE_LOOPS_RACE(
@@ -101,17 +120,21 @@ enum Bug {
       }
 
       private int epoch() {"""),
+  /** Leases are timed by the wall clock. */
   QUEUE_LEASE_ON_WALL_CLOCK(
       QueueScenario.class,
       "Broker",
       "EventLoop.current().time()",
       "host.clock().millis() * 1_000_000"),
+  /** A write that timed out is taken to have failed. */
   QUEUE_SLOW_DISK_TAKEN_FOR_FAILURE(
       QueueScenario.class, "JournalServer", "Remote.UNKNOWN", "Remote.REFUSED"),
-  /** Only {@code buggify} makes a page short enough that there is a second. */
+  /** A second page skips a record. Only {@code buggify} makes a page short enough for that. */
   QUEUE_PAGE_SKIPS_RECORD(QueueScenario.class, "Broker", "next++;\n      }", "next++; } next++;"),
+  /** A fencing token is not checked. */
   QUEUE_TOKEN_IGNORED(
       QueueScenario.class, "Jobs", "Integer.parseInt(words[2]) == lease.token()", "true"),
+  /** A name is looked up only once. */
   QUEUE_ADDRESS_CACHED(
       QueueScenario.class,
       "Remote",

@@ -25,7 +25,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Three nodes under faults. Whichever believes that it leads writes twice a second. */
+/**
+ * Three nodes under faults. Whichever believes that it leads writes twice a second.
+ *
+ * <p>It claims that all nodes apply the same entry at each index. The state machine records a
+ * mismatch in a flag, and does not throw, since MicroRaft would catch an {@link AssertionError}.
+ * The claim holds under faults of the network, pauses and skewed clocks. Under {@code KILL}, the
+ * search finds logs that diverge. The mistake is in the set-up: these nodes have no {@code
+ * RaftStore}, so a restart loses their log and their vote.
+ */
 public final class RaftScenario {
   private static final List<Member> GROUP =
       List.of(new Member("a", 7000), new Member("b", 7000), new Member("c", 7000));
