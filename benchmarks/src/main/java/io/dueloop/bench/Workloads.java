@@ -5,6 +5,7 @@ import io.dueloop.bench.http.HttpWorkloads;
 import io.dueloop.bench.net.ExchangeWorkloads;
 import io.dueloop.bench.net.NetworkWorkloads;
 import io.dueloop.bench.net.StreamWorkloads;
+import io.dueloop.bench.process.ProcessWorkloads;
 import io.dueloop.bench.sim.SimulationWorkloads;
 import io.dueloop.bench.tasks.CompositionWorkloads;
 import io.dueloop.bench.tasks.TaskWorkloads;
@@ -24,6 +25,7 @@ final class Workloads {
             NetworkWorkloads.all(),
             StreamWorkloads.all(),
             ExchangeWorkloads.all(),
+            ProcessWorkloads.all(),
             HttpWorkloads.all(),
             SimulationWorkloads.all())
         .flatMap(List::stream)
