@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
@@ -59,7 +60,8 @@ class SubprocessExitTest {
   static final class Program {
     private static final String SCRIPT =
         "trap 'echo terminated > outcome; exit' TERM;"
-            + "trap 'sleep 1 && echo cleaned > outcome; exit' INT;"
+            + "trap 'until [ -e stopping ]; do sleep 0.01; done;"
+            + " sleep 0.2 && echo cleaned > outcome; exit' INT;"
             + "echo $$ > pid; echo up; until [ -e finish ]; do sleep 0.01; done;"
             + "echo finished > outcome";
 
@@ -81,10 +83,19 @@ class SubprocessExitTest {
             Async.run(
                 () -> {
                   try (Subprocess child = start(directory)) {
-                    child.waitFor();
+                    awaitCtrlC(child, directory);
                   }
                 });
-        default -> Async.run(() -> start(directory).waitFor());
+        default -> Async.run(() -> awaitCtrlC(start(directory), directory));
+      }
+    }
+
+    /** The child's clean-up begins only now, so a SIGTERM that came at once would cut it short. */
+    private static void awaitCtrlC(Subprocess child, File directory) throws IOException {
+      try {
+        child.waitFor();
+      } finally {
+        Files.createFile(directory.toPath().resolve("stopping"));
       }
     }
 
@@ -92,7 +103,7 @@ class SubprocessExitTest {
       CompletableFuture<Subprocess> started = new CompletableFuture<>();
       LoopService service =
           LoopService.start(
-              EventLoop.builder(),
+              EventLoop.builder().shutdownGrace(Duration.ofSeconds(30)),
               () -> {
                 try (Subprocess child = start(directory)) {
                   started.complete(child);
@@ -109,10 +120,16 @@ class SubprocessExitTest {
           .addShutdownHook(
               new Thread(
                   () -> {
-                    Threads.block(500);
+                    Threads.waitUntil(Program::ourHookWaitsForTheOwner);
                     service.close();
                   }));
       System.exit(0);
+    }
+
+    private static boolean ourHookWaitsForTheOwner() {
+      return Thread.getAllStackTraces().values().stream()
+          .map(Arrays::toString)
+          .anyMatch(stack -> stack.contains("Child.waitUntil") && stack.contains("endAtJvmExit"));
     }
 
     private static Subprocess start(File directory) throws IOException {

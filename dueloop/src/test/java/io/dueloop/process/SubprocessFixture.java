@@ -27,6 +27,9 @@ abstract class SubprocessFixture extends LoopFixture {
   /** It says when it is ready. Ignoring a signal is inherited, so its own child ignores it too. */
   static final String STUBBORN = "trap '' TERM; sleep 60 & echo $!; wait";
 
+  /** For a descendant: it waits until the child has exited and has been reaped. */
+  static final String AFTER_EXIT = "while kill -0 $$ 2>/dev/null; do sleep 0.01; done";
+
   final EventLoop real = realLoop();
 
   SubprocessFixture(TaskThreads threads) {

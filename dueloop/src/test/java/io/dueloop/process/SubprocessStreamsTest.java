@@ -4,7 +4,6 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.net.AsyncInput;
 import io.dueloop.task.Async;
@@ -61,7 +60,7 @@ class SubprocessStreamsTest extends SubprocessFixture {
 
   private static void checkLateOutput(String name) throws IOException {
     Subprocess.Result result =
-        Subprocess.run(sh("(sleep 0.05; echo " + name + "; echo error >&2) & echo early"));
+        Subprocess.run(sh("(" + AFTER_EXIT + "; echo " + name + "; echo error >&2) & echo early"));
     assertThat(text(result.stdout())).isEqualTo("early\n" + name + "\n");
     assertThat(text(result.stderr())).isEqualTo("error\n");
   }
@@ -80,7 +79,8 @@ class SubprocessStreamsTest extends SubprocessFixture {
         () ->
             assertThat(
                     text(
-                        Subprocess.run(sh("exec 3<&0; (sleep 0.05; wc -c <&3) &"), noise(1 << 20))
+                        Subprocess.run(
+                                sh("exec 3<&0; (" + AFTER_EXIT + "; wc -c <&3) &"), noise(1 << 20))
                             .stdout()))
                 .contains("1048576"));
   }
@@ -150,15 +150,18 @@ class SubprocessStreamsTest extends SubprocessFixture {
 
   @Test
   void anOutputThatWasAskedForOrIsBeingReadLosesNothing() throws Exception {
-    ProcessBuilder command = sh("head -c 20000000 /dev/zero");
+    ProcessBuilder command = sh("printf x; read go; head -c 19999999 /dev/zero");
     run(
         () -> {
           try (Subprocess askedFor = Subprocess.start(command);
               Subprocess beingRead = Subprocess.start(command)) {
             AsyncInput later = askedFor.stdout();
             beingRead.stdout().readExactly(1);
+            askedFor.stdin().close();
+            beingRead.stdin().close();
             Task<Integer> status = Async.spawn(beingRead::waitFor);
             try (Subprocess unread = Subprocess.start(command)) {
+              unread.stdin().close();
               // It began later, and can end only once its output is being dropped.
               assertThat(unread.waitFor()).isZero();
             }
@@ -271,13 +274,13 @@ class SubprocessStreamsTest extends SubprocessFixture {
   @Test
   void inputThatCloseHasCutDoesNotEndCleanlyForTheChild(@TempDir Path directory) throws Exception {
     ProcessBuilder command =
-        sh("trap '' TERM; echo up; sleep 0.3; cat > /dev/null; : > whole")
+        sh("trap 'cat > /dev/null; : > whole; exit' TERM; echo up; while :; do sleep 0.01; done")
             .directory(directory.toFile());
     run(
         () -> {
           try (Subprocess child = Subprocess.start(command)) {
             child.stdout().readLine();
-            child.stdin().write("dropped");
+            child.stdin().write(new byte[UNSENT]);
           }
         });
     assertThat(Files.exists(directory.resolve("whole"))).isFalse();
@@ -292,14 +295,15 @@ class SubprocessStreamsTest extends SubprocessFixture {
         realLoop(),
         () -> {
           ProcessBuilder command =
-              new ProcessBuilder(
-                  "sh", "-c", "sleep 1; cat >/dev/null; touch \"$0\"", committed.toString());
+              sh("until [ -e go ]; do sleep 0.01; done; cat >/dev/null; : > committed")
+                  .directory(folder.toFile());
           try (Subprocess child = Subprocess.start(command)) {
             assertThatThrownBy(
                     () ->
                         Async.timeout(
                             Duration.ofMillis(1), () -> child.stdin().write(new byte[8 << 20])))
                 .isInstanceOf(TimeoutException.class);
+            Files.createFile(folder.resolve("go"));
             assertThatThrownBy(() -> child.stdin().write("more"))
                 .hasMessageContaining("was cancelled");
             child.stdin().close();
@@ -310,14 +314,17 @@ class SubprocessStreamsTest extends SubprocessFixture {
   }
 
   @Test
-  void aDescendantGetsTheInputThoughTheLoopHearsOfTheStartAndTheExitTogether() throws Exception {
+  void aDescendantGetsTheInputThoughTheChildExitsBeforeTheLoopHearsOfTheStart(
+      @TempDir Path directory) throws Exception {
+    ProcessBuilder command =
+        sh("exec 3<&0; (" + AFTER_EXIT + "; : > exited; wc -c <&3) &")
+            .directory(directory.toFile());
     run(
         () -> {
           Task<Subprocess.Result> result =
-              Async.spawn(() -> Subprocess.run(sh("exec 3<&0; wc -c <&3 &"), noise(1 << 20)));
+              Async.spawn(() -> Subprocess.run(command, noise(1 << 20)));
           Async.yieldNow();
-          EventLoop current = EventLoop.current();
-          Threads.waitUntil(() -> current.stats().backlog() >= 2);
+          Threads.waitUntil(() -> Files.exists(directory.resolve("exited")));
           assertThat(text(result.await().stdout())).contains("1048576");
         });
   }
