@@ -1,21 +1,27 @@
 package io.dueloop.process;
 
-import io.dueloop.internal.stream.Rethrown;
-import io.dueloop.internal.util.Sneaky;
-import io.dueloop.net.AsyncInput;
-import io.dueloop.task.TaskGroup;
-import io.dueloop.task.TaskGroupException;
+import static java.util.Objects.requireNonNull;
+
+import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@link Subprocess#run}: it feeds the child, and reads both of its outputs at once.
+ * The outputs of one call of {@link Subprocess#run}. Their pumps' threads collect them, so the loop
+ * has nothing to do until the child is over.
  */
 final class Capture {
-  private static final int BLOCK = 16 << 10;
+  /** Most outputs are short or empty. */
+  private static final int FIRST_BLOCK = 1 << 10;
+
+  private static final int LARGEST_BLOCK = 64 << 10;
 
   @SuppressWarnings("ArrayRecordComponent") // The arrays are the caller's, and are not compared.
   record Captured(int status, byte[] stdout, byte[] stderr) implements Subprocess.Result {
@@ -33,36 +39,54 @@ final class Capture {
 
   private final Subprocess child;
   private final int limit;
-  private long total;
+  private final Consumer<Throwable> onFailure;
+  private final AtomicLong total = new AtomicLong();
 
-  Capture(Subprocess child, int limit) {
+  /** The exit, and the end of each output. */
+  private final AtomicInteger eventsToCome = new AtomicInteger(3);
+
+  private volatile byte @Nullable [] stdout;
+  private volatile byte @Nullable [] stderr;
+
+  /** {@code onFailure} runs on a pump's thread, before its output is closed. */
+  Capture(Subprocess child, int limit, Consumer<Throwable> onFailure) {
     this.child = child;
     this.limit = limit;
+    this.onFailure = onFailure;
   }
 
-  Subprocess.Result run() throws IOException {
-    List<byte[]> stdout = new ArrayList<>();
-    List<byte[]> stderr = new ArrayList<>();
+  void readOutputsOf(Child source) {
+    source.stdout.pumpWith(() -> stdout = collectOrFail(source.stdout));
+    source.stderr.pumpWith(() -> stderr = collectOrFail(source.stderr));
+  }
+
+  /** The child has exited, or an output has ended. Returns whether that was the last of those. */
+  boolean countEvent() {
+    return eventsToCome.decrementAndGet() == 0;
+  }
+
+  /** Only after the last event, and if nothing has failed. */
+  Subprocess.Result result(int status) {
+    return new Captured(status, requireNonNull(stdout), requireNonNull(stderr));
+  }
+
+  private byte @Nullable [] collectOrFail(ChildOutput from) {
     try {
-      TaskGroup.run(
-          group -> {
-            group.spawn("stdout of " + child, () -> collect(child.stdout(), stdout));
-            group.spawn("stderr of " + child, () -> collect(child.stderr(), stderr));
-          });
-    } catch (TaskGroupException failed) {
-      Throwable first = failed.failures().get(0);
-      throw Sneaky.<IOException>rethrow(
-          first instanceof IOException e ? Rethrown.copyOf(e) : first);
+      return collect(from);
+    } catch (Throwable error) {
+      from.disown();
+      SharedThreads.retryWhileHeapIsFull(() -> onFailure.accept(error));
+      return null;
     }
-    return new Captured(child.waitFor(), join(stdout), join(stderr));
   }
 
   /** Keeps blocks, since an array that doubles would need three times the limit. */
-  private void collect(AsyncInput from, List<byte[]> blocks) throws IOException {
-    ByteBuffer block = ByteBuffer.allocate(BLOCK);
-    for (int count; (count = from.read(block)) >= 0; ) {
-      total += count;
-      if (total > limit) {
+  private byte[] collect(ChildOutput from) throws IOException {
+    List<byte[]> blocks = new ArrayList<>();
+    byte[] block = new byte[FIRST_BLOCK];
+    int filled = 0;
+    for (int count; (count = from.read(block, filled, block.length - filled)) >= 0; ) {
+      if (total.addAndGet(count) > limit) {
         throw new IOException(
             "The output of "
                 + child
@@ -70,12 +94,19 @@ final class Capture {
                 + limit
                 + " bytes. Pass a larger outputLimit to Subprocess.run, or read it in parts with Subprocess.start.");
       }
-      if (!block.hasRemaining()) {
-        blocks.add(block.array());
-        block = ByteBuffer.allocate(BLOCK);
+      filled += count;
+      if (filled == block.length) {
+        blocks.add(block);
+        block = new byte[Math.min(4 * filled, LARGEST_BLOCK)];
+        filled = 0;
       }
     }
-    blocks.add(Arrays.copyOf(block.array(), block.position()));
+    byte[] last = Arrays.copyOf(block, filled);
+    if (blocks.isEmpty()) {
+      return last;
+    }
+    blocks.add(last);
+    return join(blocks);
   }
 
   private static byte[] join(List<byte[]> blocks) {

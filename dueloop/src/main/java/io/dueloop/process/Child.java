@@ -33,7 +33,7 @@ final class Child {
   /** How often the table of all processes is read while they end. */
   private static final long SEARCH_NANOS = 100 * Nanos.MILLI;
 
-  /** The thread of {@link #run} tells it either of a failure, or of the start and the exit. */
+  /** The thread of {@link #run} tells it of a failure or of the start, and then of any exit. */
   interface Listener {
     void failed(Throwable error);
 
@@ -77,13 +77,18 @@ final class Child {
     stderr = new ChildOutput("stderr", program, waiters);
   }
 
-  /** Starts the child, unless it is unwanted by now, and blocks until it has exited. */
-  void run(ProcessBuilder command) {
+  /**
+   * Starts the child, unless it is unwanted by now, and blocks until it has exited.
+   *
+   * @param hasInput false to end its stdin at once
+   * @param exitMayWait whether the exit need not be told before stdout has ended
+   */
+  void run(ProcessBuilder command, boolean hasInput, boolean exitMayWait) {
     guard();
     try {
-      Launch launch = start(command);
+      Launch launch = start(command, hasInput);
       if (launch != null) {
-        listener.started(launch);
+        pump(launch, exitMayWait);
         SharedThreads.retryWhileHeapIsFull(() -> listener.exited(waitFor(launch.process())));
       }
     } finally {
@@ -91,15 +96,17 @@ final class Child {
     }
   }
 
-  private @Nullable Launch start(ProcessBuilder command) {
+  private @Nullable Launch start(ProcessBuilder command, boolean hasInput) {
     Launch launch;
     try {
       if (unwanted) {
         throw new CancellationException();
       }
-      stdout.startPump(listener::outputClosed);
-      stderr.startPump(listener::outputClosed);
-      launch = Launch.of(command);
+      if (!OwnPipe.IS_POSSIBLE) { // The pumps must get to the JDK's pipes before its reaper does.
+        stdout.startPump(listener::outputClosed);
+        stderr.startPump(listener::outputClosed);
+      }
+      launch = Launch.of(command, hasInput);
     } catch (Throwable error) {
       neverStarted();
       listener.failed(error);
@@ -113,6 +120,26 @@ final class Child {
       end(0);
     }
     return launch;
+  }
+
+  /** Tells of the start once each output has a thread. That of stdout may be the present one. */
+  private void pump(Launch launch, boolean exitMayWait) {
+    boolean pumpsHere = exitMayWait && launch.closesAtOnce();
+    try {
+      if (OwnPipe.IS_POSSIBLE) {
+        stderr.startPump(listener::outputClosed);
+        if (!pumpsHere) {
+          stdout.startPump(listener::outputClosed);
+        }
+      }
+    } catch (OutOfMemoryError noThread) {
+      listener.failed(noThread); // Its owner closes it.
+      return;
+    }
+    listener.started(launch);
+    if (pumpsHere) {
+      stdout.runPump(listener::outputClosed);
+    }
   }
 
   /** While processes may be running, the JVM does not exit without ending them. */
@@ -216,11 +243,13 @@ final class Child {
     if (now == null) {
       return;
     }
-    guard();
-    try {
-      endProcesses(now, graceNanos);
-    } finally {
-      unguard();
+    if (!outputsAreAtEnd() || !now.tree.hasEnded()) {
+      guard();
+      try {
+        endProcesses(now, graceNanos);
+      } finally {
+        unguard();
+      }
     }
     closeStdin(now.launch);
     stdout.abandon();

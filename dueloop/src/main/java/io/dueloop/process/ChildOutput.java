@@ -6,6 +6,7 @@ import io.dueloop.internal.stream.InputPump;
 import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.Nanos;
+import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A child's stdout or stderr, as its pump sees it. It exists before the child does, so that the
- * pump is ready when the child starts.
+ * pump can be ready when the child starts.
  *
  * <p>An output is <em>unattended</em> until its first read, except while the user has asked for the
  * stream and waits for nothing else of the child. An unattended output is kept up to a limit, and
@@ -35,7 +36,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
   private final AtomicInteger waiters;
 
   private final CompletableFuture<InputStream> pipe = new CompletableFuture<>();
-  private volatile @Nullable InputPump pump;
+  private volatile @Nullable Runnable pump;
   private volatile boolean closesAtOnce;
   private volatile boolean askedFor;
   private volatile boolean wasRead;
@@ -60,7 +61,12 @@ final class ChildOutput extends InputStream implements InputPump.Host {
 
   @Override
   public void adopt(InputPump pump) {
-    this.pump = pump;
+    pumpWith(pump::run);
+  }
+
+  /** Sets what reads this stream, on the pump's thread. */
+  void pumpWith(Runnable reader) {
+    pump = reader;
   }
 
   /** Starting a thread takes time, so this is not called on the loop. */
@@ -72,7 +78,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
    * If the pipe is the JDK's, its reaper thread takes the stream's lock when the child exits, and
    * empties and closes the pipe. So the pump holds that lock from its first read to its last.
    */
-  private void runPump(Runnable afterwards) {
+  void runPump(Runnable afterwards) {
     InputStream stream = pipe.join();
     synchronized (stream) {
       try {
@@ -85,7 +91,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
         // Nobody wants these bytes.
       } finally {
         closePipe();
-        afterwards.run();
+        SharedThreads.retryWhileHeapIsFull(afterwards);
       }
     }
   }

@@ -26,6 +26,9 @@ final class Commands {
             .redirectOutput(command.redirectOutput())
             .redirectError(command.redirectError())
             .redirectErrorStream(command.redirectErrorStream());
+    if (System.getenv().equals(command.environment())) {
+      return copy;
+    }
     // An inherited variable stays untouched, since its bytes may not survive decoding.
     Map<String, String> missing = new HashMap<>(command.environment());
     copy.environment()

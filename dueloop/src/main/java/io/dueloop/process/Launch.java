@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A process that has been started, and our ends of its pipes. Those are the JDK's if {@code
@@ -20,15 +19,26 @@ record Launch(
     InputStream stderr,
     List<OwnPipe> ownPipes) {
 
-  /** It blocks, and changes the command's redirects. */
-  static Launch of(ProcessBuilder command) throws IOException {
+  /**
+   * It blocks, and changes the command's redirects.
+   *
+   * @param hasInput false to end its stdin at once, for which the JDK's pipe will do
+   */
+  static Launch of(ProcessBuilder command, boolean hasInput) throws IOException {
+    Launch launch = start(command, hasInput && Commands.hasInputPipe(command));
+    if (!hasInput) {
+      close(launch.stdin);
+    }
+    return launch;
+  }
+
+  private static Launch start(ProcessBuilder command, boolean in) throws IOException {
     if (command.redirectErrorStream()) {
       command.redirectError(Redirect.DISCARD); // Or the JDK makes a pipe that nobody writes to.
     }
-    boolean in = Commands.isPipe(command.redirectInput());
     boolean out = Commands.isPipe(command.redirectOutput());
     boolean err = Commands.isPipe(command.redirectError());
-    List<OwnPipe> pipes = open(command, (int) Stream.of(in, out, err).filter(is -> is).count());
+    List<OwnPipe> pipes = open(command, (in ? 1 : 0) + (out ? 1 : 0) + (err ? 1 : 0));
     if (pipes.isEmpty()) {
       Process process = command.start();
       return new Launch(

@@ -1,5 +1,6 @@
 package io.dueloop.process;
 
+import io.dueloop.process.ProcFs.DescriptorInfo;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,11 +8,8 @@ import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
-import java.nio.channels.SelectableChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * {@code /proc/self/fd/N}, so a child can be redirected to one.
  */
 final class OwnPipe {
-  /** How many unused numbers are tried first. Three pipes take six. */
-  private static final int GUESSES = 8;
+  /** How many pipes are tried with a guess, before all descriptors are searched for one. */
+  private static final int GUESSES = 4;
 
-  private static final boolean IS_POSSIBLE = new File("/proc/self/fdinfo").canRead();
+  static final boolean IS_POSSIBLE = new File("/proc/self/fdinfo").canRead();
 
   private final Pipe pipe;
   private final int descriptor;
@@ -44,19 +42,9 @@ final class OwnPipe {
     if (!IS_POSSIBLE || count == 0) {
       return opened;
     }
-    // A new descriptor gets the lowest unused number, unless another thread frees a lower one.
-    Set<Integer> used = ProcFs.descriptors(ProcFs.SELF);
-    List<Integer> guesses =
-        new ArrayList<>(
-            IntStream.iterate(0, number -> number + 1)
-                .filter(number -> !used.contains(number))
-                .limit(GUESSES)
-                .boxed()
-                .toList());
     try {
-      for (OwnPipe next; opened.size() < count && (next = openOne(guesses)) != null; ) {
+      for (OwnPipe next; opened.size() < count && (next = openOne()) != null; ) {
         opened.add(next);
-        guesses.remove(Integer.valueOf(next.descriptor));
       }
     } finally {
       if (opened.size() < count) {
@@ -67,14 +55,33 @@ final class OwnPipe {
     return opened;
   }
 
-  private static @Nullable OwnPipe openOne(List<Integer> guesses) throws IOException {
+  /**
+   * The reading end gets the lowest unused number, unless another thread opens or closes a file
+   * meanwhile. A search takes as long as there are descriptors, so it is the last resort.
+   */
+  private static @Nullable OwnPipe openOne() throws IOException {
+    for (int tries = 0; tries < GUESSES; tries++) {
+      int guess = ProcFs.lowestUnusedDescriptor();
+      if (guess < 0) {
+        break;
+      }
+      OwnPipe found = openAndFind(pipe -> at(guess, pipe));
+      if (found != null) {
+        return found;
+      }
+    }
+    return openAndFind(OwnPipe::search);
+  }
+
+  private interface Finder {
+    @Nullable OwnPipe find(Pipe pipe) throws IOException;
+  }
+
+  private static @Nullable OwnPipe openAndFind(Finder finder) throws IOException {
     Pipe pipe = Pipe.open();
     OwnPipe found = null;
     try {
-      found = findAmong(guesses, pipe);
-      if (found == null) {
-        found = findAmong(ProcFs.descriptors(ProcFs.SELF), pipe);
-      }
+      found = finder.find(pipe);
       return found;
     } finally {
       if (found == null) {
@@ -84,28 +91,44 @@ final class OwnPipe {
     }
   }
 
-  private static @Nullable OwnPipe findAmong(Iterable<Integer> descriptors, Pipe pipe)
-      throws IOException {
-    for (int descriptor : descriptors) {
-      String name = ProcFs.target(ProcFs.SELF, descriptor);
-      if (name.startsWith("pipe:")
-          && ProcFs.isWritable(ProcFs.SELF, descriptor)
-          && followsTheModeOf(pipe.sink(), descriptor)
-          && name.equals(ProcFs.target(ProcFs.SELF, descriptor))) {
-        return new OwnPipe(pipe, descriptor, name);
+  static @Nullable OwnPipe search(Pipe pipe) throws IOException {
+    for (int descriptor : ProcFs.descriptors(ProcFs.SELF)) {
+      if (ProcFs.target(ProcFs.SELF, descriptor).startsWith("pipe:")) {
+        OwnPipe found = at(descriptor, pipe);
+        if (found != null) {
+          return found;
+        }
       }
     }
     return null;
   }
 
-  /** A channel does not tell its descriptor, but only that one's flags change with its mode. */
-  private static boolean followsTheModeOf(SelectableChannel channel, int descriptor)
-      throws IOException {
-    String before = ProcFs.flags(descriptor);
-    channel.configureBlocking(false);
-    String between = ProcFs.flags(descriptor);
-    channel.configureBlocking(true);
-    return !between.equals(before) && ProcFs.flags(descriptor).equals(before);
+  /**
+   * Null unless the descriptor is the pipe's reading end. A channel does not tell its descriptor,
+   * but only that one's flags change with its mode.
+   */
+  static @Nullable OwnPipe at(int descriptor, Pipe pipe) throws IOException {
+    try (DescriptorInfo info = new DescriptorInfo(descriptor)) {
+      String before = info.read();
+      String flags = DescriptorInfo.field(before, "flags:");
+      if (!flags.endsWith("0")) {
+        return null; // It is open for writing, as a socket is.
+      }
+      pipe.source().configureBlocking(false);
+      String between = info.read();
+      pipe.source().configureBlocking(true);
+      String inode = DescriptorInfo.field(before, "ino:");
+      if (between.isEmpty()
+          || DescriptorInfo.field(between, "flags:").equals(flags)
+          || !DescriptorInfo.field(between, "ino:").equals(inode)
+          || !info.read().equals(before)) {
+        return null;
+      }
+      // Linux shows the inode from 5.14 on.
+      String name =
+          inode.isEmpty() ? ProcFs.target(ProcFs.SELF, descriptor) : "pipe:[" + inode + "]";
+      return new OwnPipe(pipe, descriptor, name);
+    }
   }
 
   /** What a process that holds the pipe shows as the target of its descriptor. */

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
+import java.io.Closeable;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -66,11 +68,58 @@ final class ProcFs {
     }
   }
 
-  /** The line with the flags of one of this process's descriptors. */
-  static String flags(int descriptor) {
-    String info = head("/proc/self/fdinfo/" + descriptor);
-    int start = info.indexOf("flags:");
-    return start < 0 ? "" : info.substring(start, info.indexOf('\n', start));
+  /**
+   * The number that a new descriptor would have got a moment ago, or -1. Linux shows a thread the
+   * arguments of its present system call. Here that is a read, from a descriptor that is new.
+   */
+  static int lowestUnusedDescriptor() {
+    String call = head("/proc/thread-self/syscall");
+    int start = call.indexOf(" 0x") + " 0x".length();
+    try {
+      return Integer.parseInt(call, start, call.indexOf(' ', start), 16);
+    } catch (NumberFormatException | IndexOutOfBoundsException notShown) {
+      return -1;
+    }
+  }
+
+  /** What Linux tells of one of this process's descriptors, afresh at each {@link #read}. */
+  static final class DescriptorInfo implements Closeable {
+    private @Nullable RandomAccessFile file;
+
+    DescriptorInfo(int descriptor) {
+      try {
+        file = new RandomAccessFile("/proc/self/fdinfo/" + descriptor, "r");
+      } catch (IOException gone) {
+        // Each read is empty.
+      }
+    }
+
+    String read() {
+      if (file == null) {
+        return "";
+      }
+      try {
+        byte[] bytes = new byte[HEAD_BYTES];
+        file.seek(0);
+        return new String(bytes, 0, Math.max(0, file.read(bytes)), ISO_8859_1);
+      } catch (IOException gone) {
+        return "";
+      }
+    }
+
+    /** The value of one line of what {@link #read} has given, such as "flags:". */
+    static String field(String info, String label) {
+      int start = info.indexOf(label);
+      int end = start < 0 ? -1 : info.indexOf('\n', start);
+      return end < 0 ? "" : info.substring(start + label.length(), end).trim();
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (file != null) {
+        file.close();
+      }
+    }
   }
 
   private static Path link(long pid, int descriptor) {

@@ -10,14 +10,14 @@ import java.util.concurrent.CopyOnWriteArraySet;
 /** A child and the descendants that were seen under it. Any thread may use it; its calls block. */
 final class ProcessTree {
   private final Process child;
-  private final List<String> pipes;
+  private final Launch launch;
 
   /** Parents come before their children. A handle never signals a process that took over its id. */
   private final Set<ProcessHandle> descendants = new CopyOnWriteArraySet<>();
 
   ProcessTree(Launch launch) {
     child = launch.process();
-    pipes = launch.pipeNames();
+    this.launch = launch;
   }
 
   /** Adds the present descendants of all that are known. */
@@ -36,6 +36,7 @@ final class ProcessTree {
 
   /** Adds the descendants whose parents have exited, as far as they can write to the pipes. */
   void findOrphans() {
+    List<String> pipes = launch.pipeNames();
     if (!pipes.isEmpty()) {
       descendants.addAll(writersTo(pipes));
     }
@@ -100,7 +101,8 @@ final class ProcessTree {
 
   /** Whether the child has been reaped, and no known descendant runs. */
   boolean hasEnded() {
-    return !child.isAlive() && descendants.stream().noneMatch(ProcessTree::isRunning);
+    return !child.isAlive()
+        && (descendants.isEmpty() || descendants.stream().noneMatch(ProcessTree::isRunning));
   }
 
   /**

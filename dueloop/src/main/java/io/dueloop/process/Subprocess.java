@@ -23,9 +23,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,19 +64,26 @@ public final class Subprocess implements AutoCloseable {
     byte[] stderr();
   }
 
-  // It is starting until `started` is done, and running until `exited` is. At any time it may begin
-  // `closing`, which lasts until `closed` is done.
+  // It is starting, and then running until `exited` is done. At any time it may begin `closing`,
+  // which lasts until `closed` is done.
   private final EventLoop loop;
   private final Engine engine;
+  private final ProcessBuilder command;
   private final String program;
   private final boolean hasInputPipe;
   private final Child child;
-  private final Promise<@Nullable Throwable> started;
+
+  /** What {@link #start} or {@link #run} waits for: null for success, or what to throw. */
+  private final Promise<@Nullable Throwable> outcome;
+
   private final Promise<Integer> exited;
   private final Promise<@Nullable Void> closed;
   private final Runnable closeHook = this::loopClosed;
-  private @Nullable ProcessHandle handle;
+  private volatile @Nullable ProcessHandle handle;
   private @Nullable ChildInput stdin;
+
+  /** That of {@link #run}, which has no {@link #stdout} or {@link #stderr}. */
+  private @Nullable Capture capture;
 
   /**
    * That of {@link #run}. It is queued with the start, since the exit may come before the task
@@ -88,19 +93,22 @@ public final class Subprocess implements AutoCloseable {
 
   private @Nullable AsyncInput stdout;
   private @Nullable AsyncInput stderr;
+  private final Hold starting;
   private final Hold running;
   private final Hold ending;
   private boolean closing;
 
   private Subprocess(EventLoop loop, ProcessBuilder command) {
     this.loop = loop;
+    this.command = command;
     engine = Engine.of(loop);
+    starting = engine.pending.newHoldOnVirtualTime();
     running = engine.pending.newHold();
     ending = engine.pending.newHoldOnVirtualTime();
     program = Commands.nameOf(command);
     hasInputPipe = Commands.hasInputPipe(command);
     child = new Child(program, new Events());
-    started = new Promise<>(loop);
+    outcome = new Promise<>(loop);
     exited = new Promise<>(loop);
     closed = new Promise<>(loop);
   }
@@ -115,25 +123,21 @@ public final class Subprocess implements AutoCloseable {
    * @throws UnsupportedOperationException in a simulation
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
-    return start(command, null);
-  }
-
-  private static Subprocess start(ProcessBuilder command, byte @Nullable [] wholeInput)
-      throws IOException {
-    Task.current();
-    Engine.of(EventLoop.current()).refuseInSimulation("A subprocess");
-    ProcessBuilder copy = Commands.copyOf(command);
-    Subprocess subprocess = new Subprocess(EventLoop.current(), copy);
-    subprocess.wholeInput = wholeInput;
+    Subprocess subprocess = create(command);
     try {
-      subprocess.launch(copy);
-      subprocess.awaitStart();
+      subprocess.launch();
       return subprocess;
     } catch (Throwable error) {
       try (subprocess) {
         throw error;
       }
     }
+  }
+
+  private static Subprocess create(ProcessBuilder command) {
+    Task.current();
+    Engine.of(EventLoop.current()).refuseInSimulation("A subprocess");
+    return new Subprocess(EventLoop.current(), Commands.copyOf(command));
   }
 
   /** As {@link #run(ProcessBuilder, byte[], int)}, with no input, and a limit of 64 MiB. */
@@ -166,29 +170,40 @@ public final class Subprocess implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is input, but the command's stdin is redirected. Leave it as Redirect.PIPE, or pass no input.");
     }
-    try (Subprocess subprocess = start(command, input)) {
-      subprocess.child.includeOrphans();
-      return new Capture(subprocess, outputLimit).run();
+    try (Subprocess subprocess = create(command)) {
+      return subprocess.runToEnd(input, outputLimit);
     }
   }
 
-  private void launch(ProcessBuilder command) {
+  private Result runToEnd(byte[] input, int outputLimit) throws IOException {
+    Capture outputs = new Capture(this, outputLimit, this::failSoon);
+    capture = outputs;
+    wholeInput = input.length > 0 ? input : null;
+    child.includeOrphans();
+    outputs.readOutputsOf(child);
+    launch();
+    return outputs.result(exited.resultNow());
+  }
+
+  /** Starts the child, and suspends until the {@link #outcome}. */
+  private void launch() throws IOException {
     engine.addCloseHook(closeHook); // Before those of the outputs, which would break the pipes.
+    boolean hasStreams = capture == null;
+    boolean hasInput = hasStreams || wholeInput != null;
     try {
-      stdout = AsyncInput.from(child.stdout);
-      stderr = AsyncInput.from(child.stderr);
-      Workers.POOL.execute(() -> child.run(command));
+      if (hasStreams) {
+        stdout = AsyncInput.from(child.stdout);
+        stderr = AsyncInput.from(child.stderr);
+      }
+      Workers.POOL.execute(() -> child.run(command, hasInput, !hasStreams));
     } catch (Throwable noThread) {
       child.neverStarted();
       throw noThread;
     }
-  }
-
-  private void awaitStart() throws IOException {
-    try (Hold unused = engine.pending.newHoldOnVirtualTime().take()) {
-      Awaits.awaitUnchecked(started);
+    try (Hold unused = starting.take()) {
+      Awaits.awaitUnchecked(outcome);
     }
-    Throwable failure = started.resultNow();
+    Throwable failure = outcome.resultNow();
     if (failure != null) {
       throw Sneaky.<IOException>rethrow(
           failure instanceof IOException e ? Rethrown.copyOf(e) : failure);
@@ -297,8 +312,12 @@ public final class Subprocess implements AutoCloseable {
     closeStreams();
     ending.take();
     engine.pending.addCloseBlocker(1);
-    if (stdin != null && stdin.isSettled() && child.isOver()) {
-      end(0); // Nothing is left to wait for, so it needs no thread.
+    if ((stdin == null || stdin.isSettled()) && child.isOver()) {
+      try {
+        endChild(0); // Nothing is left to wait for, so it needs no thread.
+      } finally {
+        finishClosing();
+      }
       return;
     }
     try {
@@ -309,8 +328,13 @@ public final class Subprocess implements AutoCloseable {
   }
 
   private void closeStreams() {
-    child.disown(stdin != null && stdin.abandon());
-    Stream.of(stdout, stderr).filter(Objects::nonNull).forEach(AsyncInput::close);
+    child.disown(stdin != null ? stdin.abandon() : wholeInput != null);
+    if (stdout != null) {
+      stdout.close();
+    }
+    if (stderr != null) {
+      stderr.close();
+    }
   }
 
   private void end(long graceNanos) {
@@ -370,7 +394,8 @@ public final class Subprocess implements AutoCloseable {
     if (!closing
         && exited.isDone()
         && child.outputsAreClosed()
-        && requireNonNull(stdin).isSettled()) {
+        && stdin != null
+        && stdin.isSettled()) {
       engine.removeCloseHook(closeHook);
     }
   }
@@ -378,49 +403,81 @@ public final class Subprocess implements AutoCloseable {
   /** The program's name and the child's id, for logs. */
   @Override
   public String toString() {
-    return handle == null ? program : program + " (pid " + handle.pid() + ")";
+    ProcessHandle known = handle;
+    return known == null ? program : program + " (pid " + known.pid() + ")";
+  }
+
+  /** From any thread. */
+  private void failSoon(Throwable error) {
+    engine.enqueueThreadsafe(() -> outcome.complete(error));
+  }
+
+  private void noteStart(Launch launch) {
+    if (closing) {
+      return;
+    }
+    if (capture == null || wholeInput != null) {
+      stdin =
+          new ChildInput(
+              engine, launch, !hasInputPipe, toString(), child.waiters, this::release, this::close);
+      if (wholeInput != null) {
+        stdin.offer(ByteBuffer.wrap(wholeInput));
+        wholeInput = null;
+      }
+    }
+    running.take();
+    if (capture == null) {
+      outcome.complete(null);
+    } else {
+      starting.close();
+    }
+  }
+
+  private void noteCaptured() {
+    noteExit(child.status());
+    outcome.complete(null);
   }
 
   /** Brings the news of the child to the loop. */
   private final class Events implements Child.Listener {
-    @Override
-    public void failed(Throwable error) {
-      engine.enqueueThreadsafe(() -> started.complete(error));
-    }
+    /** It is made in advance, since an event must not be counted again if the heap is full. */
+    private final Runnable tellCaptured = this::captured;
 
     @Override
+    public void failed(Throwable error) {
+      failSoon(error);
+    }
+
+    /** A run with no input needs to know only so that virtual time can go on. */
+    @Override
     public void started(Launch launch) {
-      engine.enqueueThreadsafe(
-          () -> {
-            if (!closing) {
-              handle = launch.process().toHandle();
-              stdin =
-                  new ChildInput(
-                      engine,
-                      launch,
-                      !hasInputPipe,
-                      Subprocess.this.toString(),
-                      child.waiters,
-                      Subprocess.this::release,
-                      Subprocess.this::close);
-              if (wholeInput != null) {
-                stdin.offer(ByteBuffer.wrap(wholeInput));
-                wholeInput = null;
-              }
-              running.take();
-              started.complete(null);
-            }
-          });
+      handle = launch.process().toHandle();
+      if (capture == null || wholeInput != null || engine.hasVirtualClock()) {
+        engine.enqueueThreadsafe(() -> noteStart(launch));
+      }
     }
 
     @Override
     public void exited(int status) {
-      engine.enqueueThreadsafe(() -> noteExit(status));
+      tell(() -> noteExit(status));
     }
 
     @Override
     public void outputClosed() {
-      engine.enqueueThreadsafe(Subprocess.this::release);
+      tell(Subprocess.this::release);
+    }
+
+    /** A run wakes the loop once, after the exit and the end of both outputs. */
+    private void tell(Runnable news) {
+      if (capture == null) {
+        engine.enqueueThreadsafe(news);
+      } else if (capture.countEvent()) {
+        SharedThreads.retryWhileHeapIsFull(tellCaptured);
+      }
+    }
+
+    private void captured() {
+      engine.enqueueThreadsafe(Subprocess.this::noteCaptured);
     }
 
     /** Shutdown hooks run side by side, so another may be stopping a loop that still runs. */

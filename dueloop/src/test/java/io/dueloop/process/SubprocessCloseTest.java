@@ -277,6 +277,39 @@ class SubprocessCloseTest extends SubprocessFixture {
   }
 
   @Test
+  void inVirtualTimeATimeOutEndsARunWithOrWithoutInput() throws Exception {
+    ProcessBuilder sleep = new ProcessBuilder("sleep", "600");
+    inTask(
+        () -> {
+          for (byte[] input : List.of(new byte[0], new byte[1 << 20])) {
+            assertThatThrownBy(
+                    () -> Async.timeout(Duration.ofHours(1), () -> Subprocess.run(sleep, input)))
+                .isInstanceOf(TimeoutException.class);
+          }
+          assertThat(loop.time()).isEqualTo(Duration.ofHours(2).toNanos());
+        });
+  }
+
+  @Test
+  void aChildThatPassesTheLimitOnEitherOutputMayStillPrintWhileItCleansUp(@TempDir Path directory)
+      throws Exception {
+    run(
+        () -> {
+          for (int output = 1; output <= 2; output++) {
+            String script =
+                "exec >&"
+                    + output
+                    + "; trap 'head -c 1000000 /dev/zero && : > cleaned; exit' TERM;"
+                    + "echo long; while :; do sleep 0.01; done";
+            ProcessBuilder command = sh(script).directory(directory.toFile());
+            assertThatThrownBy(() -> Subprocess.run(command, new byte[0], 4))
+                .hasMessageContaining("limit of 4 bytes");
+            assertThat(Files.deleteIfExists(directory.resolve("cleaned"))).isTrue();
+          }
+        });
+  }
+
+  @Test
   void inVirtualTimeAChildBeatsATimeOutIfTheClockWaits() throws Exception {
     clock.waitBeforeJump(ofSeconds(30));
     inTask(

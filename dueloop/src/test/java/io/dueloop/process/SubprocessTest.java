@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.TaskThreads;
+import io.dueloop.net.AsyncInput;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.OnFastestKind;
@@ -31,6 +32,27 @@ class SubprocessTest extends SubprocessFixture {
           assertThat(result.status()).isEqualTo(3);
           assertThat(text(result.stdout())).isEqualTo("out\n");
           assertThat(text(result.stderr())).isEqualTo("err\n");
+        });
+  }
+
+  @Test
+  void withNoInputRunGivesTheChildAnEmptyPipe() throws Exception {
+    run(
+        () ->
+            assertThat(text(Subprocess.run(sh("[ -p /dev/stdin ] && wc -c")).stdout()).strip())
+                .isEqualTo("0"));
+  }
+
+  @Test
+  void runGivesOutputsOfAnySizeUpToExactlyTheLimit() throws Exception {
+    run(
+        () -> {
+          for (int size : new int[] {0, 1, 1023, 1024, 1025, 5120, 87_040, 87_041, 700_000}) {
+            byte[] input = noise(size);
+            Subprocess.Result result = Subprocess.run(sh("tee /dev/stderr"), input, 2 * size);
+            assertThat(Arrays.mismatch(result.stdout(), input)).isEqualTo(-1);
+            assertThat(Arrays.mismatch(result.stderr(), input)).isEqualTo(-1);
+          }
         });
   }
 
@@ -77,8 +99,7 @@ class SubprocessTest extends SubprocessFixture {
   void whatAGrandchildWritesAfterTheExitIsStillRead() throws Exception {
     run(
         () -> {
-          String script =
-              "exec 3<&0; (read a <&3; sleep 0.05; echo one; sleep 0.05; echo two) & echo up; sleep 0.05; kill -STOP $$";
+          String script = "exec 3<&0; (read a <&3; echo one; echo two) & echo up; exec sleep 60";
           try (Subprocess child = Subprocess.start(sh(script))) {
             assertThat(child.stdout().readLine()).isEqualTo("up");
             child.handle().destroyForcibly();
@@ -149,8 +170,10 @@ class SubprocessTest extends SubprocessFixture {
         () -> {
           try (Subprocess child =
               Subprocess.start(
-                  sh("head -c 1000000 /dev/zero; : > done").directory(directory.toFile()))) {
+                  sh("printf x; read go; head -c 999999 /dev/zero; : > done")
+                      .directory(directory.toFile()))) {
             child.stdout().readExactly(1);
+            child.stdin().close();
             // The thread tells the loop before it waits, so with no backlog nobody will make room.
             while (!Files.exists(done) && !(aPumpWaitsForRoom() && real.stats().backlog() == 0)) {
               Async.sleep(ofMillis(1));
@@ -186,10 +209,11 @@ class SubprocessTest extends SubprocessFixture {
   void oneChildsOutputIsTransferredToAnother() throws Exception {
     run(
         () -> {
-          try (Subprocess from =
-                  Subprocess.start(new ProcessBuilder("head", "-c", "5000000", "/dev/zero"));
+          try (Subprocess from = Subprocess.start(sh("read go; head -c 5000000 /dev/zero"));
               Subprocess to = Subprocess.start(new ProcessBuilder("wc", "-c"))) {
-            assertThat(from.stdout().transferTo(to.stdin())).isEqualTo(5_000_000);
+            AsyncInput zeros = from.stdout();
+            from.stdin().close();
+            assertThat(zeros.transferTo(to.stdin())).isEqualTo(5_000_000);
             to.stdin().close();
             assertThat(to.stdout().readLine()).endsWith("5000000");
           }
