@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.World;
 import io.dueloop.internal.socket.Handles;
@@ -122,13 +123,14 @@ final class Connector {
   private void releaseIfCancelled() {
     Runnable closeHook = this::loopClosed;
     Engine.of(loop).addCloseHook(closeHook);
-    result.onDone(
+    InternalCallback whenDone =
         () -> {
           Engine.of(loop).removeCloseHook(closeHook);
           if (result.isCancelled()) {
             release();
           }
-        });
+        };
+    result.onDone(whenDone);
   }
 
   private void resolve(String host, int port) {

@@ -1,6 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.socket.Handles;
 import io.dueloop.internal.wait.WaitQueue;
 import java.io.IOException;
@@ -36,7 +37,7 @@ final class DatagramWaiters {
   /** Suspends, and repeats the attempt whenever it is woken, until that succeeds or throws. */
   InetSocketAddress retry(Attempt attempt) throws IOException {
     if (waiters.isEmpty()) {
-      watching = watch.apply(this::wakeSome);
+      watching = watch.apply(InternalCallback.of(this::wakeSome));
     }
     WaitQueue.Entry place = waiters.enqueue();
     try {

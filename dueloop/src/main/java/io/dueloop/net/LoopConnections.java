@@ -3,6 +3,7 @@ package io.dueloop.net;
 import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.ConnectionLimit;
 import io.dueloop.internal.socket.Ending;
@@ -211,13 +212,14 @@ final class LoopConnections implements ServerConnections {
       task = spawned;
       taskGone = false;
       handlers.add(spawned);
-      spawned.onDone(
+      InternalCallback whenEnded =
           () -> {
             handlers.remove(spawned);
             taskGone = true;
             connection.handlerEnded(false); // It may have been cancelled before it began.
             leaveIfOver();
-          });
+          };
+      spawned.onDone(whenEnded);
     }
 
     private void handle(StreamConnection connection, ConnectionHandler handler) {

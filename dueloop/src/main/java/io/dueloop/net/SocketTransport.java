@@ -8,6 +8,7 @@ import io.dueloop.Handle;
 import io.dueloop.internal.job.Frames;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
+import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.socket.Ending;
 import io.dueloop.internal.socket.Handles;
@@ -507,10 +508,23 @@ final class SocketTransport implements Transport, Layer.Owner {
       }
 
       @Override
+      public boolean isInternal() {
+        return runsNoUserCode();
+      }
+
+      @Override
       public String label() {
         return SocketTransport.this.toString();
       }
     };
+  }
+
+  /** Connecting may spawn a handler, and a handshake calls the user's key and trust managers. */
+  private boolean runsNoUserCode() {
+    return stream != null
+        && connected
+        && engine.propagation == Propagation.NONE
+        && (tls == null || tls.session() != null);
   }
 
   private void callProtocol(BiConsumer<Protocol, Transport> callback) {

@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.WaitQueue;
@@ -114,7 +115,7 @@ final class GeneratorStream<T> implements AsyncStream<T> {
     if (producer == null) {
       producer = Async.spawn("generator", this::produce);
       loop = Engine.of(EventLoop.current());
-      producer.onDone(this::wakeEverybody);
+      producer.onDone(InternalCallback.of(this::wakeEverybody));
     }
     emitters.wakeAll();
     return false;

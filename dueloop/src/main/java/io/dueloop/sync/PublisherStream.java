@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.thread.Workers;
@@ -53,7 +54,8 @@ final class PublisherStream<T> implements AsyncStream<T> {
   }
 
   private void awaitSignal(Engine loop) {
-    Runnable wakeOne = readers::wakeOne; // The publisher must not keep this stream reachable.
+    InternalCallback wakeOne =
+        readers::wakeOne; // The publisher must not keep this stream reachable.
     Runnable wake = () -> loop.enqueueThreadsafe(wakeOne);
     try (Hold unused = loop.pending.newHold().take()) {
       readers.awaitUntil(() -> closed || subscriber.isReadyOrListen(wake));

@@ -2,6 +2,7 @@ package io.dueloop.sync;
 
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
@@ -159,7 +160,10 @@ public final class Select<R extends @Nullable Object> {
     private @Nullable Supplier<R> suspendAndAttempt() {
       Promise<Boolean> signal = new Promise<>(loop);
       List<SelectBranch.Watch> watches = new ArrayList<>(count);
-      Handle timer = limit == null ? null : loop.callAt(deadline, () -> signal.complete(true));
+      Handle timer =
+          limit == null
+              ? null
+              : loop.callAt(deadline, InternalCallback.of(() -> signal.complete(true)));
       try {
         for (int index = 0; index < count; index++) {
           watches.add(branches.get(index).watch(signal));

@@ -1,6 +1,7 @@
 package io.dueloop.sync;
 
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
@@ -88,7 +89,7 @@ interface SelectBranch<R extends @Nullable Object> {
 
     @Override
     public Watch watch(Promise<Boolean> signal) {
-      Handle callback = part.onDone(() -> signal.complete(true));
+      Handle callback = part.onDone(InternalCallback.of(() -> signal.complete(true)));
       return happened -> callback.cancel();
     }
   }

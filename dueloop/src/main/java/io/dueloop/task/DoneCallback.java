@@ -1,6 +1,7 @@
 package io.dueloop.task;
 
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import org.jspecify.annotations.Nullable;
 
 /** A callback from {@link Awaitable#onDone}. */
@@ -46,5 +47,10 @@ final class DoneCallback extends DoneListener implements Handle {
   @Override
   public @Nullable Runnable inner() {
     return callback;
+  }
+
+  @Override
+  public boolean isInternal() {
+    return InternalCallback.is(callback);
   }
 }

@@ -2,6 +2,7 @@ package io.dueloop.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.loop.Engine;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,17 @@ abstract class DoneListener implements Job {
       public void run() {
         action.run();
       }
+
+      @Override
+      public boolean isInternal() {
+        return InternalCallback.is(action);
+      }
     };
+  }
+
+  /** One whose action is an {@link InternalCallback}. */
+  static DoneListener internal(InternalCallback action) {
+    return of(action);
   }
 
   /** Called as the future becomes done, or at once if it is. It must not run users' code. */

@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
@@ -44,7 +45,9 @@ final class ForeignFuture<T extends @Nullable Object> extends FutureState<T> {
     // A task's failure counts as seen once its exported future has handed it to us.
     if (!abandoned || stage instanceof LoopBoundFuture) {
       boolean byAnotherAwait = error != null && CANCELLING.get() != null;
-      tasks().engine.enqueueThreadsafe(() -> takeOutcome(value, error, byAnotherAwait));
+      tasks()
+          .engine
+          .enqueueThreadsafe(InternalCallback.of(() -> takeOutcome(value, error, byAnotherAwait)));
     }
   }
 

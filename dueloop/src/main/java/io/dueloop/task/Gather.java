@@ -53,7 +53,7 @@ final class Gather<A extends Awaitable<?>, R extends @Nullable Object>
       if (future.isDone()) {
         gather.takeIn(future);
       } else {
-        DoneListener listener = DoneListener.of(() -> gather.takeIn(future));
+        DoneListener listener = DoneListener.internal(() -> gather.takeIn(future));
         gather.listeners.put(future, listener);
         future.listen(listener);
       }

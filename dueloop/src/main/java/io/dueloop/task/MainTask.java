@@ -63,7 +63,7 @@ final class MainTask<T extends @Nullable Object> {
     cancelled.countDown();
     if (state.cancel()) {
       checkAfter(grace, giveUp);
-      state.listen(DoneListener.of(this::cancelLimit));
+      state.listen(DoneListener.internal(this::cancelLimit));
     }
   }
 

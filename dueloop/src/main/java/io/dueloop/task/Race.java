@@ -67,7 +67,7 @@ final class Race<T extends @Nullable Object> {
       uncancelled.add(task);
     }
     task.state.listen(
-        DoneListener.of(
+        DoneListener.internal(
             () -> {
               if (!results.isEmpty()) {
                 forgetLosers();

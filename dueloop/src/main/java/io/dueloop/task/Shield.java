@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import io.dueloop.internal.job.InternalCallback;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -86,7 +87,8 @@ final class Shield<T extends @Nullable Object> extends FutureState<T> {
   }
 
   /** The one listener of the inner future, for shields that would have stood side by side there. */
-  private static class Follower<T extends @Nullable Object> extends DoneListener {
+  private static class Follower<T extends @Nullable Object> extends DoneListener
+      implements InternalCallback {
     final FutureState<T> inner;
 
     /** The shields that have listeners, in the order in which they were made. */

@@ -1,12 +1,13 @@
 package io.dueloop.task;
 
 import io.dueloop.TimerHandle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Nanos;
 import org.jspecify.annotations.Nullable;
 
 /** The hidden promise that a sleeping task awaits, and the timer's callback that completes it. */
-final class Sleep extends FutureState<@Nullable Void> implements Job {
+final class Sleep extends FutureState<@Nullable Void> implements Job, InternalCallback {
   private final TaskState<?> task;
   private final TimerHandle timer;
 

@@ -2,10 +2,12 @@ package io.dueloop.task;
 
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.TaskStep;
+import io.dueloop.internal.thread.Steppable;
+import io.dueloop.internal.thread.TaskThread;
 import org.jspecify.annotations.Nullable;
 
 /** A task's entry in the ready queue, and among the listeners of whatever it awaits. */
-final class Step extends DoneListener implements TaskStep {
+final class Step extends DoneListener implements TaskStep, Steppable.Entry {
   final TaskState<?> task;
 
   Step(TaskState<?> task) {
@@ -15,6 +17,11 @@ final class Step extends DoneListener implements TaskStep {
   @Override
   public void run() {
     task.taskThread.step();
+  }
+
+  @Override
+  public TaskThread taskThread() {
+    return task.taskThread;
   }
 
   /** A task that is still there at this point has refused to be unwound, and is abandoned. */

@@ -125,7 +125,7 @@ public final class TaskGroup {
     // The parent may be waiting already, and what an explored future waits for must be explored.
     child.explored = emptied != null;
     children.add(child);
-    child.listen(DoneListener.of(() -> notice(child)));
+    child.listen(DoneListener.internal(() -> notice(child)));
     return task;
   }
 

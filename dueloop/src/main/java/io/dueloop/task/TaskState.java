@@ -165,12 +165,6 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     end(null, error);
   }
 
-  @Override
-  public @Nullable TaskThread takeNextStep() {
-    Step next = tasks().engine.takeNextIf(Step.class);
-    return next == null ? null : next.task.taskThread;
-  }
-
   @SuppressWarnings("NullAway") // Without an error, value is what the body returned.
   private void end(@Nullable T value, @Nullable Throwable error) {
     body = null;

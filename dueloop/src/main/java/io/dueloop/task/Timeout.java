@@ -3,6 +3,7 @@ package io.dueloop.task;
 import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.TimerHandle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.Require;
@@ -194,7 +195,7 @@ public final class Timeout {
     return cancelScope.hasCancelled();
   }
 
-  private final class Trigger implements Job {
+  private final class Trigger implements Job, InternalCallback {
     @Override
     public void run() {
       cancelScope.cancel();

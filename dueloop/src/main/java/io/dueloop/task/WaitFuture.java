@@ -22,7 +22,7 @@ final class WaitFuture extends DependentFuture<@Nullable Void> {
     this.parts = parts;
     for (FutureState<?> future : Awaitables.futures(parts)) {
       future.checkBelongsTo(tasks);
-      listeners.put(future, DoneListener.of(() -> notice(future)));
+      listeners.put(future, DoneListener.internal(() -> notice(future)));
     }
     unfinished = listeners.size();
     listeners.forEach(FutureState::listen);
@@ -32,7 +32,7 @@ final class WaitFuture extends DependentFuture<@Nullable Void> {
   void suspend(TaskState<?> task, Duration limit) {
     try {
       if (Nanos.of(limit) != Nanos.NEVER) {
-        timer = tasks().loop.callLater(limit, DoneListener.of(() -> complete(null)));
+        timer = tasks().loop.callLater(limit, DoneListener.internal(() -> complete(null)));
       }
       task.suspend(this);
       valueOrThrow();

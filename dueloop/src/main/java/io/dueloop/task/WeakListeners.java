@@ -1,5 +1,6 @@
 package io.dueloop.task;
 
+import io.dueloop.internal.job.InternalCallback;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -68,7 +69,7 @@ final class WeakListeners {
     }
   }
 
-  private static final class Listener<O> extends DoneListener {
+  private static final class Listener<O> extends DoneListener implements InternalCallback {
     private final Subscription<O> subscription;
     private final int index;
     private final ObjIntConsumer<O> notice;

@@ -9,6 +9,7 @@ import io.dueloop.sync.AsyncStream;
 import io.dueloop.task.Async;
 import io.dueloop.task.Body;
 import io.dueloop.task.TaskGroup;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class CompositionWorkloads {
   private static final int ROUND = 3_000;
 
   private static final int PERMITS = 4;
+  private static final Duration LOSING_TIME = Duration.ofMinutes(1);
   private static final ExecutorService THREADS = Executors.newVirtualThreadPerTaskExecutor();
 
   private CompositionWorkloads() {}
@@ -40,7 +42,7 @@ public final class CompositionWorkloads {
             CompositionWorkloads::startAndJoin),
         PlainJava.inTask(
             "race",
-            "A race of runners that return at once, against invokeAny",
+            "A race that the last runner wins while the others wait, against invokeAny",
             new Sizes(2, "a race of 2", 50, "a race of 50"),
             CompositionWorkloads::race,
             CompositionWorkloads::invokeAny),
@@ -92,7 +94,13 @@ public final class CompositionWorkloads {
   }
 
   private static long race(int runners) throws Exception {
-    List<Body<Integer, ?>> bodies = Collections.nCopies(runners, () -> 1);
+    Body<Integer, ?> loser =
+        () -> {
+          Async.sleep(LOSING_TIME);
+          return 0;
+        };
+    List<Body<Integer, ?>> bodies = new ArrayList<>(Collections.nCopies(runners - 1, loser));
+    bodies.add(() -> 1);
     long won = 0;
     for (int round = 0; round < ROUND / runners; round++) {
       won += Async.race(bodies);
@@ -101,7 +109,13 @@ public final class CompositionWorkloads {
   }
 
   private static long invokeAny(int runners) throws Exception {
-    List<Callable<Integer>> bodies = Collections.nCopies(runners, () -> 1);
+    Callable<Integer> loser =
+        () -> {
+          Thread.sleep(LOSING_TIME);
+          return 0;
+        };
+    List<Callable<Integer>> bodies = new ArrayList<>(Collections.nCopies(runners - 1, loser));
+    bodies.add(() -> 1);
     long won = 0;
     for (int round = 0; round < ROUND / runners; round++) {
       won += THREADS.invokeAny(bodies);

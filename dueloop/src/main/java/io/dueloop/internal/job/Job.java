@@ -27,6 +27,11 @@ public interface Job extends Runnable {
     return false;
   }
 
+  /** Whether, as things stand, running it is as running an {@link InternalCallback}. */
+  default boolean isInternal() {
+    return false;
+  }
+
   /** Takes the place of {@link #run} for a job that is still queued when the loop closes. */
   default void atClose() {
     run();

@@ -28,4 +28,9 @@ public final class WithCallSite implements Job {
   public boolean isHandOff() {
     return true;
   }
+
+  @Override
+  public boolean isInternal() {
+    return InternalCallback.is(callback);
+  }
 }

@@ -2,6 +2,7 @@ package io.dueloop.internal.loop;
 
 import io.dueloop.Handle;
 import io.dueloop.Poller;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.util.Require;
 import java.io.IOException;
@@ -287,6 +288,11 @@ public final class Channels {
 
     @Override
     public void atClose() {}
+
+    @Override
+    public boolean isInternal() {
+      return InternalCallback.is(callback);
+    }
 
     @Override
     public @Nullable Runnable inner() {

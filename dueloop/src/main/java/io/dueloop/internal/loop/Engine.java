@@ -6,7 +6,6 @@ import io.dueloop.EventLoop;
 import io.dueloop.Poller;
 import io.dueloop.internal.executor.ExecutorViews;
 import io.dueloop.internal.job.CallSite;
-import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.timer.Lateness;
@@ -168,9 +167,9 @@ public final class Engine {
     scheduler.enqueueThreadsafe(entry);
   }
 
-  /** See {@link Iteration#takeNextIf}. */
-  public <T extends Job> @Nullable T takeNextIf(Class<T> type) {
-    return iteration.takeNextIf(type, willIterateAgain);
+  /** See {@link Iteration#peekNext}. */
+  public @Nullable Runnable peekNext() {
+    return iteration.peekNext(willIterateAgain);
   }
 
   /** Tells the exception handler. */

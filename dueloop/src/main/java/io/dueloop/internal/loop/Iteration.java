@@ -1,7 +1,6 @@
 package io.dueloop.internal.loop;
 
 import io.dueloop.Poller;
-import io.dueloop.internal.job.Job;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.job.TraceSink;
 import io.dueloop.internal.queue.ReadyQueue;
@@ -214,36 +213,62 @@ public final class Iteration {
 
   /**
    * Lets a task whose step has ended do the loop's next move, while the loop's thread stays asleep
-   * inside {@link #runFirst}. If the next entry is of the given type, it returns that for the
-   * caller to run. Otherwise the caller must give the baton back. In this order, it:
+   * inside {@link #runFirst}. It returns the entry that comes next, for which it may collect the
+   * next iteration. The caller then either calls {@link #moveOn} and runs that entry, or gives the
+   * baton back.
    *
-   * <ol>
-   *   <li>refuses if the next entry is of another type, or the loop has to see the step end, for a
-   *       trace or a stall report;
-   *   <li>at the end of the batch, collects the next iteration, or refuses if only the loop's
-   *       thread may do that;
-   *   <li>removes the entry that has ended. The one that it returns is now at the head, where
-   *       {@code runFirst} will remove it.
-   * </ol>
+   * <p>It returns null if the loop's thread is needed: to wait, to end the run, to run a poller's
+   * handlers, or to see the entry end for a trace or a report.
    */
-  <T extends Job> @Nullable T takeNextIf(Class<T> type, BooleanSupplier willIterateAgain) {
+  @Nullable Runnable peekNext(BooleanSupplier willIterateAgain) {
     int next = ready.head() + 1;
-    if (!inBatch
-        || tracer != null
-        || stalls.isStalled()
-        || next == ready.tail()
-        || !type.isInstance(ready.get(next))) {
+    if (!inBatch || tracer != null || stalls.isStalled()) {
       return null;
     }
-    if (next == batchEnd) {
-      if (!willIterateAgain.getAsBoolean() || channels.pollRunsHandlers() || stalls.suspectsLag()) {
-        return null;
-      }
-      collect(false);
-      batchStart++;
+    if (next == batchEnd
+        && !(willIterateAgain.getAsBoolean()
+            && !channels.pollRunsHandlers()
+            && !stalls.suspectsLag()
+            && collectBehind(next))) {
+      return null;
     }
+    return ready.get(next);
+  }
+
+  /**
+   * Begins the next iteration while the last entry of this one is still in the ready queue. If that
+   * would be empty, it is not begun, since the loop's thread has to wait for its entries.
+   */
+  private boolean collectBehind(int next) {
+    if (next == ready.tail()) {
+      whenIdle.run();
+    }
+    int start = batchStart;
+    collect(false);
+    if (next == batchEnd) {
+      count--;
+      batchStart = start;
+      return false;
+    }
+    batchStart++;
+    return true;
+  }
+
+  /**
+   * After {@link #peekNext}: removes the entry that has ended. The next is now at the head, where
+   * {@link #runFirst} will remove it.
+   */
+  public void moveOn() {
     ready.removeFirst();
-    return type.cast(ready.first());
+  }
+
+  /** After {@link #moveOn}, on a task's thread. A stall report leaves out the frames below this. */
+  public void runInternal(Runnable entry) {
+    try {
+      entry.run();
+    } finally {
+      scheduler.ownership.awaitTurn(false);
+    }
   }
 
   /** Makes an entry of the ready queue do nothing, and returns whether it was there. */

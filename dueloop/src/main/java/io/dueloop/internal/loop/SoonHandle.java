@@ -1,6 +1,7 @@
 package io.dueloop.internal.loop;
 
 import io.dueloop.Handle;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import io.dueloop.internal.queue.Ownership;
 import org.jspecify.annotations.Nullable;
@@ -50,5 +51,10 @@ public final class SoonHandle implements Job, Handle {
   @Override
   public @Nullable Runnable inner() {
     return callback;
+  }
+
+  @Override
+  public boolean isInternal() {
+    return InternalCallback.is(callback);
   }
 }

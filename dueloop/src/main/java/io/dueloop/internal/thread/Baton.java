@@ -94,7 +94,7 @@ public final class Baton {
     loop.ownership.passBaton(null);
   }
 
-  /** For a step that could not begin. The caller may be the loop's thread, or another task's. */
+  /** The caller has it, but runs no task. It may be the loop's thread, or a suspended task's. */
   void keep() {
     running = null;
     loop.ownership.passBaton(Thread.currentThread());

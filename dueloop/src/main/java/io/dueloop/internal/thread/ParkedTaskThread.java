@@ -1,12 +1,15 @@
 package io.dueloop.internal.thread;
 
-import io.dueloop.internal.loop.CurrentLoop;
+import io.dueloop.internal.job.InternalCallback;
+import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.StackRoom;
 import java.util.concurrent.ThreadFactory;
 
 /**
- * A task on an ordinary virtual or platform thread, which parks between its steps. When one task
- * follows another, the baton goes straight there and the loop's thread sleeps on.
+ * A task on an ordinary virtual or platform thread, which parks between its steps. After a step it
+ * does the loop's work itself, for as long as no user can tell: it runs {@link InternalCallback}s,
+ * polls without waiting, and passes the baton straight to the next task. The loop's thread sleeps
+ * on.
  */
 final class ParkedTaskThread extends TaskThread {
 
@@ -40,18 +43,17 @@ final class ParkedTaskThread extends TaskThread {
   public void run() {
     try {
       task().runBody();
-      CurrentLoop.set(null);
     } catch (Throwable error) {
       task().baton().fail(error);
     }
-    passBatonOn();
+    passBatonOn(true);
   }
 
   @Override
   public boolean suspend() {
     StackRoom.ensure();
     task().suspended();
-    passBatonOn();
+    passBatonOn(false);
     try {
       pass();
     } catch (StackOverflowError tooDeepToPark) {
@@ -72,22 +74,39 @@ final class ParkedTaskThread extends TaskThread {
     }
   }
 
-  /** Whatever goes wrong, such as a full heap, somebody gets the baton. */
-  private void passBatonOn() {
+  /**
+   * Whatever goes wrong, such as a full heap, somebody gets the baton.
+   *
+   * @param ended whether the task has ended, so that its whole stack is free
+   */
+  private void passBatonOn(boolean ended) {
     Baton baton = task().baton();
+    Engine loop = baton.loop;
+    boolean hasRoom = ended;
+    baton.keep();
     try {
-      while (!baton.isWantedBack()) {
-        TaskThread next = task().takeNextStep();
-        if (next == null) {
+      for (Runnable next; !baton.isWantedBack() && (next = loop.peekNext()) != null; ) {
+        if (next instanceof Steppable.Entry step) {
+          loop.iteration.moveOn();
+          if (step.taskThread().wake()) {
+            return;
+          }
+        } else if (mayRun(loop, next) && (hasRoom || StackRoom.isAmple())) {
+          hasRoom = true;
+          loop.iteration.moveOn();
+          loop.iteration.runInternal(next);
+        } else {
           break;
-        }
-        if (next.wake()) {
-          return;
         }
       }
     } catch (Throwable error) {
       baton.fail(error);
     }
     baton.loopGate.open();
+  }
+
+  /** A simulation may crash a host inside any callback, and needs that to be on its own thread. */
+  private static boolean mayRun(Engine loop, Runnable entry) {
+    return loop.world == null && InternalCallback.is(entry);
   }
 }

@@ -1,9 +1,12 @@
 package io.dueloop.internal.thread;
 
-import org.jspecify.annotations.Nullable;
-
 /** What a {@link TaskThread} needs of its task. Only the holder of the baton calls it. */
 public interface Steppable {
+  /** The entry of the ready queue that runs a task's next step. */
+  interface Entry {
+    TaskThread taskThread();
+  }
+
   /** The baton of the task's loop. */
   Baton baton();
 
@@ -24,10 +27,4 @@ public interface Steppable {
 
   /** Ends the task, for which the JVM had no thread. */
   void failToStart(OutOfMemoryError error);
-
-  /**
-   * After a step: if the loop would next run a step of a task, moves on to that, and returns the
-   * thread to run it on.
-   */
-  @Nullable TaskThread takeNextStep();
 }

@@ -2,6 +2,7 @@ package io.dueloop.internal.timer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.job.Job;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +95,11 @@ public class TimerEntry implements Job {
   @Override
   public final @Nullable Runnable inner() {
     return callback;
+  }
+
+  @Override
+  public final boolean isInternal() {
+    return InternalCallback.is(callback);
   }
 
   // The rest is for the queue. It describes this very object, and never its stand-in.

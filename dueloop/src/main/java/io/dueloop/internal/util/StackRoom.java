@@ -8,11 +8,24 @@ package io.dueloop.internal.util;
 public final class StackRoom {
   private static final int LEVELS = 48;
 
+  /** Over 20 KiB, which is enough to decrypt a record or to load a class. */
+  private static final int AMPLE_LEVELS = 256;
+
   private StackRoom() {}
 
   /** Throws {@link StackOverflowError} unless some kilobytes of stack are left. */
   public static void ensure() {
     descend(LEVELS, 1, 2, 3, 4, 5, 6, 7, 8);
+  }
+
+  /** Whether there is room for others' work, which an overflow here must not fail. */
+  public static boolean isAmple() {
+    try {
+      descend(AMPLE_LEVELS, 1, 2, 3, 4, 5, 6, 7, 8);
+      return true;
+    } catch (StackOverflowError full) {
+      return false;
+    }
   }
 
   /** The arguments are needed after the call, so even compiled code keeps them in its frame. */

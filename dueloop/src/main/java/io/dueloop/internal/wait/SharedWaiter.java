@@ -1,5 +1,6 @@
 package io.dueloop.internal.wait;
 
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.loop.World;
@@ -47,7 +48,7 @@ public abstract class SharedWaiter extends Chain.Link<SharedWaiter> {
 
   abstract void wake();
 
-  private static final class OfTask extends SharedWaiter implements Runnable {
+  private static final class OfTask extends SharedWaiter implements InternalCallback {
     private final Engine loop;
     private final Promise<Boolean> signal;
 
