@@ -45,6 +45,7 @@ final class StreamProtocol implements Protocol, Source, FileSink {
     input = new StreamInput(this);
     input.borrowArraysOf(engine());
     output = new StreamOutput(this);
+    output.borrowFrom(transport.socket.spares());
     closed = new Promise<>(transport.loop);
     inputEnded = new Promise<>(transport.loop);
   }

@@ -10,6 +10,9 @@ import java.nio.ByteBuffer;
  * of those can be inside another.
  */
 public final class SharedBuffers {
+  /** A little over the records of a write of 64 KiB, of which the JDK makes five. */
+  private static final int TLS_BATCH = 65 << 10;
+
   public final ByteBuffer input = ByteBuffer.allocateDirect(64 << 10);
 
   /**
@@ -23,10 +26,20 @@ public final class SharedBuffers {
 
   ByteBuffer encrypted = ByteBuffer.allocate(1024);
 
+  /**
+   * TLS records are added to a write until it has more than this many bytes. A simulated socket
+   * gets each record by itself, since a stored token replays the same calls.
+   */
+  final int tlsBatch;
+
+  private SharedBuffers(int tlsBatch) {
+    this.tlsBatch = tlsBatch;
+  }
+
   public static SharedBuffers of(Engine engine) {
     World world = engine.world;
     return world != null
-        ? world.shared(SharedBuffers.class, SharedBuffers::new)
-        : engine.shared(SharedBuffers.class, SharedBuffers::new);
+        ? world.shared(SharedBuffers.class, () -> new SharedBuffers(0))
+        : engine.shared(SharedBuffers.class, () -> new SharedBuffers(TLS_BATCH));
   }
 }

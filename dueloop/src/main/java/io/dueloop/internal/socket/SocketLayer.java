@@ -4,6 +4,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.Handle;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.ByteQueue;
+import io.dueloop.internal.util.SpareArrays;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -54,6 +55,12 @@ public final class SocketLayer implements Layer {
     this.channel = channel;
     this.buffers = SharedBuffers.of(Engine.of(loop));
     this.above = above;
+    unsent.borrowFrom(spares());
+  }
+
+  /** What the queues of this connection borrow from. */
+  public SpareArrays spares() {
+    return Engine.of(loop).shared(SpareArrays.class, SpareArrays::new);
   }
 
   void setAbove(Above above) {

@@ -104,6 +104,8 @@ public final class TlsLayer implements Layer, Layer.Above {
     this.established = established;
     buffers = SharedBuffers.of(loop);
     sendingData = socket.unsentBytes() > 0;
+    incoming.borrowFrom(socket.spares());
+    outgoing.borrowFrom(socket.spares());
     incoming.add(early);
     socket.setAbove(this);
     delegate(engine::beginHandshake);
@@ -324,27 +326,41 @@ public final class TlsLayer implements Layer, Layer.Above {
     return true;
   }
 
+  /** Encrypts a batch of records, and hands them to the socket in one write. */
   private boolean wrap(ByteBuffer plain) throws SSLException {
-    SSLEngineResult result = engine.wrap(plain, buffers.encrypted.clear());
+    ByteBuffer records = buffers.encrypted.clear();
+    int before = plain.remaining();
+    SSLEngineResult result;
+    do {
+      result = engine.wrap(plain, records);
+    } while (plain.hasRemaining() && records.position() <= buffers.tlsBatch && isRoutine(result));
     if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-      buffers.encrypted = grown(buffers.encrypted);
-      return true;
+      buffers.encrypted = grown(records, records.position());
+      if (records.position() == 0) {
+        return true;
+      }
     }
     if (result.getStatus() == SSLEngineResult.Status.CLOSED && plain.hasRemaining()) {
       throw new SSLException(
           "The peer closed the TLS connection, so nothing more can be written. Only TLS 1.3 has a half-close.");
     }
-    outgoing.drop(result.bytesConsumed());
-    shareLeft -= result.bytesConsumed();
-    unreadAnswers =
-        socket.unsentBytes() == 0
-            ? 0
-            : unreadAnswers + (result.bytesConsumed() == 0 ? result.bytesProduced() : 0);
+    int consumed = before - plain.remaining();
+    int produced = records.position();
+    outgoing.drop(consumed);
+    shareLeft -= consumed;
+    unreadAnswers = socket.unsentBytes() == 0 ? 0 : unreadAnswers + (consumed == 0 ? produced : 0);
     if (unreadAnswers > MOST_UNREAD_ANSWERS) {
       throw new SSLException("The peer sends TLS requests, and does not read the answers.");
     }
-    socket.write(buffers.encrypted.flip());
-    return result.bytesProduced() > 0;
+    socket.write(records.flip());
+    return produced > 0;
+  }
+
+  /** Whether the engine has made a record of data, and asks for nothing else. */
+  private static boolean isRoutine(SSLEngineResult result) {
+    return result.getStatus() == SSLEngineResult.Status.OK
+        && result.getHandshakeStatus() == HandshakeStatus.NOT_HANDSHAKING
+        && result.bytesConsumed() > 0;
   }
 
   /** Returns whether it made progress. */
@@ -397,7 +413,7 @@ public final class TlsLayer implements Layer, Layer.Above {
   private boolean unwrap() throws SSLException {
     SSLEngineResult result = engine.unwrap(incoming.view(), buffers.decrypted.clear());
     if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-      buffers.decrypted = grown(buffers.decrypted);
+      buffers.decrypted = grown(buffers.decrypted, 0);
       return true;
     }
     incoming.drop(result.bytesConsumed());
@@ -407,8 +423,8 @@ public final class TlsLayer implements Layer, Layer.Above {
     return result.bytesConsumed() > 0;
   }
 
-  private ByteBuffer grown(ByteBuffer small) throws SSLException {
-    if (small.capacity() > 4 * engine.getSession().getPacketBufferSize()) {
+  private ByteBuffer grown(ByteBuffer small, int used) throws SSLException {
+    if (small.capacity() - used > 4 * engine.getSession().getPacketBufferSize()) {
       throw new SSLException("The TLS engine overflows a buffer that is larger than any record.");
     }
     return ByteBuffer.allocate(2 * small.capacity());

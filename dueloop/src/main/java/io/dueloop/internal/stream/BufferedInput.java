@@ -1,7 +1,5 @@
 package io.dueloop.internal.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Require;
@@ -73,7 +71,10 @@ public abstract class BufferedInput {
     }
     int length = at < 0 ? buffer.size() : at > 0 && buffer.get(at - 1) == '\r' ? at - 1 : at;
     checkLength(length);
-    return new String(take(length, at < 0 ? 0 : at + 1 - length), UTF_8);
+    String line = buffer.text(length);
+    buffer.drop(at < 0 ? length : at + 1);
+    consumed();
+    return line;
   }
 
   public final byte @Nullable [] readUntil(byte[] delimiter) throws IOException {

@@ -16,8 +16,6 @@ public final class StreamInput extends BufferedInput {
    */
   private static final int LAST_READ_AHEAD = 32 << 20;
 
-  ;
-
   private final Source source;
 
   /** What the reading task awaits. */

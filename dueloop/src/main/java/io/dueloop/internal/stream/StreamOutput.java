@@ -1,6 +1,7 @@
 package io.dueloop.internal.stream;
 
 import io.dueloop.internal.util.ByteQueue;
+import io.dueloop.internal.util.SpareArrays;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.internal.wait.WaitQueue;
 import io.dueloop.task.CancelledError;
@@ -55,6 +56,11 @@ public final class StreamOutput {
   public StreamOutput(Sink sink) {
     this.sink = sink;
     this.pusher = sink.job(this::runPush);
+  }
+
+  /** For a stream that may carry bulk. */
+  public void borrowFrom(SpareArrays spares) {
+    gathered.borrowFrom(spares);
   }
 
   private void runPush() {
@@ -289,7 +295,7 @@ public final class StreamOutput {
       try {
         sink.send(data);
       } finally {
-        gathered.clear();
+        gathered.drop(gathered.size());
       }
     }
   }
