@@ -95,6 +95,18 @@
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
       <version>1.11.0</version>
     </dependency>
+    <!-- Only for its cache server, which needs no library. -->
+    <dependency>
+      <groupId>io.dueloop</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Only for its self-signed certificate, so without the examples' libraries. -->
     <dependency>
       <groupId>io.dueloop</groupId>

@@ -2,6 +2,7 @@ package io.dueloop.bench;
 
 import io.dueloop.bench.harness.Workload;
 import io.dueloop.bench.http.HttpWorkloads;
+import io.dueloop.bench.net.CacheWorkloads;
 import io.dueloop.bench.net.ExchangeWorkloads;
 import io.dueloop.bench.net.NetworkWorkloads;
 import io.dueloop.bench.net.StreamWorkloads;
@@ -26,6 +27,7 @@ final class Workloads {
             StreamWorkloads.all(),
             ExchangeWorkloads.all(),
             ProcessWorkloads.all(),
+            CacheWorkloads.all(),
             HttpWorkloads.all(),
             SimulationWorkloads.all())
         .flatMap(List::stream)
