@@ -231,6 +231,28 @@ class TlsTest extends NetFixture {
         });
   }
 
+  @ParameterizedTest
+  @CsvSource({"TLS_12,0", "TLS_12,700", "TLS_13,0", "TLS_13,700"})
+  void writesOfManyRecordsArriveWholeWhateverTheSizeOfARecord(Security security, int packet)
+      throws Exception {
+    Tls sending =
+        server()
+            .withParameters(
+                parameters -> {
+                  parameters.setProtocols(new String[] {security.version});
+                  parameters.setMaximumPacketSize(packet);
+                });
+    run(
+        () -> {
+          Pair pair = pair(security.client(), PLAIN.withTls(sending));
+          for (int size : new int[] {16_385, 65_536, 81_835, 81_836, 300_000, 3 << 20}) {
+            Task<?> writer = Async.spawn(() -> pair.server().write(noise(size)));
+            assertSameBytes(pair.client().readExactly(size), noise(size));
+            writer.await();
+          }
+        });
+  }
+
   @Test
   void aStreamThatEndsInsideARecordFails() throws Exception {
     run(
