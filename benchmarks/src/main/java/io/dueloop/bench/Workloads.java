@@ -10,6 +10,7 @@ import io.dueloop.bench.process.ProcessWorkloads;
 import io.dueloop.bench.sim.SimulationWorkloads;
 import io.dueloop.bench.tasks.CompositionWorkloads;
 import io.dueloop.bench.tasks.TaskWorkloads;
+import io.dueloop.bench.threads.ThreadWorkloads;
 import io.dueloop.bench.timers.TimerWorkloads;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ final class Workloads {
             TimerWorkloads.all(),
             TaskWorkloads.all(),
             CompositionWorkloads.all(),
+            ThreadWorkloads.all(),
             NetworkWorkloads.all(),
             StreamWorkloads.all(),
             ExchangeWorkloads.all(),
