@@ -69,6 +69,14 @@ final class ExportedFuture<T extends @Nullable Object> extends LoopBoundFuture<T
     return this;
   }
 
+  @Override
+  void beforeBlocking() {
+    super.beforeBlocking();
+    if (tasks != null && !isDone()) {
+      tasks.waiters.spinUntil(this::isDone);
+    }
+  }
+
   @Nullable EventLoop loop() {
     return tasks == null ? null : tasks.loop;
   }

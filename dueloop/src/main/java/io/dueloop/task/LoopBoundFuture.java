@@ -29,7 +29,7 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
 
   @Override
   public T get() throws InterruptedException, ExecutionException {
-    refuseToBlockTheLoop();
+    beforeBlocking();
     try {
       return super.get();
     } finally {
@@ -41,7 +41,7 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
   public T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
     if (timeout > 0) {
-      refuseToBlockTheLoop();
+      beforeBlocking();
     }
     try {
       return super.get(timeout, unit);
@@ -53,7 +53,7 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
 
   @Override
   public T join() {
-    refuseToBlockTheLoop();
+    beforeBlocking();
     try {
       return super.join();
     } finally {
@@ -68,7 +68,7 @@ abstract class LoopBoundFuture<T extends @Nullable Object> extends CompletableFu
     }
   }
 
-  private void refuseToBlockTheLoop() {
+  void beforeBlocking() {
     ExportedFuture<?> root = root();
     EventLoop loop = root == null || root.isDone() ? null : root.loop();
     if (!isDone() && loop != null && loop.inLoop()) {

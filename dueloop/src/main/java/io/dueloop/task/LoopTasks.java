@@ -6,6 +6,7 @@ import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.TaskLifecycle;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.TaskThread;
+import io.dueloop.internal.util.Spinner;
 import io.dueloop.internal.util.StackRoom;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +23,9 @@ final class LoopTasks implements TaskLifecycle {
   final WeakListeners weakListeners = new WeakListeners();
   final AwaitCycles cycles = new AwaitCycles();
   final Baton baton;
+
+  /** For other threads that wait for an {@link ExportedFuture}. */
+  final Spinner waiters = new Spinner();
 
   /** How many edges cancellations have followed. Tests hold it in proportion to the tasks. */
   long cancellationSteps;

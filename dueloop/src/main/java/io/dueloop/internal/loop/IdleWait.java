@@ -84,12 +84,19 @@ final class IdleWait {
    * them less often, unless it is set to spend CPU time on punctuality.
    */
   private void pollInRealTime(long deadline) {
-    long nanos = deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, scheduler.time.now());
+    long nanos = nanosUntil(deadline);
+    if (nanos > SLICE_NANOS && scheduler.inbox.linger()) {
+      nanos = nanosUntil(deadline);
+    }
     if (nanos > 0 && spinNanos == 0 && hasRunACrowd() && nanos < CROWD_WAIT_NANOS) {
       pollFor(CROWD_WAIT_NANOS, 0);
     } else {
       pollFor(nanos, leadNanos(nanos));
     }
+  }
+
+  private long nanosUntil(long deadline) {
+    return deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, scheduler.time.now());
   }
 
   private long leadNanos(long waitNanos) {
@@ -190,7 +197,7 @@ final class IdleWait {
   }
 
   private boolean isWanted() {
-    return !scheduler.ready.isEmpty() || scheduler.inbox.size() > 0 || stop.isPending();
+    return !scheduler.ready.isEmpty() || !scheduler.inbox.isEmpty() || stop.isPending();
   }
 
   /**

@@ -55,7 +55,7 @@ public interface RunMode {
     return !engine.scheduler.ready.isEmpty()
         || engine.scheduler.nextWakeUp() != Nanos.NEVER
         || engine.pending.hasOutsideWork()
-        || engine.scheduler.inbox.size() > 0;
+        || !engine.scheduler.inbox.isEmpty();
   }
 
   /**

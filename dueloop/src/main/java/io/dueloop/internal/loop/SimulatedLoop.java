@@ -44,7 +44,7 @@ public final class SimulatedLoop {
   public long nextWake() {
     Shutdown shutdown = engine.lifecycle.shutdown;
     if (!scheduler.ready.isEmpty()
-        || scheduler.inbox.size() > 0
+        || !scheduler.inbox.isEmpty()
         || closingGoesOn
         || (scheduler.closing && !shutdown.isStepping())) {
       return AT_ONCE;

@@ -1,39 +1,46 @@
 package io.dueloop.internal.queue;
 
-import static java.util.Objects.requireNonNull;
+import static io.dueloop.internal.queue.InboxChunk.ASLEEP;
+import static io.dueloop.internal.queue.InboxChunk.LINK;
+import static io.dueloop.internal.queue.InboxChunk.SEALED;
 
+import io.dueloop.internal.util.Spinner;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 
 /**
- * Hand-offs from other threads: a lock-free stack that the loop takes whole.
+ * Hand-offs from other threads: a lock-free queue of {@linkplain InboxChunk chunks}. Unless a
+ * method says otherwise, only the loop's owner may call it.
  *
- * <p>When it is empty, its top may be a marker instead: that the loop is asleep, or that the inbox
- * is sealed. So a single compare-and-set adds a callback, learns whether the loop needs waking, and
- * decides the race against closing.
+ * <p>The slot after the newest callback is the <em>end</em>. It is empty, or holds a marker: that
+ * the loop is asleep, or that the inbox is sealed. So a single compare-and-set adds a callback,
+ * learns whether the loop needs waking, and decides the race against closing. No slot is claimed
+ * before it is filled, so a thread that loses its core holds nobody up.
  */
 public final class Inbox {
-  private static final class Node {
-    final Runnable callback;
-    @Nullable Node below;
+  private static final AtomicReferenceFieldUpdater<Inbox, InboxChunk> TAIL =
+      AtomicReferenceFieldUpdater.newUpdater(Inbox.class, InboxChunk.class, "tail");
 
-    /** How many callbacks the stack holds with this node on top; 0 for a marker. */
-    int depth;
+  /** Taking fewer callbacks than this at a time slows their sender down. */
+  private static final int FEW = 2_048;
 
-    Node(Runnable callback) {
-      this.callback = callback;
-    }
-  }
-
-  private static final Node AWAKE = new Node(() -> {});
-  private static final Node ASLEEP = new Node(() -> {});
-  private static final Node SEALED = new Node(() -> {});
-
-  private static final AtomicReferenceFieldUpdater<Inbox, Node> TOP =
-      AtomicReferenceFieldUpdater.newUpdater(Inbox.class, Node.class, "top");
-
-  private volatile Node top = AWAKE;
   private final Runnable alarm;
+  private final Spinner spinner = new Spinner();
+
+  @SuppressWarnings("UnnecessaryLambda") // Linking it later may fail in a full heap.
+  private final BooleanSupplier hasHandOffs = () -> !isEmpty();
+
+  /** The chunk of the oldest callback that the loop has not taken. */
+  private InboxChunk head = new InboxChunk();
+
+  /** The chunk of the end, or for a moment the one before it. */
+  private volatile InboxChunk tail = head;
+
+  /** How many callbacks the loop has taken. It may wrap. */
+  private int taken;
+
+  /** Its value when the loop last had nothing else to do. */
+  private int takenWhenIdle;
 
   /** {@code alarm} ends the loop's sleep, or else prevents the next one. */
   public Inbox(Runnable alarm) {
@@ -42,64 +49,126 @@ public final class Inbox {
 
   /** From any thread. Returns false if the inbox is sealed. */
   public boolean offer(Runnable callback) {
-    Node node = new Node(callback);
-    Node below;
-    do {
-      below = top;
-      if (below == SEALED) {
+    return tail.tryAdd(callback) || offerAtTheEnd(callback);
+  }
+
+  private boolean offerAtTheEnd(Runnable callback) {
+    while (true) {
+      InboxChunk chunk = tail;
+      int end = chunk.end();
+      Object seen = chunk.get(end);
+      if (seen == SEALED) {
         return false;
       }
-      node.below = below;
-      node.depth = below.depth + 1;
-    } while (!TOP.compareAndSet(this, below, node));
-    if (below == ASLEEP) {
-      alarm.run();
+      if (InboxChunk.isFilled(seen)) {
+        moveTailPast(chunk);
+      } else if (chunk.fill(end, seen, callback)) {
+        if (seen == ASLEEP) {
+          alarm.run();
+        }
+        return true;
+      }
     }
-    return true;
   }
 
   /** From any thread. Wakes the loop if it has announced a sleep. */
   public void wake() {
-    if (TOP.compareAndSet(this, ASLEEP, AWAKE)) {
+    InboxChunk chunk = lastChunk();
+    if (chunk.swap(chunk.end(), ASLEEP, null)) {
       alarm.run();
     }
   }
 
-  /** From any thread. */
+  /** From any thread, which gets a recent answer. */
   public int size() {
-    return top.depth;
+    InboxChunk chunk = lastChunk();
+    return Math.max(0, chunk.start + chunk.end() - taken);
+  }
+
+  public boolean isEmpty() {
+    return !InboxChunk.isFilled(head.get(taken - head.start));
+  }
+
+  /**
+   * For a loop that has nothing else to do: waits some microseconds if that is likely to save CPU
+   * time, which it is only just after other hand-offs. If the next have come already, it lets more
+   * gather, since a loop at the sender's heels takes the cache line from it for each one.
+   *
+   * @return false if it has taken no time
+   */
+  public boolean linger() {
+    int recent = taken - takenWhenIdle;
+    if (recent == 0) {
+      return false;
+    }
+    takenWhenIdle = taken;
+    if (isEmpty()) {
+      spinner.spinUntil(hasHandOffs);
+    } else if (recent < FEW) {
+      Spinner.standBack();
+    }
+    return true;
   }
 
   /** Returns false if there are hand-offs, in which case the loop must not sleep. */
   public boolean announceSleep() {
-    return TOP.compareAndSet(this, AWAKE, ASLEEP);
+    return head.swap(taken - head.start, null, ASLEEP);
   }
 
   public void endSleep() {
-    TOP.compareAndSet(this, ASLEEP, AWAKE);
+    head.swap(taken - head.start, ASLEEP, null);
   }
 
+  /** Makes room before it takes them, so that a full heap leaves the hand-offs where they are. */
   public void drainTo(ReadyQueue ready) {
-    if (size() > 0) {
-      takeAll(AWAKE, ready);
+    if (!isEmpty()) {
+      InboxChunk chunk = lastChunk();
+      int end = chunk.end();
+      ready.makeRoom(chunk.start + end - taken);
+      takeUpTo(chunk, end, ready);
     }
   }
 
   /** Drains the inbox for the last time. */
   public void seal(ReadyQueue ready) {
-    takeAll(SEALED, ready);
+    while (true) {
+      InboxChunk chunk = lastChunk();
+      int end = chunk.end();
+      Object seen = chunk.get(end);
+      ready.makeRoom(chunk.start + end - taken);
+      if (!InboxChunk.isFilled(seen) && chunk.swap(end, seen, SEALED)) {
+        takeUpTo(chunk, end, ready);
+        return;
+      }
+    }
   }
 
-  /** Makes room before it takes them, so that a full heap leaves the hand-offs where they are. */
-  private void takeAll(Node marker, ReadyQueue ready) {
-    Node newest;
-    do {
-      newest = top;
-      ready.makeRoom(newest.depth);
-    } while (!TOP.compareAndSet(this, newest, marker));
-    int first = ready.reserve(newest.depth);
-    for (Node node = newest; node.depth > 0; node = requireNonNull(node.below)) {
-      ready.set(first + node.depth - 1, node.callback);
+  /** The tail has reached {@code last}, so no thread needs the links that this cuts. */
+  private void takeUpTo(InboxChunk last, int end, ReadyQueue ready) {
+    InboxChunk chunk = head;
+    int from = taken - chunk.start;
+    for (; chunk != last; from = 0) {
+      chunk.copyTo(ready, from, LINK);
+      chunk = chunk.unlink();
+    }
+    last.copyTo(ready, from, end);
+    last.forget(from, end);
+    head = last;
+    taken = last.start + end;
+  }
+
+  private InboxChunk lastChunk() {
+    InboxChunk chunk = tail;
+    while (InboxChunk.isFilled(chunk.get(LINK))) {
+      moveTailPast(chunk);
+      chunk = tail;
+    }
+    return chunk;
+  }
+
+  private void moveTailPast(InboxChunk chunk) {
+    if (chunk.get(LINK) instanceof InboxChunk next) {
+      TAIL.compareAndSet(this, chunk, next);
     }
   }
 }

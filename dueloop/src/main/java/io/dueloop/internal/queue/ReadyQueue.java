@@ -29,9 +29,12 @@ public final class ReadyQueue {
     ring[tail++ & (ring.length - 1)] = entry;
   }
 
-  public void addAll(@Nullable Runnable[] entries, int from, int to) {
+  /** Each entry in that range must be a {@link Runnable}. */
+  public void addAll(@Nullable Object[] entries, int from, int to) {
     int count = to - from;
-    int start = reserve(count) & (ring.length - 1);
+    makeRoom(count);
+    int start = tail & (ring.length - 1);
+    tail += count;
     int beforeWrap = Math.min(count, ring.length - start);
     System.arraycopy(entries, from, ring, start, beforeWrap);
     System.arraycopy(entries, from + beforeWrap, ring, 0, count - beforeWrap);
@@ -45,13 +48,6 @@ public final class ReadyQueue {
     if (needed > ring.length) {
       resize(Integer.highestOneBit(needed - 1) * 2);
     }
-  }
-
-  /** Adds {@code count} places, and returns the first. Each must then be {@link #set}. */
-  int reserve(int count) {
-    makeRoom(count);
-    tail += count;
-    return tail - count;
   }
 
   public void set(int position, Runnable entry) {

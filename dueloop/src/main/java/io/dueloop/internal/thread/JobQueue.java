@@ -4,11 +4,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dueloop.internal.util.Log;
 import io.dueloop.internal.util.SharedThreads;
+import io.dueloop.internal.util.Spinner;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,17 @@ final class JobQueue implements Executor {
   private long begun;
   private boolean watching;
 
+  /** Whether a thread has found no job, and spins for the next before it retires. */
+  private boolean lingering;
+
+  /** Whether a job has come that counts on that thread. */
+  private volatile boolean called;
+
+  private final Spinner spinner = new Spinner();
+
+  @SuppressWarnings("UnnecessaryLambda") // Linking it later may fail in a full heap.
+  private final BooleanSupplier isCalled = () -> called;
+
   /** {@code what} names the jobs, and {@code cure} ends the warning that they are stuck. */
   JobQueue(int limit, String what, String cure) {
     this(limit, what, cure, JobQueue::afterStallPeriod);
@@ -46,12 +59,16 @@ final class JobQueue implements Executor {
 
   @Override
   public synchronized void execute(Runnable job) {
-    if (threads < limit) {
+    boolean forLingering = lingering && !called && threads <= limit;
+    if (!forLingering && threads < limit) {
       addThread();
-    } else if (!watching) {
+    } else if (!forLingering && !watching) {
       watch();
     }
     waiting.add(job);
+    if (forLingering) {
+      called = true;
+    }
   }
 
   synchronized void remove(Runnable job) {
@@ -73,7 +90,7 @@ final class JobQueue implements Executor {
   }
 
   private void work() {
-    for (Runnable job = takeOrRetire(); job != null; job = takeOrRetire()) {
+    for (Runnable job = next(); job != null; job = next()) {
       try {
         job.run();
       } catch (Throwable failure) {
@@ -81,6 +98,27 @@ final class JobQueue implements Executor {
       }
       Thread.interrupted(); // It was meant for that job.
     }
+  }
+
+  /** Returns null if the thread has retired. */
+  private @Nullable Runnable next() {
+    synchronized (this) {
+      if (!waiting.isEmpty() || lingering) {
+        return takeOrRetire();
+      }
+      lingering = true;
+    }
+    try {
+      spinner.spinUntil(isCalled);
+    } finally {
+      stopLingering();
+    }
+    return takeOrRetire();
+  }
+
+  private synchronized void stopLingering() {
+    lingering = false;
+    called = false;
   }
 
   private synchronized @Nullable Runnable takeOrRetire() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.RunEndHook;
 import io.dueloop.internal.util.Chain;
+import io.dueloop.internal.util.Spinner;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntSupplier;
@@ -34,6 +35,8 @@ public final class SharedWaitQueue {
 
   /** Lanes that have a sleeper, in the order of their turns. */
   private final Chain<Lane> turns = new Chain<>();
+
+  private final Spinner spinner = new Spinner();
 
   private int awake;
   private int reserved;
@@ -122,6 +125,11 @@ public final class SharedWaitQueue {
 
     private Lane(@Nullable Engine loop) {
       this.loop = loop;
+    }
+
+    /** For a thread that is about to park. It needs no lock. */
+    Spinner spinner() {
+      return spinner;
     }
 
     private SharedWaiter takeTurn() {

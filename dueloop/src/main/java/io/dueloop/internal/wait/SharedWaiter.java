@@ -93,6 +93,7 @@ public abstract class SharedWaiter extends Chain.Link<SharedWaiter> {
       if (thread instanceof World.Runner) {
         throw World.refusal("A blocking wait for a SharedQueue", "Call put or take in a task.");
       }
+      lane.spinner().spinUntil(() -> woken);
       while (!woken) {
         LockSupport.park(this);
         if (Thread.interrupted()) {

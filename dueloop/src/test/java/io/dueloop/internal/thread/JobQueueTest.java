@@ -1,5 +1,6 @@
 package io.dueloop.internal.thread;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.testing.LogCapture;
@@ -9,6 +10,23 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 class JobQueueTest {
+  /** Each pair comes just as the threads of the last one look for more. */
+  @Test
+  void aJobNeverWaitsBehindAnotherWhileThereIsRoomForAThread() throws InterruptedException {
+    JobQueue queue = new JobQueue(2, "jobs", "The cure.", check -> {});
+    Semaphore ended = new Semaphore(0);
+    for (int pair = 0; pair < 3_000; pair++) {
+      Semaphore secondHasRun = new Semaphore(0);
+      queue.execute(
+          () -> {
+            secondHasRun.acquireUninterruptibly();
+            ended.release();
+          });
+      queue.execute(secondHasRun::release);
+      assertThat(ended.tryAcquire(30, SECONDS)).isTrue();
+    }
+  }
+
   @Test
   void aQueueThatStandsStillIsLoggedAndOneThatMovesIsNot() {
     Queue<Runnable> checks = new ArrayDeque<>();

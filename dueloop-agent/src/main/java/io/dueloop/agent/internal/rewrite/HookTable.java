@@ -407,6 +407,10 @@ final class HookTable {
             "Guards.no",
             "The thread that it waits for cannot run meanwhile."),
         inside(
+            CORE + "util.Spinner.runsBesideOthers",
+            "Guards.no",
+            "The thread that it would spin for cannot run meanwhile."),
+        inside(
             CORE + "loop.IdleWait.leadNanos",
             "DueloopHooks.noLead",
             "Time stands still during a spin before a deadline."),
