@@ -16,6 +16,9 @@ final class BlockingInput implements AsyncInput, Source {
   /** There is no setting for it, so it has room for a large JSON document on one line. */
   private static final int LINE_LIMIT = 8 << 20;
 
+  /** After this many blocks a reader waits for the loop, so that other tasks get their turn. */
+  private static final int MOST_PULLS = 8;
+
   private interface Read<T extends @Nullable Object> {
     T call() throws IOException;
   }
@@ -25,12 +28,18 @@ final class BlockingInput implements AsyncInput, Source {
   private final StreamInput input = new StreamInput(this);
   private final Runnable closeHook = this::close;
   private @Nullable IOException failure;
+
+  /** How many blocks readers have taken from the pump themselves, since the loop last did. */
+  private int pulls;
+
+  private boolean deliveryIsQueued;
   private boolean paused;
   private boolean ended;
   private boolean closed;
 
   private BlockingInput(Engine engine, InputStream stream) {
     this.engine = engine;
+    input.borrowArraysOf(engine);
     pump = new InputPump(stream, () -> engine.enqueueThreadsafe(this::deliver));
   }
 
@@ -42,7 +51,20 @@ final class BlockingInput implements AsyncInput, Source {
     return started;
   }
 
+  private void deliverSoon() {
+    if (!deliveryIsQueued) {
+      engine.enqueue(this::deliver);
+      deliveryIsQueued = true;
+    }
+  }
+
   private void deliver() {
+    deliveryIsQueued = false;
+    pulls = 0;
+    takeBlock();
+  }
+
+  private void takeBlock() {
     if (paused || ended || closed) {
       return;
     }
@@ -56,6 +78,8 @@ final class BlockingInput implements AsyncInput, Source {
     }
     if (batch.last()) {
       end(batch.failure());
+    } else if (batch.more()) {
+      deliverSoon();
     }
   }
 
@@ -73,6 +97,10 @@ final class BlockingInput implements AsyncInput, Source {
   /** The loop is not idle while a task waits for the stream. */
   private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
     input.checkCaller(method);
+    if (!input.hasUnread() && pulls < MOST_PULLS) {
+      pulls++;
+      takeBlock();
+    }
     pump.setReading(true);
     try (Hold unused = engine.pending.newHold().take()) {
       return read.call();
@@ -125,7 +153,7 @@ final class BlockingInput implements AsyncInput, Source {
   @Override
   public void resumeReading() {
     paused = false;
-    engine.enqueue(this::deliver);
+    deliverSoon();
   }
 
   @Override

@@ -123,6 +123,24 @@ class AsyncInputTest extends NetFixture {
   }
 
   @Test
+  void aReaderThatIsSlowerThanItsStreamStillLetsOthersRun() throws Exception {
+    Endless endless = new Endless();
+    run(
+        () -> {
+          try (AsyncInput input = AsyncInput.from(endless)) {
+            input.readExactly(1);
+            Task<?> other = Async.spawn(() -> {});
+            ByteBuffer block = ByteBuffer.allocate(1 << 20);
+            for (long total = 1; !other.isDone(); total += input.read(block.clear())) {
+              assertThat(total).isLessThan(1 << 20);
+              long read = total;
+              Threads.waitUntil(() -> endless.given.get() >= read + (64 << 10));
+            }
+          }
+        });
+  }
+
+  @Test
   void aCancelledReadLosesNothingAndCloseWakesAReader() throws Exception {
     try (ServerSocket listener = Security.NONE.jdkServer();
         Socket near = Security.NONE.jdkClient(listener.getLocalPort());

@@ -1,27 +1,28 @@
 package io.dueloop.internal.stream;
 
 import io.dueloop.internal.thread.Workers;
-import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Fatal;
 import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a blocking stream on a thread of its own, a block ahead of whoever takes the bytes. Any
- * thread may use it.
+ * Reads a blocking stream on a thread of its own, a few blocks ahead of whoever takes the bytes.
+ * Any thread may use it.
  *
  * <p>It is <em>reading</em>, or <em>waiting</em> for room, until the stream ends or fails or the
  * pump is stopped. It then closes the stream, and has <em>ended</em>.
  */
 public final class InputPump {
-  /** The block starts small, since many streams are idle, and grows when a read fills it. */
-  private static final int FIRST_BLOCK = 8 << 10;
+  /** With this much unread, it waits until half of that has been taken. */
+  private static final int READ_AHEAD = 128 << 10;
 
-  private static final int LARGEST_BLOCK = 64 << 10;
+  /** The same for a {@link Host}, which is a pipe, and so is worth fewer and larger hand-offs. */
+  private static final int HOSTS_READ_AHEAD = 256 << 10;
 
   /** How often a pump that has no room asks its host again. */
   private static final long ASK_HOST_MILLIS = 50;
@@ -34,7 +35,7 @@ public final class InputPump {
     void setReading(boolean reading);
 
     /**
-     * On the pump's thread: whether to read on, although a block or more is unread.
+     * On the pump's thread: whether to read on, although it is far enough ahead.
      *
      * @param total all that it has read, whether or not that has been taken
      * @throws IOException to fail the input, after the bytes that are unread
@@ -45,12 +46,18 @@ public final class InputPump {
     void stopped();
   }
 
-  /** The bytes since the last batch. If it is the last, {@code failure} may say why. */
-  public record Batch(ByteBuffer data, boolean last, @Nullable IOException failure) {}
+  /**
+   * The next bytes, which can be read until the next {@link #take}.
+   *
+   * @param more whether there is more to take, of which no news will come
+   * @param failure why it is the last, unless the stream has simply ended
+   */
+  public record Batch(ByteBuffer data, boolean more, boolean last, @Nullable IOException failure) {}
 
   private final InputStream stream;
   private final Runnable onNews;
-  private final ByteQueue ready = new ByteQueue();
+  private final int readAhead;
+  private final BlockQueue ready = new BlockQueue();
   private final AtomicBoolean streamClosed = new AtomicBoolean();
   private @Nullable Throwable failure;
   private boolean announced;
@@ -60,10 +67,11 @@ public final class InputPump {
   /** Only the pump's thread uses it. */
   private long total;
 
-  /** {@code onNews} runs on the pump's thread, and then not again until after a {@link #take}. */
+  /** {@code onNews} runs on the pump's thread, and then not again until all has been taken. */
   public InputPump(InputStream stream, Runnable onNews) {
     this.stream = stream;
     this.onNews = onNews;
+    readAhead = stream instanceof Host ? HOSTS_READ_AHEAD : READ_AHEAD;
   }
 
   /** Throws {@link OutOfMemoryError} if there is no thread for it. */
@@ -90,14 +98,14 @@ public final class InputPump {
 
   private void readAll() {
     try {
-      byte[] block = new byte[FIRST_BLOCK];
-      for (int count; awaitRoom() && (count = stream.read(block, 0, block.length)) >= 0; ) {
-        total += count;
-        add(ByteBuffer.wrap(block, 0, count));
-        announce();
-        if (count == block.length && count < LARGEST_BLOCK) {
-          block = new byte[2 * count];
+      for (ByteBuffer space; (space = awaitSpace()) != null; ) {
+        int count = stream.read(space.array(), space.arrayOffset() + space.position(), space.remaining());
+        if (count < 0) {
+          return;
         }
+        total += Objects.checkIndex(count, space.remaining() + 1);
+        add(count);
+        announce();
       }
     } catch (Throwable error) {
       synchronized (this) {
@@ -106,26 +114,25 @@ public final class InputPump {
     }
   }
 
-  /** Returns false if the pump was stopped. The host is asked without the lock, as it may log. */
-  private boolean awaitRoom() throws InterruptedException, IOException {
-    long since = System.nanoTime();
-    for (; unread() >= LARGEST_BLOCK; awaitTake()) {
+  /** Returns null if the pump was stopped. The host is asked without the lock, as it may log. */
+  private @Nullable ByteBuffer awaitSpace() throws InterruptedException, IOException {
+    for (long since = System.nanoTime(); isFull(); awaitTake()) {
       if (stream instanceof Host host && host.mayReadOn(total, System.nanoTime() - since)) {
         break;
       }
     }
     synchronized (this) {
-      return !stopped;
+      return stopped ? null : ready.space();
     }
   }
 
-  private synchronized int unread() {
-    return ready.size();
+  private synchronized boolean isFull() {
+    return ready.size() >= readAhead;
   }
 
-  @SuppressWarnings("WaitNotInLoop") // The loop is in awaitRoom.
+  @SuppressWarnings("WaitNotInLoop") // The loop is in awaitSpace.
   private synchronized void awaitTake() throws InterruptedException {
-    if (ready.size() >= LARGEST_BLOCK) {
+    if (isFull()) {
       wait(stream instanceof Host ? ASK_HOST_MILLIS : 0);
     }
   }
@@ -137,9 +144,9 @@ public final class InputPump {
     }
   }
 
-  private synchronized void add(ByteBuffer data) {
+  private synchronized void add(int count) {
     if (!stopped) {
-      ready.add(data);
+      ready.added(count);
     }
   }
 
@@ -153,13 +160,18 @@ public final class InputPump {
     SharedThreads.retryWhileHeapIsFull(onNews);
   }
 
-  /** Takes what has been read, which makes room for more. */
+  /** Takes up to a block of what has been read, which makes room for more. */
   public synchronized Batch take() {
-    Batch batch = new Batch(ready.view(), ended, ended ? asIoException(failure) : null);
-    ready.clear();
-    announced = false;
-    notifyAll();
-    return batch;
+    ByteBuffer data = ready.take();
+    boolean more = ready.size() > 0;
+    boolean last = ended && !more;
+    announced = more;
+    if (last) {
+      ready.clear();
+    } else if (ready.size() <= readAhead / 2) {
+      notifyAll();
+    }
+    return new Batch(data, more, last, last ? asIoException(failure) : null);
   }
 
   private static @Nullable IOException asIoException(@Nullable Throwable error) {
