@@ -1,6 +1,7 @@
 package io.dueloop.net;
 
 import io.dueloop.EventLoop;
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.stream.InputPump;
@@ -27,6 +28,7 @@ final class BlockingInput implements AsyncInput, Source {
   private final InputPump pump;
   private final StreamInput input = new StreamInput(this);
   private final Runnable closeHook = this::close;
+  private final Runnable delivery = InternalCallback.of(this::deliver);
   private @Nullable IOException failure;
 
   /** How many blocks readers have taken from the pump themselves, since the loop last did. */
@@ -40,7 +42,7 @@ final class BlockingInput implements AsyncInput, Source {
   private BlockingInput(Engine engine, InputStream stream) {
     this.engine = engine;
     input.borrowArraysOf(engine);
-    pump = new InputPump(stream, () -> engine.enqueueThreadsafe(this::deliver));
+    pump = new InputPump(stream, () -> engine.enqueueThreadsafe(delivery));
   }
 
   static BlockingInput start(EventLoop loop, InputStream stream) {
@@ -53,7 +55,7 @@ final class BlockingInput implements AsyncInput, Source {
 
   private void deliverSoon() {
     if (!deliveryIsQueued) {
-      engine.enqueue(this::deliver);
+      engine.enqueue(delivery);
       deliveryIsQueued = true;
     }
   }

@@ -85,10 +85,7 @@ public final class Subprocess implements AutoCloseable {
   /** That of {@link #run}, which has no {@link #stdout} or {@link #stderr}. */
   private @Nullable Capture capture;
 
-  /**
-   * That of {@link #run}. It is queued with the start, since the exit may come before the task
-   * resumes.
-   */
+  /** That of {@link #run}, if it is not empty, until it is queued with the start. */
   private byte @Nullable [] wholeInput;
 
   private @Nullable AsyncInput stdout;
