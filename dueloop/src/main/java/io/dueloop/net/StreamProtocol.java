@@ -180,6 +180,11 @@ final class StreamProtocol implements Protocol, Source, FileSink {
   }
 
   @Override
+  public ByteBuffer join(ByteBuffer first, ByteBuffer next) {
+    return transport.hasTls() ? first : transport.socket.join(first, next);
+  }
+
+  @Override
   public long backlog() {
     return transport.unsentBytes();
   }

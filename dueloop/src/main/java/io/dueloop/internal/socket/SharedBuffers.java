@@ -10,16 +10,18 @@ import java.nio.ByteBuffer;
  * of those can be inside another.
  */
 public final class SharedBuffers {
-  /** A little over the records of a write of 64 KiB, of which the JDK makes five. */
-  private static final int TLS_BATCH = 65 << 10;
+  private static final int OUTPUT = 256 << 10;
 
   public final ByteBuffer input = ByteBuffer.allocateDirect(64 << 10);
+
+  /** The memory of {@link #output}, and room for the small writes that went before a large one. */
+  final ByteBuffer joined = ByteBuffer.allocateDirect(OUTPUT + (16 << 10));
 
   /**
    * Given a heap buffer, the JDK would copy all of it for each attempt, and keep a copy for each
    * thread.
    */
-  final ByteBuffer output = ByteBuffer.allocateDirect(256 << 10);
+  final ByteBuffer output = joined.slice(0, OUTPUT);
 
   /** These two grow when a TLS engine asks for more. */
   ByteBuffer decrypted = ByteBuffer.allocate(1024);
@@ -27,19 +29,19 @@ public final class SharedBuffers {
   ByteBuffer encrypted = ByteBuffer.allocate(1024);
 
   /**
-   * TLS records are added to a write until it has more than this many bytes. A simulated socket
-   * gets each record by itself, since a stored token replays the same calls.
+   * Whether pieces of output may share a system call. A simulated socket gets each by itself, since
+   * a stored token replays the same calls.
    */
-  final int tlsBatch;
+  final boolean joinsWrites;
 
-  private SharedBuffers(int tlsBatch) {
-    this.tlsBatch = tlsBatch;
+  private SharedBuffers(boolean joinsWrites) {
+    this.joinsWrites = joinsWrites;
   }
 
   public static SharedBuffers of(Engine engine) {
     World world = engine.world;
     return world != null
-        ? world.shared(SharedBuffers.class, () -> new SharedBuffers(0))
-        : engine.shared(SharedBuffers.class, () -> new SharedBuffers(TLS_BATCH));
+        ? world.shared(SharedBuffers.class, () -> new SharedBuffers(false))
+        : engine.shared(SharedBuffers.class, () -> new SharedBuffers(true));
   }
 }

@@ -140,6 +140,22 @@ public final class SocketLayer implements Layer {
     }
   }
 
+  /**
+   * Returns what to write in place of {@code first}. If that saves a system call and a packet, it
+   * also has the start of {@code next}, taken from there. It must be written at once.
+   */
+  public ByteBuffer join(ByteBuffer first, ByteBuffer next) {
+    ByteBuffer both = buffers.joined;
+    if (!buffers.joinsWrites || next.isDirect() || !unsent.isEmpty()) {
+      return first;
+    }
+    both.clear().put(first);
+    int count = Math.min(next.remaining(), both.remaining());
+    both.put(both.position(), next, next.position(), count).limit(both.position() + count);
+    next.position(next.position() + count);
+    return both.rewind();
+  }
+
   private void queue(ByteBuffer data) {
     unsent.add(data);
     if (writer == null && canWatch()) {

@@ -37,6 +37,9 @@ public final class TlsLayer implements Layer, Layer.Above {
   /** How much is encrypted in one go, before the rest of the loop gets its turn. */
   private static final int FAIR_SHARE = 256 << 10;
 
+  /** Records share a write until it is larger than this, as the fifth of 64 KiB of data makes it. */
+  private static final int BATCH = 65 << 10;
+
   /** The first byte of an alert's record, before TLS 1.3. */
   private static final byte ALERT = 21;
 
@@ -329,11 +332,12 @@ public final class TlsLayer implements Layer, Layer.Above {
   /** Encrypts a batch of records, and hands them to the socket in one write. */
   private boolean wrap(ByteBuffer plain) throws SSLException {
     ByteBuffer records = buffers.encrypted.clear();
+    int batch = buffers.joinsWrites ? BATCH : 0;
     int before = plain.remaining();
     SSLEngineResult result;
     do {
       result = engine.wrap(plain, records);
-    } while (plain.hasRemaining() && records.position() <= buffers.tlsBatch && isRoutine(result));
+    } while (plain.hasRemaining() && records.position() <= batch && isRoutine(result));
     if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
       buffers.encrypted = grown(records, records.position());
       if (records.position() == 0) {

@@ -13,6 +13,14 @@ public interface Sink extends Endpoint {
   /** Takes all the remaining bytes. Once it {@link #isClosing}, it drops them. */
   void send(ByteBuffer data);
 
+  /**
+   * Returns what to {@link #send} in place of {@code first}, which is small. The sink may add the
+   * start of {@code next} to it, and take that from there.
+   */
+  default ByteBuffer join(ByteBuffer first, ByteBuffer next) {
+    return first;
+  }
+
   /** How many bytes the kernel has not taken yet. Encryption may add to them. */
   long backlog();
 

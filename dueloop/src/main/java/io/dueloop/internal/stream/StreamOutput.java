@@ -75,12 +75,15 @@ public final class StreamOutput {
     checkNotShut("write");
     int size = data.remaining();
     count(size);
-    if (data.remaining() > COALESCE - gathered.size()) {
-      push();
-    }
-    if (data.remaining() > COALESCE) {
-      sink.send(data);
+    if (size > COALESCE) {
+      pushBefore(data);
+      if (data.hasRemaining()) {
+        sink.send(data);
+      }
     } else {
+      if (size > COALESCE - gathered.size()) {
+        push();
+      }
       gathered.reserve(lastGathered);
       gathered.add(data);
     }
@@ -289,9 +292,14 @@ public final class StreamOutput {
 
   /** Hands the gathered writes to the sink. */
   public void push() {
+    pushBefore(null);
+  }
+
+  /** The start of a large write that comes next may go with them, such as a body with its head. */
+  private void pushBefore(@Nullable ByteBuffer next) {
     if (!gathered.isEmpty()) {
       lastGathered = gathered.size();
-      ByteBuffer data = gathered.view();
+      ByteBuffer data = next == null ? gathered.view() : sink.join(gathered.view(), next);
       try {
         sink.send(data);
       } finally {
