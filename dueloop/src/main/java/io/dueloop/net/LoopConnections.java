@@ -190,7 +190,7 @@ final class LoopConnections implements ServerConnections {
 
     private void setUp() {
       try {
-        Sockets.prepare(channel, options.values.socketOptions, this::open);
+        Sockets.prepareAccepted(channel, options.values.socketOptions, this::open);
       } catch (IOException goneAlready) {
         transportClosed(goneAlready);
       }

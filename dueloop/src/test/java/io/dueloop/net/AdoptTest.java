@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dueloop.TaskThreads;
+import io.dueloop.internal.socket.Sockets;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import io.dueloop.testing.Certificates;
 import io.dueloop.testing.OnFastestKind;
+import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -157,13 +159,41 @@ class AdoptTest extends NetFixture {
               SocketChannel channel = SocketChannel.open(listener.getLocalSocketAddress());
               Net.adopt(channel, options);
               assertThat(channel.getOption(StandardSocketOptions.SO_KEEPALIVE)).isTrue();
-              int probing =
-                  channel.getOption(ExtendedSocketOptions.TCP_KEEPINTERVAL)
-                      * channel.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT);
-              log.add(channel.getOption(ExtendedSocketOptions.TCP_KEEPIDLE) + " + " + probing);
+              log.add(keepAliveSeconds(channel));
             }
           });
     }
     assertThat(log).containsExactly("60 + 60", "5 + 60");
+  }
+
+  @Test
+  void anAcceptedSocketHasThoseTimesWhetherOrNotItsListenerHadThemWhenThePeerCame()
+      throws Exception {
+    for (NetOptions options :
+        List.of(PLAIN, PLAIN.withSocketOption(ExtendedSocketOptions.TCP_KEEPIDLE, 5))) {
+      try (ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT);
+          SocketChannel earlyPeer = SocketChannel.open(listener.getLocalAddress());
+          SocketChannel early = listener.accept()) {
+        Sockets.prepare(listener, options.values.socketOptions, () -> {});
+        listener.configureBlocking(true);
+        try (SocketChannel latePeer = SocketChannel.open(listener.getLocalAddress());
+            SocketChannel late = listener.accept()) {
+          for (SocketChannel accepted : List.of(early, late)) {
+            Sockets.prepareAccepted(accepted, options.values.socketOptions, () -> {});
+            assertThat(accepted.getOption(StandardSocketOptions.SO_KEEPALIVE)).isTrue();
+            log.add(keepAliveSeconds(accepted));
+          }
+        }
+      }
+    }
+    assertThat(log).containsExactly("60 + 60", "60 + 60", "5 + 60", "5 + 60");
+  }
+
+  /** The silence before the first probe, and the time that the probes take. */
+  private static String keepAliveSeconds(SocketChannel channel) throws IOException {
+    int probing =
+        channel.getOption(ExtendedSocketOptions.TCP_KEEPINTERVAL)
+            * channel.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT);
+    return channel.getOption(ExtendedSocketOptions.TCP_KEEPIDLE) + " + " + probing;
   }
 }

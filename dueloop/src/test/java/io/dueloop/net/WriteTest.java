@@ -12,7 +12,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,6 +39,31 @@ class WriteTest extends NetFixture {
           assertThat(written.get()).isBetween(2L << 20, 3L << 20);
           pair.server().abort();
           assertThatThrownBy(writer::await).isInstanceOf(IOException.class);
+        });
+  }
+
+  @Test
+  void aLargeWriteFollowsTheSmallOnesBeforeItWhateverItsBufferAndHoweverLittleTheSocketTakes()
+      throws Exception {
+    run(
+        () -> {
+          for (NetOptions options : List.of(PLAIN, small(PLAIN))) {
+            Pair pair = pair(options, options);
+            for (int head : new int[] {1, 16 << 10}) {
+              for (int body : new int[] {(16 << 10) + 1, 256 << 10, (256 << 10) + 1, 1 << 20}) {
+                byte[] all = noise(head + body);
+                ByteBuffer heap = ByteBuffer.wrap(all).position(head);
+                ByteBuffer direct = ByteBuffer.allocateDirect(body).put(0, all, head, body);
+                for (ByteBuffer rest : List.of(heap.slice().asReadOnlyBuffer(), heap, direct)) {
+                  Task<byte[]> received = Async.spawn(() -> pair.server().readExactly(all.length));
+                  pair.client().write(ByteBuffer.wrap(all, 0, head));
+                  pair.client().write(rest);
+                  assertThat(rest.remaining()).isZero();
+                  assertSameBytes(received.await(), all);
+                }
+              }
+            }
+          }
         });
   }
 

@@ -168,8 +168,7 @@ public final class SocketLayer implements Layer {
    * transferTo} would save nothing, and might spin until a full socket has room.
    */
   public boolean canTransferFrom(FileChannel file) {
-    Module jdk = FileChannel.class.getModule();
-    return jdk.equals(file.getClass().getModule()) && jdk.equals(channel.getClass().getModule());
+    return Sockets.isReal(file) && Sockets.isReal(channel);
   }
 
   /**

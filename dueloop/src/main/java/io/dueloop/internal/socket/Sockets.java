@@ -8,6 +8,7 @@ import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
+import java.nio.channels.Channel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
@@ -19,13 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets {
   private static final String OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
   private static final Pattern IPV4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
+  private static final String KEEP_IDLE = "TCP_KEEPIDLE";
 
   /**
    * A probe after a minute of silence, and five more at ten seconds' distance. Linux would wait two
    * hours. The options go by name, since a runtime may lack the module that declares them.
    */
   private static final Map<String, Integer> KEEP_ALIVE =
-      Map.of("TCP_KEEPIDLE", 60, "TCP_KEEPINTERVAL", 10, "TCP_KEEPCOUNT", 6);
+      Map.of(KEEP_IDLE, 60, "TCP_KEEPINTERVAL", 10, "TCP_KEEPCOUNT", 6);
 
   private Sockets() {}
 
@@ -36,11 +38,28 @@ public final class Sockets {
   /** Makes a new channel non-blocking, sets its options, and closes it if anything fails. */
   public static <C extends SelectableChannel & NetworkChannel> void prepare(
       C channel, Map<SocketOption<?>, Object> options, Setup then) throws IOException {
+    prepare(channel, options, false, then);
+  }
+
+  /**
+   * As {@link #prepare}, for a channel from a listener that was prepared with the same options.
+   * Most systems pass the listener's times for keep-alive on, so one call finds that three can be
+   * saved.
+   */
+  public static void prepareAccepted(
+      SocketChannel channel, Map<SocketOption<?>, Object> options, Setup then) throws IOException {
+    prepare(channel, options, isReal(channel), then);
+  }
+
+  private static <C extends SelectableChannel & NetworkChannel> void prepare(
+      C channel, Map<SocketOption<?>, Object> options, boolean mayInherit, Setup then)
+      throws IOException {
     try {
       channel.configureBlocking(false);
-      if (channel instanceof SocketChannel
+      if ((channel instanceof SocketChannel || isReal(channel))
           && options.get(StandardSocketOptions.SO_KEEPALIVE) instanceof Boolean on
-          && on) {
+          && on
+          && !(mayInherit && hasTunedKeepAlive(channel))) {
         tuneKeepAlive(channel);
       }
       setOptions(channel, options);
@@ -49,6 +68,20 @@ public final class Sockets {
       close(channel);
       throw e;
     }
+  }
+
+  /** Whether it is the JDK's own, as a simulated channel is not. */
+  static boolean isReal(Channel channel) {
+    return Channel.class.getModule().equals(channel.getClass().getModule());
+  }
+
+  private static boolean hasTunedKeepAlive(NetworkChannel channel) throws IOException {
+    for (SocketOption<?> option : channel.supportedOptions()) {
+      if (option.name().equals(KEEP_IDLE)) {
+        return channel.getOption(option).equals(KEEP_ALIVE.get(KEEP_IDLE));
+      }
+    }
+    return false;
   }
 
   @SuppressWarnings("unchecked")

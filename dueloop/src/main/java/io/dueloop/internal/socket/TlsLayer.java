@@ -37,7 +37,9 @@ public final class TlsLayer implements Layer, Layer.Above {
   /** How much is encrypted in one go, before the rest of the loop gets its turn. */
   private static final int FAIR_SHARE = 256 << 10;
 
-  /** Records share a write until it is larger than this, as the fifth of 64 KiB of data makes it. */
+  /**
+   * Records share a write until it is larger than this, as the fifth of 64 KiB of data makes it.
+   */
   private static final int BATCH = 65 << 10;
 
   /** The first byte of an alert's record, before TLS 1.3. */
