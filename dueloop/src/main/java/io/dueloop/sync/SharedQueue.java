@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.util.Require;
 import io.dueloop.internal.wait.Awaits;
+import io.dueloop.internal.wait.SharedLock;
 import io.dueloop.internal.wait.SharedWaitQueue;
 import io.dueloop.internal.wait.SharedWaiter;
 import io.dueloop.task.CancelledError;
@@ -37,7 +38,9 @@ public final class SharedQueue<T> {
 
   private final int capacity;
 
-  /** Its monitor guards all the state, and is never held while anybody waits or is woken. */
+  /** Guards all the state, and is never held while anybody waits or is woken. */
+  private final SharedLock lock;
+
   private final ArrayDeque<T> items = new ArrayDeque<>();
 
   private final SharedWaitQueue takers;
@@ -47,9 +50,10 @@ public final class SharedQueue<T> {
   /** A queue that holds this many items at most, at least one. */
   public SharedQueue(int capacity) {
     this.capacity = Require.atLeast(1, capacity, "capacity");
-    takers = new SharedWaitQueue(items, () -> shutDown ? Integer.MAX_VALUE : items.size());
+    lock = new SharedLock(capacity);
+    takers = new SharedWaitQueue(lock, () -> shutDown ? Integer.MAX_VALUE : items.size());
     putters =
-        new SharedWaitQueue(items, () -> shutDown ? Integer.MAX_VALUE : capacity - items.size());
+        new SharedWaitQueue(lock, () -> shutDown ? Integer.MAX_VALUE : capacity - items.size());
   }
 
   /**
@@ -120,8 +124,11 @@ public final class SharedQueue<T> {
 
   /** How many items it holds. */
   public int size() {
-    synchronized (items) {
+    lock.lock();
+    try {
       return items.size();
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -133,9 +140,12 @@ public final class SharedQueue<T> {
   /** Refuses further items, waiting ones included. Those in the queue can still be taken. */
   public void shutdown() {
     SharedWaiter chosen;
-    synchronized (items) {
+    lock.lock();
+    try {
       shutDown = true;
       chosen = chooseWaiters();
+    } finally {
+      lock.unlock();
     }
     SharedWaiter.wakeAll(chosen);
   }
@@ -143,10 +153,13 @@ public final class SharedQueue<T> {
   /** As {@link #shutdown}, but also removes the items, and returns them in the order of taking. */
   public List<T> shutdownNow() {
     List<T> dropped;
-    synchronized (items) {
+    lock.lock();
+    try {
       dropped = new ArrayList<>(items);
       items.clear();
       shutDown = true;
+    } finally {
+      lock.unlock();
     }
     shutdown();
     return dropped;
@@ -181,7 +194,8 @@ public final class SharedQueue<T> {
         T moved;
         boolean refused;
         SharedWaiter chosen;
-        synchronized (items) {
+        lock.lock();
+        try {
           boolean wasWoken = waiter != null;
           if (waiter != null) {
             side.leave(waiter);
@@ -193,6 +207,8 @@ public final class SharedQueue<T> {
             waiter = side.enter(CurrentLoop.get(), wasWoken);
           }
           chosen = chooseWaiters();
+        } finally {
+          lock.unlock();
         }
         SharedWaiter.wakeAll(chosen);
         if (refused) {
@@ -225,9 +241,12 @@ public final class SharedQueue<T> {
   /** If the waiter had been woken, its turn passes on. */
   private void giveUp(SharedWaitQueue side, SharedWaiter waiter) {
     SharedWaiter chosen;
-    synchronized (items) {
+    lock.lock();
+    try {
       side.leave(waiter);
       chosen = chooseWaiters();
+    } finally {
+      lock.unlock();
     }
     SharedWaiter.wakeAll(chosen);
   }

@@ -63,6 +63,7 @@ final class BlockingCall<T extends @Nullable Object> extends FutureState<T> {
     this.late = late;
     work = new Offload<>(tasks.engine, blocking, this::complete, this::threw);
     work.afterwards(this::callEnded);
+    work.markInternal();
     work.start(executor);
   }
 

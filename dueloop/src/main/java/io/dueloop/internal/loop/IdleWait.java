@@ -95,6 +95,15 @@ final class IdleWait {
     }
   }
 
+  /** For a task that holds the baton and has nothing left to run. See {@code Inbox.linger}. */
+  void linger() {
+    if (scheduler.world == null
+        && scheduler.time.virtual() == null
+        && nanosUntil(scheduler.nextWakeUp()) > SLICE_NANOS) {
+      scheduler.inbox.linger();
+    }
+  }
+
   private long nanosUntil(long deadline) {
     return deadline == Nanos.NEVER ? deadline : -Nanos.since(deadline, scheduler.time.now());
   }

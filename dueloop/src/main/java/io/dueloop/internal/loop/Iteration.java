@@ -242,6 +242,7 @@ public final class Iteration {
   private boolean collectBehind(int next) {
     if (next == ready.tail()) {
       whenIdle.run();
+      idleWait.linger();
     }
     int start = batchStart;
     collect(false);

@@ -91,7 +91,7 @@ public final class Inbox {
 
   /**
    * For a loop that has nothing else to do: waits some microseconds if that is likely to save CPU
-   * time, which it is only just after other hand-offs. If the next have come already, it lets more
+   * time, which it is only just after other hand-offs. If they come in a stream, it lets more
    * gather, since a loop at the sender's heels takes the cache line from it for each one.
    *
    * @return false if it has taken no time
@@ -103,9 +103,9 @@ public final class Inbox {
     }
     takenWhenIdle = taken;
     if (isEmpty()) {
-      spinner.spinUntil(hasHandOffs);
-    } else if (recent < FEW) {
-      Spinner.standBack();
+      spinner.spinOnAnyThreadUntil(hasHandOffs);
+    } else if (recent > 1 && recent < FEW) {
+      Spinner.standBack(Spinner.FEW_MICROSECONDS);
     }
     return true;
   }

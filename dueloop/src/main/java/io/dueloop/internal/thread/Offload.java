@@ -1,5 +1,6 @@
 package io.dueloop.internal.thread;
 
+import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.loop.World;
@@ -29,6 +30,7 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   private final Consumer<Throwable> failed;
   private @Nullable JobQueue queue;
   private @Nullable Ending<T> afterwards;
+  private boolean internal;
 
   private final Runnable handOver = this::handOver;
 
@@ -52,6 +54,11 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
    */
   public void afterwards(Ending<T> action) {
     afterwards = action;
+  }
+
+  /** Before the start: says that both callbacks keep the rules of an {@link InternalCallback}. */
+  public void markInternal() {
+    internal = true;
   }
 
   /** Starts the work, or throws what the executor throws. */
@@ -162,13 +169,14 @@ public final class Offload<T extends @Nullable Object> extends FutureTask<T> {
   }
 
   private void deliver(Runnable outcome) {
-    loop.enqueueThreadsafe(
+    Runnable delivery =
         () -> {
           if (awaited.isTaken()) {
             awaited.close();
             outcome.run();
           }
-        });
+        };
+    loop.enqueueThreadsafe(internal ? InternalCallback.of(delivery::run) : delivery);
   }
 
   /** The failure of work that the executor's owner has cancelled. */

@@ -14,6 +14,9 @@ import java.util.function.BooleanSupplier;
 public class Spinner {
   private static final boolean MANY_CORES = Runtime.getRuntime().availableProcessors() > 1;
 
+  /** In spins, for {@link #standBack}. */
+  public static final int FEW_MICROSECONDS = 256;
+
   /** About what it costs to park a thread and wake it. */
   static final long QUICK_NANOS = 5 * Nanos.MICRO;
 
@@ -26,14 +29,21 @@ public class Spinner {
   private static final int MOST_CREDIT = 16;
   private static final int COST_OF_LATE_ANSWER = 4;
 
-  /** A few microseconds. */
-  private static final int PAUSE_SPINS = 256;
-
   private int credit;
   private long lastWait;
 
-  /** Returns when the answer has come, or when it is better to park for it. */
+  /**
+   * Returns when the answer has come, or when it is better to park for it. A virtual thread returns
+   * at once, since it parks cheaply, and would keep others from its carrier.
+   */
   public final void spinUntil(BooleanSupplier answered) {
+    if (!Jdk.isVirtual(Thread.currentThread())) {
+      spinOnAnyThreadUntil(answered);
+    }
+  }
+
+  /** For a caller that would have to wake a platform thread before it could park. */
+  public final void spinOnAnyThreadUntil(BooleanSupplier answered) {
     if (!maySpin()) {
       return;
     }
@@ -62,15 +72,14 @@ public class Spinner {
    * Leaves shared memory to another thread for a moment. Two threads that take turns at a cache
    * line each pay more for that than for their work.
    */
-  public static void standBack() {
-    for (int spins = runsBesideOthers() ? PAUSE_SPINS : 0; spins > 0; spins--) {
+  public static void standBack(int spins) {
+    for (int left = runsBesideOthers() ? spins : 0; left > 0; left--) {
       Thread.onSpinWait();
     }
   }
 
-  /** A virtual thread parks cheaply, and would keep others from its carrier. */
   boolean maySpin() {
-    return runsBesideOthers() && !Jdk.isVirtual(Thread.currentThread());
+    return runsBesideOthers();
   }
 
   /** The agent answers no for a simulated thread. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * turn until one of its tasks has run.
  */
 public final class SharedWaitQueue {
-  private final Object lock;
+  private final SharedLock lock;
   private final IntSupplier units;
   private final Map<@Nullable Engine, Lane> lanes = new HashMap<>();
 
@@ -42,7 +42,7 @@ public final class SharedWaitQueue {
   private int reserved;
 
   /** {@code units} tells, under the lock, how many waiters could go ahead. */
-  public SharedWaitQueue(Object lock, IntSupplier units) {
+  public SharedWaitQueue(SharedLock lock, IntSupplier units) {
     this.lock = lock;
     this.units = units;
   }
@@ -172,7 +172,8 @@ public final class SharedWaitQueue {
     }
 
     private @Nullable SharedWaiter stop() {
-      synchronized (lock) {
+      lock.lock();
+      try {
         stopped = true;
         run++;
         if (awakeHere > 0) {
@@ -180,6 +181,8 @@ public final class SharedWaitQueue {
         }
         count(-awakeHere, -reservedHere);
         return choose(null);
+      } finally {
+        lock.unlock();
       }
     }
   }
