@@ -126,7 +126,7 @@ public sealed interface Connection extends AsyncInput, AsyncOutput permits Strea
    * what it holds.
    *
    * <p>A lingering socket cannot see the last 3 KiB in the kernel's buffer, or any of a stream of
-   * 16 KiB or less. If the peer has no room for those, is silent for a second and then sends, they
+   * 14 KiB or less. If the peer has no room for those, is silent for a second and then sends, they
    * are lost with no report.
    */
   @Override

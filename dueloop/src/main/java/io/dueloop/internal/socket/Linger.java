@@ -30,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  * it. A stream that was cut short has only the first stage, and then its reset.
  */
 final class Linger {
-  /** What TCP sends before it waits for an acknowledgement, and any peer has room for. */
-  static final int FIRST_FLIGHT = 16 << 10;
+  /**
+   * What TCP sends before it waits for an acknowledgement, and any peer has room for: ten segments
+   * on Ethernet.
+   */
+  static final int FIRST_FLIGHT = 10 * 1_448;
 
   private static final long QUIET_NANOS = Nanos.SECOND;
 
