@@ -5,6 +5,8 @@ import static io.dueloop.bench.harness.Workload.Contender.peer;
 import static java.time.Duration.ofMillis;
 
 import io.dueloop.task.Async;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -63,21 +65,32 @@ public final class PlainJava {
             peer("plain JDK", jdk)));
   }
 
-  /** Both sizes are warmed up before either is timed, so the compiler has settled on both. */
   private static Workload.Measure measure(Place place, Sizes sizes, Sized work) {
     Meter.Round small = () -> work.run(sizes.small);
     Meter.Round large = () -> work.run(sizes.large);
     return () ->
         place.run(
             () -> {
-              for (int turn = 0; turn < 3; turn++) {
-                Meter.repeat(small, ofMillis(400));
-                Meter.repeat(large, ofMillis(400));
-              }
+              warmUp(small, large);
               return new double[] {
                 Meter.repeat(small, ofMillis(700))[0], Meter.repeat(large, ofMillis(700))[0]
               };
             });
+  }
+
+  /**
+   * Runs both sizes in turns until the compiler has nearly settled, since its CPU time counts too.
+   * That takes three turns for most work, and up to twelve for TLS.
+   */
+  private static void warmUp(Meter.Round small, Meter.Round large) throws Exception {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    boolean compiling = true;
+    for (int turn = 0; turn < 3 || (compiling && turn < 12); turn++) {
+      long millis = compiler.getTotalCompilationTime();
+      Meter.repeat(small, ofMillis(400));
+      Meter.repeat(large, ofMillis(400));
+      compiling = compiler.getTotalCompilationTime() - millis > 150;
+    }
   }
 
   private static double[] onVirtualThread(Callable<double[]> trial) throws Exception {
