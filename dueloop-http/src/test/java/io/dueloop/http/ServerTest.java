@@ -12,6 +12,7 @@ import io.dueloop.net.NetOptions;
 import io.dueloop.net.Server;
 import io.dueloop.net.Tls;
 import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.testing.Certificates;
 import java.net.URL;
@@ -292,10 +293,45 @@ class ServerTest extends ServerFixture {
               local.set("left behind");
               return Response.text(seen);
             });
-    peer.send(head("GET /") + head("GET /"));
-    assertThat(peer.reply().body()).isEqualTo(expected);
-    assertThat(peer.reply().body()).isEqualTo(expected);
-    assertThat(peer.ask("GET /").body()).isEqualTo(expected);
+    peer.send(head("GET /").repeat(50));
+    for (int i = 0; i < 50; i++) {
+      assertThat(peer.reply().body()).isEqualTo(expected);
+    }
+    for (int i = 0; i < 3; i++) {
+      assertThat(peer.ask("GET /").body()).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void butEachInheritsFromTheLoopsThread() throws Exception {
+    InheritableThreadLocal<String> local = new InheritableThreadLocal<>();
+    local.set("the loop's");
+    try {
+      inTask(() -> assertEachSees("the loop's", local));
+    } finally {
+      local.remove();
+    }
+  }
+
+  @Test
+  void aPipelinedRequestThatWaitsHoldsNoEarlierAnswerBack() throws Exception {
+    ThreadLocal<String> local = new ThreadLocal<>();
+    inTask(
+        () -> {
+          Promise<String> last = new Promise<>();
+          Peer peer =
+              serve(
+                  request -> {
+                    local.set("so that each has a new task");
+                    return Response.text(request.path().equals("/last") ? last.await() : "early");
+                  });
+          peer.send(head("GET /").repeat(5) + head("GET /last"));
+          for (int i = 0; i < 5; i++) {
+            assertThat(peer.reply().body()).isEqualTo("early");
+          }
+          last.complete("late");
+          assertThat(peer.reply().body()).isEqualTo("late");
+        });
   }
 
   @Test
