@@ -223,6 +223,11 @@ final class StreamConnection implements Connection, ConnectionControl {
   }
 
   @Override
+  public void expectMoreOutput(int iterations) {
+    output.postponePush(iterations);
+  }
+
+  @Override
   public long probeOutput() {
     transport.socket.probe();
     return transport.socket.lastSent();

@@ -8,6 +8,7 @@ import io.dueloop.sync.AsyncSemaphore;
 import io.dueloop.sync.AsyncStream;
 import io.dueloop.task.Async;
 import io.dueloop.task.Body;
+import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,8 +17,10 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -28,7 +31,11 @@ public final class CompositionWorkloads {
 
   private static final int PERMITS = 4;
   private static final Duration LOSING_TIME = Duration.ofMinutes(1);
+  private static final Duration NAP = Duration.ofMillis(1);
   private static final ExecutorService THREADS = Executors.newVirtualThreadPerTaskExecutor();
+
+  /** Stands for the thread of a library that answers with futures. */
+  private static final ExecutorService LIBRARY = Executors.newSingleThreadExecutor();
 
   private CompositionWorkloads() {}
 
@@ -57,7 +64,19 @@ public final class CompositionWorkloads {
             "A generator's item, against a thread that fills a queue of one place",
             new Sizes(10, "an item of 10", ROUND, "an item of 3,000"),
             CompositionWorkloads::generator,
-            CompositionWorkloads::producer));
+            CompositionWorkloads::producer),
+        PlainJava.inTask(
+            "gather",
+            "Gather tasks that each sleep for a millisecond, against invokeAll",
+            new Sizes(5, "a task of 5", ROUND, "a task of 3,000"),
+            CompositionWorkloads::gather,
+            CompositionWorkloads::invokeAll),
+        PlainJava.inTask(
+            "await-future",
+            "Await CompletableFutures that a thread completes, against get",
+            new Sizes(1, "a future, one at a time", 100, "a future of 100"),
+            size -> awaitFutures(size, Async::await),
+            size -> awaitFutures(size, CompletableFuture::get)));
   }
 
   private static long group(int children) {
@@ -174,6 +193,50 @@ public final class CompositionWorkloads {
       }
     }
     return seen;
+  }
+
+  private static long gather(int tasks) throws Exception {
+    List<Task<Integer>> parts = new ArrayList<>();
+    for (int i = 0; i < tasks; i++) {
+      parts.add(
+          Async.spawn(
+              () -> {
+                Async.sleep(NAP);
+                return 1;
+              }));
+    }
+    return Async.gather(parts).stream().mapToInt(one -> one).sum();
+  }
+
+  private static long invokeAll(int tasks) throws Exception {
+    Callable<Integer> part =
+        () -> {
+          Thread.sleep(NAP);
+          return 1;
+        };
+    long sum = 0;
+    for (Future<Integer> result : THREADS.invokeAll(Collections.nCopies(tasks, part))) {
+      sum += result.get();
+    }
+    return sum;
+  }
+
+  private interface Wait {
+    Integer on(CompletableFuture<Integer> future) throws Exception;
+  }
+
+  private static long awaitFutures(int inFlight, Wait wait) throws Exception {
+    long sum = 0;
+    for (int round = 0; round < 300 / inFlight; round++) {
+      List<CompletableFuture<Integer>> futures = new ArrayList<>();
+      for (int i = 0; i < inFlight; i++) {
+        futures.add(CompletableFuture.supplyAsync(() -> 1, LIBRARY));
+      }
+      for (CompletableFuture<Integer> future : futures) {
+        sum += wait.on(future);
+      }
+    }
+    return sum;
   }
 
   private static long producer(int items) throws Exception {

@@ -11,6 +11,9 @@ public interface ConnectionControl {
   /** Whether a write of this size would return without suspending. */
   boolean canWriteAtOnce(int size);
 
+  /** Keeps small writes back for so many iterations, after which more are expected. */
+  void expectMoreOutput(int iterations);
+
   /** Tries the socket, and returns the loop time at which the kernel last took bytes. */
   long probeOutput();
 

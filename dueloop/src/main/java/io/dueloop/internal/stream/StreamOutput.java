@@ -49,6 +49,7 @@ public final class StreamOutput {
   private int lastGathered;
 
   private int sinceLastYield;
+  private int pushDelay;
   private boolean pushQueued;
   private boolean paused;
   private boolean shut;
@@ -63,7 +64,17 @@ public final class StreamOutput {
     gathered.borrowFrom(spares);
   }
 
+  /** Lets the push that is queued, if any, wait for so many more iterations. */
+  public void postponePush(int iterations) {
+    pushDelay = pushQueued ? iterations : 0;
+  }
+
   private void runPush() {
+    if (pushDelay > 0) {
+      pushDelay--;
+      sink.engine().enqueue(pusher);
+      return;
+    }
     pushQueued = false;
     sinceLastYield = 0;
     push();

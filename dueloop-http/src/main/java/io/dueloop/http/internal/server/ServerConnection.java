@@ -27,10 +27,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The connection's own task runs none of the user's code. It waits for a request, and spawns a
  * <em>worker</em> to answer it. If the handler has left no trace in that task, the worker goes on
- * to the next request, which then costs no new thread, and the answers to pipelined requests go out
- * in one write. Otherwise the worker ends, and the next request gets a new one.
+ * to the next request, which then costs no new thread. Otherwise the worker ends, and the next
+ * request gets a new one. Either way, the answers to pipelined requests go out in one write.
  */
 final class ServerConnection implements RequestMessage.Sender {
+  /**
+   * The group notices that a worker has ended, the connection's task resumes, and the next begins.
+   */
+  private static final int ITERATIONS_TO_NEXT_WORKER = 3;
+
   final Engine engine = Engine.of(EventLoop.current());
   final Wire wire;
   final RequestReader reader;
@@ -111,6 +116,9 @@ final class ServerConnection implements RequestMessage.Sender {
           || !requireNonNull(engine.taskLifecycle()).isCallerAsNew()
           || Thread.currentThread().getContextClassLoader() != loader) {
         ended = !reusable;
+        if (reusable && wire.input().isReadable()) {
+          wire.control.expectMoreOutput(ITERATIONS_TO_NEXT_WORKER);
+        }
         return;
       }
     }
