@@ -6,6 +6,7 @@ import java.util.List;
 public final class Names {
   public static final int MILLION = 1_000_000;
   public static final String JDK = "ScheduledThreadPoolExecutor";
+  public static final String NO_FLAG = "Dueloop, no JVM flag";
   public static final String NIO = "Netty NIO";
   public static final String EPOLL = "Netty epoll";
   public static final String VERTX = "Vert.x";

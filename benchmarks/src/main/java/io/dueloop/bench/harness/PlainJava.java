@@ -61,7 +61,7 @@ public final class PlainJava {
         2,
         List.of(
             ours("Dueloop", dueloop),
-            ours("Dueloop, no JVM flag", dueloop).withFlags(),
+            ours(Names.NO_FLAG, dueloop).withFlags(),
             peer("plain JDK", jdk)));
   }
 

@@ -1,5 +1,6 @@
 package io.dueloop.bench.http;
 
+import static io.dueloop.bench.harness.Names.NO_FLAG;
 import static io.dueloop.bench.harness.Workload.Contender.floor;
 import static io.dueloop.bench.harness.Workload.Contender.ours;
 import static io.dueloop.bench.harness.Workload.Contender.peer;
@@ -17,8 +18,6 @@ import java.util.stream.Stream;
 
 /** The workloads of {@code dueloop-http}, and who takes part in each. */
 public final class HttpWorkloads {
-  private static final String NO_FLAG = "Dueloop, no JVM flag";
-
   private static final String PIPELINE =
       "init = function() batch = string.rep(wrk.format(), 16) end request = function() return batch end";
   private static final String UPLOAD =

@@ -67,10 +67,18 @@ final class EchoClient {
   }
 
   static ServerTrial overTls(EchoServer server) {
+    return overTls(server, CARRY);
+  }
+
+  static ServerTrial overTlsWithNoFlag(EchoServer server) {
+    return overTls(server, List.of());
+  }
+
+  private static ServerTrial overTls(EchoServer server, List<String> flags) {
     return new ServerTrial(
         () ->
             ServerTrial.java(
-                CARRY, EchoServer.class, server.name(), Identity.keyStore().toString()),
+                flags, EchoServer.class, server.name(), Identity.keyStore().toString()),
         port -> new EchoClient(port, Identity.context())::takeTurn,
         TURNS);
   }

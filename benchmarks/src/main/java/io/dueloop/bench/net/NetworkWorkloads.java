@@ -74,6 +74,8 @@ public final class NetworkWorkloads {
         List.of(
             ours("Dueloop, callbacks", EchoClient.overTls(EchoServer.CALLBACKS)).against(EPOLL),
             ours("Dueloop, streams", EchoClient.overTls(EchoServer.STREAMS)).against(NIO),
+            ours("Dueloop, streams, no JVM flag", EchoClient.overTlsWithNoFlag(EchoServer.STREAMS))
+                .against(NIO),
             peer(EPOLL, EchoClient.overTls(EchoServer.NETTY_EPOLL)),
             peer(NIO, EchoClient.overTls(EchoServer.NETTY_NIO))));
   }
@@ -108,6 +110,7 @@ public final class NetworkWorkloads {
         2,
         List.of(
             ours("Dueloop, sendFile", FileSending::sendFile),
+            ours("Dueloop, sendFile, no JVM flag", FileSending::sendFile).withFlags(),
             peer("reading and writing", FileSending::readAndWrite).carrying()));
   }
 }

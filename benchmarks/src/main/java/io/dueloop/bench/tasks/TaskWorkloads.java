@@ -1,6 +1,7 @@
 package io.dueloop.bench.tasks;
 
 import static io.dueloop.bench.harness.Names.CPU;
+import static io.dueloop.bench.harness.Names.NO_FLAG;
 import static io.dueloop.bench.harness.Names.VERTX;
 import static io.dueloop.bench.harness.Names.VIRTUAL;
 import static io.dueloop.bench.harness.Workload.Contender.ours;
@@ -31,7 +32,7 @@ public final class TaskWorkloads {
         new ArrayList<>(
             List.of(
                 ours("Dueloop", TaskSwitch::dueloop).against(ON_ONE_CARRIER),
-                ours("Dueloop, no JVM flag", TaskSwitch::dueloop).withFlags().against(VERTX),
+                ours(NO_FLAG, TaskSwitch::dueloop).withFlags().against(VERTX),
                 peer(VIRTUAL, TaskSwitch::virtualThreads),
                 peer(ON_ONE_CARRIER, TaskSwitch::virtualThreads).withFlags(ONE_CARRIER),
                 peer(KOTLIN, TaskSwitch::kotlin),
@@ -48,6 +49,7 @@ public final class TaskWorkloads {
         2,
         List.of(
             ours("Dueloop", Sleepers::dueloop).against(VIRTUAL),
+            ours(NO_FLAG, Sleepers::dueloop).withFlags().against(VIRTUAL),
             peer(VIRTUAL, Sleepers::virtualThreads),
             peer(KOTLIN, Sleepers::kotlin)));
   }
@@ -84,6 +86,7 @@ public final class TaskWorkloads {
   private static List<Contender> onOneThread(Measure dueloop, Measure virtual, Measure kotlin) {
     return List.of(
         ours("Dueloop", dueloop),
+        ours(NO_FLAG, dueloop).withFlags(),
         peer(ON_ONE_CARRIER, virtual).withFlags(ONE_CARRIER),
         peer(KOTLIN, kotlin));
   }
@@ -96,6 +99,7 @@ public final class TaskWorkloads {
         2,
         List.of(
             ours("Dueloop, apart", () -> Cancelling.dueloop(Cancelling.Shape.APART)),
+            ours(NO_FLAG + ", apart", () -> Cancelling.dueloop(Cancelling.Shape.APART)).withFlags(),
             ours("Dueloop, in a chain", () -> Cancelling.dueloop(Cancelling.Shape.CHAIN)),
             ours("Dueloop, in a lattice", () -> Cancelling.dueloop(Cancelling.Shape.LATTICE)),
             peer(VIRTUAL + ", apart", Cancelling::virtualThreads)));
