@@ -22,9 +22,10 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualTest {
   private static final Path ROOT = Path.of("..");
 
-  /** The pages whose code is also run: by the module of the recipes, and by TutorialTest. */
+  /** The pages whose code is also run: by the recipes, by ReadmeTest and by TutorialTest. */
   private static final List<String> TESTED_ELSEWHERE =
-      List.of("libraries.md", "patterns.md", "tutorial.md");
+      List.of(
+          "README.md", "docs/how-to/libraries.md", "docs/how-to/patterns.md", "docs/tutorial.md");
 
   private static final String IMPORTS =
       """
@@ -72,7 +73,7 @@ class ManualTest {
   void everySnippetCompiles(@TempDir Path folder) throws IOException {
     List<String> snippets = new ArrayList<>();
     for (Path page : pages()) {
-      if (!TESTED_ELSEWHERE.contains(page.getFileName().toString())) {
+      if (!TESTED_ELSEWHERE.contains(ROOT.relativize(page).toString())) {
         matches(page, "```java\n(.*?)```").forEach(match -> snippets.add(match.group(1)));
       }
     }

@@ -2,127 +2,99 @@ package io.dueloop.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.http.AsyncHttpClient;
+import io.dueloop.http.Request;
+import io.dueloop.task.Async;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.Socket;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.testkit.engine.Events;
 
 /** Does what docs/tutorial.md tells its reader to do, with the code that stands on the page. */
-@Tag("slow")
 class TutorialTest {
-  private static final String DIAGRAMS = "dueloop.sim.dir";
+  private static final Pattern REPLAY = Pattern.compile("@SimTest\\(replay = \".*\"\\)");
 
   @TempDir Path folder;
+  private Page tutorial;
 
   @BeforeEach
-  void keepDiagramsInTheFolder() {
-    System.setProperty(DIAGRAMS, folder.toString());
-  }
-
-  @AfterEach
-  void forgetTheFolder() {
-    System.clearProperty(DIAGRAMS);
+  void readThePage() throws IOException {
+    tutorial = Page.read("docs/tutorial.md");
   }
 
   @Test
-  void theFirstServerEchoesToTwoClientsAtOnce() throws Exception {
-    Process server = new TutorialProject(1, folder).startServer();
+  @Tag("slow")
+  void aCallbackThatBlocksMakesTheTimerLateAndIsNamed() throws Exception {
+    tutorial.step(1).assertShows(outputOf(projectAfter(1).start("Timers")));
+  }
+
+  @Test
+  @Tag("slow")
+  void theTimerDoesNotWaitForATask() throws Exception {
+    tutorial.step(2).assertShows(outputOf(projectAfter(2).start("Timers")));
+  }
+
+  @Test
+  @Tag("slow")
+  void theServiceSellsASeatOnce() throws Exception {
+    Process server = projectAfter(3).start("BoxOffice", "0");
     try (BufferedReader output = server.inputReader(UTF_8)) {
-      int port = port(output);
-      try (Socket first = new Socket("127.0.0.1", port);
-          Socket second = new Socket("127.0.0.1", port)) {
-        assertEchoes(second);
-        assertEchoes(first);
-      }
+      String line = output.readLine();
+      assertThat(line).startsWith("Listening on port ");
+      String seat = "http://127.0.0.1:" + line.substring(line.lastIndexOf(' ') + 1) + "/seats/7";
+      tutorial.step(3).assertShows(post(seat, "Ann") + post(seat, "Bob"));
     } finally {
       server.destroyForcibly().waitFor();
     }
   }
 
   @Test
-  void aStoppingServerRefusesNewClientsAndServesItsOwnUntilTheyLeave() throws Exception {
-    Process server = new TutorialProject(3, folder).startServer();
-    try (BufferedReader output = server.inputReader(UTF_8)) {
-      int port = port(output);
-      try (Socket client = new Socket("127.0.0.1", port)) {
-        assertEchoes(client);
-        server.toHandle().destroy();
-        assertThat(output.readLine()).isEqualTo("Stopping");
-        assertEchoes(client);
-        assertThatThrownBy(() -> new Socket("127.0.0.1", port).close())
-            .isInstanceOf(ConnectException.class);
-      }
-      assertThat(output.lines()).containsExactly("Stopped");
+  void theTestInVirtualTimePassesAndTheSimulationFailsAsThePageShows() throws Exception {
+    ReaderProject project = projectAfter(5);
+    project.assertPasses("BoxOfficeTest");
+    String message = project.failureOf("SalesTest");
+    tutorial.step(5).assertShows(message);
+
+    String replay = REPLAY.matcher(message).results().findFirst().orElseThrow().group();
+    project.replace("@SimTest(seeds = 50)", replay);
+    assertThat(project.failureOf("SalesTest"))
+        .startsWith(message.lines().findFirst().orElseThrow());
+  }
+
+  @Test
+  void theFixPassesBothTests() throws Exception {
+    projectAfter(6).assertPasses("BoxOfficeTest", "SalesTest");
+  }
+
+  private ReaderProject projectAfter(int lastStep) {
+    ReaderProject project = new ReaderProject(folder);
+    for (int step = 1; step <= lastStep; step++) {
+      project.follow(tutorial.step(step), "");
+    }
+    return project;
+  }
+
+  private static String outputOf(Process program) throws Exception {
+    try {
+      String output = new String(program.getInputStream().readAllBytes(), UTF_8);
+      assertThat(program.waitFor()).as(output).isZero();
+      return output;
     } finally {
-      server.destroyForcibly().waitFor();
+      program.destroyForcibly();
     }
   }
 
-  @Test
-  void theTestOfTheTimeOutPassesInVirtualTime() throws Exception {
-    assertPasses(new TutorialProject(4, folder).runTests("EchoServerTest"));
-  }
-
-  @Test
-  void theSimulationFailsAsThePageShowsAndItsTokenReplaysThat() throws Exception {
-    TutorialProject project = new TutorialProject(5, folder);
-    String message = failure(project.runTests("EchoSimulationTest"));
-    List<String> shown =
-        TutorialProject.shownOutput().stream()
-            .flatMap(line -> Stream.of(line.split("\\.\\.\\.", -1)))
-            .map(String::strip)
-            .filter(part -> !part.isEmpty())
-            .toList();
-    assertThat(message).containsSubsequence(shown);
-
-    Matcher annotation = Pattern.compile("@SimTest\\(replay = \".*\"\\)").matcher(message);
-    project.replace(
-        "@SimTest(seeds = 200)", annotation.results().findFirst().orElseThrow().group());
-    project.compile();
-    assertThat(failure(project.runTests("EchoSimulationTest"))).contains("expected: <line");
-  }
-
-  @Test
-  void theMendedClientPassesEverySeed() throws Exception {
-    assertPasses(new TutorialProject(6, folder).runTests("EchoSimulationTest"));
-  }
-
-  private static int port(BufferedReader output) throws IOException {
-    String line = output.readLine();
-    assertThat(line).startsWith("Listening on port ");
-    return Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1));
-  }
-
-  private static void assertEchoes(Socket client) throws IOException {
-    byte[] line = "hello\n".getBytes(UTF_8);
-    client.setSoTimeout(60_000);
-    client.getOutputStream().write(line);
-    assertThat(client.getInputStream().readNBytes(line.length)).isEqualTo(line);
-  }
-
-  private static void assertPasses(Events tests) {
-    assertThat(tests.failed().list()).isEmpty();
-    assertThat(tests.succeeded().count()).isOne();
-  }
-
-  private static String failure(Events tests) {
-    assertThat(tests.failed().count()).isOne();
-    TestExecutionResult result =
-        tests.failed().list().get(0).getRequiredPayload(TestExecutionResult.class);
-    return result.getThrowable().orElseThrow().getMessage();
+  private static String post(String url, String body) throws IOException {
+    return Async.run(
+        () -> {
+          try (AsyncHttpClient client = AsyncHttpClient.create()) {
+            return client.handle(Request.of("POST", url).withBody(body)).text();
+          }
+        });
   }
 }
