@@ -398,6 +398,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
+                  <include>.ci/*.java</include>
                   <include>.ci/*consumer/src/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
