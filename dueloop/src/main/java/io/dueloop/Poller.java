@@ -11,7 +11,8 @@ import java.util.function.IntConsumer;
  * How a loop waits for I/O. The default is a {@link Selector}; implement this interface to put
  * another I/O engine under a loop, and pass it to {@link EventLoop.Builder#poller}.
  *
- * <p>The loop calls {@link #wakeUp} from any thread, and all else from one thread at a time.
+ * <p>The loop calls {@link #wakeUp} and {@link #ownChannels} from any thread, and all else from one
+ * thread at a time. No method may suspend.
  */
 public interface Poller {
   /**
@@ -30,8 +31,8 @@ public interface Poller {
   int channels();
 
   /**
-   * How many of those are the poller's own, and not from {@link #register}, for {@link
-   * LoopStats#channels}. Any thread may ask, and gets a recent answer.
+   * How many of the {@link #channels} are the poller's own, and not from {@link #register}, for
+   * {@link LoopStats#channels}. Any thread may ask, and a recent answer will do. The default is 0.
    */
   default int ownChannels() {
     return 0;

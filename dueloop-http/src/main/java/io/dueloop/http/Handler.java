@@ -9,7 +9,8 @@ package io.dueloop.http;
 public interface Handler {
   /**
    * Runs in a task, and may suspend. A server answers an {@link HttpException} with its status, and
-   * any other exception with 500.
+   * any other exception with 500. It cancels the task when it closes or its grace ends, and when
+   * the client leaves only under {@link HttpOptions#withCancelOnDisconnect}.
    */
   Response handle(Request request) throws Exception;
 }

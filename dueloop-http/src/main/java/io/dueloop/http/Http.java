@@ -28,7 +28,11 @@ import java.net.SocketAddress;
 public final class Http {
   private Http() {}
 
-  /** Listens on the loop that runs this code. It does not suspend. */
+  /**
+   * Listens on the loop that runs this code. It does not suspend.
+   *
+   * @throws IllegalStateException outside a callback or a task
+   */
   public static Server listen(SocketAddress at, Handler handler) throws IOException {
     return listen(at, HttpOptions.defaults(), handler);
   }

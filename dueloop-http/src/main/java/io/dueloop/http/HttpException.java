@@ -6,7 +6,7 @@ import java.io.IOException;
 /**
  * A failure with the status that answers it. If a server's handler throws one, the client gets that
  * status with the message as plain text, and nothing is reported. Reading a request throws one if
- * the client is at fault, such as 413 for a body that is too large.
+ * the client is at fault, such as 413 for a body that is too large. Any thread may use it.
  */
 public final class HttpException extends IOException {
   private static final long serialVersionUID = 1;

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 
 /**
  * The settings of a server or a client. It is immutable, so any thread may use it: each {@code
- * with} method returns a changed copy. Time limits read the loop's clock, and {@link
- * io.dueloop.task.Timeout#NEVER} lifts one.
+ * with} method returns a changed copy, and none suspends. Time limits read the loop's clock, and
+ * {@link io.dueloop.task.Timeout#NEVER} lifts one.
  */
 public final class HttpOptions {
   private static final HttpOptions DEFAULTS = new HttpOptions(Settings.DEFAULTS);

@@ -12,9 +12,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An HTTP request, to send or as received. Each {@code with} method returns a changed copy, and
- * none suspends. Any thread may use it, but a received body belongs to the loop that received it,
- * and can be read until the response has been sent.
+ * An HTTP request, to send or as received. Each {@code with} method returns a changed copy. Only
+ * {@link #bytes}, {@link #text} and {@link #form} may suspend, and a cancelled call loses no bytes.
+ * Any thread may use it, but a received body belongs to the loop that received it, and can be read
+ * until the response has been sent.
  */
 public sealed interface Request permits RequestMessage {
   /** A GET. See {@link #of}. */

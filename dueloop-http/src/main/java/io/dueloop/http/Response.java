@@ -10,8 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An HTTP response, to send or as received. Each {@code with} method returns a changed copy, and
- * none suspends. Any thread may use it, but a received body belongs to the loop that received it.
+ * An HTTP response, to send or as received. Each {@code with} method returns a changed copy. Only
+ * {@link #bytes} and {@link #text()} may suspend, and a cancelled call loses no bytes. Any thread
+ * may use it, but a received body belongs to the loop that received it.
  */
 public sealed interface Response extends AutoCloseable permits ResponseMessage {
   /**

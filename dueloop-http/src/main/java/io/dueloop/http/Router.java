@@ -6,7 +6,7 @@ import io.dueloop.internal.util.Require;
 
 /**
  * Chooses a handler by a request's method and path. Any thread may use it, so the loops of a group
- * can share one, and routes may be added while it serves.
+ * can share one, and routes may be added while it serves. Only {@link #handle} may suspend.
  *
  * <p>Each segment of a route's path is one of three kinds. Where several routes match, the first
  * segment in which they differ decides, in this order:
@@ -64,6 +64,10 @@ public final class Router implements Handler {
     return this;
   }
 
+  /**
+   * Calls the handler of the matching route in the calling task. So it suspends, and is cancelled,
+   * as that handler is.
+   */
   @Override
   public Response handle(Request request) throws Exception {
     return routes.dispatch((RequestMessage) Require.given(request, "request"));

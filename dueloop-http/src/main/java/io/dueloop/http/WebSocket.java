@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a WebSocket. Only its loop's owner may use it, and any number of that loop's tasks may
- * send at once.
+ * send at once. Only {@link #receive} and {@code send} suspend, and they throw {@link
+ * IllegalStateException} outside a task.
  *
  * <p>It answers pings and the peer's close by itself, and {@linkplain HttpOptions#withPingTimeout
  * drops a dead peer}. It reads about 64 KiB of messages ahead of {@link #receive}, and then lets

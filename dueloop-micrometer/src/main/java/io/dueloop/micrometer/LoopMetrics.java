@@ -30,8 +30,8 @@ import java.util.stream.Stream;
  * new LoopMetrics(loop).bindTo(registry);
  * }</pre>
  *
- * <p>Any thread may call it. A scrape needs no help from the loop, so it works while that is
- * blocked. The meters do not keep the loop alive.
+ * <p>Any thread may call it, and no method suspends. A scrape needs no help from the loop, so it
+ * works while that is blocked. The meters do not keep the loop alive.
  */
 public final class LoopMetrics implements MeterBinder, AutoCloseable {
   private record Bound(MeterRegistry registry, Meter meter) {}

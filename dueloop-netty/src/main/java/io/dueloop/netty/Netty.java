@@ -103,7 +103,8 @@ public final class Netty {
   /**
    * A new timer on the loop's clock, for a library that would otherwise start a {@code
    * HashedWheelTimer} and its thread. Its tasks are callbacks of the loop, and what they throw goes
-   * to the loop's exception handler. Any thread may call this, and use the timer.
+   * to the loop's exception handler. Any thread may call this and use the timer, and neither
+   * suspends. A timeout whose {@code cancel} returns true never runs.
    *
    * @throws IllegalArgumentException if the loop is closed, or has no poller from this class
    */

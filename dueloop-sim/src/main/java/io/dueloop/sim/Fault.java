@@ -23,8 +23,8 @@ public final class Fault {
    */
   public enum Kind {
     /**
-     * Drops datagrams and holds TCP's bytes, which arrive in order afterwards. A connect waits.
-     * Bytes that are held for 15 minutes fail their connection.
+     * Drops datagrams and holds TCP's bytes, which arrive in order afterwards. A connect waits. As
+     * on Linux, a sender whose bytes are held gives up after about 16 minutes.
      */
     PARTITION,
     /** As {@link #PARTITION}, only for what the fault's hosts send. */

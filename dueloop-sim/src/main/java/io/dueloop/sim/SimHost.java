@@ -7,7 +7,8 @@ import java.util.Random;
 
 /**
  * A simulated machine. The scenario and the hosts' code may use it during its run, and no method
- * suspends. Its name and address may be asked at any time.
+ * suspends. From a thread that is not simulated, or afterwards, all methods but {@link #name} and
+ * {@link #address} throw {@link IllegalStateException}.
  */
 public sealed interface SimHost permits HostHandle {
   /** The name that it was declared with. */

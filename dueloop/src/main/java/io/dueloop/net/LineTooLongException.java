@@ -10,7 +10,12 @@ import java.io.IOException;
 public final class LineTooLongException extends IOException {
   private static final long serialVersionUID = 1;
 
-  /** For an input with this limit. {@code cure} is a sentence that says what to do about it. */
+  /**
+   * For an {@link AsyncInput} of your own to throw.
+   *
+   * @param limit the most bytes in a line
+   * @param cure a sentence for the message, which says what to do about it
+   */
   public LineTooLongException(int limit, String cure) {
     super("The line is longer than the limit of " + limit + " bytes. " + cure);
   }

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of connections, servers and UDP sockets. It is immutable, so any thread may use it:
- * each {@code with} method returns a changed copy. Time limits read the loop's clock, and {@link
- * Timeout#NEVER} lifts one.
+ * each {@code with} method returns a changed copy, and none suspends. Time limits read the loop's
+ * clock, and {@link Timeout#NEVER} lifts one.
  */
 public final class NetOptions {
   static final Resolver SYSTEM_RESOLVER = host -> List.of(InetAddress.getAllByName(host));
@@ -45,7 +45,7 @@ public final class NetOptions {
     return with(copy -> copy.tls = Require.given(tls, "tls"));
   }
 
-  /** Undoes {@link #withTls}. */
+  /** Undoes {@link #withTls}, for a client that speaks to some peers in plain text. */
   public NetOptions withoutTls() {
     return with(copy -> copy.tls = null);
   }
