@@ -99,7 +99,8 @@ public final class InputPump {
   private void readAll() {
     try {
       for (ByteBuffer space; (space = awaitSpace()) != null; ) {
-        int count = stream.read(space.array(), space.arrayOffset() + space.position(), space.remaining());
+        int count =
+            stream.read(space.array(), space.arrayOffset() + space.position(), space.remaining());
         if (count < 0) {
           return;
         }
