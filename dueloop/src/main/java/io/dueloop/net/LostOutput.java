@@ -40,6 +40,13 @@ final class LostOutput {
     unseen = null;
   }
 
+  /** For a connection that is closing: whether its end may bring a report. */
+  boolean isAtStake() {
+    return unseen != null
+        || (!transport.hasEnded()
+            && (transport.unsentBytes() > 0 || transport.socket.kernelHoldsOutput()));
+  }
+
   /** The user has closed the connection, and it has ended. */
   void reportIfUnseen() {
     IOException cause = unseen;

@@ -519,10 +519,14 @@ final class SocketTransport implements Transport, Layer.Owner {
     };
   }
 
-  /** Connecting may spawn a handler, and a handshake calls the user's key and trust managers. */
+  /**
+   * Connecting may spawn a handler, a handshake calls the user's key and trust managers, and
+   * closing may tell the exception handler of lost bytes.
+   */
   private boolean runsNoUserCode() {
     return stream != null
         && connected
+        && !(closing && lost.isAtStake())
         && engine.propagation == Propagation.NONE
         && (tls == null || tls.session() != null);
   }

@@ -52,12 +52,7 @@ public final class Subprocess implements AutoCloseable {
     /** The exit status, as for {@link Subprocess#waitFor}. */
     int status();
 
-    /**
-     * All that it wrote to stdout; empty if that was redirected.
-     *
-     * <p>If a task waits for the child while an output that was partly read holds it up, a warning
-     * is logged after 10 seconds.
-     */
+    /** All that it wrote to stdout; empty if that was redirected. */
     byte[] stdout();
 
     /** All that it wrote to stderr; empty if that was redirected, or merged into stdout. */
@@ -227,6 +222,9 @@ public final class Subprocess implements AutoCloseable {
    * task waits for the child's exit or its other streams. Otherwise the first 4 MiB are kept. If no
    * read begins within a second of that, the rest is dropped, and the read that reaches the gap
    * throws an {@link IOException}.
+   *
+   * <p>If a task waits for the child while an output that was partly read holds it up, a warning is
+   * logged after 10 seconds.
    */
   public AsyncInput stdout() {
     child.stdout.markAskedFor();

@@ -4,6 +4,7 @@ import io.dueloop.EventLoop;
 import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.CapturedContext;
 import io.dueloop.internal.job.Frames;
+import io.dueloop.internal.loop.Iteration;
 import io.dueloop.internal.thread.TaskThread;
 import io.dueloop.internal.util.Log;
 import java.util.ArrayDeque;
@@ -125,7 +126,7 @@ public final class TaskDump {
 
     /** The index of the frame of ours that the suspended task's own code called, or -1. */
     private static int entryIntoOurCode(StackTraceElement[] frames) {
-      int index = 0;
+      int index = endOfLoopsWork(frames);
       while (index < frames.length && !Frames.isOurs(frames[index].getClassName())) {
         index++;
       }
@@ -136,6 +137,16 @@ public final class TaskDump {
         index--;
       }
       return index - 1;
+    }
+
+    /** A suspended task that holds the baton has other frames on top of those of its await. */
+    private static int endOfLoopsWork(StackTraceElement[] frames) {
+      for (int index = 0; index < frames.length; index++) {
+        if (frames[index].getClassName().equals(Iteration.class.getName())) {
+          return index;
+        }
+      }
+      return 0;
     }
 
     /**

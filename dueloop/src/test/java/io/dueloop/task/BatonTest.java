@@ -19,6 +19,8 @@ import io.dueloop.testing.LoopFixture;
 import io.dueloop.testing.OnEachKind;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -105,6 +107,52 @@ class BatonTest extends LoopFixture {
   }
 
   @Test
+  void andTheExceptionHandlerThatHearsOfLostBytes() throws Exception {
+    try (EventLoop real =
+            EventLoop.builder()
+                .taskThreads(threads)
+                .exceptionHandler(lost -> noteThread())
+                .build();
+        ServerSocket deaf = new ServerSocket(0, 1, ANY_PORT.getAddress())) {
+      NetOptions options =
+          NetOptions.defaults()
+              .withSocketOption(StandardSocketOptions.SO_SNDBUF, 16 << 10)
+              .withHighWaterMark(8 << 20)
+              .withCloseTimeout(ofMillis(1));
+      Async.run(
+          real,
+          () -> {
+            try (Connection client = Net.connect(deaf.getLocalSocketAddress(), options)) {
+              client.write(new byte[8 << 20]);
+            }
+            while (ranOn.isEmpty()) {
+              Async.yieldNow();
+            }
+          });
+    }
+    assertThat(ranOn).containsExactly(loopThread);
+  }
+
+  @Test
+  void aDumpShowsTheAwaitOfATaskThatDoesTheLoopsWork() throws Exception {
+    List<TaskDump> dumps = new ArrayList<>();
+    inTask(
+        () -> {
+          Promise<Boolean> dumped = new Promise<>();
+          loop.callSoon(
+              InternalCallback.of(
+                  () -> {
+                    List.of(loop).forEach(belowTheJdk -> dumps.add(TaskDump.of(belowTheJdk)));
+                    dumped.complete(true);
+                  }));
+          dumped.await();
+        });
+    TaskDump.Entry main = dumps.get(0).tasks().get(0);
+    assertThat(main.awaiting()).isEqualTo("a promise");
+    assertThat(main.stack().get(0).getMethodName()).contains("aDumpShows");
+  }
+
+  @Test
   void aHandlerInheritsNothingFromTheTaskThatRanBeforeItsAccept() throws Exception {
     InheritableThreadLocal<String> user = new InheritableThreadLocal<>();
     Async.run(
@@ -149,7 +197,9 @@ class BatonTest extends LoopFixture {
           note("task");
         });
     assertThat(log).containsExactly("next@0", "task@0");
-    assertThat(takeFailures()).extracting(LoopFailure::error).containsExactly(bug);
+    List<LoopFailure> failures = takeFailures();
+    assertThat(failures).extracting(LoopFailure::error).containsExactly(bug);
+    assertThat(failures.get(0).message()).contains("BatonTest").doesNotContain("task '");
   }
 
   @Test
@@ -160,28 +210,58 @@ class BatonTest extends LoopFixture {
           Async.yieldNow();
           for (int margin = 0; margin < 600; margin += 20) {
             loop.callSoon(InternalCallback.of(() -> depths.add(depthOf(150))));
-            yieldNearOverflow(margin);
+            nearOverflow(margin, Async::yieldNow);
             Async.yieldNow();
           }
         });
     assertThat(depths).hasSize(30).containsOnly(150);
   }
 
+  @Test
+  void aCycleThatIsClosedAtTheEndOfAStackIsStillBroken() throws Exception {
+    inTask(
+        () -> {
+          for (int margin = 0; margin < 600; margin += 10) {
+            int frames = margin;
+            Async.timeout(
+                Duration.ofHours(1), () -> Async.spawn(() -> closeACycle(frames)).await());
+          }
+        });
+    // There may be none, since the JVM may refuse to suspend a virtual thread that is so deep.
+    assertThat(takeFailures())
+        .allSatisfy(failure -> assertThat(failure.message()).contains("cycle"));
+  }
+
+  private static void closeACycle(int margin) throws Exception {
+    Task<?> self = Task.current();
+    Task<?> other = Async.spawn(() -> awaitInACycle(self));
+    Async.yieldNow();
+    nearOverflow(margin, () -> awaitInACycle(other));
+  }
+
+  private static void awaitInACycle(Task<?> task) throws Exception {
+    try {
+      task.await();
+    } catch (IllegalStateException broken) {
+      // The loop has chosen this await, and reports that.
+    }
+  }
+
   private static int depthOf(int levels) {
     return levels == 0 ? 0 : 1 + depthOf(levels - 1);
   }
 
-  /** Yields so many frames short of an overflow. It returns how far below that place it is. */
+  /** Awaits so many frames short of an overflow. It returns how far below that place it is. */
   @SuppressWarnings("InfiniteRecursion")
-  private static int yieldNearOverflow(int margin) {
+  private static int nearOverflow(int margin, Action<Exception> await) throws Exception {
     int below = margin;
     try {
-      below = yieldNearOverflow(margin);
+      below = nearOverflow(margin, await);
       if (below == 0) {
-        Async.yieldNow();
+        await.run();
       }
     } catch (StackOverflowError ownFault) {
-      // Either this is the last frame, or there was no room to yield.
+      // Either this is the last frame, or there was no room to await.
     }
     return below - 1;
   }

@@ -78,6 +78,7 @@ public final class Iteration {
    */
   void run(boolean mayWait, long horizon) {
     this.horizon = horizon;
+    count++;
     collect(mayWait);
     runBatch();
     end();
@@ -90,6 +91,7 @@ public final class Iteration {
   void runPart(int most) {
     if (!partlyRun) {
       horizon = Nanos.NEVER;
+      count++;
       collect(false);
       wholeBatchEnd = batchEnd;
     }
@@ -113,7 +115,6 @@ public final class Iteration {
   }
 
   private void collect(boolean mayWait) {
-    count++;
     collecting = true;
     int ranBefore = ranInPoll;
     timers.dropCancelled();
@@ -203,7 +204,8 @@ public final class Iteration {
       scheduler.ownership.awaitTurn(false);
     } catch (Throwable error) {
       scheduler.ownership.awaitTurn(false);
-      failures.callbackThrew(Origin.of(entry), error);
+      // A task that held the baton may have moved on to a later entry.
+      failures.callbackThrew(Origin.of(collecting ? entry : ready.first()), error);
     }
     StallRecord stall = stalls.isStalled() ? stalls.endStall() : null;
     if (tracer != null) {
@@ -247,10 +249,10 @@ public final class Iteration {
     int start = batchStart;
     collect(false);
     if (next == batchEnd) {
-      count--;
       batchStart = start;
       return false;
     }
+    count++;
     batchStart++;
     return true;
   }

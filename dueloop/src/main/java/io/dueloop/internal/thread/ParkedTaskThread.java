@@ -82,15 +82,19 @@ final class ParkedTaskThread extends TaskThread {
   private void passBatonOn(boolean ended) {
     Baton baton = task().baton();
     Engine loop = baton.loop;
-    boolean hasRoom = ended;
     baton.keep();
     try {
-      for (Runnable next; !baton.isWantedBack() && (next = loop.peekNext()) != null; ) {
+      // With nothing ready, the loop's next move is a search for deadlocks, which needs stack.
+      boolean idle = loop.iteration.waitingCallbacks() == 0;
+      boolean hasRoom = ended || (idle && StackRoom.isAmple());
+      for (Runnable next;
+          (hasRoom || !idle) && !baton.isWantedBack() && (next = loop.peekNext()) != null; ) {
         if (next instanceof Steppable.Entry step) {
           loop.iteration.moveOn();
           if (step.taskThread().wake()) {
             return;
           }
+          idle = loop.iteration.waitingCallbacks() == 0;
         } else if (mayRun(loop, next) && (hasRoom || StackRoom.isAmple())) {
           hasRoom = true;
           loop.iteration.moveOn();
