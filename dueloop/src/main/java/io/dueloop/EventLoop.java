@@ -88,7 +88,8 @@ public final class EventLoop implements Executor, AutoCloseable {
       throw new IllegalStateException(
           "No event loop runs this code on "
               + ThreadNames.describe(Thread.currentThread())
-              + ". Call this from a callback or a task, or pass the loop along.");
+              + ". Call this inside Async.run(() -> ...), or from any other task or callback."
+              + " If the method can take a loop, pass it one.");
     }
     return engine.loop;
   }

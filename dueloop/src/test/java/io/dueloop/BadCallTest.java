@@ -83,6 +83,7 @@ class BadCallTest extends LoopFixture {
     loop.runUntilIdle();
     assertThat(log).containsExactly("intact@0");
     refused(EventLoop::current, IllegalStateException.class, "No event loop");
+    refused(EventLoop::current, IllegalStateException.class, "inside Async.run");
   }
 
   @Test

@@ -3,7 +3,9 @@ package io.dueloop.agent;
 import static io.dueloop.sim.Fault.Kind.KILL;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
@@ -87,6 +89,38 @@ class ProcessTest extends AgentFixture {
         "finish",
         early -> assertThat(early.isUp()).isTrue(),
         later -> assertThat(later.isUp()).isFalse());
+  }
+
+  @Test
+  void aRunThatOutlastsAProcessSaysHowToEndWithIt() {
+    Simulation.Scenario withNoClient =
+        sim -> {
+          sim.limit(ofSeconds(10));
+          sim.host("ticker", host -> EventLoop.current().callEvery(ofSeconds(1), () -> {}));
+          sim.process("program", Program.class, "finish");
+        };
+    assertThatThrownBy(() -> Simulation.explore(1, withNoClient))
+        .hasMessageContainingAll("sim.awaitCalm()", "isUp()");
+  }
+
+  @Test
+  void aClientCanWaitForTheEndOfAProcessThatCrashesOnTheWay() {
+    Simulation.explore(
+        3,
+        sim -> {
+          SimHost program = sim.process("program", Program.class, "finish");
+          sim.inject(Fault.of(KILL, program).at(ofSeconds(1)).lasting(ofSeconds(1)));
+          sim.client(
+              "app",
+              host -> {
+                sim.awaitCalm();
+                while (program.isUp()) {
+                  Thread.sleep(100);
+                }
+                assertThat(program.boots()).isEqualTo(2);
+                assertThat(EventLoop.current().time()).isGreaterThan(ofSeconds(4).toNanos());
+              });
+        });
   }
 
   @Test

@@ -186,7 +186,16 @@ final class LoopServer implements Server {
 
   @Override
   public Awaitable<@Nullable Void> stopping() {
-    return stopping.shield();
+    try {
+      return stopping.shield();
+    } catch (IllegalStateException notTheOwner) {
+      throw new IllegalStateException(
+          "stopping was called outside "
+              + loop
+              + ", which owns this server. From another loop, wait with"
+              + " Async.await(Async.submit(loop, () -> server.stopping().await())).",
+          notTheOwner);
+    }
   }
 
   @Override

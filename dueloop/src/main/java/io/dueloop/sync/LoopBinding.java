@@ -60,7 +60,7 @@ final class LoopBinding {
               + ", but this object belongs to "
               + bound
               + ", which used it first. Give each loop its own, or go through that loop with"
-              + " loop.execute(...) or Async.submit(loop, ...).");
+              + " loop.execute(...) or Async.submit(loop, ...). To pass items between loops, use a SharedQueue.");
     }
   }
 }

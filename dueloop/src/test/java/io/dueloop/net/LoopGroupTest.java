@@ -113,6 +113,31 @@ class LoopGroupTest extends LoopFixture {
   }
 
   @Test
+  void aHandlerIsToldHowToWatchItsServerStop() throws Exception {
+    CompletableFuture<Server> listening = new CompletableFuture<>();
+    ConnectionHandler handler =
+        connection -> {
+          Server server = Async.await(listening);
+          assertThatThrownBy(server::stopping)
+              .hasMessageContainingAll("stopping was called", home.toString(), "Async.submit");
+          connection.write("watching\n");
+          Async.await(Async.submit(home, () -> server.stopping().await()));
+          connection.write("bye\n");
+        };
+    Async.run(
+        home,
+        () -> {
+          try (Server server = Net.listen(group, ANY_PORT, NetOptions.defaults(), handler);
+              Connection client = Net.connect(server.address())) {
+            listening.complete(server);
+            assertThat(client.readLine()).isEqualTo("watching");
+            server.stopAccepting();
+            assertThat(client.readLine()).isEqualTo("bye");
+          }
+        });
+  }
+
+  @Test
   void protocolsAreMadeOnTheLoopThatRunsThem() throws Exception {
     Server server =
         Transports.listen(

@@ -58,7 +58,7 @@ class SecondLoopTest extends LoopFixture {
     for (Runnable call : calls) {
       assertThatThrownBy(() -> Async.run(second, call::run))
           .isInstanceOf(IllegalStateException.class)
-          .hasMessageContainingAll(first.toString(), second.toString());
+          .hasMessageContainingAll(first.toString(), second.toString(), "SharedQueue");
       second.callSoon(call);
       second.runUntilIdle();
       assertThat(takeFailures()).hasSize(1);

@@ -3,13 +3,17 @@ package io.dueloop.http.websocket;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.http.AsyncHttpClient;
 import io.dueloop.http.WebSocket;
+import io.dueloop.http.WebSocketHandler;
 import io.dueloop.net.Server;
 import io.dueloop.sync.AsyncEvent;
 import io.dueloop.sync.AsyncQueue;
 import io.dueloop.task.Async;
+import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import java.io.IOException;
@@ -159,6 +163,60 @@ class WebSocketClosingTest extends WebSocketFixture {
           ended.await();
         });
     assertThat(log).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aLoopThatClosesUnderAnOpenSocketEndsItAndReportsNothing() throws Exception {
+    CompletableFuture<Integer> code = new CompletableFuture<>();
+    WebSocketHandler handler =
+        socket -> {
+          try {
+            socket.send("ready");
+            echo(socket);
+          } finally {
+            code.complete(socket.closeCode());
+          }
+        };
+    Server server = Async.submit(realLoop().start(), () -> listen(DEFAULTS, handler)).get();
+    try (EventLoop clients = realLoop()) {
+      Async.run(clients, () -> next(AsyncHttpClient.create().webSocket(url("ws", server))));
+    }
+    assertThat(takeFailures()).isEmpty();
+    assertThat(code.get()).isEqualTo(1006);
+  }
+
+  @Test
+  void cancellingAHandlerDropsAPeerThatDoesNotReadAtOnce() throws Exception {
+    inTask(
+        () -> {
+          Promise<Task<?>> handler = new Promise<>();
+          Server server =
+              listen(
+                  DEFAULTS,
+                  socket -> {
+                    handler.complete(Task.current());
+                    TaskGroup.run(
+                        group -> {
+                          group.spawn(() -> echo(socket));
+                          while (true) {
+                            socket.send(new byte[50_000]);
+                          }
+                        });
+                  });
+          RawPeer peer = RawPeer.open(server, RawPeer.REQUEST);
+          Async.sleep(ofSeconds(1));
+          handler.await().cancel();
+          server.shutdown(ofSeconds(20));
+          note("down");
+          assertThatThrownBy(
+                  () -> {
+                    while (true) {
+                      peer.frame();
+                    }
+                  })
+              .isInstanceOf(IOException.class);
+        });
+    assertThat(log).containsExactly("down@1000");
   }
 
   @Test

@@ -242,8 +242,12 @@ public final class Session implements WebSocket {
   private void readerEnded() {
     if (closeCode == 0) {
       IOException failure = new IOException("The WebSocket's reader was stopped.");
-      startClosing(GOING_AWAY, "", failure);
-      endInput(NO_CLOSE_FRAME, failure);
+      if (loop.isClosed()) {
+        drop(failure); // No task can start to write a close frame.
+      } else {
+        startClosing(GOING_AWAY, "", failure);
+        endInput(NO_CLOSE_FRAME, failure);
+      }
     }
   }
 

@@ -206,12 +206,7 @@ public final class Run {
     while (!failures.any() && !done.getAsBoolean() && (clients == 0 || clientsReturned < clients)) {
       if (events.isEmpty() || events.nextTime() > limit) {
         if (!events.isEmpty()) {
-          fail(
-              stuck(
-                  "The run reached its limit of " + LogEntry.seconds(limit),
-                  clients == 0
-                      ? "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
-                      : "Let the clients return, or raise it with sim.limit."));
+          fail(stuck("The run reached its limit of " + LogEntry.seconds(limit), howToEnd()));
         } else if (clients > 0) {
           fail(deadlock());
         }
@@ -249,6 +244,17 @@ public final class Run {
         stuck.identity()
             + Verdict.waitsOf(
                 processes.stream().filter(process -> process.host.target.isClient()).toList()));
+  }
+
+  private String howToEnd() {
+    if (clients > 0) {
+      return "Let the clients return, or raise it with sim.limit.";
+    }
+    return "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
+        + (threads == null
+            ? ""
+            : " To end the run with a process, let the client call sim.awaitCalm(), and then sleep"
+                + " while that process isUp().");
   }
 
   private Verdict stuck(String summary, String cure) {
