@@ -46,6 +46,18 @@ class RequestBodyTest extends ServerFixture {
   }
 
   @Test
+  void lateChunksThatAStreamedResponseIgnoredAreDroppedUpToTheLimit() throws Exception {
+    inTaskHoldingClock(
+        () -> {
+          Peer peer = serve(request -> Response.of(200).withBody(out -> out.write("abc")));
+          assertThat(peer.ask("POST /", CHUNKED).closes()).isFalse();
+          peer.send("1\r\na\r\n0\r\n\r\n").assertServesNext();
+          peer.ask("POST /", CHUNKED);
+          assertThat(peer.send("100000\r\n" + "a".repeat(400_000)).rest()).isEmpty();
+        });
+  }
+
+  @Test
   void continueIsSentAtTheFirstReadAndShiftsNoLaterResponse() throws Exception {
     inTask(
         () -> {
@@ -122,9 +134,10 @@ class RequestBodyTest extends ServerFixture {
                     assertThat(request.bytes()).isSameAs(request.bytes());
                     return Response.text("" + request.text().equals(half + half));
                   });
-          peer.send(head("POST /", "Content-Length: " + 2 * half.length()) + half);
+          holdingClock(
+              () -> peer.send(head("POST /", "Content-Length: " + 2 * half.length()) + half));
           Async.sleep(ofMillis(100));
-          assertThat(peer.send(half).reply().body()).isEqualTo("true");
+          assertThat(holdingClock(() -> peer.send(half).reply()).body()).isEqualTo("true");
         });
   }
 

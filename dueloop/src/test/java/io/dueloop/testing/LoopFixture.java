@@ -8,9 +8,11 @@ import io.dueloop.TaskThreads;
 import io.dueloop.VirtualClock;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -47,6 +49,30 @@ public abstract class LoopFixture {
   /** Runs the body as the main task of the loop in virtual time. */
   protected final void inTask(Action<Exception> body) throws Exception {
     Async.run(loop, body);
+  }
+
+  /**
+   * Keeps the clock from jumping while the body waits for bytes that are sure to come. A kernel may
+   * pace a large transfer in real time, even on loopback, and a time limit would overtake it.
+   */
+  protected final <T> T holdingClock(Callable<T> body) throws Exception {
+    clock.waitBeforeJump(Duration.ofSeconds(30));
+    try {
+      return body.call();
+    } finally {
+      clock.waitBeforeJump(Duration.ZERO);
+    }
+  }
+
+  /** As {@link #inTask}, for a body that waits for no timer. See {@link #holdingClock}. */
+  protected final void inTaskHoldingClock(Action<Exception> body) throws Exception {
+    inTask(
+        () ->
+            holdingClock(
+                () -> {
+                  body.run();
+                  return true;
+                }));
   }
 
   protected final EventLoop build(EventLoop.Builder builder) {

@@ -57,7 +57,7 @@ final class Exchange {
       } catch (Throwable error) {
         recover(request, error);
       }
-      return keepAlive && (body == null || body.canBeSkipped());
+      return keepAlive && (body == null || body.isWorthSkipping());
     } finally {
       if (input != null) {
         input.close();

@@ -95,4 +95,12 @@ final class RequestBody extends BodyInput {
     }
     return left <= MOST_SKIPPED;
   }
+
+  /**
+   * As {@link #canBeSkipped}, once a response has promised to keep the connection. The client may
+   * have sent its next request, so chunks that are still to come get the benefit of the doubt.
+   */
+  boolean isWorthSkipping() {
+    return canBeSkipped() || (left < 0 && !failed && !fetching);
+  }
 }
