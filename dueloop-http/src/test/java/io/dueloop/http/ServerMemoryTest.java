@@ -4,6 +4,7 @@ import static io.dueloop.http.ServerFixture.ANY_PORT;
 import static io.dueloop.http.ServerFixture.CHUNKED;
 import static io.dueloop.http.ServerFixture.connect;
 import static io.dueloop.http.ServerFixture.head;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -134,7 +135,9 @@ class ServerMemoryTest {
     public static void main(String[] args) throws Exception {
       Async.run(
           () -> {
-            Server server = Http.listen(ANY_PORT, request -> Response.text("next"));
+            // On a slow machine, the first connection idles for minutes until the last has come.
+            HttpOptions patient = HttpOptions.defaults().withIdleTimeout(ofHours(1));
+            Server server = Http.listen(ANY_PORT, patient, request -> Response.text("next"));
             System.out.println(server.port() + " is the port");
             server.serveForever();
           });

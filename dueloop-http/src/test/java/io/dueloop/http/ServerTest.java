@@ -211,7 +211,7 @@ class ServerTest extends ServerFixture {
     Router files =
         new Router()
             .get("/{*rest}", request -> Response.file(folder.resolve(request.param("rest"))));
-    inTask(
+    inTaskHoldingClock(
         () -> {
           Peer peer = serve(files);
           Reply reply = peer.ask("GET /a.txt");
@@ -226,7 +226,7 @@ class ServerTest extends ServerFixture {
   @Test
   void oneLargeWriteOfAStreamArrivesWhole() throws Exception {
     String text = "0123456".repeat(100_000);
-    inTask(
+    inTaskHoldingClock(
         () -> {
           Peer peer = serve(request -> Response.of(200).withBody(out -> out.write(text)));
           assertThat(peer.ask("GET /").body().equals(text)).isTrue();

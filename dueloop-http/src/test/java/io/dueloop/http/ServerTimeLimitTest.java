@@ -147,9 +147,9 @@ class ServerTimeLimitTest extends ServerFixture {
           peer.replyHead();
           for (int i = 0; i < 8; i++) {
             Async.sleep(ofSeconds(20));
-            peer.text(step);
+            holdingClock(() -> peer.text(step));
           }
-          assertThat(peer.text(LARGE - 8 * step).length()).isPositive();
+          assertThat(holdingClock(() -> peer.text(LARGE - 8 * step)).length()).isPositive();
         });
   }
 }

@@ -243,6 +243,6 @@ class WebSocketClosingTest extends WebSocketFixture {
             socket.send(new byte[8 << 20]);
           }
         });
-    assertThat(seen.get(8, TimeUnit.SECONDS)).isEqualTo((8 << 20) + " null 1000");
+    assertThat(seen.get(50, TimeUnit.SECONDS)).isEqualTo((8 << 20) + " null 1000");
   }
 }

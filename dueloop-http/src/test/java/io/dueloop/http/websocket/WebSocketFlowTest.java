@@ -81,7 +81,7 @@ class WebSocketFlowTest extends WebSocketFixture {
                   });
           peer.send(RawPeer.PING, "p");
           for (int left = 10 << 20; left > 0; ) {
-            RawPeer.Frame frame = peer.answering();
+            RawPeer.Frame frame = holdingClock(peer::answering);
             if (frame.first() == RawPeer.PONG) {
               log.add(frame.toString());
             } else {
@@ -121,9 +121,9 @@ class WebSocketFlowTest extends WebSocketFixture {
                   });
           long expected = (long) sent.await() * size;
           long bytes = 0;
-          for (RawPeer.Frame frame = peer.answering();
+          for (RawPeer.Frame frame = holdingClock(peer::answering);
               frame.first() != RawPeer.TEXT;
-              frame = peer.answering()) {
+              frame = holdingClock(peer::answering)) {
             bytes += frame.payload().remaining();
           }
           assertThat(bytes).isEqualTo(expected);
@@ -133,7 +133,7 @@ class WebSocketFlowTest extends WebSocketFixture {
 
   @Test
   void sendersAndAReceiverThatAreCancelledAtAnyPointLoseAndTearNothing() throws Exception {
-    inTask(
+    inTaskHoldingClock(
         () -> {
           Random random = new Random(1);
           List<String> sent = new ArrayList<>();

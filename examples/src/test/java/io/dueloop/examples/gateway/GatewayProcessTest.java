@@ -48,32 +48,50 @@ class GatewayProcessTest {
     try (Server receiver = Http.listen(new InetSocketAddress("127.0.0.1", 0), this::receive);
         AsyncHttpClient http = AsyncHttpClient.create()) {
       String hook = "http://127.0.0.1:" + receiver.port();
+      String first;
       try (ChildJvm process = start(database)) {
-        assertThat(client(http, process).submit(hook, 1).status()).isEqualTo(202);
+        Response accepted = client(http, process).submit(hook, 1);
+        assertThat(accepted.status()).isEqualTo(202);
+        first = requireNonNull(accepted.header("Location"));
         assertThat(arrived.take()).isEqualTo("1");
         process.signal("KILL");
         process.finish(137);
         answers.release();
       }
+      // A delivery has a time limit, so none is held up while a cold JVM loads its classes.
+      answers.release();
       try (ChildJvm process = start(database)) {
         GatewayClient gateway = client(http, process);
         assertThat(arrived.take()).isEqualTo("1");
+        gateway.awaitText(first, "DELIVERED", ofMillis(10));
         try (WebSocket feed = http.webSocket(gateway.base().replace("http", "ws") + "/feed")) {
           gateway.awaitText("/metrics", "gateway_feed_readers 1", ofMillis(10));
           answers.release();
-          assertThat(requireNonNull(feed.receive()).text()).contains("\"id\":1", "DELIVERED");
           String second = requireNonNull(gateway.submit(hook, 2).header("Location"));
           assertThat(arrived.take()).isEqualTo("2");
+          assertThat(newsOf(second, feed)).contains("DELIVERED");
+          String last = requireNonNull(gateway.submit(hook, 3).header("Location"));
+          assertThat(arrived.take()).isEqualTo("3");
           process.signal("TERM");
           assertThat(feed.receive()).isNull();
           answers.release();
           assertThat(Async.toThread(() -> process.finish(143))).doesNotContain("SEVERE");
           try (ChildJvm third = start(database)) {
-            assertThat(client(http, third).get(second)).contains("DELIVERED", "\"attempts\":1");
+            assertThat(client(http, third).get(last)).contains("DELIVERED", "\"attempts\":1");
           }
         }
       }
     }
+  }
+
+  /** Skips the news of an earlier event. */
+  private static String newsOf(String location, WebSocket feed) throws IOException {
+    String id = "\"id\":" + location.substring(location.lastIndexOf('/') + 1) + ",";
+    String news;
+    do {
+      news = requireNonNull(feed.receive()).text();
+    } while (!news.contains(id));
+    return news;
   }
 
   private static ChildJvm start(String database) throws Exception {
