@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>io.dueloop</groupId>
+      <artifactId>dueloop-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dueloop</groupId>
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -33,10 +33,10 @@ record Footprint(
    */
   private static final int MOST_IDLE_WORKERS = 64 + 4 * Runtime.getRuntime().availableProcessors();
 
-  private static final int LISTENERS = 3;
+  private static final int LISTENERS = 7;
 
   static Footprint atRest(EventLoop loop) throws InterruptedException {
-    for (int tries = 0; tries < 400 && !isQuiet(loop.stats()); tries++) {
+    for (int tries = 0; tries < 1200 && !(isQuiet(loop.stats()) && workersRest()); tries++) {
       Thread.sleep(100);
     }
     Thread.sleep(200); // For the last threads to end, and descriptors to be released.
@@ -77,6 +77,11 @@ record Footprint(
 
   private static boolean waitsForAJob(StackTraceElement[] stack) {
     return Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("getTask"));
+  }
+
+  private static boolean workersRest() {
+    return Thread.getAllStackTraces().entrySet().stream()
+        .allMatch(stack -> !isWorker(stack.getKey()) || waitsForAJob(stack.getValue()));
   }
 
   /** Only the listeners are left. */

@@ -14,7 +14,12 @@ enum Misdeed {
   GARBAGE;
 
   static Misdeed any() {
-    return values()[ThreadLocalRandom.current().nextInt(values().length)];
+    return oneOf(values());
+  }
+
+  @SafeVarargs
+  static <T> T oneOf(T... choices) {
+    return choices[ThreadLocalRandom.current().nextInt(choices.length)];
   }
 
   static Socket connect(SocketAddress server) throws IOException {

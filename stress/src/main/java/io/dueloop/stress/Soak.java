@@ -5,6 +5,8 @@ import static java.time.Duration.ofSeconds;
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
 import io.dueloop.examples.cache.CacheServer;
+import io.dueloop.http.Http;
+import io.dueloop.http.HttpOptions;
 import io.dueloop.net.Net;
 import io.dueloop.net.NetOptions;
 import io.dueloop.net.Server;
@@ -13,16 +15,18 @@ import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import io.dueloop.task.Promise;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the cache server and two echo servers on one loop, under clients that misbehave and threads
- * that hand work over, beside tasks that run children, selects and {@code sendFile}. Between rounds
- * all of those rest, and the process is weighed.
+ * Runs the cache server, two echo servers and four HTTP servers on one loop, under clients that
+ * misbehave and threads that hand work over, beside tasks that run children, selects and {@code
+ * sendFile}. Between rounds all of those rest, and the process is weighed.
  */
 final class Soak {
   private static final int ROUNDS = 5;
@@ -40,7 +44,7 @@ final class Soak {
   private Soak(EventLoop.Builder builder) throws Exception {
     loop =
         builder
-            .exceptionHandler(failure -> tally.fail(failure.message(), failure.error()))
+            .exceptionHandler(failure -> report(failure.message(), failure.error()))
             .build()
             .start();
     SSLContext tls = new SelfSigned().newContext();
@@ -62,6 +66,36 @@ final class Soak {
     }
     addTask("files sent", new FileSender(plainEcho.address(), NetOptions.defaults(), tally));
     addTask("files sent over TLS", new FileSender(echo.address(), secureClient, tally));
+    addHttp(NetOptions.defaults(), NetOptions.defaults(), null);
+    addHttp(secure, secureClient, tls);
+  }
+
+  private void report(String message, Throwable error) {
+    if (error instanceof Site.PlannedFailure) {
+      tally.count("planned failures of handlers reported", 1);
+    } else {
+      tally.fail(message, error);
+    }
+  }
+
+  private void addHttp(NetOptions server, NetOptions client, @Nullable SSLContext tls)
+      throws Exception {
+    RawHttp.Target patient = new RawHttp.Target(listen(Site.patient(server)), tls);
+    RawHttp.Target hasty = new RawHttp.Target(listen(Site.hasty(server)), tls);
+    PooledClient pooled = new PooledClient(patient.address(), client, tally);
+    for (int i = 0; i < 2; i++) {
+      actors.add(new HttpVisitor(patient, tally));
+      actors.add(new WebSocketVisitor(patient, tally));
+      actors.add(new SilentVisitor(hasty, tally));
+      addTask("batches of requests through a pool", pooled::sendRequests);
+    }
+    addTask("visits to a WebSocket by a task", pooled::sendMessages);
+  }
+
+  private SocketAddress listen(HttpOptions options) throws Exception {
+    return Async.submit(loop, () -> Http.listen(ANY_PORT, options, new Site(tally).routes()))
+        .get()
+        .address();
   }
 
   private void addTask(String what, Action<?> work) {
