@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 /** What loopback cannot show: names, other hosts, and faults. */
 class HostNetworkTest extends AgentFixture {
   private static void echo(SimHost host) throws IOException {
-    try (ServerSocket listener = new ServerSocket(7)) {
+    try (ServerSocket listener = new ServerSocket(7, 50, host.address(7).getAddress())) {
       while (true) {
         try (Socket peer = listener.accept()) {
           peer.getInputStream().transferTo(peer.getOutputStream());

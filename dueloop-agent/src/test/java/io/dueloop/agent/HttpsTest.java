@@ -52,9 +52,7 @@ class HttpsTest extends AgentFixture {
         sim -> {
           sim.host(
               SERVER,
-              host ->
-                  HttpServer.create(new InetSocketAddress(80), 0, "/", HttpsTest::tellCaller)
-                      .start());
+              host -> HttpServer.create(host.address(80), 0, "/", HttpsTest::tellCaller).start());
           for (String name : List.of("first", "second")) {
             sim.client(
                 name,
@@ -97,7 +95,7 @@ class HttpsTest extends AgentFixture {
               SERVER,
               host -> {
                 HttpsServer server =
-                    HttpsServer.create(new InetSocketAddress(443), 0, "/", HttpsTest::tellCaller);
+                    HttpsServer.create(host.address(443), 0, "/", HttpsTest::tellCaller);
                 server.setHttpsConfigurator(
                     new HttpsConfigurator(
                         Certificates.context(Certificates.keys(keys), Certificates.trust(keys))));

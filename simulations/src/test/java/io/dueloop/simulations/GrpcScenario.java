@@ -17,6 +17,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /** A client and a server of grpc-java, on Netty's own threads, under chaos. */
@@ -58,7 +59,11 @@ public final class GrpcScenario implements Simulation.Scenario {
           ServerServiceDefinition.builder("texts")
               .addMethod(Text.ECHO, ServerCalls.asyncUnaryCall(Server::answer))
               .build();
-      NettyServerBuilder.forPort(PORT).addService(texts).build().start().awaitTermination();
+      NettyServerBuilder.forAddress(new InetSocketAddress(EchoCalls.SERVER, PORT))
+          .addService(texts)
+          .build()
+          .start()
+          .awaitTermination();
     }
 
     private static void answer(String text, StreamObserver<String> reply) {

@@ -30,7 +30,8 @@ public final class HttpScenario implements Simulation.Scenario {
     private Server() {}
 
     public static void main(String[] arguments) throws IOException {
-      HttpServer server = HttpServer.create(new InetSocketAddress(PORT), 0, "/", Server::answer);
+      HttpServer server =
+          HttpServer.create(new InetSocketAddress(EchoCalls.SERVER, PORT), 0, "/", Server::answer);
       server.setExecutor(Executors.newFixedThreadPool(4));
       server.start();
     }

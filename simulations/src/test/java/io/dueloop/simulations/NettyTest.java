@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dueloop.EventLoop;
 import io.dueloop.netty.Netty;
+import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -26,7 +27,7 @@ class NettyTest {
     }
   }
 
-  private static void serve(EventLoopGroup group) {
+  private static void serve(SimHost host, EventLoopGroup group) {
     new ServerBootstrap()
         .group(group)
         .channel(NioServerSocketChannel.class)
@@ -37,7 +38,7 @@ class NettyTest {
                 channel.pipeline().addLast(new Echo());
               }
             })
-        .bind(7);
+        .bind(host.address(7));
   }
 
   @Test
@@ -46,10 +47,10 @@ class NettyTest {
         2,
         sim -> {
           sim.configure(loop -> loop.poller(Netty.nio()));
-          sim.host("poller", host -> serve(Netty.eventLoop(EventLoop.current())));
+          sim.host("poller", host -> serve(host, Netty.eventLoop(EventLoop.current())));
           sim.host(
               "threads",
-              host -> serve(new MultiThreadIoEventLoopGroup(2, NioIoHandler.newFactory())));
+              host -> serve(host, new MultiThreadIoEventLoopGroup(2, NioIoHandler.newFactory())));
           sim.client(
               "app",
               host -> {

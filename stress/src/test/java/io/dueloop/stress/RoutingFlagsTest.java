@@ -55,7 +55,7 @@ class RoutingFlagsTest {
                     "web",
                     host -> {
                       System.out.println("a host ran");
-                      Net.listen(new InetSocketAddress(8080), peer -> peer.transferTo(peer));
+                      Net.listen(host.address(8080), peer -> peer.transferTo(peer));
                     });
             sim.client(
                 "app",

@@ -31,7 +31,6 @@ import io.netty.channel.IoEventLoop;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import io.netty.util.concurrent.EventExecutorGroup;
 import io.netty.util.concurrent.Future;
-import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -65,7 +64,7 @@ class SimulatedLettuceTest {
   private static Simulation.Scenario counting(Fault.Kind... faults) {
     return sim -> {
       sim.configure(loop -> loop.poller(Netty.nio()));
-      SimHost cache = sim.host("cache", host -> new CacheServer(new InetSocketAddress(PORT)));
+      SimHost cache = sim.host("cache", host -> new CacheServer(host.address(PORT)));
       sim.client(
           "app",
           host -> {

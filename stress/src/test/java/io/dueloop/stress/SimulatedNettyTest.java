@@ -348,8 +348,7 @@ class SimulatedNettyTest {
         sim -> {
           SimHost echo =
               sim.host(
-                  "echo",
-                  host -> Net.listen(new InetSocketAddress(PORT), peer -> peer.transferTo(peer)));
+                  "echo", host -> Net.listen(host.address(PORT), peer -> peer.transferTo(peer)));
           sim.client(
               "app",
               host -> {

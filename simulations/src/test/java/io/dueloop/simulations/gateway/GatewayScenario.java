@@ -11,7 +11,6 @@ import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
 import io.dueloop.task.Async;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.TreeSet;
@@ -48,8 +47,8 @@ final class GatewayScenario {
   private void setUp(Class<?> gateway) {
     sim.process("db", Server.class, "-tcp", "-tcpAllowOthers", "-ifNotExists", "-baseDir", "/")
         .mountDirsync(); // H2 never forces the folder of its file.
-    sim.process("gateway", gateway, "0.0.0.0:80", "jdbc:h2:tcp://db/events");
-    sim.host("shop", host -> Http.listen(new InetSocketAddress(80), this::receive));
+    sim.process("gateway", gateway, "gateway:80", "jdbc:h2:tcp://db/events");
+    sim.host("shop", host -> Http.listen(host.address(80), this::receive));
     for (int i = 0; i < CLIENTS; i++) {
       sim.client("client" + i, this::use);
     }
