@@ -93,7 +93,7 @@ class FullHeapTest {
         case WORKER -> {
           // A worker needs room to hand back its error, so the heap is full only for a while.
           new Thread(Program::emptyTheHeapOnceItIsFull).start();
-          Async.run(loop, () -> Async.toThread(Program::fillTheHeap));
+          Async.run(loop, () -> Async.toThread(() -> fillTheHeapOnceIdle(loop)));
         }
         case OWN_THREAD -> {
           Thread thread = CompletableFuture.supplyAsync(Thread::currentThread, loop.start()).get();
@@ -121,6 +121,13 @@ class FullHeapTest {
           size /= 16;
         }
       }
+    }
+
+    /** Else the loop could be the first to run out, and its run end while this goes on filling. */
+    private static void fillTheHeapOnceIdle(EventLoop loop) throws Exception {
+      Thread thread = CompletableFuture.supplyAsync(Thread::currentThread, loop).get();
+      Threads.waitUntil(() -> thread.getState() == Thread.State.TIMED_WAITING);
+      fillTheHeap();
     }
 
     private static void fillTheHeapAndStall() {

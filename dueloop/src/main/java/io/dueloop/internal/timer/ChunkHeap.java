@@ -77,14 +77,14 @@ final class ChunkHeap {
     chunk.heapIndex = index;
   }
 
-  /** Shows each chunk that is to be sorted by {@code time}. No other holds a timer that is due. */
-  void forEachUpTo(long time, Consumer<TimerChunk> visitor) {
+  /** Shows each timer that is due. Only a chunk that is to be sorted by then can hold one. */
+  void forEachDue(long time, Consumer<TimerEntry> visitor) {
     visit(0, time, visitor);
   }
 
-  private void visit(int index, long time, Consumer<TimerChunk> visitor) {
+  private void visit(int index, long time, Consumer<TimerEntry> visitor) {
     if (index < size && chunks[index].sortAt <= time) {
-      visitor.accept(chunks[index]);
+      chunks[index].forEachDue(time, visitor);
       visit(2 * index + 1, time, visitor);
       visit(2 * index + 2, time, visitor);
     }

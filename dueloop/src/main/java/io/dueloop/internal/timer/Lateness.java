@@ -5,6 +5,7 @@ import static java.time.Duration.ofNanos;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.util.Nanos;
 import java.util.LongSummaryStatistics;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 
 /**
@@ -61,8 +62,8 @@ public final class Lateness {
 
   /** The timers that should have run by {@code now}, in the timer queue and in the ready queue. */
   public Overdue overdue(long now) {
-    LongSummaryStatistics queued = new LongSummaryStatistics();
-    queue.forEachDue(now, timer -> queued.accept(timer.deadline()));
+    Deadlines queued = new Deadlines();
+    queue.forEachDue(now, queued);
     int count = (int) queued.getCount();
     long earliest = Math.min(now, Math.max(queued.getMin(), lastLook));
     boolean noted = false;
@@ -77,6 +78,15 @@ public final class Lateness {
       }
     }
     return new Overdue(count, ofNanos(now - earliest));
+  }
+
+  /** No lambda, for the reason that {@code StallTracker} gives. */
+  private static final class Deadlines extends LongSummaryStatistics
+      implements Consumer<TimerEntry> {
+    @Override
+    public void accept(TimerEntry timer) {
+      accept(timer.deadline());
+    }
   }
 
   public long timers() {

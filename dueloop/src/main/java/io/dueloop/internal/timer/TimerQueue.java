@@ -297,7 +297,7 @@ public final class TimerQueue {
     table.settle();
     heap.forEachDue(time, visitor);
     run.forEachDue(time, visitor);
-    chunks.forEachUpTo(time, chunk -> chunk.forEachDue(time, visitor));
+    chunks.forEachDue(time, visitor);
   }
 
   public void cancelAll() {

@@ -84,14 +84,21 @@ public final class StallTracker {
     return stall;
   }
 
+  /**
+   * A filling heap stalls the loop, so this may first run in a full heap. A lambda that failed to
+   * link there would fail for good, and end every loop at its next stall. A class is loaded again.
+   */
   private StallRecord end(OpenStall stall, Overdue overdue) {
     StallRecord report = report(stall, overdue);
     stall.announced.thenRun(
-        () -> {
-          if (HAS_FLIGHT_RECORDER) {
-            safely(() -> FlightEvents.stall(loopName, report));
+        new Runnable() {
+          @Override
+          public void run() {
+            if (HAS_FLIGHT_RECORDER) {
+              safely(() -> FlightEvents.stall(loopName, report));
+            }
+            safely(() -> listener.stallEnded(report));
           }
-          safely(() -> listener.stallEnded(report));
         });
     return report;
   }
