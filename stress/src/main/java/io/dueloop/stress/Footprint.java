@@ -41,13 +41,13 @@ record Footprint(
     }
     Thread.sleep(200); // For the last threads to end, and descriptors to be released.
     long descriptors = countDescriptors(); // First, since a collection may close leaked ones.
-    System.gc();
+    long heapKib = weighHeap() >> 10;
     LoopStats stats = loop.stats();
     Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
     List<Thread> workers = stacks.keySet().stream().filter(Footprint::isWorker).toList();
     long idleWorkers = workers.stream().map(stacks::get).filter(Footprint::waitsForAJob).count();
     return new Footprint(
-        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10,
+        heapKib,
         stacks.size() - workers.size(),
         workers.size() - idleWorkers,
         idleWorkers,
@@ -56,6 +56,16 @@ record Footprint(
         stats.tasks(),
         stats.pendingTimers(),
         stats.channels());
+  }
+
+  /** The least of several looks, since other threads may allocate before one is taken. */
+  private static long weighHeap() {
+    long least = Long.MAX_VALUE;
+    for (int looks = 0; looks < 3; looks++) {
+      System.gc();
+      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
+    return least;
   }
 
   /** The least of several looks, since the JVM opens files of its own for a moment. */
