@@ -62,8 +62,16 @@ public final class Lateness {
 
   /** The timers that should have run by {@code now}, in the timer queue and in the ready queue. */
   public Overdue overdue(long now) {
-    Deadlines queued = new Deadlines();
-    queue.forEachDue(now, queued);
+    LongSummaryStatistics queued = new LongSummaryStatistics();
+    queue.forEachDue(
+        now,
+        // No lambda, for the reason that StallTracker gives.
+        new Consumer<TimerEntry>() {
+          @Override
+          public void accept(TimerEntry timer) {
+            queued.accept(timer.deadline());
+          }
+        });
     int count = (int) queued.getCount();
     long earliest = Math.min(now, Math.max(queued.getMin(), lastLook));
     boolean noted = false;
@@ -78,15 +86,6 @@ public final class Lateness {
       }
     }
     return new Overdue(count, ofNanos(now - earliest));
-  }
-
-  /** No lambda, for the reason that {@code StallTracker} gives. */
-  private static final class Deadlines extends LongSummaryStatistics
-      implements Consumer<TimerEntry> {
-    @Override
-    public void accept(TimerEntry timer) {
-      accept(timer.deadline());
-    }
   }
 
   public long timers() {
