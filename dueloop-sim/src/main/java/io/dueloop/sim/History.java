@@ -126,7 +126,8 @@ public final class History<I, O extends @Nullable Object> {
    * @throws AssertionError if it is not linearizable. The message has a few operations that no
    *     order explains, and a simulation draws them on its diagram. Outside one, their times are
    *     the numbers of the calls and returns, from #1.
-   * @throws IllegalStateException if a key has passed that bound, and no other has a violation
+   * @throws IllegalStateException if a key has passed that bound, and no other has a violation; or
+   *     if the model is seen to change a state in place, or gives an array as an output or a key
    */
   public void assertLinearizable() {
     List<Operation> recorded = new ArrayList<>();

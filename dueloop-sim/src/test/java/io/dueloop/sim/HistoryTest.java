@@ -9,13 +9,17 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dueloop.sim.Register.Kind;
 import io.dueloop.sim.Register.Op;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -296,5 +300,69 @@ class HistoryTest {
     history.assertLinearizable();
     history.begin(read("x")).ok(-1);
     assertThat(violation().get(1)).startsWith("The key x has 12002 operations, 0 of");
+  }
+
+  private static <S> History<String, Object> historyOf(
+      S initial, BiFunction<S, String, S> next, Function<S, Object> output, Object key) {
+    return History.of(
+        initial,
+        new History.Model<S, String, Object>() {
+          @Override
+          public S next(S state, String input) {
+            return next.apply(state, input);
+          }
+
+          @Override
+          public Object output(S state, String input) {
+            return output.apply(state);
+          }
+
+          @Override
+          public Object key(String input) {
+            return key;
+          }
+        });
+  }
+
+  private static void assertRefused(History<String, Object> history, Object output, String why) {
+    history.begin("a").ok(output);
+    assertThatIllegalStateException()
+        .isThrownBy(history::assertLinearizable)
+        .withMessageContaining(why);
+  }
+
+  @Test
+  void aModelThatChangesItsStateInPlaceIsRefused() {
+    List<Collection<String>> states = List.of(new ArrayList<>(), new ArrayDeque<>());
+    for (Collection<String> state : states) {
+      assertRefused(
+          historyOf(state, (items, item) -> items.add(item) ? items : null, Collection::size, ""),
+          0,
+          "Model.next has changed the state that it was given, for the operation a");
+    }
+    assertRefused(
+        historyOf(new int[1], (count, input) -> count, count -> ++count[0], ""),
+        1,
+        "Model.output has changed the state");
+  }
+
+  @Test
+  void anArrayIsRefusedAsAnOutputOrAKey() {
+    assertRefused(
+        historyOf("", (state, input) -> input, state -> new byte[0], ""),
+        new byte[0],
+        "Model.output has returned an array");
+    assertRefused(
+        historyOf("", (state, input) -> input, state -> state, new byte[1]),
+        "",
+        "Model.key has returned an array");
+  }
+
+  @Test
+  void anOutputThatOnlyReadsLikeTheModelsIsExplained() {
+    History<String, Object> longs = historyOf(1L, (state, input) -> state, state -> state, "");
+    longs.begin("read").ok(1);
+    assertThatThrownBy(longs::assertLinearizable)
+        .hasMessageEndingWith("the model's java.lang.Long does not equal this java.lang.Integer");
   }
 }

@@ -24,7 +24,8 @@ public final class Checker {
   private Checker() {}
 
   /** The operations are sorted by their calls. */
-  public static void check(Rules rules, @Nullable Object initial, List<Operation> history) {
+  public static void check(Rules model, @Nullable Object initial, List<Operation> history) {
+    Rules rules = new CheckedRules(model, initial);
     Map<@Nullable Object, List<Operation>> byKey = new LinkedHashMap<>();
     for (Operation operation : history) {
       byKey.computeIfAbsent(rules.key(operation.input()), key -> new ArrayList<>()).add(operation);

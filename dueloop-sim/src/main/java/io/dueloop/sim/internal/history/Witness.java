@@ -139,7 +139,7 @@ final class Witness {
     for (Operation operation : shown) {
       text.append("\n  ").append(operation);
       if (operation.called() == unexplained.called()) {
-        text.append("   <- the model allows ").append(allowedOutputs());
+        text.append("   <- the model allows ").append(allowedOutputs()).append(lookAlike());
       }
     }
     if (part.size() > shown.size()) {
@@ -152,6 +152,20 @@ final class Witness {
       shown.sort(comparingLong(Operation::called));
     }
     return new NotLinearizableError(text.toString(), shown, unexplained);
+  }
+
+  /** For an allowed output that reads as the unexplained one does, such as 1L for 1. */
+  private String lookAlike() {
+    Object actual = unexplained.output();
+    for (Object other : allowed) {
+      if (actual != null && other != null && Objects.equals(actual.toString(), other.toString())) {
+        return "; it reads the same, but the model's "
+            + other.getClass().getName()
+            + " does not equal this "
+            + actual.getClass().getName();
+      }
+    }
+    return "";
   }
 
   private String allowedOutputs() {
