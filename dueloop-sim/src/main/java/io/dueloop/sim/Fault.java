@@ -69,7 +69,9 @@ public final class Fault {
      *
      * <p>The code itself runs ahead: its clocks jump, and its sends or its {@code toThread} result
      * are held back, but its changes to memory are seen early. Only a crash that is planned
-     * already, and not under {@code atMostDown}, can cut the call.
+     * already, and not under {@code atMostDown}, can cut the call. The whole host then stands still
+     * from the call to the crash, even if the call is in {@code toThread}. After another crash of
+     * {@code chaos}, the host stays down until the latest time that it has read on its wall clock.
      */
     DISK_SLOW,
     /**
@@ -156,7 +158,8 @@ public final class Fault {
     if (kind() != Kind.CLOCK_SKEW) {
       Nanos.notNegative(amount, "amount");
     }
-    if (Require.given(amount, "amount").abs().compareTo(LARGEST_AMOUNT) > 0) {
+    if (Require.given(amount, "amount").compareTo(LARGEST_AMOUNT) > 0
+        || amount.compareTo(LARGEST_AMOUNT.negated()) < 0) {
       throw new IllegalArgumentException("The amount is " + amount + ". Pass 100 years at most.");
     }
     return new Fault(spec.withAmount(amount.toNanos()));

@@ -31,7 +31,8 @@ public sealed interface SimHost permits HostHandle {
   /**
    * Ends its process as {@link Fault.Kind#KILL} does, for a program that stops on an error. The
    * host boots again within a second. In the host's own code the call never returns, and no {@code
-   * finally} acts. Elsewhere it returns at once, and does nothing if the host is down.
+   * finally} acts. Elsewhere it returns at once, and does nothing if the host is down; {@link
+   * Simulation#awaitCalm} then waits for the boot.
    *
    * @throws IllegalStateException for a client, whose {@code main} must return
    */

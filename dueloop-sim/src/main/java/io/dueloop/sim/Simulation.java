@@ -50,6 +50,9 @@ import java.util.stream.Stream;
  * it. A host's loops pause and crash together. If a callback or a {@code toThread} call closes one
  * of them, that {@code close} cannot return before a later such {@code close} does, and a callback
  * that crashes meanwhile runs its {@code finally} blocks.
+ *
+ * <p>Make each {@code SharedQueue} in the boot that uses it. A crashed task keeps its place in the
+ * queue's line, so the next item may wake nobody.
  */
 public final class Simulation {
   /**
@@ -241,9 +244,9 @@ public final class Simulation {
   }
 
   /**
-   * Has {@link #chaos} crash or pause a host only while fewer than this many are down or paused,
-   * and wipe or corrupt no more hosts than this in a run. There is no limit by default. It does not
-   * hold back a fault of {@link #inject}.
+   * Has {@link #chaos} crash or pause a host only while fewer than this many others are down or
+   * paused, and wipe or corrupt no more hosts than this in a run. There is no limit by default. It
+   * does not hold back a fault of {@link #inject}.
    *
    * @throws IllegalArgumentException if the number is negative
    */

@@ -114,4 +114,18 @@ class EmptySearchTest extends SimFixture {
     assertThat(Simulation.replay(failure.token(), scenario).sometimes())
         .containsExactly(entry("made", 1), entry("never made", 0));
   }
+
+  @Test
+  void aLimitThatHoldsBackEveryFaultIsNamed() {
+    SimulationFailure failure =
+        failure(
+            10,
+            sim -> {
+              echo(sim);
+              sim.atMostDown(0);
+              sim.chaos(ofSeconds(1), KILL);
+              sim.client("app", host -> sim.awaitCalm());
+            });
+    assertThat(failure).hasMessageContainingAll("No fault struck", "atMostDown has held them back");
+  }
 }

@@ -21,6 +21,7 @@ import io.dueloop.net.Connection;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.sim.internal.run.Token;
 import io.dueloop.task.Async;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -307,5 +308,80 @@ class FaultControlTest extends SimFixture {
         .hasMessageNotContaining("harmless");
     assertThatThrownBy(() -> Simulation.replay(failure.token(), scenario))
         .hasMessageContaining(failure.token());
+  }
+
+  @Test
+  void aHostThatWaitsForItsDiskIsNotCrashedBeyondTheLimit() {
+    Report report =
+        explore(
+            60,
+            sim -> {
+              List<SimHost> hosts = new ArrayList<>();
+              for (int i = 0; i < 3; i++) {
+                hosts.add(
+                    sim.host(
+                        "n" + i,
+                        host -> {
+                          while (true) {
+                            Files.writeString(host.disk().resolve("state"), "x");
+                            Async.sleep(ofMillis(100));
+                          }
+                        }));
+              }
+              sim.atMostDown(1);
+              sim.chaos(ofSeconds(5), KILL, Fault.Kind.DISK_SLOW);
+              sim.always("two are up", () -> hosts.stream().filter(SimHost::isUp).count() >= 2);
+              sim.client("app", host -> sim.awaitCalm());
+            });
+    assertThat(report.faults()).containsKeys(KILL, Fault.Kind.DISK_SLOW);
+  }
+
+  @Test
+  void chaosDoesNotKeepAHostDownBeyondTheLimitThatSomethingElseTookDown() {
+    explore(
+        60,
+        sim -> {
+          List<SimHost> hosts = idleHosts(sim, 2);
+          sim.atMostDown(1);
+          hosts.forEach(each -> sim.inject(fault(KILL, each, 0, 2)));
+          sim.chaos(ofSeconds(5), KILL);
+          sim.client(
+              "app",
+              host -> {
+                sleepUntil(sim, 2.001);
+                assertThat(hosts).anyMatch(SimHost::isUp);
+                sim.awaitCalm();
+              });
+        });
+  }
+
+  @Test
+  void calmWaitsForAHostThatAClientHasToldToExit() {
+    explore(
+        10,
+        sim -> {
+          sim.host("broken", SimHost::exit);
+          SimHost db = sim.host("db", host -> {});
+          sim.client(
+              "app",
+              host -> {
+                db.exit();
+                sim.awaitCalm();
+                assertThat(db.boots()).isEqualTo(2);
+                assertThat(sim.now()).isLessThan(ofSeconds(2));
+              });
+        });
+  }
+
+  @Test
+  void theLargestStepBackIsRefusedAsAnyOtherThatIsTooLarge() {
+    explore(
+        1,
+        sim -> {
+          Fault skew = Fault.of(CLOCK_SKEW, echo(sim));
+          assertThatThrownBy(() -> skew.by(ofSeconds(Long.MIN_VALUE)))
+              .isInstanceOf(IllegalArgumentException.class)
+              .hasMessageContaining("100 years");
+        });
   }
 }

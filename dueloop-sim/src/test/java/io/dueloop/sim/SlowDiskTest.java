@@ -9,20 +9,25 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dueloop.EventLoop;
 import io.dueloop.net.Connection;
 import io.dueloop.net.Net;
 import io.dueloop.sim.internal.fault.FaultSpec;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -287,6 +292,105 @@ class SlowDiskTest extends SimFixture {
                 long before = forced[0];
                 Async.sleep(ofSeconds(1));
                 assertThat(forced[0]).isGreaterThan(before);
+              });
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anExitComesAfterTheWaitAndAfterWhatWasSentBeforeIt(boolean inThread) {
+    explore(
+        10,
+        sim -> {
+          SimHost db =
+              slowHost(
+                  sim,
+                  (host, log) -> {
+                    SocketChannel out = SocketDifferentialTest.sockets().openSocketChannel();
+                    out.configureBlocking(false);
+                    sleepUntil(sim, 0.5);
+                    out.connect(new InetSocketAddress(sim.run.network.resolve("app"), PORT));
+                    sleepUntil(sim, 2);
+                    out.finishConnect();
+                    Callable<Integer> last =
+                        () -> {
+                          log.force(true);
+                          out.write(ByteBuffer.wrap(new byte[] {'b', 'y', 'e', '\n'}));
+                          host.exit();
+                          throw new AssertionError("It has returned.");
+                        };
+                    Integer unused = inThread ? Async.toThread(last::call) : last.call();
+                  });
+          sim.client(
+              "app",
+              host -> {
+                List<String> heard = new ArrayList<>();
+                Net.listen(ANYWHERE, peer -> heard.add(peer.readLine()));
+                sleepUntil(sim, 4.9);
+                assertThat(db.isUp()).isTrue();
+                assertThat(db.boots()).isEqualTo(1);
+                sleepUntil(sim, 6);
+                assertThat(db.boots()).isEqualTo(2);
+                assertThat(heard).containsExactly("bye");
+              });
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noBootFindsThatTheWallClockHasGoneBack(boolean inThread) {
+    explore(
+        60,
+        sim -> {
+          Instant[] stored = {Instant.MIN};
+          sim.host(
+              "db",
+              host -> {
+                assertThat(host.clock().instant()).isAfterOrEqualTo(stored[0]);
+                Callable<Instant> save =
+                    () -> {
+                      Files.writeString(host.disk().resolve("lease"), "mine");
+                      stored[0] = host.clock().instant();
+                      return stored[0];
+                    };
+                EventLoop.current().callLater(ofMillis(1_500), host::exit);
+                while (true) {
+                  Instant unused = inThread ? Async.toThread(save::call) : save.call();
+                  Async.sleep(ofMillis(100));
+                }
+              });
+          sim.atMostDown(1); // So no crash is foreseen.
+          sim.chaos(ofSeconds(5), DISK_SLOW, KILL);
+          sim.client("app", host -> sim.awaitCalm());
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void faultsThatCodeAsksForAfterAWaitBeginAfterIt(boolean asChaos) {
+    explore(
+        10,
+        sim -> {
+          SimHost echo = echo(sim);
+          slowHost(
+              sim,
+              (host, log) -> {
+                sleepUntil(sim, 2);
+                log.force(true);
+                if (asChaos) {
+                  sim.chaos(ofSeconds(1), KILL);
+                } else {
+                  sim.inject(Fault.of(KILL, echo).lasting(ofSeconds(1)));
+                }
+              });
+          sim.client(
+              "app",
+              host -> {
+                sleepUntil(sim, 7);
+                assertThat(sim.run.faults.begun)
+                    .filteredOn(fault -> fault.kind() == KILL)
+                    .isNotEmpty()
+                    .allMatch(fault -> fault.start() >= ofSeconds(5).toNanos());
               });
         });
   }

@@ -20,6 +20,9 @@ public final class FaultInjector {
   /** In the order in which they began. */
   public final List<FaultSpec> begun = new ArrayList<>();
 
+  /** Whether {@code atMostDown} has kept a fault from striking. */
+  boolean anyHeldBack;
+
   private final Run run;
   private final List<CompletableFuture<Boolean>> awaitingCalm = new ArrayList<>();
 
@@ -62,15 +65,19 @@ public final class FaultInjector {
 
     void strike() {
       comingCrashes.remove(this);
-      List<Host> victims = isPlanned ? tolerance.admit(fault.kind(), hosts, run.hosts()) : hosts;
+      List<Host> victims = isPlanned ? tolerance.admit(fault, hosts, run.hosts()) : hosts;
       if (victims.isEmpty()) {
+        anyHeldBack = true;
         return;
       }
-      tolerance.struck(fault.kind(), victims);
+      tolerance.struck(fault, victims);
       struck = fault.withHosts(victims.stream().map(Host::name).toList(), fault.farSide());
       begun.add(struck);
       run.eventLog.add("", struck.subject(), FaultSpec.isInstant(fault.kind()) ? "" : "begins");
       heal = begin(struck, victims);
+      if (isPlanned && FaultSpec.isCrash(fault.kind())) {
+        victims.forEach(Host::stayDownUntilTheTimeItSaw);
+      }
     }
 
     void end() {
@@ -156,7 +163,8 @@ public final class FaultInjector {
     tolerance.mostHosts = hosts;
   }
 
-  private void holdCalm(long time, int plan, Runnable end) {
+  /** Unlike {@link #delayCalm}, it gives a host that exits meanwhile no claim on the calm. */
+  void holdCalm(long time, int plan, Runnable end) {
     unfinished++;
     run.events.lastAt(
         time,

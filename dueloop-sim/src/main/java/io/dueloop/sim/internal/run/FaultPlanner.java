@@ -44,8 +44,9 @@ public final class FaultPlanner {
   public void add(long during, List<Fault.Kind> kinds) {
     Draws draws = new Draws(schedule.draws(), "chaos", Integer.toString(calls++));
     int plan = waiting != null ? 0 : ++callsByHosts;
-    long from = Math.max(run.events.now(), schedule.from());
-    long until = run.events.now() + Math.min(during, Nanos.NEVER / 4);
+    long now = run.callersTime();
+    long from = Math.max(now, schedule.from());
+    long until = Nanos.plus(now, Math.min(during, Nanos.NEVER / 4));
     chaosEnds = Math.max(chaosEnds, until);
     run.faults.delayCalm(until, plan, () -> {});
     Runnable planning =

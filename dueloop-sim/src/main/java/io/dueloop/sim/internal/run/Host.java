@@ -149,22 +149,55 @@ public final class Host {
     if (ending == null || run.isCallerDead()) {
       return;
     }
-    end("", true);
-    if (run.thread.running() == ending && !run.claims.areBeingChecked()) {
-      throw stopCaller(ending, "has exited");
+    if (run.thread.running() != ending || run.claims.areBeingChecked()) {
+      endProcess("");
+      run.faults.holdCalm(drawRestart(), FaultInjector.SCRIPTED, () -> endCrash(false));
+      return;
     }
+    if (time.afterWaits() > run.events.now()) {
+      // It has run ahead of a slow disk, and what it has sent since must leave first.
+      ending.freeze();
+      run.events.at(
+          time.afterWaits(),
+          () -> {
+            if (process == ending) {
+              end("", true);
+            }
+          });
+    } else {
+      end("", true);
+    }
+    throw stopCaller(ending, "has exited");
   }
 
   /** Its process ends itself. Unless it {@code restarts}, it has done its work, and stays down. */
   void end(String how, boolean restarts) {
+    endProcess(how);
+    hasFinished = !restarts;
+    if (restarts) {
+      run.faults.restart(drawRestart(), () -> endCrash(false));
+      stayDownUntilTheTimeItSaw();
+    }
+  }
+
+  private void endProcess(String how) {
     run.eventLog.add(name(), "exits", how);
     run.planner.noted(target, "exits");
     crash(false);
-    hasFinished = !restarts;
-    if (restarts) {
-      run.faults.restart(
-          run.events.now() + this.restarts.spread(SOONEST_RESTART_NANOS, LATEST_RESTART_NANOS),
-          () -> endCrash(false));
+  }
+
+  private long drawRestart() {
+    return run.events.now() + restarts.spread(SOONEST_RESTART_NANOS, LATEST_RESTART_NANOS);
+  }
+
+  /**
+   * After a crash. Code that has run ahead of a slow disk may have stored a time that is still to
+   * come, and the next boot must not find that its wall clock has gone back.
+   */
+  void stayDownUntilTheTimeItSaw() {
+    if (time.furthestWallRead() > run.events.now()) {
+      crashes++;
+      run.faults.restart(time.furthestWallRead(), () -> endCrash(false));
     }
   }
 

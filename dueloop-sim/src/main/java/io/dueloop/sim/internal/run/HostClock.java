@@ -41,6 +41,9 @@ final class HostClock implements LoopClock {
   /** How far the running code has got by waiting for a {@link SlowDisk}. */
   private long aheadAt;
 
+  /** How far ahead code has been when it read the wall clock. */
+  private long furthestWallRead;
+
   HostClock(EventQueue events) {
     this.events = events;
   }
@@ -63,6 +66,10 @@ final class HostClock implements LoopClock {
     aheadAt = 0;
   }
 
+  long furthestWallRead() {
+    return furthestWallRead;
+  }
+
   private long read() {
     reads = readAt == events.now() ? reads + 1 : 1;
     readAt = events.now();
@@ -80,6 +87,7 @@ final class HostClock implements LoopClock {
 
   @Override
   public Instant instant() {
+    furthestWallRead = Math.max(furthestWallRead, aheadAt);
     return START.plusNanos(read() + wallOffset);
   }
 

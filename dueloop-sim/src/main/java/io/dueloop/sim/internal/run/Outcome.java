@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param failures all that went wrong, earliest first
  * @param planned the faults of {@code chaos}, begun or not
  * @param begun the faults that had begun, scripted ones included
+ * @param anyHeldBack whether {@code atMostDown} has kept a fault from striking
  * @param reachedInChaos when each claim of {@code sometimes} first held, if faults could still come
  *     then
  * @param activity empty unless all faults were given, as in shrinking
@@ -27,6 +28,7 @@ public record Outcome(
     long time,
     List<PlannedFault> planned,
     List<FaultSpec> begun,
+    boolean anyHeldBack,
     Mishaps mishapLog,
     Declared declared,
     EventLog eventLog,

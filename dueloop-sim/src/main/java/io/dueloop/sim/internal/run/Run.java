@@ -185,6 +185,7 @@ public final class Run {
         events.now(),
         planner.injected,
         faults.begun,
+        faults.anyHeldBack,
         mishaps,
         new Outcome.Declared(hosts.size(), scriptsFaults, planner.chaosEnds()),
         eventLog,
@@ -396,7 +397,10 @@ public final class Run {
   /** Adds a fault of the scenario's own. */
   public void script(FaultSpec fault) {
     scriptsFaults = true;
-    faults.inject(fault, FaultInjector.SCRIPTED);
+    long now = callersTime();
+    faults.inject(
+        now > events.now() && fault.start() < now ? fault.withStart(now).withDiskCall(0) : fault,
+        FaultInjector.SCRIPTED);
   }
 
   void mainEnded(HostProcess process, Task<Optional<Throwable>> main) {

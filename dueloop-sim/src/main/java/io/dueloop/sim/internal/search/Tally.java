@@ -20,6 +20,7 @@ final class Tally {
   private boolean anyScript;
   private boolean anyChaos;
   private boolean anyPlanned;
+  private boolean anyHeldBack;
   private boolean metChaos;
 
   int runs() {
@@ -41,6 +42,7 @@ final class Tally {
     anyScript |= declared.scriptsFaults();
     anyChaos |= declared.chaosEnds() > 0;
     anyPlanned |= outcome.planned().stream().anyMatch(outcome::hasVictim);
+    anyHeldBack |= outcome.anyHeldBack();
     metChaos = metChaos || outcome.metChaos();
   }
 
@@ -53,6 +55,10 @@ final class Tally {
     if (anyChaos && !anyPlanned) {
       return noFault
           + "chaos: no host can suffer the kinds that it allows. A client never crashes, pauses or has its clock skewed, and a fault of the network needs two hosts. Declare each server with sim.host, or allow other kinds.";
+    }
+    if (anyHeldBack && !metChaos) {
+      return noFault
+          + "chaos: atMostDown has held them back. Raise that limit, which counts the hosts that inject has taken down too, or allow other kinds.";
     }
     if (anyChaos && !metChaos) {
       return noFault
