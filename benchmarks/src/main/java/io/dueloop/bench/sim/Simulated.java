@@ -104,13 +104,16 @@ final class Simulated {
 
   /**
    * Seeds for each second of real time. The warm-up is long, since a compiler that is still at work
-   * takes the core that a second thread needs.
+   * takes the core that a second thread needs. It is a number of seeds, which is what the compiler
+   * goes by.
    */
   static double[] seedsPerSecond(int threads) throws Exception {
     System.setProperty("dueloop.sim.threads", Integer.toString(threads));
     Meter.Round search = () -> Simulation.explore(2_000, Simulated::tripsUnderFaults).runs();
-    Meter.repeat(search, ofSeconds(20));
-    return new double[] {1e9 / Meter.repeat(search, ofSeconds(5))[1]};
+    for (int i = 0; i < 6; i++) {
+      search.run();
+    }
+    return new double[] {1e9 / Meter.repeat(search, ofSeconds(8))[1]};
   }
 
   private static void tripsUnderFaults(Simulation sim) {

@@ -26,7 +26,9 @@ public interface World {
 
   /** Marks the thread that runs a simulation, on which no real loop may be built. */
   interface Runner {
-    /** Whether a crashed host's code, on top of which the run goes on, holds a monitor. */
+    /**
+     * Whether a crashed or blocked host's code, on top of which the run goes on, holds a monitor.
+     */
     boolean holdsMonitor();
 
     /** The world of the host whose code it is running, if any. */

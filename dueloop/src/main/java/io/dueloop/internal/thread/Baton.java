@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Baton {
   final Engine loop;
-  Carrier carrier = new Carrier();
+  Carrier carrier;
 
   /** Where the loop's thread waits while a task has the baton on a thread of its own. */
   EagerGate loopGate;
@@ -30,6 +30,7 @@ public final class Baton {
 
   public Baton(Engine loop) {
     this.loop = loop;
+    this.carrier = new Carrier(loop.world != null);
     this.loopGate =
         new EagerGate() {
           @Override
@@ -72,7 +73,7 @@ public final class Baton {
     Carrier usualCarrier = carrier;
     EagerGate usualGate = loopGate;
     boolean wasLent = lent;
-    carrier = new Carrier();
+    carrier = new Carrier(false);
     loopGate = new EagerGate();
     lent = true;
     try {

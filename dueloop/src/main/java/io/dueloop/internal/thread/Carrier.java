@@ -10,19 +10,28 @@ import org.jspecify.annotations.Nullable;
  * Mounts carried tasks on the loop's thread where that is safe, and else on a worker while the
  * loop's thread waits. A virtual thread cannot carry another, and JDK 25 crashes if a carrier holds
  * a monitor. The frames below a run stay the same throughout, so one look in each run is enough. A
- * simulation is the exception, and says so itself.
+ * simulated loop needs no look: the frames below it change, and its {@link World.Runner} knows
+ * them.
  */
 final class Carrier {
   private final EagerGate unmounted = new EagerGate();
+  private final boolean simulated;
   private boolean looked;
 
   /** Present while this run's thread carries. */
   private @Nullable InterruptTrap trap;
 
+  Carrier(boolean simulated) {
+    this.simulated = simulated;
+  }
+
   void mount(Runnable continuation) {
     if (!looked) {
       looked = true;
-      boolean safe = !Jdk.isVirtual(Thread.currentThread()) && !Jdk.holdsMonitor();
+      Thread caller = Thread.currentThread();
+      boolean safe =
+          (simulated && caller instanceof World.Runner)
+              || (!Jdk.isVirtual(caller) && !Jdk.holdsMonitor());
       trap = safe ? new InterruptTrap() : null;
     }
     if (trap == null

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +21,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SimThread extends Thread implements World.Runner {
   private static final List<SimThread> ALIVE = new CopyOnWriteArrayList<>();
+  private static final AtomicLongFieldUpdater<SimThread> CROSSINGS =
+      AtomicLongFieldUpdater.newUpdater(SimThread.class, "crossings");
 
   private final Map<Object, Object> shared = new HashMap<>();
 
-  /** Counts the entries into hosts' code and the exits from it, so it is odd while inside. */
-  private final AtomicLong crossings = new AtomicLong();
+  /**
+   * Counts the entries into hosts' code and the exits from it, so it is odd while inside. As an
+   * object of its own, it would share a cache line with another thread's after a collection.
+   */
+  private volatile long crossings;
 
   /** The process whose code ran last. It is published by {@link #crossings}. */
   private @Nullable HostProcess inside;
@@ -77,7 +82,7 @@ public final class SimThread extends Thread implements World.Runner {
 
   /** From any thread. It is odd inside a host's code, and changes with each entry and exit. */
   public long crossings() {
-    return crossings.get();
+    return crossings;
   }
 
   /**
@@ -162,7 +167,7 @@ public final class SimThread extends Thread implements World.Runner {
 
   void enter(HostProcess process) {
     inside = process;
-    crossings.setRelease(crossings.getPlain() + 1);
+    cross(1);
   }
 
   /**
@@ -172,17 +177,21 @@ public final class SimThread extends Thread implements World.Runner {
     if (isInterrupted() && !abandoned) {
       Thread.interrupted();
     }
-    crossings.setRelease(crossings.getPlain() + 1);
+    cross(1);
   }
 
   /** Counts as an exit and an entry, so that the limit on real time starts afresh. */
   void showProgress() {
-    crossings.setRelease(crossings.getPlain() + 2);
+    cross(2);
+  }
+
+  private void cross(int times) {
+    CROSSINGS.lazySet(this, crossings + times);
   }
 
   /** The process whose iteration or blocking call is under way, if any. */
   @Nullable HostProcess running() {
-    return crossings.getPlain() % 2 == 1 ? inside : null;
+    return crossings % 2 == 1 ? inside : null;
   }
 
   /** Runs code of a host under the limit on real time. */
