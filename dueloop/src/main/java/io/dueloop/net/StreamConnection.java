@@ -15,6 +15,7 @@ import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.CancelledError;
+import io.dueloop.task.Promise;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
@@ -223,8 +224,14 @@ final class StreamConnection implements Connection, ConnectionControl {
   }
 
   @Override
-  public void expectMoreOutput(int iterations) {
-    output.postponePush(iterations);
+  public void expectMoreOutput() {
+    output.postponePush();
+  }
+
+  @Override
+  public void whenReadable(Promise<@Nullable Void> readable) {
+    stream.replying = false;
+    input.whenReadable(readable);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.dueloop.internal.job.CallSite;
 import io.dueloop.internal.job.Propagation;
 import io.dueloop.internal.loop.CurrentLoop;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.HeldBack;
 import io.dueloop.internal.thread.Baton;
 import io.dueloop.internal.thread.Steppable;
 import io.dueloop.internal.thread.TaskThread;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A ready task has its {@link Step} in the ready queue. A suspended one has it among the
  * listeners of {@link #awaited}. A task that is cancelled before its first step goes from ready to
- * done.
+ * done. One that is {@link HeldBack} begins as suspended.
  */
 final class TaskState<T extends @Nullable Object> extends DependentFuture<T> implements Steppable {
   final Task<T> handle = new Task<>(this);
@@ -75,6 +76,9 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     super(tasks);
     this.name = name;
     this.body = inContext(tasks.engine.propagation, Require.given(body, "body"));
+    if (body instanceof HeldBack<?> held) {
+      awaited = FutureState.of((Awaitable<?>) held.until());
+    }
     TaskState<?> parent = tasks.loop.inLoop() ? tasks.running() : null;
     parentId = parent == null ? 0 : parent.id;
     id = tasks.nextId();
@@ -115,10 +119,10 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     return task;
   }
 
-  /** Makes it live, and queues its first step. */
+  /** Makes it live, and queues its first step, unless that is held back. */
   Task<T> start() {
     tasks().add(this);
-    tasks().engine.enqueue(step);
+    suspended();
     return handle;
   }
 
@@ -129,11 +133,12 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
 
   @Override
   public boolean beginStep() {
+    FutureState<?> future = awaited;
     awaited = null;
     if (suspectIndex != AwaitCycles.CLEARED) {
       tasks().cycles.clear(this);
     }
-    if (!started && takeCancellation()) {
+    if (!started && (takeCancellation() || (future != null && future.isCancelled()))) {
       end(null, new CancelledError());
       return false;
     }

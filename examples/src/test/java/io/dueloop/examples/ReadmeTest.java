@@ -17,7 +17,7 @@ class ReadmeTest {
 
   /** The token in the README's picture. If it changes, take a new picture of the diagram. */
   private static final String PICTURED =
-      "sim1:2701180421:06091c254c9cf483:0/RESET/8548/0/bank:only:65f7";
+      "sim1:2701180421:863becaa339772e4:0/RESET/8548/0/bank:only:db3b";
 
   @Test
   void theBankPaysTwiceAfterAResetUnlessItKeepsASet(@TempDir Path folder) throws Exception {

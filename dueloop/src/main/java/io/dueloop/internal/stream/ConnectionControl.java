@@ -1,7 +1,9 @@
 package io.dueloop.internal.stream;
 
 import io.dueloop.task.Awaitable;
+import io.dueloop.task.Promise;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a protocol in another of our modules needs of a {@code Connection}, each of which implements
@@ -11,8 +13,11 @@ public interface ConnectionControl {
   /** Whether a write of this size would return without suspending. */
   boolean canWriteAtOnce(int size);
 
-  /** Keeps small writes back for so many iterations, after which more are expected. */
-  void expectMoreOutput(int iterations);
+  /** Keeps small writes back through the next iteration, in which more are expected. */
+  void expectMoreOutput();
+
+  /** Counts as a read that waits, but only completes the promise once there is something to get. */
+  void whenReadable(Promise<@Nullable Void> readable);
 
   /** Tries the socket, and returns the loop time at which the kernel last took bytes. */
   long probeOutput();

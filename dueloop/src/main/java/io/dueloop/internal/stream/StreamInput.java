@@ -21,6 +21,9 @@ public final class StreamInput extends BufferedInput {
   /** What the reading task awaits. */
   private @Nullable Promise<@Nullable Void> reader;
 
+  /** See {@link #whenReadable}. */
+  private @Nullable Promise<@Nullable Void> watcher;
+
   private int readAhead = READ_AHEAD;
   private int needed;
   private boolean paused;
@@ -72,6 +75,18 @@ public final class StreamInput extends BufferedInput {
   public void wake() {
     if (reader != null) {
       reader.complete(null);
+    }
+    if (watcher != null) {
+      watcher.complete(null);
+      watcher = null;
+    }
+  }
+
+  /** Completes the promise as soon as a read would not suspend. No task may be reading. */
+  public void whenReadable(Promise<@Nullable Void> readable) {
+    watcher = readable;
+    if (hasUnread() || ended || source.hasStoppedReading()) {
+      wake();
     }
   }
 

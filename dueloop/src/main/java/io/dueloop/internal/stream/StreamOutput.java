@@ -49,7 +49,7 @@ public final class StreamOutput {
   private int lastGathered;
 
   private int sinceLastYield;
-  private int pushDelay;
+  private boolean pushPostponed;
   private boolean pushQueued;
   private boolean paused;
   private boolean shut;
@@ -64,14 +64,14 @@ public final class StreamOutput {
     gathered.borrowFrom(spares);
   }
 
-  /** Lets the push that is queued, if any, wait for so many more iterations. */
-  public void postponePush(int iterations) {
-    pushDelay = pushQueued ? iterations : 0;
+  /** Lets the push that is queued, if any, wait for one more iteration. */
+  public void postponePush() {
+    pushPostponed = pushQueued;
   }
 
   private void runPush() {
-    if (pushDelay > 0) {
-      pushDelay--;
+    if (pushPostponed) {
+      pushPostponed = false;
       sink.engine().enqueue(pusher);
       return;
     }

@@ -4,6 +4,7 @@ import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.util.StackRoom;
 import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task on an ordinary virtual or platform thread, which parks between its steps. After a step it
@@ -17,6 +18,9 @@ final class ParkedTaskThread extends TaskThread {
   private final Runnable recall = this::recall;
 
   private volatile boolean spinning;
+
+  /** Whether the stack is known to have room for the loop's work, until the next step. */
+  private boolean roomChecked;
 
   ParkedTaskThread(Steppable task, ThreadFactory factory) {
     super(task);
@@ -83,20 +87,15 @@ final class ParkedTaskThread extends TaskThread {
     Baton baton = task().baton();
     Engine loop = baton.loop;
     baton.keep();
+    roomChecked = ended;
     try {
-      // With nothing ready, the loop's next move is a search for deadlocks, which needs stack.
-      boolean idle = loop.iteration.waitingCallbacks() == 0;
-      boolean hasRoom = ended || (idle && StackRoom.isAmple());
-      for (Runnable next;
-          (hasRoom || !idle) && !baton.isWantedBack() && (next = loop.peekNext()) != null; ) {
+      for (Runnable next; !baton.isWantedBack() && (next = peekNext(loop)) != null; ) {
         if (next instanceof Steppable.Entry step) {
           loop.iteration.moveOn();
           if (step.taskThread().wake()) {
             return;
           }
-          idle = loop.iteration.waitingCallbacks() == 0;
-        } else if (mayRun(loop, next) && (hasRoom || StackRoom.isAmple())) {
-          hasRoom = true;
+        } else if (mayRun(loop, next) && hasRoom()) {
           loop.iteration.moveOn();
           loop.iteration.runInternal(next);
         } else {
@@ -107,6 +106,16 @@ final class ParkedTaskThread extends TaskThread {
       baton.fail(error);
     }
     baton.loopGate.open();
+  }
+
+  /** With nothing ready, the loop's next move is a search for deadlocks, which needs stack. */
+  private @Nullable Runnable peekNext(Engine loop) {
+    return loop.iteration.waitingCallbacks() > 0 || hasRoom() ? loop.peekNext() : null;
+  }
+
+  private boolean hasRoom() {
+    roomChecked = roomChecked || StackRoom.isAmple();
+    return roomChecked;
   }
 
   /** A simulation may crash a host inside any callback, and needs that to be on its own thread. */

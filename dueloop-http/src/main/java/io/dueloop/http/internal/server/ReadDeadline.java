@@ -37,8 +37,7 @@ final class ReadDeadline {
     if (until == spared) {
       throw new TimeoutException();
     }
-    reader = caller;
-    moveTo(until);
+    watch(caller, until);
     try {
       return wire.fill();
     } catch (CancelledError cancelled) {
@@ -47,9 +46,19 @@ final class ReadDeadline {
       }
       throw cancelled;
     } finally {
-      reader = null;
-      fired = false;
+      unwatch();
     }
+  }
+
+  /** Cancels a task that waits for input, unless some has come by the deadline. */
+  void watch(Task<?> waiting, long until) {
+    reader = waiting;
+    moveTo(until);
+  }
+
+  void unwatch() {
+    reader = null;
+    fired = false;
   }
 
   /** Changes the deadline of the present wait. */

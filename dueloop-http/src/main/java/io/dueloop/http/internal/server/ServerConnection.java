@@ -10,10 +10,13 @@ import io.dueloop.http.internal.message.RequestMessage;
 import io.dueloop.http.internal.message.Settings;
 import io.dueloop.http.internal.wire.Wire;
 import io.dueloop.internal.loop.Engine;
+import io.dueloop.internal.loop.HeldBack;
 import io.dueloop.internal.util.ByteQueue;
 import io.dueloop.internal.util.Nanos;
 import io.dueloop.net.Connection;
 import io.dueloop.task.Awaitable;
+import io.dueloop.task.Body;
+import io.dueloop.task.Promise;
 import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import java.io.IOException;
@@ -25,16 +28,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The requests of one connection, one after the other.
  *
- * <p>The connection's own task runs none of the user's code. It waits for a request, and spawns a
- * <em>worker</em> to answer it. If the handler has left no trace in that task, the worker goes on
- * to the next request, which then costs no new thread. Otherwise the worker ends, and the next
- * request gets a new one. Either way, the answers to pipelined requests go out in one write.
+ * <p>The connection's own task runs none of the user's code. It waits for the first request, and
+ * spawns a <em>worker</em> to answer it. If the handler has left no trace in that task, the worker
+ * goes on to the next request, which then costs no new thread. Otherwise it ends, and its {@link
+ * Successor} takes over. Either way, the answers to pipelined requests go out in one write.
  */
 final class ServerConnection implements RequestMessage.Sender {
-  /**
-   * The group notices that a worker has ended, the connection's task resumes, and the next begins.
-   */
-  private static final int ITERATIONS_TO_NEXT_WORKER = 3;
+  /** In place of a deadline for idling, if that time has not begun to run. */
+  private static final long NOT_IDLE_YET = -1;
 
   final Engine engine = Engine.of(EventLoop.current());
   final Wire wire;
@@ -52,9 +53,6 @@ final class ServerConnection implements RequestMessage.Sender {
 
   /** Whether it waits for a request of which nothing has come. */
   private boolean idle;
-
-  /** Whether no further request is to be read. */
-  private boolean ended;
 
   /** Whether a handler or its response is under way, and the client's leaving may cancel it. */
   boolean cancellable;
@@ -77,12 +75,10 @@ final class ServerConnection implements RequestMessage.Sender {
       connection.inputEnded().onDone(this::cancelIfLeft);
     }
     try {
-      while (!ended && !isClosing()) {
-        RequestHead head = nextRequest(owner);
-        if (head == null) {
-          break;
-        }
-        runWorker(head);
+      RequestHead first = nextRequest(owner, NOT_IDLE_YET);
+      if (first != null) {
+        // In a group, so that the server counts a worker as a handler, which may shut it down.
+        TaskGroup.run(workers -> worker = workers.spawn(workerName, () -> work(workers, first)));
       }
       flush();
     } finally {
@@ -102,34 +98,86 @@ final class ServerConnection implements RequestMessage.Sender {
     }
   }
 
-  /** In a group, so that the server counts the worker as a handler, which may shut it down. */
-  private void runWorker(RequestHead first) throws Exception {
-    ended = true; // It stays so if the worker is cancelled.
-    TaskGroup.run(group -> worker = group.spawn(workerName, () -> work(first)));
-  }
-
-  private void work(RequestHead first) throws IOException {
+  /** On a worker that is as good as new. A null request ends the connection. */
+  private void work(TaskGroup workers, @Nullable RequestHead first) throws IOException {
+    if (first == null) {
+      return;
+    }
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    for (RequestHead head = first; head != null; head = nextRequest(worker)) {
-      boolean reusable = new Exchange(this, head).run();
-      if (!reusable
-          || !requireNonNull(engine.taskLifecycle()).isCallerAsNew()
-          || Thread.currentThread().getContextClassLoader() != loader) {
-        ended = !reusable;
-        if (reusable && wire.input().isReadable()) {
-          wire.control.expectMoreOutput(ITERATIONS_TO_NEXT_WORKER);
+    Successor successor = new Successor(workers);
+    try {
+      for (RequestHead head = first; head != null; head = nextRequest(worker, NOT_IDLE_YET)) {
+        if (!new Exchange(this, head).run()) {
+          return;
         }
-        return;
+        if (!requireNonNull(engine.taskLifecycle()).isCallerAsNew()
+            || Thread.currentThread().getContextClassLoader() != loader) {
+          successor.takeOver();
+          return;
+        }
+      }
+    } finally {
+      if (worker != successor.task) {
+        successor.task.cancel();
       }
     }
   }
 
+  /**
+   * The next worker. Each spawns it before running a handler, so that it inherits nothing from
+   * that. Its thread starts only when there is input for it.
+   */
+  private final class Successor
+      implements Body<Boolean, IOException>, HeldBack<Awaitable<@Nullable Void>> {
+    private final Promise<@Nullable Void> wanted = new Promise<>(engine.loop);
+    private final TaskGroup workers;
+    private long idleUntil = NOT_IDLE_YET;
+    final Task<?> task;
+
+    Successor(TaskGroup workers) {
+      this.workers = workers;
+      task = workers.spawn(workerName, this);
+    }
+
+    @Override
+    public Awaitable<@Nullable Void> until() {
+      return wanted;
+    }
+
+    /** If no input comes in time, the task is cancelled, which ends the connection. */
+    void takeOver() {
+      if (wire.input().isReadable() || reader.isInBody()) {
+        wire.control.expectMoreOutput();
+        wanted.complete(null);
+      } else {
+        wire.trim();
+        idleUntil = after(settings.idleTimeout);
+        idle = true;
+        deadline.watch(task, unlessStopping(idleUntil));
+        wire.control.whenReadable(wanted);
+      }
+      worker = task;
+    }
+
+    @Override
+    public Boolean call() throws IOException {
+      boolean wasIdle = idle;
+      idle = false;
+      deadline.unwatch();
+      // The input that has woken it came in time, so this read has no deadline. Nor does it wait.
+      if (!wasIdle || wire.fill()) {
+        work(workers, nextRequest(task, idleUntil));
+      }
+      return true;
+    }
+  }
+
   /** Returns null if the connection has no further request to handle. */
-  private @Nullable RequestHead nextRequest(Task<?> caller) throws IOException {
+  private @Nullable RequestHead nextRequest(Task<?> caller, long idleUntil) throws IOException {
     RequestHead head = null;
     try {
       if (skipBody(caller)) {
-        head = readHead(caller);
+        head = readHead(caller, idleUntil);
       }
     } catch (HttpException refusal) {
       new Exchange(this, null).refuse(refusal);
@@ -158,14 +206,17 @@ final class ServerConnection implements RequestMessage.Sender {
     }
   }
 
-  private @Nullable RequestHead readHead(Task<?> caller) throws IOException {
+  private @Nullable RequestHead readHead(Task<?> caller, long idleUntil) throws IOException {
     RequestHead head = reader.pollRequest();
     if (head != null) {
       return head;
     }
     wire.trim();
     boolean headTimed = unused || reader.isInHead();
-    long until = after(headTimed ? settings.headerTimeout : settings.idleTimeout);
+    long until =
+        headTimed
+            ? after(settings.headerTimeout)
+            : idleUntil == NOT_IDLE_YET ? after(settings.idleTimeout) : idleUntil;
     try {
       while (fill(caller, until, !reader.isInHead())) {
         if ((head = reader.pollRequest()) != null) {
@@ -191,10 +242,15 @@ final class ServerConnection implements RequestMessage.Sender {
       throws IOException, TimeoutException {
     idle = isIdle;
     try {
-      return deadline.fill(caller, isIdle && stopping.isDone() ? engine.loop.time() : until);
+      return deadline.fill(caller, isIdle ? unlessStopping(until) : until);
     } finally {
       idle = false;
     }
+  }
+
+  /** A server that stops closes its idle connections at once. */
+  private long unlessStopping(long idleUntil) {
+    return stopping.isDone() ? engine.loop.time() : idleUntil;
   }
 
   private long after(Duration limit) {

@@ -1,0 +1,13 @@
+package io.dueloop.internal.loop;
+
+/**
+ * Marks the body of a task that waits for a future before its first step. Its thread is made as it
+ * is spawned, and so inherits from the spawner as that is then, but is not started. That saves a
+ * suspension and a wake-up, compared with a body that begins with an await. Cancelling the task
+ * cancels the future, and ends the task with no step.
+ *
+ * @param <F> the future, an {@code Awaitable} of the task's loop that does not fail
+ */
+public interface HeldBack<F> {
+  F until();
+}
