@@ -3,6 +3,7 @@ package io.dueloop.internal.loop;
 import io.dueloop.Poller;
 import io.dueloop.internal.job.Origin;
 import io.dueloop.internal.job.TraceSink;
+import io.dueloop.internal.queue.Ownership;
 import io.dueloop.internal.queue.ReadyQueue;
 import io.dueloop.internal.timer.Lateness;
 import io.dueloop.internal.timer.TimerQueue;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Iteration {
   private final Scheduler scheduler;
+  private final Ownership ownership;
   private final ReadyQueue ready;
   private final TimerQueue timers;
   private final Channels channels;
@@ -60,6 +62,7 @@ public final class Iteration {
       FailureReporter failures,
       Runnable whenIdle) {
     this.scheduler = scheduler;
+    this.ownership = scheduler.ownership;
     this.ready = scheduler.ready;
     this.timers = scheduler.timers;
     this.channels = channels;
@@ -179,7 +182,7 @@ public final class Iteration {
 
   /** See {@link Poller#attach}. */
   void runInPoll(Runnable handler) {
-    scheduler.ownership.check("The poller's dispatcher");
+    ownership.check("The poller's dispatcher");
     if (!collecting || inPoll != null) {
       handler.run(); // It is part of the callback that is running.
       return;
@@ -201,9 +204,9 @@ public final class Iteration {
     }
     try {
       entry.run();
-      scheduler.ownership.awaitTurn(false);
+      ownership.awaitTurn(false);
     } catch (Throwable error) {
-      scheduler.ownership.awaitTurn(false);
+      ownership.awaitTurn(false);
       // A task that held the baton may have moved on to a later entry.
       failures.callbackThrew(Origin.of(collecting ? entry : ready.first()), error);
     }
@@ -270,7 +273,7 @@ public final class Iteration {
     try {
       entry.run();
     } finally {
-      scheduler.ownership.awaitTurn(false);
+      ownership.awaitTurn(false);
     }
   }
 

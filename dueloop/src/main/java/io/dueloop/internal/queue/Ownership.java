@@ -82,7 +82,11 @@ public final class Ownership {
    * @param mayHoldLock whether the caller is inside users' code, and so may be told of a deadlock
    */
   public boolean awaitTurn(boolean mayHoldLock) {
-    Loan own = loan == null ? null : loanFromCaller();
+    return loan != null && awaitLoan(mayHoldLock);
+  }
+
+  private boolean awaitLoan(boolean mayHoldLock) {
+    Loan own = loanFromCaller();
     while (own != null && !own.awaitBriefly()) {
       if (mayHoldLock) {
         own.deadlockCheck.run();
