@@ -31,8 +31,8 @@ public sealed interface SimHost permits HostHandle {
   /**
    * Ends its process as {@link Fault.Kind#KILL} does, for a program that stops on an error. The
    * host boots again within a second. In the host's own code the call never returns, and no {@code
-   * finally} acts. Elsewhere it returns at once, and does nothing if the host is down; {@link
-   * Simulation#awaitCalm} then waits for the boot.
+   * finally} acts, with the exceptions that {@link #disk} lists. Elsewhere it returns at once, and
+   * does nothing if the host is down; {@link Simulation#awaitCalm} then waits for the boot.
    *
    * @throws IllegalStateException for a client, whose {@code main} must return
    */
@@ -73,7 +73,8 @@ public sealed interface SimHost permits HostHandle {
    * {@code synchronized} or a class initializer it throws an {@link Error} instead, so {@code
    * finally} blocks run, though they reach neither disk nor network. It does so too where a task
    * cannot suspend: on Java 21 to 23, in a stream's write, or anywhere without the JVM flag for
-   * carried tasks. Any other lock stays held, so share none between boots. So does a monitor on a
+   * carried tasks. A callback or a {@code toThread} call gets that error once the run is holding
+   * 100 of those. Any other lock stays held, so share none between boots. So does a monitor on a
    * {@code VIRTUAL} task thread, unless {@code java.lang} is open.
    */
   Path disk();

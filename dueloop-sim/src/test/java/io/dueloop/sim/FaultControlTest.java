@@ -29,7 +29,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a scenario can say about its faults, and what chaos makes of that. */
 class FaultControlTest extends SimFixture {
@@ -236,6 +239,33 @@ class FaultControlTest extends SimFixture {
                 Async.sleep(ofSeconds(1));
                 assertThat(seen).containsExactly("boot 1", "boot 2", "boot 3", "boot 4", "boot 5");
                 assertThatThrownBy(host::exit).hasMessageContaining("is a client");
+              });
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Tag("slow")
+  void aHostMayExitAtEachOfHundredsOfBootsOutsideATask(boolean inThread) {
+    explore(
+        1,
+        sim -> {
+          SimHost db =
+              sim.host(
+                  "db",
+                  host -> {
+                    if (inThread) {
+                      Async.toThread(host::exit);
+                    } else {
+                      EventLoop.current().callSoon(host::exit);
+                    }
+                  });
+          sim.client(
+              "app",
+              host -> {
+                while (db.boots() < 500) {
+                  Async.sleep(ofSeconds(10));
+                }
               });
         });
   }

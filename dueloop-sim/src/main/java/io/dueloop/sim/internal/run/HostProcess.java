@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * exactly as they were, so that no {@code finally} can act, and are closed only after the verdict.
  */
 final class HostProcess {
+  /** Each takes some kilobytes of the stack, and a host may exit at every boot for an hour. */
+  private static final int MOST_HELD_ON_STACK = 100;
+
   final Host host;
   final BlockingCalls blockingCalls;
   final SocketStack sockets;
@@ -157,12 +160,15 @@ final class HostProcess {
     if (guest != null) {
       guest.standStill();
     }
-    if (LockOwners.isInMonitor(holder -> !holder.startsWith("java.") && !holder.startsWith("sun."))
+    boolean isTask = !run.thread.equals(Thread.currentThread());
+    if ((!isTask && run.heldOnStack == MOST_HELD_ON_STACK)
+        || LockOwners.isInMonitor(
+            holder -> !holder.startsWith("java.") && !holder.startsWith("sun."))
         || LockOwners.isInInitializer()
         || mayBePinned()) {
       return;
     }
-    if (!run.thread.equals(Thread.currentThread())) {
+    if (isTask) {
       active.loop().setDebug(false); // Debug mode refuses to suspend inside the JDK's monitors too.
       active.simulated.endIterationWithThisStep();
       try {
@@ -176,6 +182,7 @@ final class HostProcess {
       return; // Its call of close could never return, with the rest of the run on top of it.
     }
     run.endIteration();
+    run.heldOnStack++;
     setAside(run::playToTheEnd);
   }
 

@@ -76,6 +76,10 @@ public final class Run {
 
   private boolean scriptsFaults;
   private int blockedCallers;
+
+  /** How many crashed processes stand still on the thread's stack, under the rest of the run. */
+  int heldOnStack;
+
   private int clients;
   private int clientsReturned;
 
