@@ -136,6 +136,26 @@ class ProcessTest extends AgentFixture {
     assertThat(failure(1, sim -> sim.process("program", Program.class, "dance")))
         .hasMessageContainingAll("The main of host 'program' threw", "No such command.");
     assertThat(failure(1, sim -> sim.process("program", String.class)))
-        .hasMessageContaining("java.lang.String has no public static void main");
+        .hasMessageContaining("java.lang.String has no main method");
+  }
+
+  static final class InstanceMain {
+    void main(String[] args) {
+      throw new IllegalStateException("An instance got " + args[0]);
+    }
+  }
+
+  static final class MainWithNoArguments {
+    static void main() {
+      throw new IllegalStateException("It has run");
+    }
+  }
+
+  @Test
+  void mainMayBeAnInstanceMethodOrTakeNoArguments() {
+    assertThat(failure(1, sim -> sim.process("program", InstanceMain.class, "this")))
+        .hasMessageContaining("An instance got this");
+    assertThat(failure(1, sim -> sim.process("program", MainWithNoArguments.class, "ignored")))
+        .hasMessageContaining("It has run");
   }
 }

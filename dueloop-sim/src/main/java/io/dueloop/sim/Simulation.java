@@ -13,7 +13,6 @@ import io.dueloop.sim.internal.search.Search;
 import io.dueloop.sim.internal.search.Seeds;
 import io.dueloop.sim.internal.search.Supervisor;
 import io.dueloop.sim.internal.search.Totals;
-import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -159,29 +158,20 @@ public final class Simulation {
    *
    * @throws IllegalStateException if the JVM has no agent; the message has the flags to add
    * @throws IllegalArgumentException if the name is blank or taken, or the class has no {@code
-   *     public static void main(String[])}
+   *     main} that the {@code java} command would call
    */
   public SimHost process(String name, Class<?> mainClass, String... args) {
     if (!Agent.isInstalled()) {
       throw new IllegalStateException("sim.process needs the agent." + Agent.howToStart());
     }
-    requireMain(Require.given(mainClass, "mainClass"));
+    if (!open("process").hasMain(Require.given(mainClass, "mainClass"))) {
+      throw new IllegalArgumentException(
+          mainClass.getName() + " has no main method. Pass the class that you would give to java.");
+    }
     List<String> arguments =
         Stream.of(Require.given(args, "args")).map(arg -> Require.given(arg, "arg")).toList();
     return new HostHandle(
         open("process"), name, own -> ((HostHandle) own).host.runMain(mainClass, arguments), false);
-  }
-
-  private static void requireMain(Class<?> type) {
-    try {
-      if (Modifier.isStatic(type.getMethod("main", String[].class).getModifiers())) {
-        return;
-      }
-    } catch (NoSuchMethodException missing) {
-      // It gets the same answer as one that is not static.
-    }
-    throw new IllegalArgumentException(
-        type.getName() + " has no public static void main(String[]). Pass the class that has.");
   }
 
   /**

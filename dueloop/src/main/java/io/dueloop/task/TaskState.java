@@ -139,7 +139,8 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
       tasks().cycles.clear(this);
     }
     if (!started && (takeCancellation() || (future != null && future.isCancelled()))) {
-      end(null, new CancelledError());
+      leave();
+      endCancelled();
       return false;
     }
     started = true;
@@ -172,8 +173,7 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
 
   @SuppressWarnings("NullAway") // Without an error, value is what the body returned.
   private void end(@Nullable T value, @Nullable Throwable error) {
-    body = null;
-    tasks().remove(this);
+    leave();
     if (error == null) {
       complete(value);
     } else if (error instanceof CancelledError cancelled) {
@@ -183,6 +183,11 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
       Diagnostics.noteSpawnSite(this, error);
       fail(error);
     }
+  }
+
+  private void leave() {
+    body = null;
+    tasks().remove(this);
   }
 
   /** On the task's thread: suspends unless the future is done. It throws only if cancelled. */

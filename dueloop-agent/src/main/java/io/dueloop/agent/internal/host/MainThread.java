@@ -1,9 +1,12 @@
 package io.dueloop.agent.internal.host;
 
 import io.dueloop.agent.internal.hook.Strand;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.List;
+import jdk.internal.misc.MethodFinder;
 
 /** Begins and ends one boot of a process, as the {@code java} command does. */
 final class MainThread {
@@ -35,14 +38,23 @@ final class MainThread {
 
   private void runMain(String mainClass, String[] arguments) {
     try {
-      Method main = Class.forName(mainClass, true, loader).getMethod("main", String[].class);
+      Class<?> type = Class.forName(mainClass, true, loader);
+      Method main = MethodFinder.findMainMethod(type);
       main.setAccessible(true);
-      main.invoke(null, (Object) arguments);
+      main.invoke(
+          Modifier.isStatic(main.getModifiers()) ? null : newInstance(type),
+          main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
     } catch (InvocationTargetException thrown) {
       threads.mainThrew(thrown.getTargetException());
     } catch (ReflectiveOperationException | LinkageError unusable) {
       threads.mainThrew(unusable);
     }
+  }
+
+  private static Object newInstance(Class<?> type) throws ReflectiveOperationException {
+    Constructor<?> constructor = type.getDeclaredConstructor();
+    constructor.setAccessible(true);
+    return constructor.newInstance();
   }
 
   void exitIfOnlyDaemonsAreLeft() {

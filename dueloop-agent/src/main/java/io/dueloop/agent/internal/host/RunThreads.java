@@ -9,6 +9,7 @@ import io.dueloop.sim.internal.run.Boot;
 import io.dueloop.sim.internal.run.ThreadReport;
 import java.util.ArrayList;
 import java.util.List;
+import jdk.internal.misc.MethodFinder;
 
 /** The threads of one run, on all its hosts, which may meet at the monitors of shared classes. */
 public final class RunThreads implements Agent.Threads {
@@ -47,6 +48,11 @@ public final class RunThreads implements Agent.Threads {
   /** Of all boots, crashed ones included. */
   List<Strand> strands() {
     return boots.stream().flatMap(boot -> boot.strands().stream()).toList();
+  }
+
+  @Override
+  public boolean hasMain(Class<?> type) {
+    return MethodFinder.findMainMethod(type) != null;
   }
 
   @Override

@@ -16,6 +16,9 @@ public final class Agent {
   public interface Threads {
     Guest boot(Boot boot);
 
+    /** Whether the class has a method that the {@code java} command would call. */
+    boolean hasMain(Class<?> type);
+
     /** A boot has ended, perhaps while its threads held locks that others wait for. */
     void crashed();
 

@@ -103,6 +103,11 @@ public final class Run {
     return seed;
   }
 
+  /** It needs the agent. */
+  public boolean hasMain(Class<?> type) {
+    return threads != null && threads.hasMain(type);
+  }
+
   Outcome play(SetUp scenario) {
     try {
       scenario.declare(this);
