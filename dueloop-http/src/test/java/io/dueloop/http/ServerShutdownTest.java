@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** No client here closes its end before the server has closed. */
 class ServerShutdownTest extends ServerFixture {
@@ -182,15 +182,21 @@ class ServerShutdownTest extends ServerFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void closingTheServerOrItsLoopInAnyIterationLeavesNothing(boolean wholeLoop) throws Exception {
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void closingTheServerOrItsLoopInAnyIterationLeavesNothing(boolean wholeLoop, boolean newTasks)
+      throws Exception {
+    Handler keepsItsTask =
+        request -> {
+          log.add(Task.current().name());
+          return echo.handle(request);
+        };
     for (int iterations = 0; iterations < 20; iterations++) {
       int count = iterations;
       EventLoop own = build(EventLoop.builder().clock(clock));
       Async.run(
           own,
           () -> {
-            Server server = Http.listen(ANY_PORT, echo);
+            Server server = Http.listen(ANY_PORT, newTasks ? keepsItsTask : echo);
             Peer peer = connect(server);
             peer.send(head("GET /a") + head("POST /b", "Content-Length: 2") + "c");
             for (int i = 0; i < count; i++) {
@@ -202,6 +208,7 @@ class ServerShutdownTest extends ServerFixture {
               peer.connection().abort();
               Async.sleep(ofMillis(1));
               assertThat(own.stats().channels() + own.stats().pendingTimers()).isZero();
+              assertThat(own.stats().tasks()).isOne();
             }
           });
       assertThat(own.close(ofSeconds(5))).isTrue();

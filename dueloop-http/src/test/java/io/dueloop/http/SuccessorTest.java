@@ -1,11 +1,9 @@
 package io.dueloop.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dueloop.EventLoop;
 import io.dueloop.net.Server;
 import io.dueloop.task.Async;
 import io.dueloop.task.Task;
@@ -13,8 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A connection each of whose requests needs a new task, whatever the kind of thread. */
 class SuccessorTest extends ServerFixture {
@@ -120,32 +116,5 @@ class SuccessorTest extends ServerFixture {
           assertThat(peer.reply().body()).isEqualTo("/after");
         });
     assertThat(takeFailures()).hasSize(1);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void closingTheServerOrItsLoopInAnyIterationLeavesNothing(boolean wholeLoop) throws Exception {
-    for (int iterations = 0; iterations < 12; iterations++) {
-      int count = iterations;
-      EventLoop own = build(EventLoop.builder().clock(clock));
-      Async.run(
-          own,
-          () -> {
-            Server server = Http.listen(ANY_PORT, keepsItsTask);
-            Peer peer = afterTwoRequests(server).send(head("GET /").repeat(3));
-            for (int i = 0; i < count; i++) {
-              Async.yieldNow();
-            }
-            if (!wholeLoop) {
-              server.close();
-              server.closed().await();
-              peer.connection().abort();
-              Async.sleep(ofMillis(1));
-              assertThat(own.stats().channels() + own.stats().pendingTimers()).isZero();
-              assertThat(own.stats().tasks()).isOne();
-            }
-          });
-      assertThat(own.close(ofSeconds(5))).isTrue();
-    }
   }
 }

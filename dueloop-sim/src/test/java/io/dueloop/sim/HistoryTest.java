@@ -187,6 +187,16 @@ class HistoryTest {
   }
 
   @Test
+  void aViolationIsFoundBehindHundredsOfReadsThatOverlap() {
+    history.begin(write("x", 1)).ok("ok");
+    var reads = IntStream.range(0, 300).mapToObj(i -> history.begin(read("x"))).toList();
+    history.begin(write("x", 2)).ok("ok");
+    IntStream.range(0, 300).forEach(i -> reads.get(i).ok(1 + i % 2));
+    history.begin(read("x")).ok(1);
+    assertThat(violation()).hasSizeLessThan(8).last().asString().contains("READ x -> 1   <- ");
+  }
+
+  @Test
   void aReadThatProvesAnUnknownWriteIsPartOfTheWitness() {
     history.begin(write("x", 1)).ok("ok");
     history.begin(write("x", 2));

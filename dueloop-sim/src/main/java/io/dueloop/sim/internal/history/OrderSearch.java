@@ -201,7 +201,7 @@ final class OrderSearch {
     // The last to be offered is the first to be tried.
     for (int i = at.open().length - 1; i >= 0 && positions <= mostPositions; i--) {
       Operation operation = completed.get(at.open()[i]);
-      if (fits(order, at.state(), i)) {
+      if (fits(order, at.state(), i) && !hasEarlierTwin(at, i)) {
         int[] rest = Arrays.copyOf(at.open(), at.open().length - 1);
         System.arraycopy(at.open(), i + 1, rest, i, rest.length - i);
         Position next = opening(at.called(), rest, next(at.state(), operation));
@@ -211,6 +211,23 @@ final class OrderSearch {
     if (!unknown.isEmpty()) {
       enqueue(order, Stage.UNKNOWN_BEFORE_COMPLETED);
     }
+  }
+
+  /**
+   * Whether an open operation that returns earlier has the same input and output. An order stays
+   * valid if the two change places, so a crowd of equal reads is tried in one sequence only.
+   */
+  private boolean hasEarlierTwin(Position at, int place) {
+    Operation operation = completed.get(at.open()[place]);
+    for (int i = place - 1; i >= 0; i--) {
+      steps++;
+      Operation other = completed.get(at.open()[i]);
+      if (Objects.equals(other.output(), operation.output())
+          && Objects.equals(other.input(), operation.input())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void tryUnknown(Order order, long mostSteps, long mostPositions) {
