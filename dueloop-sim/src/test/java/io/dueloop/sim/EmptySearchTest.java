@@ -35,6 +35,22 @@ class EmptySearchTest extends SimFixture {
   }
 
   @Test
+  void aLoneClientThatCallsBuggifyIsTestedByThat() {
+    Simulation.Scenario scenario =
+        sim -> {
+          sim.chaos(ofSeconds(1));
+          sim.client(
+              "app",
+              host -> {
+                for (int i = 0; i < 50; i++) {
+                  sim.sometimes("it is true", host.buggify("site"));
+                }
+              });
+        };
+    assertThat(Simulation.explore(20, scenario).runs()).isEqualTo(20);
+  }
+
+  @Test
   void faultsThatAllComeAfterTheEndFailTheSearch() {
     assertThat(
             failure(

@@ -1,6 +1,7 @@
 package io.dueloop.sim.internal.run;
 
 import io.dueloop.sim.internal.events.EventLog;
+import io.dueloop.sim.internal.events.Mishap;
 import io.dueloop.sim.internal.events.Mishaps;
 import io.dueloop.sim.internal.fault.Activity;
 import io.dueloop.sim.internal.fault.FaultSpec;
@@ -49,6 +50,11 @@ public record Outcome(
   /** Those that have happened, oldest first. */
   public List<Mishaps.Happened> mishaps() {
     return mishapLog.happened();
+  }
+
+  /** Whether a call of {@code buggify} has been true, which it is only during {@code chaos}. */
+  public boolean wasBuggified() {
+    return mishaps().stream().anyMatch(each -> each.mishap().kind() == Mishap.Kind.BUGGIFY);
   }
 
   /** False for a fault of the network in a run with only one host. */

@@ -41,9 +41,10 @@ final class Tally {
     anyHost |= declared.hosts() > 0;
     anyScript |= declared.scriptsFaults();
     anyChaos |= declared.chaosEnds() > 0;
-    anyPlanned |= outcome.planned().stream().anyMatch(outcome::hasVictim);
+    boolean buggified = outcome.wasBuggified();
+    anyPlanned |= buggified || outcome.planned().stream().anyMatch(outcome::hasVictim);
     anyHeldBack |= outcome.anyHeldBack();
-    metChaos = metChaos || outcome.metChaos();
+    metChaos = metChaos || buggified || outcome.metChaos();
   }
 
   /** Why the search must not pass, with the cure. Null if it may. */
