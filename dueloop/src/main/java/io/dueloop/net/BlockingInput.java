@@ -5,8 +5,10 @@ import io.dueloop.internal.job.InternalCallback;
 import io.dueloop.internal.loop.Engine;
 import io.dueloop.internal.loop.PendingWork.Hold;
 import io.dueloop.internal.stream.InputPump;
+import io.dueloop.internal.stream.LentPipe;
 import io.dueloop.internal.stream.Source;
 import io.dueloop.internal.stream.StreamInput;
+import io.dueloop.internal.util.Require;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -42,7 +44,9 @@ final class BlockingInput implements AsyncInput, Source {
   private BlockingInput(Engine engine, InputStream stream) {
     this.engine = engine;
     input.borrowArraysOf(engine);
-    pump = new InputPump(stream, () -> engine.enqueueThreadsafe(delivery));
+    pump =
+        new InputPump(
+            stream, engine.channels.hasDefaultPoller(), () -> engine.enqueueThreadsafe(delivery));
   }
 
   static BlockingInput start(EventLoop loop, InputStream stream) {
@@ -63,22 +67,33 @@ final class BlockingInput implements AsyncInput, Source {
   private void deliver() {
     deliveryIsQueued = false;
     pulls = 0;
-    takeBlock();
+    pump.giveBackIfRecalled();
+    takeBlock(null);
   }
 
-  private void takeBlock() {
+  /** A block that fits into the buffer of a present read goes straight there. */
+  private void takeBlock(@Nullable ByteBuffer into) {
     if (paused || ended || closed) {
       return;
     }
-    InputPump.Batch batch = pump.take();
+    LentPipe pipe = pump.lentPipe();
+    InputPump.Batch batch;
     try {
-      input.received(batch.data());
+      batch = pipe != null ? pipe.take(engine, delivery) : pump.take();
+      if (into != null && batch.data().remaining() <= into.remaining()) {
+        into.put(batch.data());
+      } else {
+        input.received(batch.data());
+      }
     } catch (OutOfMemoryError full) {
       pump.stop(); // Bytes are lost, so none may follow them.
       end(new IOException("A read failed with " + full, full));
       throw full;
     }
     if (batch.last()) {
+      if (pipe != null) {
+        pump.stop(); // It stands by, and has not seen the end.
+      }
       end(batch.failure());
     } else if (batch.more()) {
       deliverSoon();
@@ -96,13 +111,21 @@ final class BlockingInput implements AsyncInput, Source {
     }
   }
 
-  /** The loop is not idle while a task waits for the stream. */
   private <T extends @Nullable Object> T reading(String method, Read<T> read) throws IOException {
+    pull(method, null);
+    return waiting(read);
+  }
+
+  private void pull(String method, @Nullable ByteBuffer into) {
     input.checkCaller(method);
     if (!input.hasUnread() && pulls < MOST_PULLS) {
       pulls++;
-      takeBlock();
+      takeBlock(into);
     }
+  }
+
+  /** The loop is not idle while a task waits for the stream. */
+  private <T extends @Nullable Object> T waiting(Read<T> read) throws IOException {
     pump.setReading(true);
     try (Hold unused = engine.pending.newHold().take()) {
       return read.call();
@@ -113,7 +136,10 @@ final class BlockingInput implements AsyncInput, Source {
 
   @Override
   public int read(ByteBuffer into) throws IOException {
-    return reading("read", () -> input.read(into));
+    int room = Require.given(into, "buffer").remaining();
+    pull("read", into.isReadOnly() ? null : into);
+    int pulled = room - into.remaining();
+    return waiting(() -> pulled > 0 ? pulled : input.read(into));
   }
 
   @Override
@@ -150,6 +176,10 @@ final class BlockingInput implements AsyncInput, Source {
   @Override
   public void pauseReading() {
     paused = true;
+    LentPipe pipe = pump.lentPipe();
+    if (pipe != null) {
+      pipe.stopPolling();
+    }
   }
 
   @Override

@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blocking side of a {@link Subprocess}: starting it, waiting for it and ending it. It knows no
+ * The blocking side of a {@link ChildOwner}: starting it, waiting for it and ending it. It knows no
  * loop, and its times are real, as the child's own are. Any thread may use it.
  */
 final class Child {
@@ -98,6 +98,7 @@ final class Child {
 
   private @Nullable Launch start(ProcessBuilder command, boolean hasInput) {
     Launch launch;
+    StartLimit.enter();
     try {
       if (unwanted) {
         throw new CancellationException();
@@ -111,6 +112,8 @@ final class Child {
       neverStarted();
       listener.failed(error);
       return null;
+    } finally {
+      StartLimit.leave();
     }
     stdout.connect(launch.stdout(), launch.closesAtOnce());
     stderr.connect(launch.stderr(), launch.closesAtOnce());

@@ -9,13 +9,17 @@ import io.dueloop.internal.util.Nanos;
 import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A child's stdout or stderr, as its pump sees it. It exists before the child does, so that the
- * pump can be ready when the child starts.
+ * pump can be ready when the child starts. Once it is being read, the pump may lend an {@link
+ * OwnPipe} to the loop.
  *
  * <p>An output is <em>unattended</em> until its first read, except while the user has asked for the
  * stream and waits for nothing else of the child. An unattended output is kept up to a limit, and
@@ -85,7 +89,11 @@ final class ChildOutput extends InputStream implements InputPump.Host {
         requireNonNull(pump).run();
         byte[] dropped = new byte[isDiscarding() ? 64 << 10 : 0];
         while (dropped.length > 0 && isDiscarding()) {
-          atEnd = stream.read(dropped) < 0;
+          int count = stream.read(dropped);
+          atEnd = count < 0;
+          if (count == 0) {
+            LockSupport.parkNanos(Nanos.MILLI); // It is lent to a loop that does not run.
+          }
         }
       } catch (IOException e) {
         // Nobody wants these bytes.
@@ -108,16 +116,30 @@ final class ChildOutput extends InputStream implements InputPump.Host {
 
   @Override
   public int read(byte[] into, int offset, int length) throws IOException {
-    int count = pipe.join().read(into, offset, length);
+    return noteRead(pipe.join().read(into, offset, length));
+  }
+
+  @Override
+  public @Nullable SelectableChannel lendableChannel() {
+    return wasRead && pipe.join() instanceof ReadingEnd own ? own.channel : null;
+  }
+
+  @Override
+  public int read(ByteBuffer into) throws IOException {
+    return noteRead(((ReadingEnd) pipe.join()).channel.read(into));
+  }
+
+  private int noteRead(int count) throws IOException {
     atEnd = count < 0;
-    checkOwned();
+    checkWanted();
     return count;
   }
 
   /**
    * The end that follows our own signal must not look like the end of what the child had to say.
    */
-  private void checkOwned() throws IOException {
+  @Override
+  public void checkWanted() throws IOException {
     if (disowned) {
       throw new IOException("The " + this + " was cut short, since the child was ended.");
     }
@@ -135,7 +157,7 @@ final class ChildOutput extends InputStream implements InputPump.Host {
 
   @Override
   public boolean mayReadOn(long total, long stalledNanos) throws IOException {
-    checkOwned();
+    checkWanted();
     boolean awaited = waiters.get() > 0;
     if (wasRead || (askedFor && !awaited)) {
       if (awaited && stalledNanos >= WARNING_NANOS && !warned) {

@@ -6,9 +6,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What the loop needs of a {@link ProcessBuilder}. */
 final class Commands {
+  /** Two sets of this kind compare their bytes, where two maps would encode each name. */
+  private static final Set<Map.Entry<String, String>> INHERITED =
+      new ProcessBuilder().environment().entrySet();
+
   private Commands() {}
 
   /** A copy for the thread that starts the child, so that the caller may go on changing its own. */
@@ -26,7 +31,7 @@ final class Commands {
             .redirectOutput(command.redirectOutput())
             .redirectError(command.redirectError())
             .redirectErrorStream(command.redirectErrorStream());
-    if (System.getenv().equals(command.environment())) {
+    if (INHERITED.equals(command.environment().entrySet())) {
       return copy;
     }
     // An inherited variable stays untouched, since its bytes may not survive decoding.

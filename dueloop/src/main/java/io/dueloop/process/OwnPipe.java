@@ -3,7 +3,6 @@ package io.dueloop.process;
 import io.dueloop.process.ProcFs.DescriptorInfo;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.Channels;
@@ -141,8 +140,9 @@ final class OwnPipe {
     return Redirect.from(file());
   }
 
-  /** It is valid until either end is taken or closed. */
+  /** Closes the writing end, since the JDK opens one of its own for the child. */
   Redirect asOutput() {
+    Launch.close(pipe.sink());
     return Redirect.to(file());
   }
 
@@ -150,10 +150,9 @@ final class OwnPipe {
     return new File("/proc/self/fd/" + descriptor);
   }
 
-  /** Closes the other end, of which the child has a copy by now. */
-  InputStream takeReadingEnd() {
-    Launch.close(pipe.sink());
-    return Channels.newInputStream(pipe.source());
+  /** Only after {@link #asOutput}. */
+  ReadingEnd takeReadingEnd() {
+    return new ReadingEnd(pipe.source());
   }
 
   /** Closes the other end, of which the child has a copy by now. */

@@ -101,8 +101,7 @@ final class ProcessTree {
 
   /** Whether the child has been reaped, and no known descendant runs. */
   boolean hasEnded() {
-    return !child.isAlive()
-        && (descendants.isEmpty() || descendants.stream().noneMatch(ProcessTree::isRunning));
+    return !child.isAlive() && descendants.stream().noneMatch(ProcessTree::isRunning);
   }
 
   /**

@@ -1,29 +1,13 @@
 package io.dueloop.process;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.dueloop.EventLoop;
-import io.dueloop.internal.loop.Engine;
-import io.dueloop.internal.loop.PendingWork.Hold;
-import io.dueloop.internal.stream.Rethrown;
-import io.dueloop.internal.thread.Workers;
 import io.dueloop.internal.util.Require;
-import io.dueloop.internal.util.SharedThreads;
-import io.dueloop.internal.util.Sneaky;
 import io.dueloop.internal.wait.Awaits;
 import io.dueloop.net.AsyncInput;
 import io.dueloop.net.AsyncOutput;
-import io.dueloop.task.Async;
 import io.dueloop.task.Awaitable;
-import io.dueloop.task.Promise;
-import io.dueloop.task.Task;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Subprocess implements AutoCloseable {
   private static final int DEFAULT_OUTPUT_LIMIT = 64 << 20;
 
-  /** As the JVM exits, a loop that takes longer than this to run a callback counts as stopped. */
-  private static final long ANSWER_MILLIS = 250;
-
-  private static final Duration LONGEST_WAIT_AT_EXIT = Duration.ofSeconds(30);
-
   /** What a child left when it ended. Any thread may use it. Its arrays are not copied. */
-  public sealed interface Result permits Capture.Captured {
+  public sealed interface Result permits CapturedRun.Captured {
     /** The exit status, as for {@link Subprocess#waitFor}. */
     int status();
 
@@ -59,50 +38,10 @@ public final class Subprocess implements AutoCloseable {
     byte[] stderr();
   }
 
-  // It is starting, and then running until `exited` is done. At any time it may begin `closing`,
-  // which lasts until `closed` is done.
-  private final EventLoop loop;
-  private final Engine engine;
-  private final ProcessBuilder command;
-  private final String program;
-  private final boolean hasInputPipe;
-  private final Child child;
+  private final Streams owner;
 
-  /** What {@link #start} or {@link #run} waits for: null for success, or what to throw. */
-  private final Promise<@Nullable Throwable> outcome;
-
-  private final Promise<Integer> exited;
-  private final Promise<@Nullable Void> closed;
-  private final Runnable closeHook = this::loopClosed;
-  private volatile @Nullable ProcessHandle handle;
-  private @Nullable ChildInput stdin;
-
-  /** That of {@link #run}, which has no {@link #stdout} or {@link #stderr}. */
-  private @Nullable Capture capture;
-
-  /** That of {@link #run}, if it is not empty, until it is queued with the start. */
-  private byte @Nullable [] wholeInput;
-
-  private @Nullable AsyncInput stdout;
-  private @Nullable AsyncInput stderr;
-  private final Hold starting;
-  private final Hold running;
-  private final Hold ending;
-  private boolean closing;
-
-  private Subprocess(EventLoop loop, ProcessBuilder command) {
-    this.loop = loop;
-    this.command = command;
-    engine = Engine.of(loop);
-    starting = engine.pending.newHoldOnVirtualTime();
-    running = engine.pending.newHold();
-    ending = engine.pending.newHoldOnVirtualTime();
-    program = Commands.nameOf(command);
-    hasInputPipe = Commands.hasInputPipe(command);
-    child = new Child(program, new Events());
-    outcome = new Promise<>(loop);
-    exited = new Promise<>(loop);
-    closed = new Promise<>(loop);
+  private Subprocess(Streams owner) {
+    this.owner = owner;
   }
 
   /**
@@ -115,21 +54,15 @@ public final class Subprocess implements AutoCloseable {
    * @throws UnsupportedOperationException in a simulation
    */
   public static Subprocess start(ProcessBuilder command) throws IOException {
-    Subprocess subprocess = create(command);
+    Streams owner = new Streams(command);
     try {
-      subprocess.launch();
-      return subprocess;
+      owner.launch(/* hasInput= */ true, /* exitMayWait= */ false);
+      return new Subprocess(owner);
     } catch (Throwable error) {
-      try (subprocess) {
+      try (owner) {
         throw error;
       }
     }
-  }
-
-  private static Subprocess create(ProcessBuilder command) {
-    Task.current();
-    Engine.of(EventLoop.current()).refuseInSimulation("A subprocess");
-    return new Subprocess(EventLoop.current(), Commands.copyOf(command));
   }
 
   /** As {@link #run(ProcessBuilder, byte[], int)}, with no input, and a limit of 64 MiB. */
@@ -162,43 +95,8 @@ public final class Subprocess implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is input, but the command's stdin is redirected. Leave it as Redirect.PIPE, or pass no input.");
     }
-    try (Subprocess subprocess = create(command)) {
-      return subprocess.runToEnd(input, outputLimit);
-    }
-  }
-
-  private Result runToEnd(byte[] input, int outputLimit) throws IOException {
-    Capture outputs = new Capture(this, outputLimit, this::failSoon);
-    capture = outputs;
-    wholeInput = input.length > 0 ? input : null;
-    child.includeOrphans();
-    outputs.readOutputsOf(child);
-    launch();
-    return outputs.result(exited.resultNow());
-  }
-
-  /** Starts the child, and suspends until the {@link #outcome}. */
-  private void launch() throws IOException {
-    engine.addCloseHook(closeHook); // Before those of the outputs, which would break the pipes.
-    boolean hasStreams = capture == null;
-    boolean hasInput = hasStreams || wholeInput != null;
-    try {
-      if (hasStreams) {
-        stdout = AsyncInput.from(child.stdout);
-        stderr = AsyncInput.from(child.stderr);
-      }
-      Workers.POOL.execute(() -> child.run(command, hasInput, !hasStreams));
-    } catch (Throwable noThread) {
-      child.neverStarted();
-      throw noThread;
-    }
-    try (Hold unused = starting.take()) {
-      Awaits.awaitUnchecked(outcome);
-    }
-    Throwable failure = outcome.resultNow();
-    if (failure != null) {
-      throw Sneaky.<IOException>rethrow(
-          failure instanceof IOException e ? Rethrown.copyOf(e) : failure);
+    try (CapturedRun run = new CapturedRun(command, input, outputLimit)) {
+      return run.toEnd();
     }
   }
 
@@ -209,7 +107,7 @@ public final class Subprocess implements AutoCloseable {
    * the loop's exception handler is told.
    */
   public AsyncOutput stdin() {
-    return requireNonNull(stdin);
+    return owner.stdin();
   }
 
   /**
@@ -227,14 +125,14 @@ public final class Subprocess implements AutoCloseable {
    * logged after 10 seconds.
    */
   public AsyncInput stdout() {
-    child.stdout.markAskedFor();
-    return requireNonNull(stdout);
+    owner.child.stdout.markAskedFor();
+    return requireNonNull(owner.stdout);
   }
 
   /** As {@link #stdout}, for its errors. It is also empty if they are merged into stdout. */
   public AsyncInput stderr() {
-    child.stderr.markAskedFor();
-    return requireNonNull(stderr);
+    owner.child.stderr.markAskedFor();
+    return requireNonNull(owner.stderr);
   }
 
   /**
@@ -244,20 +142,21 @@ public final class Subprocess implements AutoCloseable {
    * @throws IllegalStateException outside a task
    */
   public int waitFor() {
-    Awaits.checkTask(engine, "waitFor");
-    child.waiters.incrementAndGet();
+    Awaits.checkTask(owner.engine, "waitFor");
+    owner.child.waiters.incrementAndGet();
     try {
-      Awaits.awaitUnchecked(exited.shield());
+      Awaits.awaitUnchecked(owner.exited.shield());
     } finally {
-      child.waiters.decrementAndGet();
+      owner.child.waiters.decrementAndGet();
     }
-    return exited.resultNow();
+    return owner.exited.resultNow();
   }
 
   /** The status, once the child has exited. It never fails. Cancelling it ends nothing. */
   public Awaitable<Integer> exited() {
-    child.waiters.incrementAndGet(); // For good, since there is no telling who awaits the result.
-    return exited.shield();
+    // For good, since there is no telling who awaits the result.
+    owner.child.waiters.incrementAndGet();
+    return owner.exited.shield();
   }
 
   /**
@@ -265,7 +164,7 @@ public final class Subprocess implements AutoCloseable {
    * open. Any thread may call this, and use the handle.
    */
   public ProcessHandle handle() {
-    return requireNonNull(handle);
+    return owner.handle();
   }
 
   /**
@@ -281,175 +180,44 @@ public final class Subprocess implements AutoCloseable {
    */
   @Override
   public void close() {
-    engine.check("close");
-    if (!closing && !loop.isClosed()) {
-      beginClosing();
-    }
-    if (closing && !closed.isDone() && isInTask()) {
-      Async.uncancellable(() -> Awaits.awaitUnchecked(closed));
-    }
-  }
-
-  private boolean isInTask() {
-    try {
-      Task.current();
-      return EventLoop.current() == loop;
-    } catch (IllegalStateException outsideATask) {
-      return false;
-    }
-  }
-
-  private void beginClosing() {
-    closing = true;
-    if (stdin != null && isInTask() && Task.current().cancelling() > 0 && !engine.isClosing()) {
-      stdin.acceptLoss(); // Whoever cancelled the task knows that the child was cut short.
-    }
-    closeStreams();
-    ending.take();
-    engine.pending.addCloseBlocker(1);
-    if ((stdin == null || stdin.isSettled()) && child.isOver()) {
-      try {
-        endChild(0); // Nothing is left to wait for, so it needs no thread.
-      } finally {
-        finishClosing();
-      }
-      return;
-    }
-    try {
-      Workers.POOL.execute(() -> end(Child.GRACE_NANOS));
-    } catch (OutOfMemoryError noThread) {
-      end(0);
-    }
-  }
-
-  private void closeStreams() {
-    child.disown(stdin != null ? stdin.abandon() : wholeInput != null);
-    if (stdout != null) {
-      stdout.close();
-    }
-    if (stderr != null) {
-      stderr.close();
-    }
-  }
-
-  private void end(long graceNanos) {
-    Runnable finishSoon = () -> engine.enqueueThreadsafe(this::finishClosing);
-    try {
-      endChild(graceNanos);
-    } finally {
-      SharedThreads.retryWhileHeapIsFull(finishSoon);
-    }
-  }
-
-  private void endChild(long graceNanos) {
-    child.end(graceNanos);
-    if (stdin != null) {
-      stdin.awaitBlock();
-    }
-  }
-
-  private void noteEnd() {
-    noteExit(child.status());
-    if (stdin != null) {
-      stdin.settle(child.unreadInput());
-    }
-  }
-
-  private void finishClosing() {
-    ending.close();
-    engine.pending.addCloseBlocker(-1);
-    engine.removeCloseHook(closeHook);
-    try {
-      noteEnd();
-    } finally {
-      closed.complete(null);
-    }
-  }
-
-  /** It blocks, since no iteration is left in which to wait, and the JVM may be about to exit. */
-  private void loopClosed() {
-    closeStreams();
-    endChild(0);
-    noteEnd();
-  }
-
-  private void noteExit(@Nullable Integer status) {
-    if (status != null) {
-      running.close();
-      exited.complete(status);
-      if (stdin != null) {
-        stdin.childExited();
-      }
-      release();
-    }
-  }
-
-  /** The loop forgets a child that nobody closes, once nothing of it is left to end or report. */
-  private void release() {
-    if (!closing
-        && exited.isDone()
-        && child.outputsAreClosed()
-        && stdin != null
-        && stdin.isSettled()) {
-      engine.removeCloseHook(closeHook);
-    }
+    owner.close();
   }
 
   /** The program's name and the child's id, for logs. */
   @Override
   public String toString() {
-    ProcessHandle known = handle;
-    return known == null ? program : program + " (pid " + known.pid() + ")";
+    return owner.toString();
   }
 
-  /** From any thread. */
-  private void failSoon(Throwable error) {
-    engine.enqueueThreadsafe(() -> outcome.complete(error));
-  }
+  /** The owner of a child whose streams are the user's. */
+  private static final class Streams extends ChildOwner {
+    private @Nullable AsyncInput stdout;
+    private @Nullable AsyncInput stderr;
 
-  private void noteStart(Launch launch) {
-    if (closing) {
-      return;
+    Streams(ProcessBuilder command) {
+      super(command);
     }
-    if (capture == null || wholeInput != null) {
-      stdin =
-          new ChildInput(
-              engine, launch, !hasInputPipe, toString(), child.waiters, this::release, this::close);
-      if (wholeInput != null) {
-        stdin.offer(ByteBuffer.wrap(wholeInput));
-        wholeInput = null;
+
+    @Override
+    void openOutputs() {
+      stdout = AsyncInput.from(child.stdout);
+      stderr = AsyncInput.from(child.stderr);
+    }
+
+    @Override
+    void closeOutputs() {
+      if (stdout != null) {
+        stdout.close();
+      }
+      if (stderr != null) {
+        stderr.close();
       }
     }
-    running.take();
-    if (capture == null) {
+
+    @Override
+    void noteStart(Launch launch) {
+      openStdin(launch);
       outcome.complete(null);
-    } else {
-      starting.close();
-    }
-  }
-
-  private void noteCaptured() {
-    noteExit(child.status());
-    outcome.complete(null);
-  }
-
-  /** Brings the news of the child to the loop. */
-  private final class Events implements Child.Listener {
-    /** It is made in advance, since an event must not be counted again if the heap is full. */
-    private final Runnable tellCaptured = this::captured;
-
-    @Override
-    public void failed(Throwable error) {
-      failSoon(error);
-    }
-
-    /** A run with no input needs to know only so that virtual time can go on. */
-    @Override
-    public void started(Launch launch) {
-      handle = launch.process().toHandle();
-      if (capture == null || wholeInput != null || engine.hasVirtualClock()) {
-        engine.enqueueThreadsafe(() -> noteStart(launch));
-      }
     }
 
     @Override
@@ -457,37 +225,11 @@ public final class Subprocess implements AutoCloseable {
       tell(() -> noteExit(status));
     }
 
+    /** Unless this is the last event, the other output or the exit will do the same. */
     @Override
     public void outputClosed() {
-      tell(Subprocess.this::release);
-    }
-
-    /** A run wakes the loop once, after the exit and the end of both outputs. */
-    private void tell(Runnable news) {
-      if (capture == null) {
-        engine.enqueueThreadsafe(news);
-      } else if (capture.countEvent()) {
-        SharedThreads.retryWhileHeapIsFull(tellCaptured);
-      }
-    }
-
-    private void captured() {
-      engine.enqueueThreadsafe(Subprocess.this::noteCaptured);
-    }
-
-    /** Shutdown hooks run side by side, so another may be stopping a loop that still runs. */
-    @Override
-    public long nanosForOwner() {
-      CountDownLatch answered = new CountDownLatch(1);
-      engine.enqueueThreadsafe(answered::countDown);
-      try {
-        Duration grace = engine.shutdownGrace;
-        return answered.await(ANSWER_MILLIS, MILLISECONDS)
-            ? Collections.min(List.of(grace, LONGEST_WAIT_AT_EXIT)).toNanos()
-            : 0;
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        return 0;
+      if (child.outputsAreClosed() && child.status() != null) {
+        tell(this::release);
       }
     }
   }

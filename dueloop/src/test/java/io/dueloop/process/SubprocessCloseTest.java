@@ -15,10 +15,14 @@ import io.dueloop.task.Task;
 import io.dueloop.task.TaskGroup;
 import io.dueloop.testing.OnFastestKind;
 import io.dueloop.testing.Threads;
+import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +36,11 @@ class SubprocessCloseTest extends SubprocessFixture {
   /** It prints more than a pipe holds while it cleans up, and then exits with 7. */
   private static final String POLITE =
       "trap 'head -c 1000000 /dev/zero && exit 7' TERM; echo up; while :; do sleep 0.01; done";
+
+  /** The same, but it prints without end until then. */
+  private static final String POLITE_AND_LOUD =
+      "trap 'head -c 1000000 /dev/zero && exit 7' TERM; read go;"
+          + "while :; do head -c 99999 /dev/zero; done";
 
   private final List<ProcessHandle> childrenBefore = children();
   private final List<String> pipesBefore = openPipes();
@@ -366,6 +375,80 @@ class SubprocessCloseTest extends SubprocessFixture {
     assertThat(child.exited().resultNow()).isEqualTo(137);
     assertThat(runs(grandchild)).isFalse();
     child.close();
+  }
+
+  private static Subprocess withLentPipe() throws IOException {
+    Subprocess child = Subprocess.start(sh(POLITE_AND_LOUD));
+    readUntilLent(child);
+    return child;
+  }
+
+  @Test
+  void aChildWhosePipeTheLoopPollsMayStillPrintWhileItCleansUp() throws Exception {
+    run(
+        () -> {
+          Subprocess child = withLentPipe();
+          child.close();
+          assertThat(child.waitFor()).isEqualTo(7);
+          assertThatThrownBy(child.stdout()::readLine).isInstanceOf(IOException.class);
+          assertThat(real.stats().channels()).isZero();
+        });
+  }
+
+  @Test
+  void aPolledPipeIsDrainedWhileTheLoopDoesNotRun() throws Exception {
+    Subprocess child = Async.run(real, SubprocessCloseTest::withLentPipe);
+    child.close();
+    Threads.waitUntil(() -> !child.handle().isAlive());
+    real.close();
+    assertThat(child.exited().resultNow()).isEqualTo(7);
+  }
+
+  @Test
+  void aClosedLoopHasKilledAChildWhosePipeItPolled() throws Exception {
+    Subprocess child = Async.run(real, SubprocessCloseTest::withLentPipe);
+    real.close();
+    assertThat(child.exited().resultNow()).isEqualTo(137);
+  }
+
+  @Test
+  void closingAPolledOutputBreaksThePipeWithNoFurtherPoll() throws Exception {
+    Subprocess yes = Async.run(real, () -> Subprocess.start(sh("read go; exec yes")));
+    Async.run(real, () -> readUntilLent(yes));
+    yes.stdout().close();
+    Threads.waitUntil(() -> !yes.handle().isAlive());
+    real.close();
+    assertThat(yes.exited().resultNow()).isNotZero();
+  }
+
+  @Test
+  void startsThatAreStuckDoNotStopAnother(@TempDir Path directory) throws Exception {
+    File fifo = directory.resolve("fifo").toFile();
+    run(
+        () -> {
+          assertThat(Subprocess.run(new ProcessBuilder("mkfifo", fifo.getPath())).status())
+              .isZero();
+          List<Task<Subprocess.Result>> stuck = new ArrayList<>();
+          for (int i = 0; i < Runtime.getRuntime().availableProcessors() + 2; i++) {
+            stuck.add(Async.spawn(() -> Subprocess.run(sh(":").redirectInput(fifo))));
+          }
+          while (threadsThatOpenARedirect() < stuck.size()) {
+            Async.sleep(ofMillis(5));
+          }
+          assertThat(text(Subprocess.run(sh("printf free")).stdout())).isEqualTo("free");
+          try (RandomAccessFile unused = new RandomAccessFile(fifo, "rw")) {
+            for (Task<Subprocess.Result> task : stuck) {
+              assertThat(task.await().status()).isZero();
+            }
+          }
+        });
+  }
+
+  private static long threadsThatOpenARedirect() {
+    return Thread.getAllStackTraces().values().stream()
+        .map(Arrays::toString)
+        .filter(stack -> stack.contains("FileInputStream.open") && stack.contains("ProcessImpl"))
+        .count();
   }
 
   @Test

@@ -36,6 +36,13 @@ class SubprocessExitTest {
   }
 
   @Test
+  void aChildMayPrintWhileItCleansUpThoughTheLoopThatPollsItsPipeIsStuck(@TempDir Path directory)
+      throws Exception {
+    ChildJvm.run(Program.class, "polled", directory);
+    assertThat(directory.resolve("outcome")).hasContent("terminated");
+  }
+
+  @Test
   void aShutdownHookThatStopsTheLoopGetsToTheChildFirst(@TempDir Path directory) throws Exception {
     ChildJvm.run(Program.class, "hook", directory);
     assertThat(directory.resolve("outcome")).hasContent("finished");
@@ -65,6 +72,10 @@ class SubprocessExitTest {
             + "echo $$ > pid; echo up; until [ -e finish ]; do sleep 0.01; done;"
             + "echo finished > outcome";
 
+    private static final String LOUD =
+        "trap 'head -c 300000 /dev/zero && echo terminated > outcome; exit' TERM;"
+            + "read go; while :; do head -c 99999 /dev/zero; done";
+
     private Program() {}
 
     public static void main(String[] args) throws Exception {
@@ -76,6 +87,13 @@ class SubprocessExitTest {
                 EventLoop.builder().shutdownGrace(Duration.ofMillis(100)),
                 () -> {
                   start(directory);
+                  System.exit(0);
+                });
+        case "polled" ->
+            Async.run(
+                EventLoop.builder().shutdownGrace(Duration.ofMillis(100)),
+                () -> {
+                  SubprocessFixture.readUntilLent(Subprocess.start(sh(LOUD).directory(directory)));
                   System.exit(0);
                 });
         case "hook" -> exitWithAHook(directory);

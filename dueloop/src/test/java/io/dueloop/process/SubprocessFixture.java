@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dueloop.EventLoop;
 import io.dueloop.TaskThreads;
+import io.dueloop.net.AsyncInput;
 import io.dueloop.task.Action;
 import io.dueloop.task.Async;
 import io.dueloop.testing.LoopFixture;
@@ -95,7 +96,22 @@ abstract class SubprocessFixture extends LoopFixture {
   static boolean aPumpWaitsForRoom() {
     return Thread.getAllStackTraces().values().stream()
         .map(Arrays::toString)
-        .anyMatch(stack -> stack.contains("Object.wait") && stack.contains("InputPump"));
+        .anyMatch(stack -> stack.contains("Object.wait") && stack.contains("InputPump.awaitTake"));
+  }
+
+  /** Lets a script go on from {@code read go}, once its output is safe from being dropped. */
+  static AsyncInput askForOutputAndGo(Subprocess child) {
+    AsyncInput output = child.stdout();
+    child.stdin().close();
+    return output;
+  }
+
+  /** Reads an endless output, which begins after {@code read go}, until the loop polls its pipe. */
+  static void readUntilLent(Subprocess child) throws IOException {
+    AsyncInput output = askForOutputAndGo(child);
+    while (EventLoop.current().stats().channels() == 0) {
+      output.readExactly(4096);
+    }
   }
 
   static void awaitIdleThreads() {

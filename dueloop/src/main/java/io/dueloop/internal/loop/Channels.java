@@ -96,6 +96,11 @@ public final class Channels {
     return poller.getClass();
   }
 
+  /** Another poller may refuse some channels, or be slow to let go of one. */
+  public boolean hasDefaultPoller() {
+    return poller instanceof SelectorPoller;
+  }
+
   boolean needPolling() {
     return poller.channels() > 0;
   }

@@ -1,14 +1,17 @@
 package io.dueloop.internal.stream;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Objects;
 
 /**
  * Bytes, first in first out, in blocks that are filled in place and then used again. Its calls need
  * a lock, but one thread may fill the {@link #space} while another reads what it has {@linkplain
  * #take taken}, both without that lock.
  */
-final class BlockQueue {
+public final class BlockQueue {
   /** Blocks start small, since many streams are idle, and grow when a read fills one. */
   private static final int FIRST_BLOCK = 8 << 10;
 
@@ -30,12 +33,12 @@ final class BlockQueue {
   private int blockSize = FIRST_BLOCK;
   private int size;
 
-  int size() {
+  public int size() {
     return size;
   }
 
   /** Where the next bytes go: at least a quarter of a block. */
-  ByteBuffer space() {
+  public ByteBuffer space() {
     Block last = blocks.peekLast();
     if (last == null || last.bytes.length - last.filled < blockSize / 4) {
       last = new Block(spares.isEmpty() ? new byte[blockSize] : spares.pop());
@@ -44,8 +47,14 @@ final class BlockQueue {
     return ByteBuffer.wrap(last.bytes, last.filled, last.bytes.length - last.filled);
   }
 
+  /** Reads into a {@link #space}, and returns how many bytes, or -1 at the end of the stream. */
+  public static int read(InputStream from, ByteBuffer space) throws IOException {
+    int count = from.read(space.array(), space.arrayOffset() + space.position(), space.remaining());
+    return count < 0 ? -1 : Objects.checkIndex(count, space.remaining() + 1);
+  }
+
   /** Adds this many bytes, which stand at the start of the latest {@link #space}. */
-  void added(int count) {
+  public void added(int count) {
     Block last = blocks.getLast();
     last.filled += count;
     size += count;
@@ -70,6 +79,15 @@ final class BlockQueue {
     first.taken = first.filled;
     size -= data.remaining();
     return data;
+  }
+
+  /** Removes all bytes. */
+  public byte[] takeAll() {
+    ByteBuffer all = ByteBuffer.allocate(size);
+    while (all.hasRemaining()) {
+      all.put(take());
+    }
+    return all.array();
   }
 
   /** Lets go of all bytes and blocks. */

@@ -6,16 +6,17 @@ import io.dueloop.internal.util.SharedThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Objects;
+import java.nio.channels.SelectableChannel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a blocking stream on a thread of its own, a few blocks ahead of whoever takes the bytes.
- * Any thread may use it.
+ * Any thread may use it, unless a method says otherwise.
  *
- * <p>It is <em>reading</em>, or <em>waiting</em> for room, until the stream ends or fails or the
- * pump is stopped. It then closes the stream, and has <em>ended</em>.
+ * <p>It is <em>reading</em>, <em>waiting</em> for room, or <em>standing by</em> while the loop
+ * reads a {@link LentPipe}, until the stream ends or fails or the pump is stopped. It then closes
+ * the stream, and has <em>ended</em>.
  */
 public final class InputPump {
   /** With this much unread, it waits until half of that has been taken. */
@@ -24,7 +25,10 @@ public final class InputPump {
   /** The same for a {@link Host}, which is a pipe, and so is worth fewer and larger hand-offs. */
   private static final int HOSTS_READ_AHEAD = 256 << 10;
 
-  /** How often a pump that has no room asks its host again. */
+  /** A pipe is lent after this many bytes, so that a short output is never polled. */
+  private static final int BULK = 8 << 10;
+
+  /** How often a pump that has no room, or stands by, asks its host again. */
   private static final long ASK_HOST_MILLIS = 50;
 
   /** A stream that runs its pump itself, when it is ready, and closes itself after that. */
@@ -42,6 +46,15 @@ public final class InputPump {
      */
     boolean mayReadOn(long total, long stalledNanos) throws IOException;
 
+    /** Throws if the input must fail, whatever the stream still holds. */
+    void checkWanted() throws IOException;
+
+    /** The stream's channel, if it has one and a task has begun to read. */
+    @Nullable SelectableChannel lendableChannel();
+
+    /** On the loop: reads from that channel, which does not block while it is lent. */
+    int read(ByteBuffer into) throws IOException;
+
     /** On the loop: no more bytes are wanted. It must not block. */
     void stopped();
   }
@@ -57,19 +70,27 @@ public final class InputPump {
   private final InputStream stream;
   private final Runnable onNews;
   private final int readAhead;
+  private final boolean mayLend;
   private final BlockQueue ready = new BlockQueue();
   private final AtomicBoolean streamClosed = new AtomicBoolean();
   private @Nullable Throwable failure;
+  private @Nullable LentPipe lent;
+  private boolean recalled;
   private boolean announced;
   private boolean stopped;
   private boolean ended;
 
-  /** Only the pump's thread uses it. */
+  // Only the pump's thread uses these.
   private long total;
+  private long lendsAt = BULK;
 
-  /** {@code onNews} runs on the pump's thread, and then not again until all has been taken. */
-  public InputPump(InputStream stream, Runnable onNews) {
+  /**
+   * {@code onNews} runs on the pump's thread. After that it runs only to recall a lent pipe, until
+   * all has been taken.
+   */
+  public InputPump(InputStream stream, boolean mayLend, Runnable onNews) {
     this.stream = stream;
+    this.mayLend = mayLend;
     this.onNews = onNews;
     readAhead = stream instanceof Host ? HOSTS_READ_AHEAD : READ_AHEAD;
   }
@@ -92,6 +113,7 @@ public final class InputPump {
       synchronized (this) {
         ended = true;
       }
+      recall();
       announce();
     }
   }
@@ -99,19 +121,80 @@ public final class InputPump {
   private void readAll() {
     try {
       for (ByteBuffer space; (space = awaitSpace()) != null; ) {
-        int count =
-            stream.read(space.array(), space.arrayOffset() + space.position(), space.remaining());
+        int count = BlockQueue.read(stream, space);
         if (count < 0) {
           return;
         }
-        total += Objects.checkIndex(count, space.remaining() + 1);
+        total += count;
         add(count);
+        if (mayLend && total >= lendsAt && stream instanceof Host host) {
+          lend(host);
+        }
         announce();
       }
     } catch (Throwable error) {
       synchronized (this) {
         failure = error;
       }
+    }
+  }
+
+  /** Stands by until the loop has given the pipe back. */
+  private void lend(Host host) throws InterruptedException, IOException {
+    SelectableChannel channel = host.lendableChannel();
+    if (channel == null) {
+      return;
+    }
+    LentPipe pipe = new LentPipe(host, channel);
+    synchronized (this) {
+      lent = pipe;
+    }
+    announce();
+    while (isLentAfterAWhile()) {
+      host.checkWanted();
+      if (!pipe.hasFlowed()) {
+        recall();
+      }
+    }
+    lendsAt = total + BULK;
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The loop is in lend.
+  private synchronized boolean isLentAfterAWhile() throws InterruptedException {
+    if (lent != null && !stopped) {
+      wait(ASK_HOST_MILLIS);
+    }
+    return lent != null && !stopped;
+  }
+
+  private void recall() {
+    synchronized (this) {
+      if (lent == null || recalled) {
+        return;
+      }
+      recalled = true;
+    }
+    SharedThreads.retryWhileHeapIsFull(onNews);
+  }
+
+  /** On the loop: the pipe, if it is lent and all that the pump has read was taken. */
+  public synchronized @Nullable LentPipe lentPipe() {
+    return ready.size() == 0 ? lent : null;
+  }
+
+  /** On the loop: has the pump read again, if it has recalled its pipe. */
+  public synchronized void giveBackIfRecalled() {
+    if (recalled) {
+      giveBack();
+    }
+  }
+
+  private synchronized void giveBack() {
+    if (lent != null) {
+      lent.restore();
+      lent = null;
+      recalled = false;
+      notifyAll();
     }
   }
 
@@ -164,12 +247,12 @@ public final class InputPump {
   /** Takes up to a block of what has been read, which makes room for more. */
   public synchronized Batch take() {
     ByteBuffer data = ready.take();
-    boolean more = ready.size() > 0;
+    boolean more = ready.size() > 0 || lent != null;
     boolean last = ended && !more;
     announced = more;
     if (last) {
       ready.clear();
-    } else if (ready.size() <= readAhead / 2) {
+    } else if (lent == null && ready.size() <= readAhead / 2) {
       notifyAll();
     }
     return new Batch(data, more, last, last ? asIoException(failure) : null);
@@ -181,10 +264,14 @@ public final class InputPump {
         : new IOException("A read failed with " + error, error);
   }
 
-  /** Reads no more. Another thread closes the stream, which may block, or wake a blocked read. */
+  /**
+   * On the loop: reads no more. Another thread closes the stream, which may block, or wake a
+   * blocked read.
+   */
   public void stop() {
     synchronized (this) {
       stopped = true;
+      giveBack();
       ready.clear();
       notifyAll();
     }

@@ -2,7 +2,11 @@ package io.dueloop.internal.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,5 +46,19 @@ class BlockQueueTest {
       }
     }
     assertThat(read.flip().mismatch(ByteBuffer.wrap(all))).isEqualTo(-1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 8191, 8192, 8193, 1_000_000})
+  void takeAllGivesAllThatWasRead(int size) throws IOException {
+    byte[] all = new byte[size];
+    new SplittableRandom(size).nextBytes(all);
+    InputStream stream = new ByteArrayInputStream(all);
+    BlockQueue queue = new BlockQueue();
+    for (int count; (count = BlockQueue.read(stream, queue.space())) >= 0; ) {
+      queue.added(count);
+    }
+    assertThat(Arrays.mismatch(queue.takeAll(), all)).isEqualTo(-1);
+    assertThat(queue.size()).isZero();
   }
 }
