@@ -17,6 +17,7 @@ module io.dueloop {
       io.dueloop.http,
       io.dueloop.sim;
   exports io.dueloop.internal.job to
+      io.dueloop.http,
       io.dueloop.sim;
   exports io.dueloop.internal.page to
       io.dueloop.sim;

@@ -114,6 +114,8 @@ public final class TaskDump {
         awaiting = "nothing: it is running";
       } else if (awaited == null || awaited.isDone()) {
         awaiting = "its turn";
+      } else if (!task.hasStarted()) {
+        awaiting = "the input that starts it";
       } else {
         boolean plainPromise =
             (awaited.getClass() == FutureState.class || awaited.outlastsGrace()) && call >= 0;

@@ -75,12 +75,15 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
   TaskState(LoopTasks tasks, @Nullable String name, Body<T, ?> body) {
     super(tasks);
     this.name = name;
-    this.body = inContext(tasks.engine.propagation, Require.given(body, "body"));
+    TaskState<?> spawner = tasks.loop.inLoop() ? tasks.running() : null;
     if (body instanceof HeldBack<?> held) {
+      this.body = body;
       awaited = FutureState.of((Awaitable<?>) held.until());
+      parentId = spawner == null ? 0 : spawner.parentId;
+    } else {
+      this.body = inContext(tasks.engine.propagation, Require.given(body, "body"));
+      parentId = spawner == null ? 0 : spawner.id;
     }
-    TaskState<?> parent = tasks.loop.inLoop() ? tasks.running() : null;
-    parentId = parent == null ? 0 : parent.id;
     id = tasks.nextId();
     site = tasks.loop.isDebug() ? new CallSite() : null;
     taskThread = tasks.newThread(this);
@@ -124,6 +127,11 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     tasks().add(this);
     suspended();
     return handle;
+  }
+
+  /** Other threads get a recent answer. */
+  boolean hasStarted() {
+    return started;
   }
 
   @Override

@@ -22,6 +22,8 @@ import io.dueloop.task.TaskGroup;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ final class ServerConnection implements RequestMessage.Sender {
 
   private final Connection connection;
   private final Task<?> owner = Task.current();
+  private final Executor ownersContext = engine.propagation.capture();
   private final ReadDeadline deadline;
   private final String workerName;
   private Task<?> worker = owner;
@@ -128,10 +131,11 @@ final class ServerConnection implements RequestMessage.Sender {
    * that. Its thread starts only when there is input for it.
    */
   private final class Successor
-      implements Body<Boolean, IOException>, HeldBack<Awaitable<@Nullable Void>> {
+      implements Body<Boolean, Exception>, HeldBack<Awaitable<@Nullable Void>> {
     private final Promise<@Nullable Void> wanted = new Promise<>(engine.loop);
     private final TaskGroup workers;
     private long idleUntil = NOT_IDLE_YET;
+    private Callable<Boolean> turn = this::takeTurn;
     final Task<?> task;
 
     Successor(TaskGroup workers) {
@@ -159,8 +163,17 @@ final class ServerConnection implements RequestMessage.Sender {
       worker = task;
     }
 
+    /**
+     * Captures anew from the connection's context. One that came from the previous worker could
+     * nest deeper with each request, and one that all shared could be changed by a handler.
+     */
     @Override
-    public Boolean call() throws IOException {
+    public Boolean call() throws Exception {
+      ownersContext.execute(() -> turn = engine.propagation.aroundCall(turn));
+      return turn.call();
+    }
+
+    private boolean takeTurn() throws IOException {
       boolean wasIdle = idle;
       idle = false;
       deadline.unwatch();
