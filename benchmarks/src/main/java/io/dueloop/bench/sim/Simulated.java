@@ -102,21 +102,7 @@ final class Simulated {
     return new double[] {1e6 / cpuNanosForEachMilli};
   }
 
-  /**
-   * Seeds for each second of real time. The warm-up is long, since a compiler that is still at work
-   * takes the core that a second thread needs. It is a number of seeds, which is what the compiler
-   * goes by.
-   */
-  static double[] seedsPerSecond(int threads) throws Exception {
-    System.setProperty("dueloop.sim.threads", Integer.toString(threads));
-    Meter.Round search = () -> Simulation.explore(2_000, Simulated::tripsUnderFaults).runs();
-    for (int i = 0; i < 6; i++) {
-      search.run();
-    }
-    return new double[] {1e9 / Meter.repeat(search, ofSeconds(8))[1]};
-  }
-
-  private static void tripsUnderFaults(Simulation sim) {
+  static void tripsUnderFaults(Simulation sim) {
     sim.chaos(ofSeconds(1));
     for (int pair = 0; pair < 3; pair++) {
       SocketAddress server =

@@ -42,11 +42,9 @@ public final class SimulationWorkloads {
         new Workload(
             "simulation-threads",
             "A search of three pairs of hosts that make 600 round trips, under faults",
-            List.of("seeds a second"),
+            List.of("seeds a second on 1 thread", "on 2", "times as many", "times for arithmetic"),
             0,
-            List.of(
-                ours("Dueloop, 1 thread", () -> Simulated.seedsPerSecond(1)),
-                ours("Dueloop, 2 threads", () -> Simulated.seedsPerSecond(2)))),
+            List.of(ours("Dueloop", SearchThreads::measure))),
         new Workload(
             "simulation-growth",
             "Growth over 10,000 seeds with the usual kinds of fault",
