@@ -139,15 +139,19 @@ class ProcessTest extends AgentFixture {
         .hasMessageContaining("java.lang.String has no main method");
   }
 
+  private static void complain(String text) {
+    throw new IllegalStateException(text);
+  }
+
   static final class InstanceMain {
     void main(String[] args) {
-      throw new IllegalStateException("An instance got " + args[0]);
+      complain("An instance got " + args[0]);
     }
   }
 
   static final class MainWithNoArguments {
     static void main() {
-      throw new IllegalStateException("It has run");
+      complain("It has run");
     }
   }
 
