@@ -229,7 +229,7 @@ final class StreamConnection implements Connection, ConnectionControl {
   }
 
   @Override
-  public void whenReadable(Promise<@Nullable Void> readable) {
+  public void whenReadable(Promise<Boolean> readable) {
     stream.replying = false;
     input.whenReadable(readable);
   }

@@ -3,7 +3,6 @@ package io.dueloop.internal.stream;
 import io.dueloop.task.Awaitable;
 import io.dueloop.task.Promise;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a protocol in another of our modules needs of a {@code Connection}, each of which implements
@@ -17,7 +16,7 @@ public interface ConnectionControl {
   void expectMoreOutput();
 
   /** Counts as a read that waits, but only completes the promise once there is something to get. */
-  void whenReadable(Promise<@Nullable Void> readable);
+  void whenReadable(Promise<Boolean> readable);
 
   /** Tries the socket, and returns the loop time at which the kernel last took bytes. */
   long probeOutput();

@@ -22,7 +22,7 @@ public final class StreamInput extends BufferedInput {
   private @Nullable Promise<@Nullable Void> reader;
 
   /** See {@link #whenReadable}. */
-  private @Nullable Promise<@Nullable Void> watcher;
+  private @Nullable Promise<Boolean> watcher;
 
   private int readAhead = READ_AHEAD;
   private int needed;
@@ -77,13 +77,13 @@ public final class StreamInput extends BufferedInput {
       reader.complete(null);
     }
     if (watcher != null) {
-      watcher.complete(null);
+      watcher.complete(true);
       watcher = null;
     }
   }
 
   /** Completes the promise as soon as a read would not suspend. No task may be reading. */
-  public void whenReadable(Promise<@Nullable Void> readable) {
+  public void whenReadable(Promise<Boolean> readable) {
     watcher = readable;
     if (hasUnread() || ended || source.hasStoppedReading()) {
       wake();

@@ -130,9 +130,8 @@ final class ServerConnection implements RequestMessage.Sender {
    * The next worker. Each spawns it before running a handler, so that it inherits nothing from
    * that. Its thread starts only when there is input for it.
    */
-  private final class Successor
-      implements Body<Boolean, Exception>, HeldBack<Awaitable<@Nullable Void>> {
-    private final Promise<@Nullable Void> wanted = new Promise<>(engine.loop);
+  private final class Successor implements Body<Boolean, Exception>, HeldBack<Awaitable<Boolean>> {
+    private final Promise<Boolean> wanted = new Promise<>(engine.loop);
     private final TaskGroup workers;
     private long idleUntil = NOT_IDLE_YET;
     private Callable<Boolean> turn = this::takeTurn;
@@ -144,7 +143,7 @@ final class ServerConnection implements RequestMessage.Sender {
     }
 
     @Override
-    public Awaitable<@Nullable Void> until() {
+    public Awaitable<Boolean> until() {
       return wanted;
     }
 
@@ -152,7 +151,7 @@ final class ServerConnection implements RequestMessage.Sender {
     void takeOver() {
       if (wire.input().isReadable() || reader.isInBody()) {
         wire.control.expectMoreOutput();
-        wanted.complete(null);
+        wanted.complete(true);
       } else {
         wire.trim();
         idleUntil = after(settings.idleTimeout);
