@@ -92,8 +92,26 @@ public final class HandOffs {
   /** It does not throw, which would leave the real thread's lock or queue broken. */
   public static void waking(@Nullable Thread thread) {
     Strand strand = Strand.current();
-    if (strand != null && strand.outside == 0 && thread != null && isReal(thread)) {
+    if (strand != null
+        && strand.outside == 0
+        && thread != null
+        && isReal(thread)
+        && !isLeavingAMap()) {
       Refusals.record(strand, WHAT + ", '" + thread.getName() + "',", CURE);
     }
+  }
+
+  /**
+   * The last reader of a crowded bin in a {@code ConcurrentHashMap} wakes a writer that waits,
+   * which gives it no work. The JDK shares such maps with real threads, and needs one to link a
+   * lambda. So this links none, since the writer may be holding that very map.
+   */
+  private static boolean isLeavingAMap() {
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (frame.getClassName().equals("java.util.concurrent.ConcurrentHashMap$TreeBin")) {
+        return true;
+      }
+    }
+    return false;
   }
 }
