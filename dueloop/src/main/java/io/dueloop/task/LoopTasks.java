@@ -157,7 +157,7 @@ final class LoopTasks implements TaskLifecycle {
   @Override
   public boolean isCallerCancelling() {
     TaskState<?> caller = running();
-    return caller != null && caller.handle.cancelling() > 0;
+    return caller != null && caller.cancelling() > 0;
   }
 
   @Override

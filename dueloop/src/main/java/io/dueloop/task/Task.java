@@ -40,7 +40,7 @@ public final class Task<T extends @Nullable Object> implements Awaitable<T> {
   /** How many times it was asked to cancel, less the calls of {@link #uncancel}. */
   public int cancelling() {
     state.check("cancelling");
-    return state.requests().total();
+    return state.cancelling();
   }
 
   /**

@@ -267,11 +267,15 @@ final class TaskState<T extends @Nullable Object> extends DependentFuture<T> imp
     return requests;
   }
 
+  int cancelling() {
+    return requests == null ? 0 : requests.total();
+  }
+
   /** On the task's thread. See {@code TaskLifecycle.isCallerAsNew}. */
   boolean isAsNew() {
     Thread thread = taskThread.thread();
     return !handedOut
-        && (requests == null || requests.total() == 0)
+        && cancelling() == 0
         && !thread.isInterrupted()
         && !Jdk.mayHaveThreadLocals(thread);
   }
