@@ -313,6 +313,33 @@ class ServerTest extends ServerFixture {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 50})
+  void whatGrowsAsItIsInheritedDoesNotGrowWithAConnectionsAge(int atOnce) throws Exception {
+    InheritableThreadLocal<Integer> generation =
+        new InheritableThreadLocal<>() {
+          @Override
+          protected Integer childValue(Integer parents) {
+            return parents + 1;
+          }
+        };
+    generation.set(0);
+    try {
+      inTask(
+          () -> {
+            Peer peer = serve(request -> Response.text(generation.get().toString()));
+            for (int sent = 0; sent < 300; sent += atOnce) {
+              peer.send(head("GET /").repeat(atOnce));
+              for (int i = 0; i < atOnce; i++) {
+                assertThat(Integer.parseInt(peer.reply().body())).isBetween(1, 70);
+              }
+            }
+          });
+    } finally {
+      generation.remove();
+    }
+  }
+
   @Test
   void aPipelinedRequestThatWaitsHoldsNoEarlierAnswerBack() throws Exception {
     ThreadLocal<String> local = new ThreadLocal<>();

@@ -39,6 +39,12 @@ final class ServerConnection implements RequestMessage.Sender {
   /** In place of a deadline for idling, if that time has not begun to run. */
   private static final long NOT_IDLE_YET = -1;
 
+  /**
+   * After so many workers, the connection's own task spawns the next. Each inherits from the one
+   * before, and the value of an {@code InheritableThreadLocal} may grow with each generation.
+   */
+  private static final int LONGEST_LINE = 64;
+
   final Engine engine = Engine.of(EventLoop.current());
   final Wire wire;
   final RequestReader reader;
@@ -52,6 +58,7 @@ final class ServerConnection implements RequestMessage.Sender {
   private final ReadDeadline deadline;
   private final String workerName;
   private Task<?> worker = owner;
+  private int workersReplaced;
   private boolean unused = true;
 
   /** Whether it waits for a request of which nothing has come. */
@@ -78,15 +85,22 @@ final class ServerConnection implements RequestMessage.Sender {
       connection.inputEnded().onDone(this::cancelIfLeft);
     }
     try {
-      RequestHead first = nextRequest(owner, NOT_IDLE_YET);
-      if (first != null) {
-        // In a group, so that the server counts a worker as a handler, which may shut it down.
-        TaskGroup.run(workers -> worker = workers.spawn(workerName, () -> work(workers, first)));
-      }
+      do {
+        runLineOfWorkers();
+      } while (workersReplaced == LONGEST_LINE);
       flush();
     } finally {
       onStop.cancel();
       deadline.close();
+    }
+  }
+
+  private void runLineOfWorkers() throws IOException {
+    workersReplaced = 0;
+    RequestHead first = nextRequest(owner, NOT_IDLE_YET);
+    if (first != null) {
+      // In a group, so that the server counts a worker as a handler, which may shut it down.
+      TaskGroup.run(workers -> worker = workers.spawn(workerName, () -> work(workers, first)));
     }
   }
 
@@ -115,7 +129,9 @@ final class ServerConnection implements RequestMessage.Sender {
         }
         if (!requireNonNull(engine.taskLifecycle()).isCallerAsNew()
             || Thread.currentThread().getContextClassLoader() != loader) {
-          successor.takeOver();
+          if (++workersReplaced < LONGEST_LINE) {
+            successor.takeOver();
+          }
           return;
         }
       }
