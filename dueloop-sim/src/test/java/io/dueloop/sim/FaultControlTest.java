@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -400,6 +401,24 @@ class FaultControlTest extends SimFixture {
                 assertThat(db.boots()).isEqualTo(2);
                 assertThat(sim.now()).isLessThan(ofSeconds(2));
               });
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 6})
+  void theLargestDelaysDoNotOverflowAsTheyAddUp(int count) {
+    explore(
+        1,
+        sim -> {
+          Fault slow = Fault.of(SLOW, echo(sim)).by(Duration.ofDays(36_525));
+          for (int i = 0; i < count; i++) {
+            sim.inject(slow);
+          }
+          sim.client(
+              "app",
+              host ->
+                  assertThatThrownBy(() -> Async.timeout(ofSeconds(5), SimFixture::connect))
+                      .isInstanceOf(TimeoutException.class));
         });
   }
 

@@ -15,6 +15,9 @@ import java.net.InetAddress;
 final class Link {
   private static final long LOOPBACK_NANOS = MICROSECONDS.toNanos(20);
 
+  /** Delays add up to about 100 years at most, so that the time of a round trip fits a long. */
+  private static final long LARGEST_TOTAL = Long.MAX_VALUE / 3;
+
   /** Even latency hides races, so one link in eight is slower, by up to ten times the range. */
   private static final int SLOW_ONE_IN = 8;
 
@@ -190,8 +193,9 @@ final class Link {
   private long total(Impairment.Effect effect) {
     long total = 0;
     for (Impairment impairment : network.impairments) {
-      total +=
-          impairment.effect() == effect && impairment.affects(from, to) ? impairment.amount() : 0;
+      if (impairment.effect() == effect && impairment.affects(from, to)) {
+        total = Math.min(total + impairment.amount(), LARGEST_TOTAL);
+      }
     }
     return total;
   }

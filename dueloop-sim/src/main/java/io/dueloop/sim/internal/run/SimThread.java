@@ -28,7 +28,7 @@ public final class SimThread extends Thread implements World.Runner {
 
   /**
    * Counts the entries into hosts' code and the exits from it, so it is odd while inside. As an
-   * object of its own, it would share a cache line with another thread's after a collection.
+   * object of its own, it could share a cache line with another thread's after a collection.
    */
   private volatile long crossings;
 
