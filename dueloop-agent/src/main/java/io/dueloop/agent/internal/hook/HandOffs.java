@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.Timer;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
 import jdk.internal.misc.Unsafe;
 import org.jspecify.annotations.Nullable;
 
@@ -97,19 +98,32 @@ public final class HandOffs {
         && thread != null
         && isReal(thread)
         && !isLeavingAMap()) {
+      wakeNow(thread);
       Refusals.record(strand, WHAT + ", '" + thread.getName() + "',", CURE);
+    }
+  }
+
+  /** A report loads classes and links lambdas, for which it may need a lock of that thread's. */
+  private static void wakeNow(Thread thread) {
+    Preemption.goOutside();
+    try {
+      LockSupport.unpark(thread);
+    } finally {
+      Preemption.comeBack();
     }
   }
 
   /**
    * The last reader of a crowded bin in a {@code ConcurrentHashMap} wakes a writer that waits,
    * which gives it no work. The JDK shares such maps with real threads, and needs one to link a
-   * lambda. So this links none, since the writer may be holding that very map.
+   * lambda. So this links none, since the writer may be holding that very map. Only the direct
+   * caller of {@code unpark} counts, since the map also calls the user's {@code equals}.
    */
   private static boolean isLeavingAMap() {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
-      if (frame.getClassName().equals("java.util.concurrent.ConcurrentHashMap$TreeBin")) {
-        return true;
+      String type = frame.getClassName();
+      if (!type.equals(HandOffs.class.getName()) && !type.equals(LockSupport.class.getName())) {
+        return type.equals("java.util.concurrent.ConcurrentHashMap$TreeBin");
       }
     }
     return false;
