@@ -50,6 +50,8 @@
     <surefire.timeout>600</surefire.timeout>
     <!-- Short tests end before the optimising compiler pays, and Lincheck undoes its work. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <!-- The cheapest collector for short tests. With -Dslow they run on the JVM's default. -->
+    <test.gc>-XX:+UseSerialGC -Xms256m</test.gc>
     <!-- A loop drops futures, compares by identity and yields on purpose, and its tests count in one
          unit and name loopback by its address, so these checks would only be suppressed everywhere. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:ReferenceEquality:OFF -Xep:ThreadPriorityCheck:OFF -Xep:CanonicalDuration:OFF -Xep:AddressSelection:OFF</errorprone>
@@ -201,7 +203,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <forkCount>${test.forks}</forkCount>
-            <argLine>-Xmx1g ${test.jit} ${test.flags}</argLine>
+            <argLine>-Xmx1g ${test.jit} ${test.gc} ${test.flags}</argLine>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120 s
@@ -260,6 +262,7 @@
       </activation>
       <properties>
         <excludedGroups/>
+        <test.gc/>
         <javadoc.phase>verify</javadoc.phase>
       </properties>
     </profile>

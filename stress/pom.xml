@@ -67,7 +67,7 @@
         <configuration>
           <!-- Netty's channels go on the simulated network in a host, and on the real one elsewhere. -->
           <argLine>
-            -Xmx1g ${test.jit} ${test.flags}
+            -Xmx1g ${test.jit} ${test.gc} ${test.flags}
             -Djava.nio.channels.spi.SelectorProvider=io.dueloop.sim.RoutingProvider
             --add-exports java.base/sun.nio.ch=ALL-UNNAMED
           </argLine>

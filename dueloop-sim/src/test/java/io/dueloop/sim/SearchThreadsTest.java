@@ -59,6 +59,7 @@ class SearchThreadsTest extends SimFixture {
   }
 
   @Test
+  @Tag("slow")
   void neitherAReportNorAFailureDependsOnTheNumberOfThreads() {
     List<Report> reports = new ArrayList<>();
     List<String> messages = new ArrayList<>();

@@ -18,6 +18,7 @@ import io.dueloop.testing.Threads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The conformance traces cover the order of events. These tests cover what a trace cannot show. */
@@ -53,6 +54,7 @@ class SyncTest extends LoopFixture {
   }
 
   @Test
+  @Tag("slow")
   void takesThatTimeOutLeaveNothingBehind() throws Exception {
     assumeTrue(threads == kinds().get(0));
     try (ChildJvm child =

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dueloop.testing.ChildJvm;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TimerQueueFullHeapTest {
   @Test
+  @Tag("slow")
   void aHeapThatFillsWhileAChunkIsSortedLosesNoTimer() throws Exception {
     try (ChildJvm child = new ChildJvm("", List.of("-Xmx8m", "-XX:+UseSerialGC"), Child.class)) {
       assertThat(child.finish(0)).contains("ran out: true, in order: 2000");
