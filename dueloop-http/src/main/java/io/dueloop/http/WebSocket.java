@@ -67,7 +67,7 @@ public sealed interface WebSocket extends AutoCloseable permits Session {
 
   /**
    * The code in the peer's close frame. It is 1005 if that had none, 1006 if the socket ended with
-   * no such frame, and 0 until either happens.
+   * no such frame, and 0 until either happens. After 1006, messages that were sent may be lost.
    */
   int closeCode();
 

@@ -258,6 +258,11 @@ final class StreamConnection implements Connection, ConnectionControl {
   }
 
   @Override
+  public void relyOnAnswers() {
+    transport.lost.seen();
+  }
+
+  @Override
   public IOException blame(IOException error) {
     return stream.blame(error);
   }

@@ -30,6 +30,12 @@ public interface ConnectionControl {
   /** Sends what was written and then resets, so that the stream cannot pass for whole. */
   void closeCutShort();
 
+  /**
+   * For a protocol whose answers tell its user what has arrived. The loop then does not report the
+   * bytes that a peer drops by leaving.
+   */
+  void relyOnAnswers();
+
   /** Notes that the peer is to blame for an exception, so that a server does not report it. */
   IOException blame(IOException error);
 

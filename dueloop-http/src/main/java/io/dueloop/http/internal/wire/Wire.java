@@ -44,6 +44,7 @@ public final class Wire {
     this.connection = connection;
     this.control = (ConnectionControl) connection;
     this.stallTimeout = stallTimeout;
+    control.relyOnAnswers(); // A response, or a WebSocket's close frame.
   }
 
   /** An array that the collector owns, so no slice of it needs a release. */
