@@ -53,6 +53,30 @@ class ServerShutdownTest extends ServerFixture {
     assertThat(log).containsExactly("unused@10", "idle@10", "over@200");
   }
 
+  /** The thread local gives each request a new task, and after 64 the connection's own waits. */
+  @ParameterizedTest
+  @CsvSource({"64, shutdown, 10", "64, close, 10", "64, none, 75000", "65, none, 75000"})
+  void aConnectionEndsAlikeWhicheverTaskWaitsForItsNextRequest(int count, String how, long end)
+      throws Exception {
+    ThreadLocal<String> local = ThreadLocal.withInitial(() -> "done");
+    inTask(
+        () -> {
+          Server server = Http.listen(ANY_PORT, request -> Response.text(local.get()));
+          Peer peer = connect(server).send(head("GET /").repeat(count));
+          for (int i = 0; i < count; i++) {
+            assertThat(peer.reply().body()).isEqualTo("done");
+          }
+          Async.sleep(ofMillis(10));
+          if (how.equals("shutdown")) {
+            server.shutdown(ofSeconds(30));
+          } else if (how.equals("close")) {
+            server.close();
+          }
+          note(peer.rest());
+        });
+    assertThat(log).containsExactly("@" + end);
+  }
+
   @Test
   void aRequestThatHasArrivedOrBegunIsStillAnswered() throws Exception {
     inTask(
