@@ -50,8 +50,8 @@ import java.util.stream.Stream;
  * of them, that {@code close} cannot return before a later such {@code close} does, and a callback
  * that crashes meanwhile runs its {@code finally} blocks.
  *
- * <p>Make each {@code SharedQueue} in the boot that uses it. A crashed task keeps its place in the
- * queue's line, so the next item may wake nobody.
+ * <p>With the agent, make each queue in the boot that uses it, as {@link #process} does. A thread
+ * or task that has crashed keeps its place in the queue's line, so the next item may wake nobody.
  */
 public final class Simulation {
   /**

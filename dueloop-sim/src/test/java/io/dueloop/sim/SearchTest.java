@@ -425,6 +425,8 @@ class SearchTest extends SimFixture {
     assertThat(failure(1, Simulation::awaitCalm)).hasMessageContaining("only inside a task");
     assertThat(failure(1, sim -> List.of("db", "DB").forEach(name -> sim.host(name, host -> {}))))
         .hasMessageContaining("a name of its own");
+    assertThat(failure(1, sim -> sim.host("\uD83D\uDE00".substring(0, 1), host -> {})))
+        .hasMessageContaining("Use whole characters");
   }
 
   @Test

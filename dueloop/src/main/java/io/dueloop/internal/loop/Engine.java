@@ -288,12 +288,16 @@ public final class Engine {
     if (tasks != null) {
       tasks.runEnded();
     }
-    for (RunEndHook hook; (hook = runEndHooks.pollFirst()) != null; ) {
-      hook.runEnded();
-    }
+    callRunEndHooks();
     if (releaseAfterRun) {
       releaseAfterRun = false;
       releaseClosedChannels();
+    }
+  }
+
+  void callRunEndHooks() {
+    for (RunEndHook hook; (hook = runEndHooks.pollFirst()) != null; ) {
+      hook.runEnded();
     }
   }
 

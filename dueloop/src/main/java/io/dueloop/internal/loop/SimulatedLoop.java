@@ -146,6 +146,11 @@ public final class SimulatedLoop {
     engine.withTasks(tasks -> tasks.reportUnseenFailures(before));
   }
 
+  /** It will take no further step, so its tasks must hold up nobody on a queue that they share. */
+  public void crashed() {
+    engine.callRunEndHooks();
+  }
+
   /** Closes the loop with no grace period. */
   public void close() {
     engine.lifecycle.closeNow();

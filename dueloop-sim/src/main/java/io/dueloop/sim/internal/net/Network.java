@@ -1,5 +1,6 @@
 package io.dueloop.sim.internal.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dueloop.sim.internal.events.Draws;
@@ -67,6 +68,12 @@ public final class Network {
     if (name.isBlank() || key.equals("localhost") || byName.containsKey(key)) {
       throw new IllegalArgumentException(
           "The host name '" + name + "' is blank or taken. Give each host a name of its own.");
+    }
+    if (!UTF_8.newEncoder().canEncode(name)) {
+      throw new IllegalArgumentException(
+          "The host name '"
+              + name
+              + "' has half of a surrogate pair, which no token can hold. Use whole characters.");
     }
     Node node = new Node(this, name, unusedAddress(name, byName.size() + 1));
     byName.put(key, node);

@@ -131,7 +131,13 @@ final class HostProcess {
   void freeze() {
     frozen = true;
     loops.forEach(run.events::cancel);
-    if (run.threads != null && run.isPlaying()) {
+    if (!run.isPlaying()) {
+      return;
+    }
+    if (run.threads == null) {
+      // With the agent, this could wait for a queue's lock, which a suspended thread may hold.
+      loops.forEach(loop -> loop.simulated.crashed());
+    } else {
       run.threads.crashed();
     }
   }
