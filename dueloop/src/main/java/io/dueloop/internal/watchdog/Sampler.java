@@ -115,9 +115,16 @@ public final class Sampler {
   private void blame() {
     Culprit culprit = loop.culprit();
     // If nobody can be named, the next sample tries again.
-    if (culprit != null && culprit.isKnown() && loop.position() == position) {
+    if (culprit != null && culprit.isKnown() && hasNotMoved()) {
       blamed = true;
       stalls.beginStall(culprit, positionSince);
     }
+  }
+
+  /** The loop may have woken during this sample, and then the time held was no callback's. */
+  private boolean hasNotMoved() {
+    return loop.position() == position
+        && loop.iteration() == iteration
+        && busyTime.busySince() == lastBusySince;
   }
 }
