@@ -245,8 +245,9 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
             throw new AssertionError();
           }
         };
-    EventLoop own = build(EventLoop.builder().stallThreshold(ofMillis(10)).observer(broken));
-    try (LogCapture logged = new LogCapture()) {
+    EventLoop own =
+        build(EventLoop.builder().name("observed").stallThreshold(ofMillis(10)).observer(broken));
+    try (LogCapture logged = new LogCapture("loop 'observed'")) {
       for (int round = 1; round <= 2; round++) {
         started.clear();
         own.callSoon(this::sleepThreeDeep);
@@ -261,7 +262,7 @@ class WatchdogTest extends LoopFixture implements LoopObserver {
   @Test
   void withNoObserverStallsAreLoggedAtALimitedRate() {
     EventLoop own = build(EventLoop.builder().name("own").debug(true).stallThreshold(ofMillis(5)));
-    try (LogCapture logged = new LogCapture()) {
+    try (LogCapture logged = new LogCapture("loop 'own'")) {
       for (int i = 1; i <= 25; i++) {
         long stalls = i;
         own.callSoon(() -> Threads.waitUntil(() -> own.stats().stalls() >= stalls));

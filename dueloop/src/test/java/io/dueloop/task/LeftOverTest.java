@@ -235,7 +235,7 @@ class LeftOverTest extends LoopFixture {
         };
     cancelOnceBegun(() -> Async.toThread(slowly(broken)));
     loop.close();
-    try (LogCapture logged = new LogCapture()) {
+    try (LogCapture logged = new LogCapture("Could not dispose")) {
       mayReturn.release();
       Threads.waitUntil(() -> logged.messages.toString().contains("Could not dispose"));
     }
