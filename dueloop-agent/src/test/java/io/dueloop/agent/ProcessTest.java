@@ -9,6 +9,8 @@ import io.dueloop.EventLoop;
 import io.dueloop.sim.Fault;
 import io.dueloop.sim.SimHost;
 import io.dueloop.sim.Simulation;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Timer;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -35,6 +37,7 @@ class ProcessTest extends AgentFixture {
           Runtime.getRuntime().addShutdownHook(new Thread(() -> nap(2_000)));
           System.exit(3);
         }
+        case "write" -> Files.writeString(Path.of("seen"), "it all");
         default -> throw new IllegalArgumentException("No such command.");
       }
     }
@@ -89,6 +92,21 @@ class ProcessTest extends AgentFixture {
         "finish",
         early -> assertThat(early.isUp()).isTrue(),
         later -> assertThat(later.isUp()).isFalse());
+  }
+
+  @Test
+  void aClientReadsWhatAProcessHasWritten() {
+    Simulation.explore(
+        3,
+        sim -> {
+          SimHost program = sim.process("program", Program.class, "write");
+          sim.client(
+              "app",
+              host -> {
+                Thread.sleep(1_000);
+                assertThat(Files.readString(program.disk().resolve("seen"))).isEqualTo("it all");
+              });
+        });
   }
 
   @Test

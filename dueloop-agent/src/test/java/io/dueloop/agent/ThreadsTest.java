@@ -60,6 +60,25 @@ class ThreadsTest extends AgentFixture {
   }
 
   @Test
+  void runsThatDifferOnlyInTheirThreadsSaySo() {
+    AtomicInteger runs = new AtomicInteger();
+    Simulation.Scenario oneMoreThreadEachRun =
+        sim -> {
+          int threads = runs.incrementAndGet();
+          sim.client(
+              "app",
+              host -> {
+                IntStream.range(0, threads).forEach(i -> new Thread(() -> {}).start());
+                new CountDownLatch(1).await();
+              });
+        };
+    assertThat(failure(1, oneMoreThreadEachRun))
+        .hasMessageStartingWith("The run is not repeatable")
+        .hasMessageContainingAll("turns that threads took", "sim.process")
+        .hasMessageNotContaining("(none)");
+  }
+
+  @Test
   void everySourceOfRandomnessRepeatsWithItsSeedAndDiffersBetweenSeeds() {
     List<Set<Object>> seen =
         IntStream.range(0, 8).<Set<Object>>mapToObj(i -> new HashSet<>()).toList();

@@ -211,7 +211,7 @@ class DiagramTest extends SimFixture {
               try (FileChannel file = FileChannel.open(log, CREATE, WRITE)) {
                 Async.sleep(Duration.ofMillis(100));
                 file.force(true);
-                file.write(ByteBuffer.allocate(35).put(34, (byte) 0xfe));
+                file.write(ByteBuffer.allocate(35).put(33, (byte) '"').put(34, (byte) 0xfe));
               }
             });
     sim.inject(fault(Fault.Kind.POWER_LOSS, db, 1, 1));
@@ -236,7 +236,7 @@ class DiagramTest extends SimFixture {
             """);
     assertThat(said).hasSize(5);
     assertThat(said.subList(0, 4)).containsOnly("true,true");
-    assertThat(said.get(4)).contains("\"" + "\\x00".repeat(34) + "\\xfe\"");
+    assertThat(said.get(4)).contains("\"" + "\\x00".repeat(33) + "\\x22\\xfe\"");
   }
 
   @Test

@@ -111,7 +111,7 @@ public final class TaskDump {
       int call = running ? -1 : entryIntoOurCode(frames);
       stack = Frames.withoutOurs(Arrays.copyOfRange(frames, call + 1, frames.length));
       if (running) {
-        awaiting = "nothing: it is running";
+        awaiting = "nothing: it is running, or is in a call that blocks the loop";
       } else if (awaited == null || awaited.isDone()) {
         awaiting = "its turn";
       } else if (!task.hasStarted()) {

@@ -22,7 +22,8 @@ public final class EventLog {
   private static final byte[] NO_BYTES = {};
 
   /**
-   * Where two runs part.
+   * Where two runs part. It has neither entry if they differ only in what is {@linkplain
+   * #addUnlisted unlisted}.
    *
    * @param before the earlier run's entry; null if that had ended, or the entry was not kept
    * @param now this run's entry; null if it has ended

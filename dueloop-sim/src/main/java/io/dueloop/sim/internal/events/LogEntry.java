@@ -87,7 +87,7 @@ public record LogEntry(
   private String escaped(int binaryBytes) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < Math.min(start.length, binaryBytes); i++) {
-      if (start[i] >= ' ' && start[i] <= '~' && start[i] != '\\') {
+      if (start[i] >= ' ' && start[i] <= '~' && start[i] != '\\' && start[i] != '"') {
         text.append((char) start[i]);
       } else {
         text.append("\\x").append(HexFormat.of().toHexDigits(start[i]));

@@ -150,14 +150,6 @@ public final class FailureMessage {
    */
   public static ReportedFailure notRepeatable(
       Outcome outcome, EventLog.@Nullable Difference difference, @Nullable Verdict failure) {
-    String details =
-        difference == null
-            ? "\n  One run went differently from the others, so it depends on what an earlier run has left."
-            : "\n  The first event that differs:\n    one run:  "
-                + describe(difference.before())
-                + "\n    the next: "
-                + describe(difference.now())
-                + Verdict.lines(Verdict.usersFrames(difference.stack()));
     String cure =
         Agent.isInstalled()
             ? "\n  Runs share the static fields of an ordinary host's classes, and the set-up has the real clock and randomness. Make all state in the scenario or in a host's code, or run the program with sim.process, which gives each boot its own classes."
@@ -171,11 +163,25 @@ public final class FailureMessage {
         new Verdict(
             Verdict.NOT_REPEATABLE,
             "The run is not repeatable",
-            details + cure + also,
+            howTheyDiffer(difference) + cure + also,
             failure == null ? null : failure.cause()),
         outcome.time(),
         "",
         "");
+  }
+
+  private static String howTheyDiffer(EventLog.@Nullable Difference difference) {
+    if (difference == null) {
+      return "\n  One run went differently from the others, so it depends on what an earlier run has left.";
+    }
+    if (difference.before() == null && difference.now() == null) {
+      return "\n  The events are the same, but the steps between them differ, such as the turns that threads took.";
+    }
+    return "\n  The first event that differs:\n    one run:  "
+        + describe(difference.before())
+        + "\n    the next: "
+        + describe(difference.now())
+        + Verdict.lines(Verdict.usersFrames(difference.stack()));
   }
 
   private static String describe(@Nullable LogEntry event) {

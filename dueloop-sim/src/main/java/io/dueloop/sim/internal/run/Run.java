@@ -258,7 +258,8 @@ public final class Run {
 
   private String howToEnd() {
     if (clients > 0) {
-      return "Let the clients return, or raise it with sim.limit.";
+      return "A client has not returned. If it waits for what never comes, give that wait a time-out."
+          + " If it needs longer, raise the limit with sim.limit.";
     }
     return "Declare a sim.client, whose return ends the run, or raise it with sim.limit."
         + (threads == null
