@@ -45,6 +45,11 @@ public final class ChildJvm implements AutoCloseable {
     if (TaskThreads.CARRIED.isAvailable()) {
       command.add("--add-opens=java.base/java.lang=ALL-UNNAMED");
     }
+    if (limits.contains("-n")) {
+      // On Linux, the JIT compiler's threads open the container's cgroup files now and then. That
+      // would take the last descriptor from a test that counts on it. Other systems lack the flag.
+      command.addAll(List.of("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseContainerSupport"));
+    }
     command.addAll(flags);
     command.add(main.getName());
     Stream.of(args).map(String::valueOf).forEach(command::add);
