@@ -78,7 +78,7 @@ public final class Sampler {
     long gap = Math.min(now - lastSample, periodNanos() + TOLERATED_DELAY_NANOS);
     lastSample = now;
     long busySince = busyTime.busySince();
-    boolean newIteration = busySince != lastBusySince || loop.iteration() != iteration;
+    boolean newIteration = isNewIteration(busySince);
     if (newIteration || loop.position() != position || !busyTime.isBusy()) {
       // It moved at some time since the last sample, and not before the loop woke.
       startOver(newIteration, busySince, now - Math.max(0, Math.min(gap / 2, now - busySince)));
@@ -99,6 +99,10 @@ public final class Sampler {
     if (now - iterationSince >= thresholdNanos()) {
       stalls.suspectLag(iteration, iterationSince, thresholdNanos());
     }
+  }
+
+  private boolean isNewIteration(long busySince) {
+    return busySince != lastBusySince || loop.iteration() != iteration;
   }
 
   private void startOver(boolean newIteration, long busySince, long since) {
@@ -123,8 +127,6 @@ public final class Sampler {
 
   /** The loop may have woken during this sample, and then the time held was no callback's. */
   private boolean hasNotMoved() {
-    return loop.position() == position
-        && loop.iteration() == iteration
-        && busyTime.busySince() == lastBusySince;
+    return loop.position() == position && !isNewIteration(busyTime.busySince());
   }
 }
