@@ -23,7 +23,7 @@ public final class EventLog {
 
   /**
    * Where two runs part. It has neither entry if they differ only in what is {@linkplain
-   * #addUnlisted unlisted}.
+   * #addUnlisted unlisted}, or in entries that were not kept.
    *
    * @param before the earlier run's entry; null if that had ended, or the entry was not kept
    * @param now this run's entry; null if it has ended

@@ -175,7 +175,7 @@ public final class FailureMessage {
       return "\n  One run went differently from the others, so it depends on what an earlier run has left.";
     }
     if (difference.before() == null && difference.now() == null) {
-      return "\n  The events are the same, but the steps between them differ, such as the turns that threads took.";
+      return "\n  The first difference is in no event that was kept. It may be in the steps between events, such as the turns that threads took.";
     }
     return "\n  The first event that differs:\n    one run:  "
         + describe(difference.before())
