@@ -59,11 +59,13 @@ record Footprint(
   }
 
   /** The least of several looks, since other threads may allocate before one is taken. */
+  @SuppressWarnings("removal") // On JDK 17, the clients' closed SSLSockets wait for a finalizer.
   private static long weighHeap() {
     long least = Long.MAX_VALUE;
     for (int looks = 0; looks < 3; looks++) {
       System.gc();
       least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+      System.runFinalization();
     }
     return least;
   }
